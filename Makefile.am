@@ -1,0 +1,8 @@
+ACLOCAL_AMFLAGS = -I m4
+
+SUBDIRS = wire hprofw profile agent daemon tools
+if TESTS_ENABLED
+SUBDIRS += tests
+endif
+
+EXTRA_DIST = LICENSE

@@ -1,0 +1,50 @@
+AC_PREREQ([2.69])
+AC_INIT([heapsample], [0.1.0])
+AC_CONFIG_SRCDIR([agent/Makefile.am])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static])
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing; install the Debian package pkg-config])])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [HS_MISSING([pkg-config], [pkg-config])])
+
+AC_ARG_ENABLE([tests], [AS_HELP_STRING([--disable-tests], [build without Check and the tests])])
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with AddressSanitizer and UBSan])])
+
+HS_FIND_JDK
+AC_CHECK_HEADER([uthash.h], [], [HS_MISSING([uthash], [uthash-dev])])
+AC_CHECK_HEADER([xxhash.h], [], [HS_MISSING([xxHash], [libxxhash-dev])])
+HS_LIBRARY([ZLIB], [zlib], [zlib], [zlib1g-dev])
+HS_LIBRARY([LIBEVENT], [libevent >= 2.1], [libevent], [libevent-dev])
+HS_LIBRARY([JANSSON], [jansson >= 2.11], [Jansson], [libjansson-dev])
+HS_LIBRARY([CURL], [libcurl >= 7.62], [libcurl], [libcurl4-openssl-dev])
+AS_IF([test "$enable_tests" != no], [HS_LIBRARY([CHECK], [check >= 0.13], [Check], [check])])
+AM_CONDITIONAL([TESTS_ENABLED], [test "$enable_tests" != no])
+
+AM_CPPFLAGS='-D_GNU_SOURCE -DXXH_INLINE_ALL -I$(top_srcdir)'
+AM_CFLAGS="-std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla"
+AS_IF([test "$enable_werror" = yes], [AM_CFLAGS="$AM_CFLAGS -Werror"])
+AS_IF([test "$enable_sanitizers" = yes],
+      [AM_CFLAGS="$AM_CFLAGS -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"])
+AC_SUBST([AM_CPPFLAGS])
+AC_SUBST([AM_CFLAGS])
+
+AC_CONFIG_FILES([
+    Makefile
+    wire/Makefile
+    hprofw/Makefile
+    profile/Makefile
+    agent/Makefile
+    daemon/Makefile
+    tools/Makefile
+    tests/Makefile
+    tests/unit/Makefile
+])
+AC_OUTPUT

@@ -1,0 +1,100 @@
+#include "profile/profile.h"
+
+#include "profile/memory.h"
+#include "profile/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct profile *profile_new(void)
+{
+    struct profile *profile = memory_new(1, sizeof *profile);
+    profile_add_string(profile, "", 0);
+    profile_add_stack(profile, (struct profile_stack){0});
+    return profile;
+}
+
+void profile_free(struct profile *profile)
+{
+    if (!profile)
+        return;
+    intern_clear(&profile->strings);
+    intern_clear(&profile->frames);
+    intern_clear(&profile->stacks);
+    intern_clear(&profile->origin_keys);
+    free(profile->origins);
+    free(profile->samples.items);
+    free(profile->recent.items);
+    free(profile->frequent.items);
+    free(profile);
+}
+
+uint32_t profile_add_string(struct profile *profile, const char *bytes, size_t length)
+{
+    char clean[PROFILE_TEXT_MAX + 1];
+    return intern_add(&profile->strings, clean, text_clean(clean, sizeof clean, bytes, length));
+}
+
+uint32_t profile_add_frame(struct profile *profile, struct profile_frame frame)
+{
+    return intern_add(&profile->frames, &frame, sizeof frame);
+}
+
+/* A stack's key is its frames, and then its `truncated` as one more word. */
+uint32_t profile_add_stack(struct profile *profile, struct profile_stack stack)
+{
+    uint32_t *key = memory_new((size_t)stack.depth + 1, sizeof *key);
+    if (stack.depth > 0)
+        memcpy(key, stack.frames, stack.depth * sizeof *key);
+    key[stack.depth] = stack.truncated;
+    uint32_t id = intern_add(&profile->stacks, key, ((size_t)stack.depth + 1) * sizeof *key);
+    free(key);
+    return id;
+}
+
+uint32_t profile_add_origin(struct profile *profile, uint32_t stack, uint32_t class_name)
+{
+    const uint32_t key[] = {stack, class_name};
+    uint32_t known = profile->origin_keys.count;
+    uint32_t id = intern_add(&profile->origin_keys, key, sizeof key);
+    if (id == known) {
+        profile->origins =
+            memory_grow(profile->origins, &profile->origin_capacity, (size_t)id + 1, sizeof *profile->origins);
+        profile->origins[id] = (struct profile_origin){.stack = stack, .class_name = class_name};
+    }
+    return id;
+}
+
+const char *profile_string(const struct profile *profile, uint32_t id)
+{
+    return intern_key(&profile->strings, id);
+}
+
+const struct profile_frame *profile_frame(const struct profile *profile, uint32_t id)
+{
+    return intern_key(&profile->frames, id);
+}
+
+struct profile_stack profile_stack(const struct profile *profile, uint32_t id)
+{
+    const uint32_t *key = intern_key(&profile->stacks, id);
+    uint32_t depth = (uint32_t)(intern_size(&profile->stacks, id) / sizeof *key) - 1;
+    return (struct profile_stack){.frames = key, .depth = depth, .truncated = key[depth] != 0};
+}
+
+void profile_samples_push(struct profile_samples *samples, const struct profile_sample *sample)
+{
+    samples->items = memory_grow(samples->items, &samples->capacity, samples->count + 1, sizeof *sample);
+    samples->items[samples->count++] = *sample;
+}
+
+void profile_deaths_push(struct profile_deaths *deaths, const struct profile_death *death)
+{
+    deaths->items = memory_grow(deaths->items, &deaths->capacity, deaths->count + 1, sizeof *death);
+    deaths->items[deaths->count++] = *death;
+}
+
+bool profile_is_live(const struct profile *profile, const struct profile_sample *sample)
+{
+    return sample->number < (uint64_t)profile->facts.examined_below;
+}

@@ -1,0 +1,64 @@
+#include "profile/summary.h"
+
+struct summary summary_of(const struct profile *profile)
+{
+    struct summary summary = {0};
+    double frames = 0;
+    for (uint32_t i = 0; i < profile->origin_keys.count; i++) {
+        const struct profile_origin *origin = &profile->origins[i];
+        estimate_merge(&summary.allocated, &origin->allocated);
+        frames += (double)origin->allocated.samples * profile_stack(profile, origin->stack).depth;
+    }
+    if (summary.allocated.samples > 0)
+        summary.mean_depth = frames / (double)summary.allocated.samples;
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const struct profile_sample *sample = &profile->samples.items[i];
+        estimate_add(profile_is_live(profile, sample) ? &summary.live : &summary.young, sample->size,
+                     sample->live_weight);
+    }
+    return summary;
+}
+
+static json_t *fact_json(const struct facts *facts, const struct fact *fact)
+{
+    if (fact->type == FACT_TEXT)
+        return json_string(facts_text(facts, fact));
+    int64_t value = facts_number(facts, fact);
+    return fact->type == FACT_FLAG ? json_boolean(value) : json_integer(value);
+}
+
+static void set_rounded(json_t *object, const char *key, double value)
+{
+    json_object_set_new(object, key, json_integer(estimate_round(value)));
+}
+
+static json_t *totals_json(const struct summary *summary)
+{
+    const struct estimate *allocated = &summary->allocated;
+    json_t *totals = json_object();
+    set_rounded(totals, "live_bytes", summary->live.bytes);
+    set_rounded(totals, "live_bytes_error", estimate_error(&summary->live, allocated));
+    set_rounded(totals, "live_objects", summary->live.objects);
+    set_rounded(totals, "live_samples", (double)summary->live.samples);
+    set_rounded(totals, "young_bytes", summary->young.bytes);
+    set_rounded(totals, "young_bytes_error", estimate_error(&summary->young, allocated));
+    set_rounded(totals, "young_samples", (double)summary->young.samples);
+    set_rounded(totals, "alloc_bytes", allocated->bytes);
+    set_rounded(totals, "alloc_bytes_error", estimate_error(allocated, allocated));
+    set_rounded(totals, "alloc_objects", allocated->objects);
+    set_rounded(totals, "samples", (double)allocated->samples);
+    set_rounded(totals, "mean_interval_bytes", allocated->samples ? allocated->bytes / (double)allocated->samples : 0);
+    json_object_set_new(totals, "mean_depth", json_real(summary->mean_depth));
+    return totals;
+}
+
+json_t *summary_json(const struct profile *profile)
+{
+    struct summary summary = summary_of(profile);
+    json_t *root = json_pack("{s:{}, s:{}, s:o}", "jvm", "agent", "totals", totals_json(&summary));
+    for (const struct fact *fact = fact_table; fact->name; fact++) {
+        if (fact->section)
+            json_object_set_new(json_object_get(root, fact->section), fact->name, fact_json(&profile->facts, fact));
+    }
+    return root;
+}

@@ -1,0 +1,9 @@
+noinst_LTLIBRARIES = libwire.la
+libwire_la_SOURCES = \
+	buffer.c buffer.h \
+	decode.c decode.h \
+	encode.c encode.h \
+	records.h \
+	settings.c settings.h
+# Linked into the agent, which exports nothing but its entry points.
+libwire_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden

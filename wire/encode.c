@@ -1,0 +1,202 @@
+#include "wire/encode.h"
+
+#include <string.h>
+
+enum {
+    VARINT_MAX = 10,
+    HEAD_MAX = 4,                              /* the type, and a length of up to WIRE_BODY_MAX */
+    FIXED_MAX = (WIRE_GAUGES + 4) * VARINT_MAX /* a body without its texts and lists */
+};
+
+static uint8_t *put_varint(uint8_t *at, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (uint8_t)(value | 0x80);
+    *at++ = (uint8_t)value;
+    return at;
+}
+
+static uint8_t *put_signed(uint8_t *at, int64_t value)
+{
+    return put_varint(at, value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1);
+}
+
+static uint8_t *put_float(uint8_t *at, float value)
+{
+    uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    for (int shift = 0; shift < 32; shift += 8)
+        *at++ = (uint8_t)(bits >> shift);
+    return at;
+}
+
+static uint8_t *put_text(uint8_t *at, struct wire_text text)
+{
+    at = put_varint(at, text.length);
+    return text.length > 0 ? mempcpy(at, text.bytes, text.length) : at;
+}
+
+static uint8_t *put_hello(uint8_t *at, const struct wire_hello *hello)
+{
+    at = put_text(at, wire_text_of(WIRE_MAGIC));
+    at = put_varint(at, hello->version);
+    at = put_varint(at, hello->id);
+    at = put_varint(at, hello->start_ms);
+    at = put_varint(at, hello->attached);
+    const struct wire_text texts[] = {hello->name,    hello->java_version, hello->java_vendor, hello->vm_name,
+                                      hello->os_name, hello->os_version,   hello->os_arch};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        at = put_text(at, texts[i]);
+    return at;
+}
+
+static uint8_t *put_frame(uint8_t *at, const struct wire_frame *frame)
+{
+    at = put_varint(at, frame->id);
+    at = put_varint(at, frame->class_name);
+    at = put_varint(at, frame->method);
+    at = put_varint(at, frame->signature);
+    at = put_varint(at, frame->file);
+    return put_signed(at, frame->line);
+}
+
+static uint8_t *put_stack(uint8_t *at, const struct wire_stack *stack)
+{
+    at = put_varint(at, stack->id);
+    at = put_varint(at, stack->truncated);
+    at = put_varint(at, stack->depth);
+    for (size_t i = 0; i < stack->depth; i++)
+        at = put_varint(at, stack->frames[i]);
+    return at;
+}
+
+static uint8_t *put_sample(uint8_t *at, struct wire_delta *previous, const struct wire_sample *sample)
+{
+    at = put_varint(at, sample->number - previous->number);
+    at = put_signed(at, (int64_t)(sample->time_ms - previous->time_ms));
+    at = put_signed(at, (int64_t)(sample->collections - previous->collections));
+    *previous = (struct wire_delta){sample->number, sample->time_ms, sample->collections};
+    at = put_varint(at, sample->stack);
+    at = put_varint(at, sample->class_name);
+    at = put_varint(at, sample->thread);
+    at = put_varint(at, sample->size);
+    at = put_varint(at, (uint64_t)((int64_t)sample->length + 1));
+    at = put_float(at, sample->weight);
+    bool differs = sample->live_weight != sample->weight;
+    at = put_varint(at, differs);
+    return differs ? put_float(at, sample->live_weight) : at;
+}
+
+static uint8_t *put_numbers(uint8_t *at, const uint64_t *numbers, size_t count)
+{
+    at = put_varint(at, count);
+    for (size_t i = 0; i < count; i++)
+        at = put_varint(at, numbers[i] - (i > 0 ? numbers[i - 1] : 0));
+    return at;
+}
+
+static uint8_t *put_reweigh(uint8_t *at, const struct wire_reweigh *reweigh)
+{
+    at = put_numbers(at, reweigh->numbers, reweigh->count);
+    for (size_t i = 0; i < reweigh->count; i++)
+        at = put_float(at, reweigh->live_weights[i]);
+    return at;
+}
+
+static uint8_t *put_examined(uint8_t *at, const struct wire_examined *examined)
+{
+    at = put_varint(at, examined->below);
+    at = put_varint(at, examined->collections);
+    return put_varint(at, examined->time_ms);
+}
+
+static uint8_t *put_command(uint8_t *at, const struct wire_command *command)
+{
+    at = put_varint(at, command->id);
+    at = put_varint(at, command->verb);
+    at = put_signed(at, command->interval);
+    return put_signed(at, command->rate);
+}
+
+static uint8_t *put_body(uint8_t *at, struct wire_delta *previous, const struct wire_record *record)
+{
+    switch (record->type) {
+    case WIRE_HELLO:
+        return put_hello(at, &record->hello);
+    case WIRE_REPLAY_BEGIN:
+        *previous = (struct wire_delta){0};
+        return at;
+    case WIRE_REPLAY_END:
+        return put_examined(put_varint(at, record->replay_end.last_number), &record->replay_end.examined);
+    case WIRE_STRING:
+        return put_text(put_varint(at, record->string.id), record->string.text);
+    case WIRE_FRAME:
+        return put_frame(at, &record->frame);
+    case WIRE_STACK:
+        return put_stack(at, &record->stack);
+    case WIRE_SAMPLE:
+        return put_sample(at, previous, &record->sample);
+    case WIRE_DEATHS:
+        return put_numbers(put_varint(at, record->deaths.time_ms), record->deaths.numbers, record->deaths.count);
+    case WIRE_REWEIGH:
+        return put_reweigh(at, &record->reweigh);
+    case WIRE_EXAMINED:
+        return put_examined(at, &record->examined);
+    case WIRE_STATUS:
+        for (size_t i = 0; i < WIRE_GAUGES; i++)
+            at = put_varint(at, record->status.gauges[i]);
+        return at;
+    case WIRE_REPLY:
+        return put_text(put_varint(at, record->reply.id), record->reply.error);
+    case WIRE_COMMAND:
+        return put_command(at, &record->command);
+    case WIRE_GOODBYE:
+        break;
+    }
+    return at;
+}
+
+/* At least the size of the record's texts and lists. */
+static size_t variable_size(const struct wire_record *record)
+{
+    switch (record->type) {
+    case WIRE_HELLO:
+        return (size_t)8 * WIRE_TEXT_MAX;
+    case WIRE_STRING:
+        return record->string.text.length;
+    case WIRE_STACK:
+        return record->stack.depth * VARINT_MAX;
+    case WIRE_DEATHS:
+        return record->deaths.count * VARINT_MAX;
+    case WIRE_REWEIGH:
+        return record->reweigh.count * (VARINT_MAX + sizeof(float));
+    case WIRE_REPLY:
+        return record->reply.error.length;
+    default:
+        return 0;
+    }
+}
+
+void wire_encode(struct wire_buffer *out, struct wire_delta *previous, const struct wire_record *record)
+{
+    uint8_t *start = wire_buffer_reserve(out, HEAD_MAX + FIXED_MAX + variable_size(record));
+    if (!start)
+        return;
+    /* The head's size depends on the body's, so the body is written first and then moved up to it. */
+    uint8_t *body = start + HEAD_MAX;
+    size_t length = (size_t)(put_body(body, previous, record) - body);
+    *start = (uint8_t)record->type;
+    uint8_t *after_head = put_varint(start + 1, length);
+    memmove(after_head, body, length);
+    out->length += (size_t)(after_head - start) + length;
+}
+
+struct wire_text wire_text_of(const char *string)
+{
+    if (!string)
+        return (struct wire_text){"", 0};
+    size_t length = strnlen(string, WIRE_TEXT_MAX);
+    while (length > 0 && ((unsigned char)string[length] & 0xC0) == 0x80)
+        length--;
+    return (struct wire_text){string, length};
+}

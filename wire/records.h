@@ -1,0 +1,200 @@
+/*
+ * The protocol between an agent and the daemon, as plain data.
+ *
+ * Each direction is a stream of records:
+ *
+ *     +---------+---------------+--------------------+
+ *     | u8 type | varint length | length bytes: body |
+ *     +---------+---------------+--------------------+
+ *
+ * A varint is little-endian base 128. Signed ones are zigzagged, weights are little-endian IEEE 754 singles, and a
+ * text is a varint length and UTF-8. A reader skips a type that it does not know, ignores bytes after the fields that
+ * it knows, and reads absent fields at the end as 0. So types and trailing fields can be added without a new version.
+ *
+ * An agent sends:
+ *
+ *     HELLO  REPLAY_BEGIN  definitions and SAMPLEs  REPLAY_END  anything but HELLO ...  GOODBYE
+ *
+ * A replay holds the whole dictionary and every tracked sample, in order of number. REPLAY_BEGIN voids all earlier
+ * definitions, and at REPLAY_END the replayed samples replace the reader's. The agent replays again after its queue
+ * has overflowed, and after it has forgotten definitions. Between replays each string, frame and stack is defined
+ * once, before its first use. Ids are never reused, and id 0 needs no definition: it is the empty string, or the stack
+ * that the agent had no room for.
+ *
+ * The daemon sends only COMMANDs. The REPLY to one follows all the records that the command caused.
+ */
+#ifndef WIRE_RECORDS_H
+#define WIRE_RECORDS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define WIRE_MAGIC "heapsample"
+
+enum {
+    WIRE_VERSION = 1,
+    WIRE_BODY_MAX = 128 * 1024,
+    WIRE_TEXT_MAX = 1024,      /* bytes in a name */
+    WIRE_DEPTH_MAX = 8192,     /* frames in a stack */
+    WIRE_BATCH_MAX = 4096,     /* entries in one DEATHS or REWEIGH */
+    WIRE_TRACKED_MAX = 1 << 21 /* samples that an agent tracks at once */
+};
+
+enum wire_type {
+    WIRE_HELLO = 1,
+    WIRE_REPLAY_BEGIN = 2,
+    WIRE_REPLAY_END = 3,
+    WIRE_STRING = 4,
+    WIRE_FRAME = 5,
+    WIRE_STACK = 6,
+    WIRE_SAMPLE = 7,
+    WIRE_DEATHS = 8,
+    WIRE_REWEIGH = 9,
+    WIRE_EXAMINED = 10,
+    WIRE_STATUS = 11,
+    WIRE_REPLY = 12,
+    WIRE_GOODBYE = 13,
+    WIRE_COMMAND = 14,
+};
+
+/* Not terminated, and not checked to be UTF-8. */
+struct wire_text {
+    const char *bytes;
+    size_t length;
+};
+
+/* The body starts with WIRE_MAGIC as a text. */
+struct wire_hello {
+    uint64_t version;
+    uint64_t id;       /* random, and the same on every connection of one JVM */
+    uint64_t start_ms; /* when the agent was loaded, since 1970; all other times count from here */
+    bool attached;     /* loaded into a running JVM, so earlier objects are unseen */
+    struct wire_text name, java_version, java_vendor, vm_name, os_name, os_version, os_arch;
+};
+
+struct wire_string {
+    uint64_t id;
+    struct wire_text text; /* class names are in source form: com.acme.Cache$Entry, byte[] */
+};
+
+struct wire_frame {
+    uint64_t id;
+    uint64_t class_name, method, signature, file; /* string ids */
+    int32_t line;                                 /* -1 unknown, -3 native, as in HPROF */
+};
+
+struct wire_stack {
+    uint64_t id;
+    bool truncated; /* its outer frames were cut */
+    size_t depth;
+    const uint64_t *frames; /* innermost first */
+};
+
+/* `number`, `time_ms` and `collections` travel as differences from the previous sample's; see wire_delta. */
+struct wire_sample {
+    uint64_t number; /* from 1, rising by one for each sample that the agent takes */
+    uint64_t time_ms;
+    uint64_t collections; /* wire_examined.collections when it was taken */
+    uint64_t stack, class_name, thread;
+    uint64_t size;
+    int32_t length; /* of an array, else -1 */
+    float weight;
+    float live_weight; /* 0 when it is not tracked: no death will follow. Absent when equal to `weight` */
+};
+
+/* The previous sample of a stream. Zero at the start, and again after each REPLAY_BEGIN. */
+struct wire_delta {
+    uint64_t number, time_ms, collections;
+};
+
+/* Samples that were found dead. */
+struct wire_deaths {
+    uint64_t time_ms;
+    size_t count;
+    const uint64_t *numbers; /* rising */
+};
+
+/* What the cap on tracked samples did: a new live weight each, or 0 for one that is no longer tracked. */
+struct wire_reweigh {
+    size_t count;
+    const uint64_t *numbers; /* rising */
+    const float *live_weights;
+};
+
+/* Follows a sweep's deaths. Tracked samples numbered under `below` are live, and the others young. */
+struct wire_examined {
+    uint64_t below;
+    uint64_t collections; /* those that the agent has seen examine its samples */
+    uint64_t time_ms;     /* of the last of them */
+};
+
+/* Also an EXAMINED for the replayed samples. */
+struct wire_replay_end {
+    uint64_t last_number; /* of all samples taken so far, replayed or not; 0 for none */
+    struct wire_examined examined;
+};
+
+/* The fields of a STATUS, each a varint. New ones go at the end. */
+enum wire_gauge {
+    WIRE_TIME_MS,
+    WIRE_SAMPLING, /* 1, or 0 while stopped */
+    WIRE_INTERVAL,
+    WIRE_JVM_INTERVAL, /* smaller than the interval while the agent oversamples */
+    WIRE_RATE,
+    WIRE_DEPTH,
+    WIRE_HEAP_USED,
+    WIRE_HEAP_COMMITTED,
+    WIRE_HEAP_MAX,
+    WIRE_HEAP_AFTER_COLLECTION, /* used, just after the last collection */
+    WIRE_AGENT_CPU_NS,
+    WIRE_PROCESS_CPU_NS,
+    WIRE_AGENT_BYTES,
+    WIRE_EVICTED_SAMPLES,   /* not tracked, or no longer, because of the cap */
+    WIRE_STACKLESS_SAMPLES, /* sent with stack 0 */
+    WIRE_GAUGES
+};
+
+struct wire_status {
+    uint64_t gauges[WIRE_GAUGES];
+};
+
+enum wire_verb {
+    WIRE_SYNC = 1,  /* send all that is known now; pauses nothing */
+    WIRE_GC = 2,    /* force a collection, then as SYNC */
+    WIRE_START = 3, /* resume or retune sampling */
+    WIRE_STOP = 4,
+};
+
+struct wire_command {
+    uint64_t id;
+    uint64_t verb;    /* an enum wire_verb; an agent answers one that it does not know with an error */
+    int64_t interval; /* for START; -1 leaves it as it is */
+    int64_t rate;     /* likewise */
+};
+
+/* Always follows a fresh STATUS. */
+struct wire_reply {
+    uint64_t id;
+    struct wire_text error; /* empty for success */
+};
+
+struct wire_record {
+    enum wire_type type;
+    union {
+        struct wire_hello hello;
+        struct wire_replay_end replay_end;
+        struct wire_string string;
+        struct wire_frame frame;
+        struct wire_stack stack;
+        struct wire_sample sample;
+        struct wire_deaths deaths;
+        struct wire_reweigh reweigh;
+        struct wire_examined examined;
+        struct wire_status status;
+        struct wire_reply reply;
+        struct wire_command command;
+    };
+};
+
+#endif

@@ -1,0 +1,70 @@
+#include "wire/settings.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/socket.h>
+
+const char *wire_default_dir(void)
+{
+    const char *dir = getenv("HEAPSAMPLE_DIR");
+    return dir && *dir ? dir : "/run/heapsample";
+}
+
+bool wire_socket_address(struct sockaddr_un *address, const char *dir, const char *name)
+{
+    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+    int length = snprintf(address->sun_path, sizeof address->sun_path, "%s/%s", dir, name);
+    return length > 0 && (size_t)length < sizeof address->sun_path;
+}
+
+/* Returns what follows the digits, or NULL when there are none or they overflow. */
+static const char *read_digits(const char *text, uint64_t *value)
+{
+    const char *at = text;
+    for (*value = 0; *at >= '0' && *at <= '9'; at++) {
+        if (__builtin_mul_overflow(*value, 10, value) || __builtin_add_overflow(*value, *at - '0', value))
+            return NULL;
+    }
+    return at > text ? at : NULL;
+}
+
+bool wire_parse_count(const char *text, uint64_t most, uint64_t *count)
+{
+    uint64_t value = 0;
+    const char *rest = read_digits(text, &value);
+    if (!rest || *rest || value > most)
+        return false;
+    *count = value;
+    return true;
+}
+
+bool wire_parse_size(const char *text, uint64_t most, uint64_t *bytes)
+{
+    static const char letters[] = "kKmMgGtT";
+    uint64_t value = 0;
+    const char *unit = read_digits(text, &value);
+    if (!unit)
+        return false;
+    unit += strspn(unit, " ");
+    const char *letter = *unit ? strchr(letters, *unit) : NULL;
+    int shift = letter ? 10 * (int)((letter - letters) / 2 + 1) : 0;
+    const char *rest = letter ? unit + 1 : unit;
+    if (*rest && strcasecmp(rest, "b") != 0 && !(letter && strcasecmp(rest, "ib") == 0))
+        return false;
+    if (value > most >> shift)
+        return false;
+    *bytes = value << shift;
+    return true;
+}
+
+bool wire_is_jdk_class(const char *name)
+{
+    static const char *const packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
+    for (size_t i = 0; i < sizeof packages / sizeof packages[0]; i++) {
+        if (strncmp(name, packages[i], strlen(packages[i])) == 0)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,33 @@
+/* What both ends must agree on besides records: where the sockets are, how settings are spelled, what the JDK is. */
+#ifndef WIRE_SETTINGS_H
+#define WIRE_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/un.h>
+
+#define WIRE_AGENT_SOCKET "agent.sock"
+#define WIRE_CONTROL_SOCKET "control.sock"
+
+/* Each limit comes with the words that an error message uses for it. */
+#define WIRE_INTERVAL_MAX ((uint64_t)1 << 30)
+#define WIRE_INTERVAL_ALLOWED "a size from 0 to 1g, such as 512k"
+#define WIRE_RATE_MAX ((uint64_t)1000000)
+#define WIRE_RATE_ALLOWED "a whole number from 0 to 1000000"
+
+/* $HEAPSAMPLE_DIR unless that is unset or empty, else /run/heapsample. */
+const char *wire_default_dir(void);
+
+/* The address of the socket `name` in `dir`. False when the path is too long for a Unix socket. */
+bool wire_socket_address(struct sockaddr_un *address, const char *dir, const char *name);
+
+/* Reads decimal digits and nothing else. False when the text is anything else, or more than `most`. */
+bool wire_parse_count(const char *text, uint64_t most, uint64_t *count);
+
+/* The same with an optional unit, in any case: b, or k, m, g or t (powers of 1024) with an optional b or ib. */
+bool wire_parse_size(const char *text, uint64_t most, uint64_t *bytes);
+
+/* Whether a class, named in source form, is in one of the JDK's packages. Such a frame is not a site. */
+bool wire_is_jdk_class(const char *name);
+
+#endif
