@@ -1,0 +1,249 @@
+/* The entry points, and the JVMTI events handed on to the modules that act on them. */
+#include "agent/agent.h"
+
+#include "agent/chance.h"
+#include "agent/clock.h"
+#include "agent/ledger.h"
+#include "agent/runtime.h"
+#include "agent/sampler.h"
+#include "agent/sender.h"
+#include "agent/sentinels.h"
+#include "agent/sweeper.h"
+#include "agent/thinning.h"
+#include "wire/encode.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    DICTIONARY_BYTES = 8 << 20,
+    OUTBOX_BYTES = 2 << 20,
+    LAST_SWEEP_MS = 200, /* these two bound the delay of the JVM's exit */
+    LAST_SEND_MS = 500,
+    JVMTI_11 = 0x300B0000,
+};
+
+/* JVMTI's callbacks carry no context. */
+static struct agent the_agent;
+
+uint64_t agent_time_ms(const struct agent *agent)
+{
+    return clock_ms() - agent->start_clock_ms;
+}
+
+static void say(const char *message)
+{
+    fprintf(stderr, "heapsample: %s\n", message);
+}
+
+static void on_command(void *agent, uint64_t connection, const struct wire_command *command)
+{
+    sweeper_submit(((struct agent *)agent)->sweeper, connection, command);
+}
+
+static struct sender *start_sender(struct agent *agent, JNIEnv *jni)
+{
+    struct wire_hello hello = {
+        .version = WIRE_VERSION, .id = chance_seed(), .start_ms = agent->start_wall_ms, .attached = agent->attached};
+    const struct {
+        const char *key;
+        struct wire_text *text;
+    } properties[] = {{"java.version", &hello.java_version}, {"java.vendor", &hello.java_vendor},
+                      {"java.vm.name", &hello.vm_name},      {"os.name", &hello.os_name},
+                      {"os.version", &hello.os_version},     {"os.arch", &hello.os_arch}};
+    char values[sizeof properties / sizeof properties[0]][NAMES_SIZE];
+    for (size_t i = 0; i < sizeof properties / sizeof properties[0]; i++)
+        *properties[i].text = wire_text_of(runtime_property(jni, properties[i].key, values[i]));
+
+    char command[NAMES_SIZE];
+    char class_path[NAMES_SIZE];
+    char program[NAMES_SIZE];
+    names_program(program, runtime_property(jni, "sun.java.command", command),
+                  runtime_property(jni, "java.class.path", class_path));
+    hello.name = wire_text_of(*agent->options.name ? agent->options.name : program);
+
+    struct sender_setup setup = {agent->options.socket, agent->ledger, agent->sender_bell, on_command, agent};
+    return sender_start(setup, &hello);
+}
+
+/* The part of the start that needs a running JVM. */
+static bool come_alive(struct agent *agent, JNIEnv *jni)
+{
+    if ((*jni)->PushLocalFrame(jni, 32) != JNI_OK) {
+        runtime_failed(jni);
+        return false;
+    }
+    sampler_ignore_thread(true);
+    sampler_meet_jvm(agent->sampler, jni);
+    if (sweeper_start(agent->sweeper, jni))
+        agent->sender = start_sender(agent, jni);
+    if (agent->sender) {
+        sampler_prime_thread(agent->sampler, jni);
+    } else {
+        say("can't start the agent's threads; the JVM runs without it");
+        sweeper_finish(agent->sweeper, jni, LAST_SWEEP_MS);
+        sampler_stop(agent->sampler);
+    }
+    sampler_ignore_thread(false);
+    (*jni)->PopLocalFrame(jni, NULL);
+    return agent->sender != NULL;
+}
+
+static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    come_alive(&the_agent, jni);
+}
+
+static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    if (the_agent.sender) {
+        sweeper_finish(the_agent.sweeper, jni, LAST_SWEEP_MS);
+        sender_finish(the_agent.sender, LAST_SEND_MS);
+    }
+}
+
+static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    sampler_thread_started(the_agent.sampler);
+}
+
+static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    sampler_thread_ended(the_agent.sampler);
+}
+
+static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object, jclass class,
+                                  jlong size)
+{
+    sampler_event(the_agent.sampler, &(struct allocation){jni, thread, object, class, (uint64_t)size});
+}
+
+static void JNICALL on_pause_start(jvmtiEnv *jvmti)
+{
+    sentinels_pause_started(the_agent.sentinels, ledger_next_number(the_agent.ledger));
+}
+
+static void JNICALL on_pause_end(jvmtiEnv *jvmti)
+{
+    sentinels_pause_ended(the_agent.sentinels);
+    bell_ring(&the_agent.sweeper_bell);
+}
+
+static bool listen_to_events(jvmtiEnv *jvmti)
+{
+    jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init,
+                                     .VMDeath = on_vm_death,
+                                     .ThreadStart = on_thread_start,
+                                     .ThreadEnd = on_thread_end,
+                                     .SampledObjectAlloc = on_allocation,
+                                     .GarbageCollectionStart = on_pause_start,
+                                     .GarbageCollectionFinish = on_pause_end};
+    const jvmtiEvent events[] = {JVMTI_EVENT_VM_INIT,
+                                 JVMTI_EVENT_VM_DEATH,
+                                 JVMTI_EVENT_THREAD_START,
+                                 JVMTI_EVENT_THREAD_END,
+                                 JVMTI_EVENT_GARBAGE_COLLECTION_START,
+                                 JVMTI_EVENT_GARBAGE_COLLECTION_FINISH};
+    /* None of these slows the JVM by being held. */
+    jvmtiCapabilities capabilities = {.can_tag_objects = 1,
+                                      .can_get_source_file_name = 1,
+                                      .can_get_line_numbers = 1,
+                                      .can_generate_garbage_collection_events = 1};
+    jvmtiError error = (*jvmti)->AddCapabilities(jvmti, &capabilities);
+    if (!error)
+        error = (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
+    for (size_t i = 0; !error && i < sizeof events / sizeof events[0]; i++)
+        error = (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, events[i], NULL);
+    return !error;
+}
+
+static bool make_parts(struct agent *agent)
+{
+    if (!bell_open(&agent->sender_bell) || !bell_open(&agent->sweeper_bell))
+        return false;
+    agent->ledger = ledger_new((struct ledger_setup){.track = agent->options.track,
+                                                     .dictionary_bytes = DICTIONARY_BYTES,
+                                                     .outbox_bytes = OUTBOX_BYTES,
+                                                     .seed = chance_seed(),
+                                                     .sender = agent->sender_bell,
+                                                     .sweeper = agent->sweeper_bell});
+    agent->thinning = thinning_new();
+    agent->sentinels = sentinels_new();
+    agent->sampler = agent->thinning ? sampler_new(agent) : NULL;
+    agent->sweeper = sweeper_new(agent);
+    return agent->ledger && agent->sentinels && agent->sampler && agent->sweeper;
+}
+
+/* The part of the start that can be done before the JVM runs. Says why it failed. */
+static bool load(struct agent *agent, JavaVM *vm)
+{
+    agent->start_clock_ms = clock_ms();
+    agent->start_wall_ms = clock_ns(CLOCK_REALTIME) / NS_PER_MS;
+    jvmtiEnv *jvmti = NULL;
+    jint version = 0;
+    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_11) != JNI_OK || (*jvmti)->GetVersionNumber(jvmti, &version)) {
+        say("this JVM can't sample allocations, which takes JDK 11 or later; it runs without the agent");
+        return false;
+    }
+    agent->jvmti = jvmti;
+    agent->jdk = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
+    if (!make_parts(agent)) {
+        say("the process is out of memory or file descriptors; the JVM runs without the agent");
+        return false;
+    }
+    if (!listen_to_events(jvmti)) {
+        say("this JVM refuses the JVMTI events that the agent needs; it runs without the agent");
+        (*jvmti)->DisposeEnvironment(jvmti);
+        return false;
+    }
+    const char *error = agent->options.paused ? NULL : sampler_start(agent->sampler, -1, -1);
+    if (error)
+        say(error);
+    return true;
+}
+
+static bool is_loaded_already(void)
+{
+    if (the_agent.jvmti)
+        say("the agent is already loaded in this JVM; this second load does nothing");
+    return the_agent.jvmti != NULL;
+}
+
+static bool read_options(const char *text)
+{
+    char error[OPTIONS_ERROR_SIZE];
+    bool parsed = options_parse(&the_agent.options, text, error);
+    if (!parsed)
+        say(error);
+    return parsed;
+}
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
+{
+    if (is_loaded_already())
+        return JNI_OK;
+    /* Returning an error would stop the JVM too, but bury our line under the JVM's own. */
+    if (!read_options(options))
+        _exit(EXIT_FAILURE);
+    load(&the_agent, vm);
+    return JNI_OK;
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
+{
+    if (is_loaded_already())
+        return JNI_EEXIST;
+    if (!read_options(options))
+        return JNI_EINVAL;
+    the_agent.attached = true;
+    JNIEnv *jni = NULL;
+    bool started = (*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_8) == JNI_OK && load(&the_agent, vm) &&
+                   come_alive(&the_agent, jni);
+    return started ? JNI_OK : JNI_ERR;
+}
+
+JNIEXPORT void JNICALL Agent_OnUnload(JavaVM *vm)
+{
+}

@@ -1,0 +1,30 @@
+/* The agent as a whole. There is one in a process, and it is never freed: callbacks can come after the JVM's death. */
+#ifndef AGENT_AGENT_H
+#define AGENT_AGENT_H
+
+#include "agent/bell.h"
+#include "agent/options.h"
+
+#include <jvmti.h>
+
+/* Each field is set once, before the threads and events that use it begin. */
+struct agent {
+    struct options options;
+    jvmtiEnv *jvmti;
+    int jdk; /* the feature release: 11, 17, ... */
+    bool attached;
+    uint64_t start_clock_ms, start_wall_ms;
+    struct bell sender_bell, sweeper_bell;
+
+    struct ledger *ledger;
+    struct thinning *thinning;
+    struct sampler *sampler;
+    struct sentinels *sentinels;
+    struct sweeper *sweeper;
+    struct sender *_Atomic sender; /* the sweeper is running before this is set */
+};
+
+/* Milliseconds since the agent was loaded. */
+uint64_t agent_time_ms(const struct agent *agent);
+
+#endif

@@ -1,0 +1,31 @@
+/* What the agent asks of the JDK's own classes. Nothing here leaves an exception pending. */
+#ifndef AGENT_RUNTIME_H
+#define AGENT_RUNTIME_H
+
+#include "agent/names.h"
+
+#include <jni.h>
+
+/* Whether the last JNI call threw. The exception is cleared. */
+bool runtime_failed(JNIEnv *jni);
+
+/* Copies as much of a Java string as surely fits, as UTF-8. NULL is empty. Allocates nothing. */
+void runtime_copy_string(JNIEnv *jni, jstring string, char *text, size_t capacity);
+
+/* Returns `value`, which is empty when the system property is not set. */
+const char *runtime_property(JNIEnv *jni, const char *key, char value[NAMES_SIZE]);
+
+/* A local reference to a new, unstarted thread, or NULL. */
+jobject runtime_new_thread(JNIEnv *jni, const char *name);
+
+/* The heap's size, as java.lang.Runtime tells it. */
+struct runtime_heap {
+    jobject runtime;
+    jmethodID total_memory, free_memory, max_memory;
+    uint64_t used, committed, max; /* as of the last read */
+};
+
+bool runtime_heap_open(struct runtime_heap *heap, JNIEnv *jni);
+void runtime_heap_read(struct runtime_heap *heap, JNIEnv *jni);
+
+#endif
