@@ -33,6 +33,7 @@ AM_CFLAGS="-std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmiss
 AS_IF([test "$enable_werror" = yes], [AM_CFLAGS="$AM_CFLAGS -Werror"])
 AS_IF([test "$enable_sanitizers" = yes],
       [AM_CFLAGS="$AM_CFLAGS -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"])
+AM_CONDITIONAL([SANITIZERS_ENABLED], [test "$enable_sanitizers" = yes])
 AC_SUBST([AM_CPPFLAGS])
 AC_SUBST([AM_CFLAGS])
 

@@ -1,1 +1,23 @@
 SUBDIRS = unit
+
+EXTRA_DIST = jvm tally.py workloads
+CLEANFILES = scenarios.xml
+
+# Debian's, which is the one that sees python3-pytest.
+PYTEST = /usr/bin/python3 -B -m pytest
+STAGE = $(abs_top_builddir)/stage
+
+# The scenarios use the product as it is installed. `make -C tests scenarios PYTEST_FLAGS='-k garbage'` runs some.
+.PHONY: scenarios
+scenarios:
+	rm -rf '$(STAGE)'
+	$(MAKE) $(AM_MAKEFLAGS) -s -C $(top_builddir) install DESTDIR='$(STAGE)' >/dev/null
+	HEAPSAMPLE_PREFIX='$(STAGE)$(prefix)' $(PYTEST) --junitxml=scenarios.xml $(srcdir)/jvm $(PYTEST_FLAGS)
+
+# A JVM can't load an agent that was built with AddressSanitizer.
+if !SANITIZERS_ENABLED
+check-local: scenarios
+endif
+
+clean-local:
+	rm -rf '$(STAGE)'

@@ -1,0 +1,25 @@
+# shellcheck shell=bash
+# What the other scripts share. They source it from the top of the checkout.
+
+export PATH=${JAVA_HOME:+$JAVA_HOME/bin:}$PATH
+
+# quietly COMMAND...: shows the command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) && return
+    echo "$output" >&2
+    return 1
+}
+
+# configure_in FOLDER OPTION...: prepares a build in FOLDER. Once it is configured, make keeps it up to date.
+configure_in() {
+    local top=$PWD folder=$1
+    shift
+    [[ -x configure ]] || quietly autoreconf --install || return
+    mkdir -p "$folder"
+    if [[ -f $folder/Makefile ]] && grep -qsF "$top/configure" "$folder/config.status"; then
+        quietly make -C "$folder" Makefile config.h
+    else
+        (cd "$folder" && quietly "$top/configure" "$@")
+    fi
+}

@@ -1,0 +1,128 @@
+"""The fixtures of the scenarios. docs/testing.md shows how they are used."""
+import itertools
+import os
+import subprocess
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+import jdks
+
+pytest.register_assert_rewrite("harness")
+import harness  # noqa: E402 (must follow the line above)
+
+
+@pytest.fixture(scope="session")
+def prefix():
+    """Where the product under test is installed."""
+    if not os.environ.get("HEAPSAMPLE_PREFIX"):
+        pytest.exit("set HEAPSAMPLE_PREFIX to where heapsample is installed, or use 'make check'", 2)
+    return Path(os.environ["HEAPSAMPLE_PREFIX"]).resolve()
+
+
+@pytest.fixture(autouse=True)
+def socket_dir(monkeypatch):
+    """HEAPSAMPLE_DIR for all that a test starts, so that nothing reaches the host's own daemon."""
+    # Not under tmp_path: a socket's path has room for only 107 bytes.
+    with tempfile.TemporaryDirectory(prefix="hs-", dir="/tmp") as folder:
+        monkeypatch.setenv("HEAPSAMPLE_DIR", folder)
+        for name in ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"):
+            monkeypatch.delenv(name, raising=False)
+        yield Path(folder)
+
+
+@pytest.fixture
+def product(prefix, socket_dir, tmp_path):
+    """The installed programs: product.ctl("list"), product.json("top", "--gc"), product.snapshot()."""
+    return harness.Product(prefix, socket_dir, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def default_jdk():
+    """The system's JDK, for a test to which the version makes no difference."""
+    return harness.require(jdks.system(), "no JDK: set JAVA_HOME, or put javac on PATH")
+
+
+@pytest.fixture(params=jdks.SUPPORTED, ids="jdk{}".format)
+def jdk(request):
+    """Runs a test once on each supported JDK."""
+    return harness.require_jdk(request.param)
+
+
+@pytest.fixture(scope="session")
+def jdk8():
+    """The last JDK that has jhat."""
+    return harness.require_jdk(jdks.WITH_JHAT)
+
+
+@pytest.fixture(scope="session")
+def workloads(default_jdk, tmp_path_factory):
+    """The class path of the programs in tests/workloads."""
+    classes = tmp_path_factory.mktemp("workloads")
+    sources = sorted((harness.CHECKOUT / "tests" / "workloads").glob("*.java"))
+    subprocess.run([default_jdk.tool("javac"), "--release", "11", "-Xlint:all", "-Werror", "-encoding", "UTF-8",
+                    "-d", classes, *sources], check=True)
+    return classes
+
+
+@pytest.fixture
+def java_command(default_jdk, workloads):
+    """java_command("Main", "argument", jdk=, flags=, jars=) is the command line of a workload, without the agent."""
+    def build(*program, jdk=default_jdk, flags=(), jars=()):
+        class_path = ":".join(map(str, [workloads, *jars]))
+        return [jdk.tool("java"), *harness.CHECKED, "-Xmx256m", *flags, "-cp", class_path, *map(str, program)]
+    return build
+
+
+@pytest.fixture
+def cleanups(socket_dir):
+    """Ends what a test started, last first, and fails the test if any of it did not end well."""
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def start_daemon(product, cleanups):
+    """start_daemon("--garbage", 50) starts a private daemon, and returns its harness.Daemon."""
+    def start(*options):
+        started = harness.Daemon(product, *options)
+        cleanups.callback(started.stop)
+        started.wait_until_ready()
+        return started
+    return start
+
+
+@pytest.fixture
+def daemon(start_daemon):
+    """A private daemon with the default settings."""
+    return start_daemon()
+
+
+@pytest.fixture
+def start_jvm(product, java_command, cleanups):
+    """start_jvm("Main", agent="rate=0") starts a workload, and returns its harness.Jvm once it is ready.
+
+    `agent` holds the agent's options; None leaves the agent out. Other keywords go to java_command.
+    """
+    numbers = itertools.count(1)
+
+    def start(*program, agent="", flags=(), **options):
+        agent_flags = [] if agent is None else [product.agent_flag(agent)]
+        command = java_command(*program, flags=[*agent_flags, *flags], **options)
+        jvm = harness.Jvm(command, product.cwd, product.cwd / f"jvm{next(numbers)}.stderr")
+        cleanups.callback(jvm.finish)
+        assert jvm.read_line() == "ready"
+        return jvm
+    return start
+
+
+@pytest.fixture
+def profiled_jvm(product, daemon, start_jvm):
+    """As start_jvm, under the `daemon` fixture, and returns once the daemon lists the JVM."""
+    def start(*program, **options):
+        jvm = start_jvm(*program, **options)
+        harness.wait_for(lambda: jvm.pid in [listed["pid"] for listed in product.json("list")["jvms"]], "the agent")
+        return jvm
+    return start

@@ -1,0 +1,55 @@
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Lets a test drive a workload. It prints "ready", then reads commands from stdin until that ends. A command is a line
+ * with a name and whole numbers. When it is done, the reply is one line: "ok", or its value. Every workload knows "gc",
+ * "heap-used" and "heap-max".
+ */
+final class Driver {
+    interface Action {
+        void run(int[] arguments) throws Exception;
+    }
+
+    interface Query {
+        Object answer(int[] arguments) throws Exception;
+    }
+
+    private final Map<String, Query> commands = new HashMap<>();
+
+    Driver() {
+        Runtime runtime = Runtime.getRuntime();
+        action("gc", arguments -> System.gc());
+        query("heap-used", arguments -> runtime.totalMemory() - runtime.freeMemory());
+        query("heap-max", arguments -> runtime.maxMemory());
+    }
+
+    Driver action(String name, Action action) {
+        return query(name, arguments -> {
+            action.run(arguments);
+            return "ok";
+        });
+    }
+
+    Driver query(String name, Query query) {
+        commands.put(name, query);
+        return this;
+    }
+
+    void serve() throws Exception {
+        BufferedReader input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        System.out.println("ready");
+        for (String line = input.readLine(); line != null; line = input.readLine()) {
+            String[] words = line.split(" ");
+            if (!commands.containsKey(words[0])) {
+                throw new IllegalArgumentException("no command " + words[0] + " among " + commands.keySet());
+            }
+            int[] arguments = Arrays.stream(words).skip(1).mapToInt(Integer::parseInt).toArray();
+            System.out.println(commands.get(words[0]).answer(arguments));
+        }
+    }
+}
