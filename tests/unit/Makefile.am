@@ -1,5 +1,7 @@
 # Each test_NAME.c is a program of its own. It defines unit_tests(), which main.c runs.
 check_PROGRAMS =
+check_PROGRAMS += test_agent_text
+check_PROGRAMS += test_ledger
 TESTS = $(check_PROGRAMS)
 
 check_LTLIBRARIES = libunit.la
@@ -7,6 +9,7 @@ libunit_la_SOURCES = main.c unit.h
 
 AM_CFLAGS += $(CHECK_CFLAGS) $(JANSSON_CFLAGS)
 LDADD = libunit.la
+LDADD += $(top_builddir)/agent/libagent.la
 LDADD += $(top_builddir)/profile/libprofile.la
 LDADD += $(top_builddir)/wire/libwire.la
 LDADD += $(CHECK_LIBS) -lm
