@@ -22,6 +22,23 @@ public final class Sites {
         sink = null;
     }
 
+    private static void spill(int mebibytes) {
+        for (int i = 0; i < mebibytes * ARRAYS_PER_MIB; i++) {
+            sink = new byte[LENGTH];
+        }
+        sink = null;
+    }
+
+    private static void churnForever() {
+        Thread thread = new Thread(() -> {
+            while (true) {
+                churn(1);
+            }
+        });
+        thread.setDaemon(true);
+        thread.start();
+    }
+
     private static void descend(int frames, int mebibytes) {
         if (frames > 1) {
             descend(frames - 1, mebibytes);
@@ -51,6 +68,8 @@ public final class Sites {
             .action("keep", arguments -> keep(arguments[0]))
             .action("release", arguments -> kept.clear())
             .action("churn", arguments -> churn(arguments[0]))
+            .action("spill", arguments -> spill(arguments[0]))
+            .action("churn-forever", arguments -> churnForever())
             .action("deep", arguments -> {
                 Thread thread = new Deep(arguments[0], arguments[1]);
                 thread.start();
