@@ -7,7 +7,7 @@ libagent_la_SOURCES = \
 	chance.c chance.h \
 	clock.c clock.h \
 	dictionary.c dictionary.h \
-	ledger.c ledger.h \
+	ledger.c ledger.h ledger_private.h ledger_stream.c ledger_sweep.c \
 	names.c names.h \
 	options.c options.h \
 	oversampling.c oversampling.h \

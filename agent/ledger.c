@@ -1,46 +1,13 @@
-#include "agent/ledger.h"
-
+/* The ledger's lock, and what allocating threads add to it. */
 #include "agent/chance.h"
+#include "agent/ledger_private.h"
 #include "wire/encode.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     SEND_EARLY_BYTES = 64 * 1024,
     REPLIES_BYTES = 64 * 1024,
-};
-
-struct ledger {
-    struct ledger_setup setup;
-    pthread_mutex_t lock;
-    _Atomic uint64_t next_number;
-    bool open;
-    uint64_t random;
-    struct dictionary *dictionary;
-    struct wire_examined examined;
-    struct wire_status status;
-    uint64_t evicted, stackless;
-
-    /* By rising number. Others only append, so the sweeper reads the first `count` without the lock. */
-    struct tracked *samples;
-    size_t count, most_count;
-    bool sweeper_rung;
-
-    struct wire_buffer outbox; /* once it has overflowed, nothing is queued until the next replay */
-    struct wire_delta previous;
-    struct wire_buffer replies;
-    uint64_t connection;
-    bool replay_due, status_due, sender_rung;
-
-    /* The sweeper's alone: the samples that it is about to change, as indices and new live weights, and then objects.
-     */
-    uint32_t *changed;
-    float *new_weights;
-    void **released;
-    uint64_t batch[WIRE_BATCH_MAX];
 };
 
 struct ledger *ledger_new(struct ledger_setup setup)
@@ -79,21 +46,20 @@ void ledger_free(struct ledger *ledger)
     free(ledger);
 }
 
-static void lock(struct ledger *ledger)
+void ledger_lock(struct ledger *ledger)
 {
     pthread_mutex_lock(&ledger->lock);
 }
 
-static bool dictionary_is_over(const struct ledger *ledger, size_t eighths)
+bool ledger_dictionary_is_over(const struct ledger *ledger, size_t eighths)
 {
     return dictionary_bytes(ledger->dictionary) > ledger->setup.dictionary_bytes / 8 * eighths;
 }
 
-/* Also rings for the threads that have work now, once until they have done it. */
-static void unlock(struct ledger *ledger)
+void ledger_unlock(struct ledger *ledger)
 {
     bool send = !ledger->sender_rung && ledger->outbox.length >= SEND_EARLY_BYTES;
-    bool sweep = !ledger->sweeper_rung && (ledger->count > ledger->setup.track || dictionary_is_over(ledger, 7));
+    bool sweep = !ledger->sweeper_rung && (ledger->count > ledger->setup.track || ledger_dictionary_is_over(ledger, 7));
     ledger->sender_rung |= send;
     ledger->sweeper_rung |= sweep;
     pthread_mutex_unlock(&ledger->lock);
@@ -103,7 +69,7 @@ static void unlock(struct ledger *ledger)
         bell_ring(&ledger->setup.sweeper);
 }
 
-static void queue(struct ledger *ledger, const struct wire_record *record)
+void ledger_queue(struct ledger *ledger, const struct wire_record *record)
 {
     wire_encode(&ledger->outbox, &ledger->previous, record);
 }
@@ -115,34 +81,34 @@ uint64_t ledger_next_number(const struct ledger *ledger)
 
 uint64_t ledger_add_string(struct ledger *ledger, const char *text)
 {
-    lock(ledger);
+    ledger_lock(ledger);
     uint64_t id = dictionary_add_string(ledger->dictionary, text);
-    unlock(ledger);
+    ledger_unlock(ledger);
     return id;
 }
 
 uint64_t ledger_add_frame(struct ledger *ledger, struct dictionary_key key, const struct dictionary_frame *frame)
 {
-    lock(ledger);
+    ledger_lock(ledger);
     uint64_t id = dictionary_add_frame(ledger->dictionary, key, frame);
-    unlock(ledger);
+    ledger_unlock(ledger);
     return id;
 }
 
 uint64_t ledger_add_stack(struct ledger *ledger, struct dictionary_key key, const struct wire_stack *stack)
 {
-    lock(ledger);
+    ledger_lock(ledger);
     uint64_t id = dictionary_add_stack(ledger->dictionary, key, stack);
-    unlock(ledger);
+    ledger_unlock(ledger);
     return id;
 }
 
 void ledger_find_frames(struct ledger *ledger, const struct dictionary_key *keys, size_t count, uint64_t *ids)
 {
-    lock(ledger);
+    ledger_lock(ledger);
     for (size_t i = 0; i < count; i++)
         ids[i] = dictionary_find(ledger->dictionary, WIRE_FRAME, keys[i]);
-    unlock(ledger);
+    ledger_unlock(ledger);
 }
 
 static void track(struct ledger *ledger, const struct ledger_sample *sample, const struct wire_sample *sent)
@@ -183,7 +149,7 @@ static bool enter(struct ledger *ledger, const struct ledger_sample *sample, uin
         .weight = sample->weight,
         .live_weight = admitted ? (float)(sample->weight / admission) : 0,
     };
-    queue(ledger, &record);
+    ledger_queue(ledger, &record);
     ledger->stackless += stack == 0;
     ledger->evicted += !admitted;
     if (admitted)
@@ -194,7 +160,7 @@ static bool enter(struct ledger *ledger, const struct ledger_sample *sample, uin
 struct ledger_receipt ledger_record(struct ledger *ledger, const struct ledger_sample *sample, bool insist)
 {
     struct ledger_receipt receipt = {0};
-    lock(ledger);
+    ledger_lock(ledger);
     uint64_t stack = dictionary_find(ledger->dictionary, WIRE_STACK, sample->stack);
     uint64_t class_name = dictionary_has(ledger->dictionary, sample->class_name) ? sample->class_name : 0;
     if (ledger->open && (insist || (stack && class_name))) {
@@ -204,219 +170,13 @@ struct ledger_receipt ledger_record(struct ledger *ledger, const struct ledger_s
         receipt.needs_stack = !stack;
         receipt.needs_class = !class_name;
     }
-    unlock(ledger);
+    ledger_unlock(ledger);
     return receipt;
 }
 
 void ledger_set_open(struct ledger *ledger, bool open)
 {
-    lock(ledger);
+    ledger_lock(ledger);
     ledger->open = open;
-    unlock(ledger);
-}
-
-static size_t tracked_count(struct ledger *ledger)
-{
-    lock(ledger);
-    size_t count = ledger->count;
-    unlock(ledger);
-    return count;
-}
-
-/* Queues the changes as records like `model`, which is a DEATHS or a REWEIGH. */
-static void queue_changes(struct ledger *ledger, size_t changes, struct wire_record model)
-{
-    for (size_t first = 0; first < changes; first += WIRE_BATCH_MAX) {
-        size_t count = changes - first < WIRE_BATCH_MAX ? changes - first : WIRE_BATCH_MAX;
-        for (size_t i = 0; i < count; i++)
-            ledger->batch[i] = ledger->samples[ledger->changed[first + i]].number;
-        if (model.type == WIRE_DEATHS)
-            model.deaths = (struct wire_deaths){model.deaths.time_ms, count, ledger->batch};
-        else
-            model.reweigh = (struct wire_reweigh){count, ledger->batch, ledger->new_weights + first};
-        queue(ledger, &model);
-    }
-}
-
-/* Sets the new live weights, and removes the samples that get 0. Returns how many objects it put in `released`. */
-static size_t apply_changes(struct ledger *ledger, size_t changes)
-{
-    for (size_t i = 0; i < changes; i++)
-        ledger->samples[ledger->changed[i]].live_weight = ledger->new_weights[i];
-    size_t released = 0;
-    for (size_t i = changes > 0 ? ledger->changed[0] : ledger->count; i < ledger->count; i++) {
-        const struct tracked *sample = &ledger->samples[i];
-        if (sample->live_weight > 0) {
-            ledger->samples[i - released] = *sample;
-            continue;
-        }
-        dictionary_release(ledger->dictionary, sample->stack);
-        dictionary_release(ledger->dictionary, sample->class_name);
-        dictionary_release(ledger->dictionary, sample->thread);
-        ledger->released[released++] = sample->object;
-    }
-    ledger->count -= released;
-    return released;
-}
-
-static void let_go(struct ledger *ledger, const struct ledger_objects *objects, size_t released)
-{
-    for (size_t i = 0; i < released; i++)
-        objects->let_go(objects->context, ledger->released[i]);
-}
-
-void ledger_sweep(struct ledger *ledger, const struct ledger_objects *objects, uint64_t test_below,
-                  struct wire_examined examined, uint64_t now_ms)
-{
-    size_t count = tracked_count(ledger);
-    size_t changes = 0;
-    for (size_t i = 0; i < count && ledger->samples[i].number < test_below; i++) {
-        if (objects->is_dead(objects->context, &ledger->samples[i])) {
-            ledger->changed[changes] = (uint32_t)i;
-            ledger->new_weights[changes++] = 0;
-        }
-    }
-    lock(ledger);
-    queue_changes(ledger, changes, (struct wire_record){.type = WIRE_DEATHS, .deaths.time_ms = now_ms});
-    size_t released = apply_changes(ledger, changes);
-    ledger->examined = examined;
-    queue(ledger, &(struct wire_record){.type = WIRE_EXAMINED, .examined = examined});
-    unlock(ledger);
-    let_go(ledger, objects, released);
-}
-
-/* Evicts a quarter of the samples, or more, so that at most three quarters of the cap are expected to stay. */
-static void evict(struct ledger *ledger, const struct ledger_objects *objects)
-{
-    lock(ledger);
-    size_t count = ledger->count;
-    uint64_t random = (uint64_t)(chance_draw(&ledger->random) * 0x1p63);
-    unlock(ledger);
-    size_t wanted = (count < ledger->setup.track ? count : ledger->setup.track) * 3 / 4;
-    if (wanted == 0)
-        return;
-    double threshold = tracked_threshold(ledger->samples, count, wanted);
-    size_t changes = 0;
-    for (size_t i = 0; i < count; i++) {
-        float weight = tracked_reweigh(&ledger->samples[i], threshold, chance_draw(&random));
-        if (weight != ledger->samples[i].live_weight) {
-            ledger->changed[changes] = (uint32_t)i;
-            ledger->new_weights[changes++] = weight;
-        }
-    }
-    lock(ledger);
-    queue_changes(ledger, changes, (struct wire_record){.type = WIRE_REWEIGH});
-    size_t released = apply_changes(ledger, changes);
-    ledger->evicted += released;
-    unlock(ledger);
-    let_go(ledger, objects, released);
-}
-
-/* Forgets unused definitions if the dictionary is over so many eighths full. Returns whether it is still crowded. */
-static bool forget_if_over(struct ledger *ledger, size_t eighths)
-{
-    lock(ledger);
-    bool over = dictionary_is_over(ledger, eighths);
-    if (over) {
-        dictionary_forget(ledger->dictionary);
-        ledger->replay_due = true; /* which lets the daemon forget them too */
-    }
-    bool crowded = over && dictionary_is_over(ledger, 6);
-    unlock(ledger);
-    return crowded;
-}
-
-void ledger_make_room(struct ledger *ledger, const struct ledger_objects *objects)
-{
-    if (tracked_count(ledger) > ledger->setup.track)
-        evict(ledger, objects);
-    /* When tracked samples hold most of the dictionary, some of them must go, or new stacks would find no room. */
-    bool crowded = forget_if_over(ledger, 7);
-    for (int round = 0; crowded && round < 4; round++) {
-        evict(ledger, objects);
-        crowded = forget_if_over(ledger, 6);
-    }
-    lock(ledger);
-    ledger->sweeper_rung = crowded; /* then the next try can wait for the sweeper's timer */
-    unlock(ledger);
-}
-
-void ledger_set_status(struct ledger *ledger, const struct wire_status *status)
-{
-    lock(ledger);
-    ledger->status = *status;
-    ledger->status.gauges[WIRE_EVICTED_SAMPLES] = ledger->evicted;
-    ledger->status.gauges[WIRE_STACKLESS_SAMPLES] = ledger->stackless;
-    ledger->status.gauges[WIRE_AGENT_BYTES] = dictionary_bytes(ledger->dictionary) +
-                                              ledger->most_count * sizeof(struct tracked) + 2 * ledger->outbox.capacity;
-    ledger->status_due = true;
-    unlock(ledger);
-}
-
-void ledger_reply(struct ledger *ledger, uint64_t connection, uint64_t id, const char *error)
-{
-    lock(ledger);
-    if (connection == ledger->connection)
-        wire_encode(&ledger->replies, NULL, &(struct wire_record){WIRE_REPLY, .reply = {id, wire_text_of(error)}});
-    unlock(ledger);
-    bell_ring(&ledger->setup.sender);
-}
-
-uint64_t ledger_restart_stream(struct ledger *ledger)
-{
-    lock(ledger);
-    wire_buffer_release(&ledger->outbox);
-    wire_buffer_release(&ledger->replies);
-    ledger->outbox.overflowed = true;
-    ledger->status_due = true;
-    uint64_t connection = ++ledger->connection;
-    unlock(ledger);
-    return connection;
-}
-
-static void replay(struct ledger *ledger, struct wire_buffer *batch)
-{
-    wire_encode(batch, &ledger->previous, &(struct wire_record){.type = WIRE_REPLAY_BEGIN});
-    dictionary_replay(ledger->dictionary, batch);
-    struct wire_record record = {.type = WIRE_SAMPLE};
-    for (const struct tracked *sample = ledger->samples; sample < ledger->samples + ledger->count; sample++) {
-        record.sample = (struct wire_sample){
-            .number = sample->number,
-            .time_ms = sample->time_ms,
-            .collections = sample->collections,
-            .stack = dictionary_id(ledger->dictionary, sample->stack),
-            .class_name = dictionary_id(ledger->dictionary, sample->class_name),
-            .thread = dictionary_id(ledger->dictionary, sample->thread),
-            .size = sample->size,
-            .length = sample->length,
-            .weight = sample->weight,
-            .live_weight = sample->live_weight,
-        };
-        wire_encode(batch, &ledger->previous, &record);
-    }
-    record = (struct wire_record){WIRE_REPLAY_END, .replay_end = {ledger->next_number - 1, ledger->examined}};
-    wire_encode(batch, NULL, &record);
-}
-
-bool ledger_take(struct ledger *ledger, struct wire_buffer *batch)
-{
-    if (batch->capacity > ledger->setup.outbox_bytes)
-        wire_buffer_release(batch); /* a replay made it large */
-    struct wire_buffer empty = {
-        .bytes = batch->bytes, .capacity = batch->capacity, .limit = ledger->setup.outbox_bytes};
-    lock(ledger);
-    *batch = ledger->outbox;
-    ledger->outbox = empty;
-    bool must_replay = batch->overflowed || ledger->replay_due;
-    batch->overflowed = false;
-    batch->limit = SIZE_MAX / 2; /* what follows is bounded by the tables that it comes from */
-    if (must_replay)
-        replay(ledger, batch);
-    if (ledger->status_due)
-        wire_encode(batch, NULL, &(struct wire_record){WIRE_STATUS, .status = ledger->status});
-    wire_buffer_append(batch, ledger->replies.bytes, ledger->replies.length);
-    wire_buffer_release(&ledger->replies);
-    ledger->replay_due = ledger->status_due = ledger->sender_rung = false;
-    unlock(ledger);
-    return !batch->overflowed;
+    ledger_unlock(ledger);
 }

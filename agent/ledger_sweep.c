@@ -1,0 +1,129 @@
+/* How samples and definitions leave the ledger. The slow part of each is done without the lock. */
+#include "agent/chance.h"
+#include "agent/ledger_private.h"
+
+static size_t tracked_count(struct ledger *ledger)
+{
+    ledger_lock(ledger);
+    size_t count = ledger->count;
+    ledger_unlock(ledger);
+    return count;
+}
+
+/* Queues the changes as records like `model`, which is a DEATHS or a REWEIGH. */
+static void queue_changes(struct ledger *ledger, size_t changes, struct wire_record model)
+{
+    for (size_t first = 0; first < changes; first += WIRE_BATCH_MAX) {
+        size_t count = changes - first < WIRE_BATCH_MAX ? changes - first : WIRE_BATCH_MAX;
+        for (size_t i = 0; i < count; i++)
+            ledger->batch[i] = ledger->samples[ledger->changed[first + i]].number;
+        if (model.type == WIRE_DEATHS)
+            model.deaths = (struct wire_deaths){model.deaths.time_ms, count, ledger->batch};
+        else
+            model.reweigh = (struct wire_reweigh){count, ledger->batch, ledger->new_weights + first};
+        ledger_queue(ledger, &model);
+    }
+}
+
+/* Sets the new live weights, and removes the samples that get 0. Returns how many objects it put in `released`. */
+static size_t apply_changes(struct ledger *ledger, size_t changes)
+{
+    for (size_t i = 0; i < changes; i++)
+        ledger->samples[ledger->changed[i]].live_weight = ledger->new_weights[i];
+    size_t released = 0;
+    for (size_t i = changes > 0 ? ledger->changed[0] : ledger->count; i < ledger->count; i++) {
+        const struct tracked *sample = &ledger->samples[i];
+        if (sample->live_weight > 0) {
+            ledger->samples[i - released] = *sample;
+            continue;
+        }
+        dictionary_release(ledger->dictionary, sample->stack);
+        dictionary_release(ledger->dictionary, sample->class_name);
+        dictionary_release(ledger->dictionary, sample->thread);
+        ledger->released[released++] = sample->object;
+    }
+    ledger->count -= released;
+    return released;
+}
+
+static void let_go(struct ledger *ledger, const struct ledger_objects *objects, size_t released)
+{
+    for (size_t i = 0; i < released; i++)
+        objects->let_go(objects->context, ledger->released[i]);
+}
+
+void ledger_sweep(struct ledger *ledger, const struct ledger_objects *objects, uint64_t test_below,
+                  struct wire_examined examined, uint64_t now_ms)
+{
+    size_t count = tracked_count(ledger);
+    size_t changes = 0;
+    for (size_t i = 0; i < count && ledger->samples[i].number < test_below; i++) {
+        if (objects->is_dead(objects->context, &ledger->samples[i])) {
+            ledger->changed[changes] = (uint32_t)i;
+            ledger->new_weights[changes++] = 0;
+        }
+    }
+    ledger_lock(ledger);
+    queue_changes(ledger, changes, (struct wire_record){.type = WIRE_DEATHS, .deaths.time_ms = now_ms});
+    size_t released = apply_changes(ledger, changes);
+    ledger->examined = examined;
+    ledger_queue(ledger, &(struct wire_record){.type = WIRE_EXAMINED, .examined = examined});
+    ledger_unlock(ledger);
+    let_go(ledger, objects, released);
+}
+
+/* Evicts a quarter of the samples, or more, so that at most three quarters of the cap are expected to stay. */
+static void evict(struct ledger *ledger, const struct ledger_objects *objects)
+{
+    ledger_lock(ledger);
+    size_t count = ledger->count;
+    uint64_t random = (uint64_t)(chance_draw(&ledger->random) * 0x1p63);
+    ledger_unlock(ledger);
+    size_t wanted = (count < ledger->setup.track ? count : ledger->setup.track) * 3 / 4;
+    if (wanted == 0)
+        return;
+    double threshold = tracked_threshold(ledger->samples, count, wanted);
+    size_t changes = 0;
+    for (size_t i = 0; i < count; i++) {
+        float weight = tracked_reweigh(&ledger->samples[i], threshold, chance_draw(&random));
+        if (weight != ledger->samples[i].live_weight) {
+            ledger->changed[changes] = (uint32_t)i;
+            ledger->new_weights[changes++] = weight;
+        }
+    }
+    ledger_lock(ledger);
+    queue_changes(ledger, changes, (struct wire_record){.type = WIRE_REWEIGH});
+    size_t released = apply_changes(ledger, changes);
+    ledger->evicted += released;
+    ledger_unlock(ledger);
+    let_go(ledger, objects, released);
+}
+
+/* Forgets unused definitions if the dictionary is over so many eighths full. Returns whether it is still crowded. */
+static bool forget_if_over(struct ledger *ledger, size_t eighths)
+{
+    ledger_lock(ledger);
+    bool over = ledger_dictionary_is_over(ledger, eighths);
+    if (over) {
+        dictionary_forget(ledger->dictionary);
+        ledger->replay_due = true; /* which lets the daemon forget them too */
+    }
+    bool crowded = over && ledger_dictionary_is_over(ledger, 6);
+    ledger_unlock(ledger);
+    return crowded;
+}
+
+void ledger_make_room(struct ledger *ledger, const struct ledger_objects *objects)
+{
+    if (tracked_count(ledger) > ledger->setup.track)
+        evict(ledger, objects);
+    /* When tracked samples hold most of the dictionary, some of them must go, or new stacks would find no room. */
+    bool crowded = forget_if_over(ledger, 7);
+    for (int round = 0; crowded && round < 4; round++) {
+        evict(ledger, objects);
+        crowded = forget_if_over(ledger, 6);
+    }
+    ledger_lock(ledger);
+    ledger->sweeper_rung = crowded; /* then the next try can wait for the sweeper's timer */
+    ledger_unlock(ledger);
+}
