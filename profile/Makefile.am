@@ -6,8 +6,16 @@ libprofile_la_SOURCES = \
 	memory.c memory.h \
 	profile.c profile.h \
 	site.c site.h \
-	snapshot.h \
+	snapshot.h snapshot_layout.h snapshot_read.c snapshot_write.c \
+	snapshot_heap.c snapshot_heap.h \
+	snapshot_in.c snapshot_in.h \
+	snapshot_out.c snapshot_out.h \
+	snapshot_plan.c snapshot_plan.h \
+	snapshot_platform.c snapshot_platform.h \
+	snapshot_sites.c snapshot_sites.h \
+	snapshot_statics.c snapshot_statics.h \
+	snapshot_tables.c snapshot_tables.h \
 	summary.c summary.h \
 	text.c text.h
 libprofile_la_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
-libprofile_la_LIBADD = $(top_builddir)/wire/libwire.la $(JANSSON_LIBS) -lm
+libprofile_la_LIBADD = $(top_builddir)/hprofw/libhprofw.la $(top_builddir)/wire/libwire.la $(JANSSON_LIBS) -lm

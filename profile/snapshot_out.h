@@ -1,0 +1,59 @@
+/*
+ * A snapshot being written: its ids, and the pieces that its heap is made of.
+ *
+ * Names and classes come first in the file, but are found while the rest is written. So the rest is written twice,
+ * first to a writer that only measures. Both passes hand out the same ids.
+ */
+#ifndef PROFILE_SNAPSHOT_OUT_H
+#define PROFILE_SNAPSHOT_OUT_H
+
+#include "hprofw/writer.h"
+#include "profile/profile.h"
+#include "profile/snapshot_layout.h"
+
+struct snapshot_out {
+    const struct profile *profile;
+    struct hprof_writer *writer;
+    struct intern names;    /* the text of UTF8 id - 1 */
+    struct intern classes;  /* the UTF8 id of class - 1. A class's id is also its serial */
+    uint32_t *string_names; /* by string: its UTF8 id, or 0 while it has none */
+    uint32_t *traces;       /* by stack: its serial, or 0 when no origin has it */
+    uint64_t last_object;
+    uint64_t loader; /* of the classes dumped from now on */
+};
+
+struct snapshot_field {
+    const char *name;
+    enum hprof_type type;
+    uint64_t value; /* of a static */
+};
+
+struct snapshot_class {
+    const char *name;
+    const char *parent;                            /* NULL for java.lang.Object */
+    uint32_t size;                                 /* of an instance; 0 for a header and the class's own fields */
+    const struct snapshot_field *fields, *statics; /* each NULL, or ended by a NULL name */
+};
+
+/* Each of these returns an id, which it hands out on first use. */
+uint32_t snapshot_out_name(struct snapshot_out *out, const char *text);
+uint32_t snapshot_out_string_name(struct snapshot_out *out, uint32_t string);
+uint32_t snapshot_out_class(struct snapshot_out *out, const char *name);
+
+/* Writes the UTF8 and LOAD_CLASS records, with `padding` bytes of text that nothing refers to. */
+void snapshot_out_dictionary(struct snapshot_out *out, uint64_t padding);
+
+/* Writes a class and its root, and returns its id. */
+uint32_t snapshot_out_dump_class(struct snapshot_out *out, struct snapshot_class class);
+
+/* Each of these starts an object and returns its id. The caller puts the fields or the elements. */
+uint64_t snapshot_out_instance(struct snapshot_out *out, uint32_t class, uint32_t trace, size_t size);
+uint64_t snapshot_out_array(struct snapshot_out *out, enum hprof_type type, uint64_t length);
+
+/* Writes an instance whose fields are all references. */
+uint64_t snapshot_out_object(struct snapshot_out *out, const char *class, const uint64_t *references, size_t count);
+
+/* Writes a java.lang.String. The text must be valid UTF-8. */
+uint64_t snapshot_out_string(struct snapshot_out *out, const char *text);
+
+#endif

@@ -1,0 +1,29 @@
+/*
+ * The parts of a profile that only heapsample reads back, as tables of fixed-size rows. A new part is one more entry
+ * in snapshot_tables: an older reader skips it, and it is empty in an older file.
+ */
+#ifndef PROFILE_SNAPSHOT_TABLES_H
+#define PROFILE_SNAPSHOT_TABLES_H
+
+#include "profile/snapshot_in.h"
+#include "profile/snapshot_out.h"
+
+struct snapshot_table {
+    const char *name; /* of its static, so it never changes */
+    uint32_t row_size;
+    size_t (*count)(const struct profile *profile);
+    void (*put)(struct snapshot_out *out, size_t row);
+    void (*get)(struct snapshot_in *in); /* checks a row and adds it to the profile */
+};
+
+/* Ends with a NULL name. */
+extern const struct snapshot_table snapshot_tables[];
+
+/* A sample's row, which is also how an instance holds it. Getting one adds it to the samples, unless it is a filler. */
+void snapshot_put_sample(struct snapshot_out *out, const struct profile_sample *sample);
+void snapshot_get_sample(struct snapshot_in *in);
+
+/* Checks the references between tables, once all have been read. */
+void snapshot_tables_check(struct snapshot_in *in);
+
+#endif
