@@ -1,0 +1,193 @@
+#include "daemon/feed.h"
+
+#include "daemon/prune.h"
+#include "profile/text.h"
+
+#define OUT_OF_PLACE "a record is out of place"
+#define UNDEFINED "an id is used before it is defined"
+
+enum {
+    DEFINITION_OVERHEAD = 200 /* an entry in a map and one in the profile, about */
+};
+
+static void set_text(char fact[FACT_TEXT_SIZE], struct wire_text text)
+{
+    text_clean(fact, FACT_TEXT_SIZE, text.bytes, text.length);
+}
+
+void feed_greet(struct facts *facts, const struct wire_hello *hello)
+{
+    set_text(facts->name, hello->name);
+    set_text(facts->java_version, hello->java_version);
+    set_text(facts->java_vendor, hello->java_vendor);
+    set_text(facts->vm_name, hello->vm_name);
+    set_text(facts->os_name, hello->os_name);
+    set_text(facts->os_version, hello->os_version);
+    set_text(facts->os_arch, hello->os_arch);
+    facts->attached = hello->attached;
+    facts->start_ms = (int64_t)hello->start_ms;
+    facts->time_ms = facts->start_ms;
+    facts->totals_since_ms = facts->start_ms;
+}
+
+static int64_t since_1970(const struct feed *feed, uint64_t offset_ms)
+{
+    return feed->store->profile->facts.start_ms + (int64_t)offset_ms;
+}
+
+static const char *define(struct feed *feed, struct idmap *map, uint64_t id, uint32_t value, size_t size)
+{
+    feed->defined_bytes += size + DEFINITION_OVERHEAD;
+    if (feed->defined_bytes > FEED_DEFINED_BYTES_MAX)
+        return "it defines more names and stacks than the daemon holds";
+    idmap_put(map, id, value);
+    return NULL;
+}
+
+static const char *define_string(struct feed *feed, const struct wire_string *string)
+{
+    uint32_t id = profile_add_string(feed->store->profile, string->text.bytes, string->text.length);
+    return define(feed, &feed->maps.strings, string->id, id, string->text.length);
+}
+
+static const char *define_frame(struct feed *feed, const struct wire_frame *sent)
+{
+    const struct idmap *strings = &feed->maps.strings;
+    struct profile_frame frame = {.line = sent->line};
+    if (!idmap_get(strings, sent->class_name, &frame.class_name) || !idmap_get(strings, sent->method, &frame.method) ||
+        !idmap_get(strings, sent->signature, &frame.signature) || !idmap_get(strings, sent->file, &frame.file))
+        return UNDEFINED;
+    return define(feed, &feed->maps.frames, sent->id, profile_add_frame(feed->store->profile, frame), sizeof frame);
+}
+
+static const char *define_stack(struct feed *feed, const struct wire_stack *sent)
+{
+    uint32_t frames[WIRE_DEPTH_MAX];
+    for (size_t i = 0; i < sent->depth; i++) {
+        if (!idmap_get(&feed->maps.frames, sent->frames[i], &frames[i]))
+            return UNDEFINED;
+    }
+    struct profile_stack stack = {frames, (uint32_t)sent->depth, sent->truncated};
+    uint32_t id = profile_add_stack(feed->store->profile, stack);
+    return define(feed, &feed->maps.stacks, sent->id, id, sent->depth * sizeof *frames);
+}
+
+static const char *add_sample(struct feed *feed, const struct wire_sample *sent)
+{
+    struct profile_sample sample = {
+        .number = sent->number,
+        .size = sent->size,
+        .birth_ms = since_1970(feed, sent->time_ms),
+        .length = sent->length,
+        .birth_collections = (uint32_t)sent->collections,
+        .weight = sent->weight,
+        .live_weight = sent->live_weight,
+    };
+    uint32_t stack = 0;
+    uint32_t class_name = 0;
+    if (!idmap_get(&feed->maps.stacks, sent->stack, &stack) ||
+        !idmap_get(&feed->maps.strings, sent->class_name, &class_name) ||
+        !idmap_get(&feed->maps.strings, sent->thread, &sample.thread))
+        return UNDEFINED;
+    sample.origin = profile_add_origin(feed->store->profile, stack, class_name);
+    return store_add(feed->store, &sample) ? NULL : "it tracks more samples than the daemon holds";
+}
+
+static void set_examined(struct feed *feed, const struct wire_examined *examined)
+{
+    struct facts *facts = &feed->store->profile->facts;
+    facts->examined_below = (int64_t)examined->below;
+    facts->collections = (int64_t)examined->collections;
+    facts->collection_ms = examined->collections > 0 ? since_1970(feed, examined->time_ms) : 0;
+}
+
+static void set_status(struct feed *feed, const uint64_t gauges[WIRE_GAUGES])
+{
+    struct facts *facts = &feed->store->profile->facts;
+    facts->time_ms = since_1970(feed, gauges[WIRE_TIME_MS]);
+    facts->sampling = gauges[WIRE_SAMPLING] != 0;
+    facts->interval = (int64_t)gauges[WIRE_INTERVAL];
+    facts->jvm_interval = (int64_t)gauges[WIRE_JVM_INTERVAL];
+    facts->rate = (int64_t)gauges[WIRE_RATE];
+    facts->depth = (int64_t)gauges[WIRE_DEPTH];
+    facts->heap_used_bytes = (int64_t)gauges[WIRE_HEAP_USED];
+    facts->heap_committed_bytes = (int64_t)gauges[WIRE_HEAP_COMMITTED];
+    facts->heap_max_bytes = (int64_t)gauges[WIRE_HEAP_MAX];
+    facts->heap_after_collection_bytes = (int64_t)gauges[WIRE_HEAP_AFTER_COLLECTION];
+    facts->agent_cpu_ns = (int64_t)gauges[WIRE_AGENT_CPU_NS];
+    facts->process_cpu_ns = (int64_t)gauges[WIRE_PROCESS_CPU_NS];
+    facts->agent_bytes = (int64_t)gauges[WIRE_AGENT_BYTES];
+    facts->evicted_samples = (int64_t)gauges[WIRE_EVICTED_SAMPLES];
+    facts->stackless_samples =
+        estimate_round((double)gauges[WIRE_STACKLESS_SAMPLES] + (double)feed->store->folded_samples);
+}
+
+static void begin_replay(struct feed *feed)
+{
+    idmaps_clear(&feed->maps);
+    idmap_put(&feed->maps.strings, 0, PROFILE_EMPTY_STRING);
+    idmap_put(&feed->maps.stacks, 0, PROFILE_EMPTY_STACK);
+    feed->defined_bytes = 0;
+    feed->begun = true;
+    store_begin_replay(feed->store);
+}
+
+static bool is_in_place(const struct feed *feed, enum wire_type type)
+{
+    if (type == WIRE_REPLAY_END)
+        return feed->store->replaying;
+    if (type == WIRE_DEATHS || type == WIRE_REWEIGH || type == WIRE_EXAMINED)
+        return feed->begun && !feed->store->replaying;
+    return feed->begun || type == WIRE_REPLAY_BEGIN;
+}
+
+static const char *apply(struct feed *feed, const struct wire_record *record)
+{
+    switch (record->type) {
+    case WIRE_STRING:
+        return define_string(feed, &record->string);
+    case WIRE_FRAME:
+        return define_frame(feed, &record->frame);
+    case WIRE_STACK:
+        return define_stack(feed, &record->stack);
+    case WIRE_SAMPLE:
+        return add_sample(feed, &record->sample);
+    case WIRE_REPLAY_BEGIN:
+        begin_replay(feed);
+        return NULL;
+    case WIRE_REPLAY_END:
+        store_end_replay(feed->store, record->replay_end.last_number);
+        set_examined(feed, &record->replay_end.examined);
+        return NULL;
+    case WIRE_DEATHS:
+        for (size_t i = 0; i < record->deaths.count; i++)
+            store_bury(feed->store, record->deaths.numbers[i], since_1970(feed, record->deaths.time_ms));
+        return NULL;
+    case WIRE_REWEIGH:
+        for (size_t i = 0; i < record->reweigh.count; i++)
+            store_reweigh(feed->store, record->reweigh.numbers[i], record->reweigh.live_weights[i]);
+        return NULL;
+    case WIRE_EXAMINED:
+        set_examined(feed, &record->examined);
+        return NULL;
+    case WIRE_STATUS:
+        set_status(feed, record->status.gauges);
+        return NULL;
+    default:
+        return OUT_OF_PLACE;
+    }
+}
+
+const char *feed_apply(struct feed *feed, const struct wire_record *record)
+{
+    if (!is_in_place(feed, record->type))
+        return OUT_OF_PLACE;
+    prune_if_due(feed->store, &feed->maps);
+    return apply(feed, record);
+}
+
+void feed_close(struct feed *feed)
+{
+    idmaps_clear(&feed->maps);
+    store_cancel_replay(feed->store);
+}

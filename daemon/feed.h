@@ -1,0 +1,34 @@
+/* Applies the records of one connection to a JVM's store, and checks that they make sense. No I/O. */
+#ifndef DAEMON_FEED_H
+#define DAEMON_FEED_H
+
+#include "daemon/idmap.h"
+#include "daemon/store.h"
+#include "wire/records.h"
+
+enum {
+    /* What one connection may define between two replays. It is several times what an agent's own tables hold. */
+    FEED_DEFINED_BYTES_MAX = 512 << 20
+};
+
+/* Starts zeroed, but for `store`. */
+struct feed {
+    struct store *store;
+    struct idmaps maps;
+    size_t defined_bytes;
+    bool begun; /* a replay has begun */
+};
+
+/* Fills in the facts of a JVM that is new to the daemon. */
+void feed_greet(struct facts *facts, const struct wire_hello *hello);
+
+/*
+ * Takes records as wire_decode gives them, but for the first HELLO, REPLY and GOODBYE. Returns NULL, or a static phrase
+ * that says why the stream can't be trusted any further.
+ */
+const char *feed_apply(struct feed *feed, const struct wire_record *record);
+
+/* At the connection's end. The store stays. */
+void feed_close(struct feed *feed);
+
+#endif

@@ -1,0 +1,188 @@
+#include "daemon/prune.h"
+
+#include "profile/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Each array is indexed by an id of `from`, and holds its id in `to` plus one, or 0 while it has not been copied. */
+struct copy {
+    const struct profile *from;
+    struct profile *to;
+    uint32_t *strings, *frames, *stacks, *origins;
+};
+
+size_t prune_measure(const struct profile *profile)
+{
+    return profile->strings.bytes + profile->frames.bytes + profile->stacks.bytes + profile->origin_keys.bytes +
+           profile->origin_keys.count * sizeof *profile->origins;
+}
+
+static uint32_t copy_string(struct copy *copy, uint32_t id)
+{
+    if (!copy->strings[id]) {
+        const char *string = profile_string(copy->from, id);
+        copy->strings[id] = 1 + profile_add_string(copy->to, string, strlen(string));
+    }
+    return copy->strings[id] - 1;
+}
+
+static uint32_t copy_frame(struct copy *copy, uint32_t id)
+{
+    if (!copy->frames[id]) {
+        struct profile_frame frame = *profile_frame(copy->from, id);
+        frame.class_name = copy_string(copy, frame.class_name);
+        frame.method = copy_string(copy, frame.method);
+        frame.signature = copy_string(copy, frame.signature);
+        frame.file = copy_string(copy, frame.file);
+        copy->frames[id] = 1 + profile_add_frame(copy->to, frame);
+    }
+    return copy->frames[id] - 1;
+}
+
+static uint32_t copy_stack(struct copy *copy, uint32_t id)
+{
+    if (!copy->stacks[id]) {
+        struct profile_stack stack = profile_stack(copy->from, id);
+        uint32_t *frames = memory_new(stack.depth, sizeof *frames);
+        for (uint32_t i = 0; i < stack.depth; i++)
+            frames[i] = copy_frame(copy, stack.frames[i]);
+        stack.frames = frames;
+        copy->stacks[id] = 1 + profile_add_stack(copy->to, stack);
+        free(frames);
+    }
+    return copy->stacks[id] - 1;
+}
+
+static uint32_t add_total(struct profile *profile, uint32_t stack, uint32_t class_name, const struct estimate *total)
+{
+    uint32_t id = profile_add_origin(profile, stack, class_name);
+    estimate_merge(&profile->origins[id].allocated, total);
+    return id;
+}
+
+static uint32_t copy_origin(struct copy *copy, uint32_t id)
+{
+    if (!copy->origins[id]) {
+        const struct profile_origin *origin = &copy->from->origins[id];
+        uint32_t stack = copy_stack(copy, origin->stack);
+        copy->origins[id] = 1 + add_total(copy->to, stack, copy_string(copy, origin->class_name), &origin->allocated);
+    }
+    return copy->origins[id] - 1;
+}
+
+static void renumber_sample(struct copy *copy, struct profile_sample *sample)
+{
+    sample->origin = copy_origin(copy, sample->origin);
+    sample->thread = copy_string(copy, sample->thread);
+}
+
+static void renumber_samples(struct copy *copy, struct profile_samples *samples)
+{
+    for (size_t i = 0; i < samples->count; i++)
+        renumber_sample(copy, &samples->items[i]);
+}
+
+static void renumber_deaths(struct copy *copy, struct profile_deaths *deaths)
+{
+    for (size_t i = 0; i < deaths->count; i++)
+        renumber_sample(copy, &deaths->items[i].sample);
+}
+
+static void renumber_map(struct copy *copy, struct idmap *map, uint32_t (*copy_one)(struct copy *, uint32_t))
+{
+    for (uint32_t i = 0; i < map->keys.count; i++)
+        map->values[i] = copy_one(copy, map->values[i]);
+}
+
+static int largest_first(const void *left, const void *right, void *context)
+{
+    const struct profile_origin *origins = context;
+    double a = origins[*(const uint32_t *)left].allocated.bytes;
+    double b = origins[*(const uint32_t *)right].allocated.bytes;
+    return (a < b) - (a > b);
+}
+
+/* Returns the number of samples that lost their stack. */
+static uint64_t fold(struct copy *copy, const struct profile_origin *origin)
+{
+    uint32_t kept_class = copy->strings[origin->class_name];
+    uint32_t class_name =
+        kept_class ? kept_class - 1 : profile_add_string(copy->to, PRUNE_OTHER_CLASS, strlen(PRUNE_OTHER_CLASS));
+    add_total(copy->to, PROFILE_EMPTY_STACK, class_name, &origin->allocated);
+    return origin->stack == PROFILE_EMPTY_STACK ? 0 : origin->allocated.samples;
+}
+
+/* Spends `room` bytes on the largest totals that are not copied yet, and folds the others. Returns as `fold` does. */
+static uint64_t copy_totals(struct copy *copy, size_t room)
+{
+    const struct profile *from = copy->from;
+    uint32_t *ids = memory_new(from->origin_keys.count, sizeof *ids);
+    size_t count = 0;
+    for (uint32_t id = 0; id < from->origin_keys.count; id++) {
+        if (!copy->origins[id] && from->origins[id].allocated.samples > 0)
+            ids[count++] = id;
+    }
+    qsort_r(ids, count, sizeof *ids, largest_first, from->origins);
+
+    size_t full = prune_measure(copy->to) + room;
+    uint64_t folded = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (prune_measure(copy->to) < full)
+            copy_origin(copy, ids[i]);
+        else
+            folded += fold(copy, &from->origins[ids[i]]);
+    }
+    free(ids);
+    return folded;
+}
+
+/* Exchanges the strings, frames, stacks and origins, and nothing else. */
+static void swap_tables(struct profile *a, struct profile *b)
+{
+    const struct profile was = *a;
+    struct profile *targets[] = {a, b};
+    const struct profile *sources[] = {b, &was};
+    for (size_t i = 0; i < 2; i++) {
+        targets[i]->strings = sources[i]->strings;
+        targets[i]->frames = sources[i]->frames;
+        targets[i]->stacks = sources[i]->stacks;
+        targets[i]->origin_keys = sources[i]->origin_keys;
+        targets[i]->origins = sources[i]->origins;
+        targets[i]->origin_capacity = sources[i]->origin_capacity;
+    }
+}
+
+void prune_if_due(struct store *store, struct idmaps *maps)
+{
+    struct profile *profile = store->profile;
+    if (prune_measure(profile) <= store->pruned_bytes + store->limits.growth)
+        return;
+    store_settle(store);
+    struct copy copy = {
+        .from = profile,
+        .to = profile_new(),
+        .strings = memory_new(profile->strings.count, sizeof(uint32_t)),
+        .frames = memory_new(profile->frames.count, sizeof(uint32_t)),
+        .stacks = memory_new(profile->stacks.count, sizeof(uint32_t)),
+        .origins = memory_new(profile->origin_keys.count, sizeof(uint32_t)),
+    };
+    renumber_samples(&copy, &profile->samples);
+    renumber_samples(&copy, &store->replayed);
+    renumber_deaths(&copy, &profile->recent);
+    renumber_deaths(&copy, &profile->frequent);
+    renumber_map(&copy, &maps->strings, copy_string);
+    renumber_map(&copy, &maps->frames, copy_frame);
+    renumber_map(&copy, &maps->stacks, copy_stack);
+    int64_t folded = (int64_t)copy_totals(&copy, store->limits.growth / 2);
+    store->folded_samples += folded;
+    profile->facts.stackless_samples = estimate_round((double)profile->facts.stackless_samples + (double)folded);
+
+    swap_tables(profile, copy.to);
+    store->pruned_bytes = prune_measure(profile);
+    profile_free(copy.to);
+    free(copy.strings);
+    free(copy.frames);
+    free(copy.stacks);
+    free(copy.origins);
+}

@@ -1,0 +1,85 @@
+#include "daemon/server.h"
+
+#include "daemon/control.h"
+#include "daemon/log.h"
+#include "daemon/session.h"
+#include "daemon/sockets.h"
+#include "profile/memory.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+
+enum {
+    TABLE_GROWTH_BYTES = 64 << 20
+};
+
+static void on_libevent_message(int severity, const char *message)
+{
+    if (severity >= EVENT_LOG_WARN)
+        log_line(LOG_LEVEL_WARNING, "libevent: %s", message);
+}
+
+static void on_stop_signal(int number, short what, void *base)
+{
+    (void)what;
+    log_line(LOG_LEVEL_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
+    event_base_loopbreak(base);
+}
+
+static struct event *stop_on(struct event_base *base, int number)
+{
+    struct event *event = evsignal_new(base, number, on_stop_signal, base);
+    if (!event || event_add(event, NULL) != 0)
+        memory_exhausted();
+    return event;
+}
+
+/* Each agent takes a descriptor, and the usual soft limit is no higher than the limit on agents. */
+static void allow_more_descriptors(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static bool serve(struct event_base *base, const struct server_options *options)
+{
+    struct sockets sockets;
+    if (!sockets_open(&sockets, base, options->socket_dir))
+        return false;
+    struct registry registry = {
+        .limits = {.garbage = options->garbage, .samples = WIRE_TRACKED_MAX, .growth = TABLE_GROWTH_BYTES}};
+    struct sessions *sessions = sessions_new(sockets.agents, &registry);
+    struct control *control = control_new(sockets.control, &registry);
+    log_line(LOG_LEVEL_INFO, "listening in %s", options->socket_dir);
+
+    bool stopped = event_base_dispatch(base) == 0;
+    if (!stopped)
+        log_line(LOG_LEVEL_ERROR, "the event loop failed");
+    sessions_free(sessions);
+    control_free(control);
+    registry_clear(&registry);
+    sockets_remove(&sockets);
+    return stopped;
+}
+
+bool server_run(const struct server_options *options)
+{
+    signal(SIGPIPE, SIG_IGN);
+    allow_more_descriptors();
+    event_set_log_callback(on_libevent_message);
+    struct event_base *base = event_base_new();
+    if (!base) {
+        log_line(LOG_LEVEL_ERROR, "can't make an event loop");
+        return false;
+    }
+    struct event *terminated = stop_on(base, SIGTERM);
+    struct event *interrupted = stop_on(base, SIGINT);
+    bool served = serve(base, options);
+    event_free(terminated);
+    event_free(interrupted);
+    event_base_free(base);
+    return served;
+}

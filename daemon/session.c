@@ -1,0 +1,292 @@
+#include "daemon/session.h"
+
+#include "daemon/feed.h"
+#include "daemon/log.h"
+#include "profile/memory.h"
+#include "profile/text.h"
+#include "wire/decode.h"
+#include "wire/encode.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <utlist.h>
+
+enum {
+    SESSIONS_MAX = 1024,
+    COMMANDS_MAX = 64, /* unanswered, for each agent */
+    GREETING_PATIENCE_S = 10,
+    READ_SIZE = 64 * 1024, /* at a turn, so that no agent keeps the others waiting */
+};
+
+struct sessions {
+    struct evconnlistener *listener;
+    struct registry *registry;
+    struct session *list;
+    size_t count;
+    bool full; /* a refusal has been logged, and no agent has been taken since */
+    struct wire_lists lists;
+};
+
+/* A command that has not been answered. */
+struct pending {
+    struct pending *prev, *next;
+    struct session *session;
+    uint64_t id;
+    struct event *deadline;
+    session_done_fn *done;
+    void *context;
+};
+
+struct session {
+    struct session *prev, *next;
+    struct sessions *all;
+    int fd;
+    struct ucred peer;
+    struct event *readable, *greeting_deadline;
+    struct wire_buffer input;
+    struct wire_decoder decoder;
+    struct jvm *jvm; /* NULL before the greeting */
+    struct feed feed;
+    struct pending *pending;
+    size_t pending_count;
+    uint64_t last_command;
+    bool said_goodbye;
+    const char *fault; /* why it is being dropped; static */
+};
+
+static struct event *watch(struct session *session, int fd, event_callback_fn callback, void *context, int patience_s)
+{
+    struct event_base *base = evconnlistener_get_base(session->all->listener);
+    struct event *event = event_new(base, fd, fd < 0 ? 0 : EV_READ | EV_PERSIST, callback, context);
+    if (!event || event_add(event, fd < 0 ? &(struct timeval){.tv_sec = patience_s} : NULL) != 0)
+        memory_exhausted();
+    return event;
+}
+
+static void finish(struct session *session, struct pending *pending, enum session_outcome outcome, const char *refusal)
+{
+    DL_DELETE(session->pending, pending);
+    session->pending_count--;
+    event_free(pending->deadline);
+    pending->done(pending->context, outcome, refusal);
+    free(pending);
+}
+
+static void log_end(const struct session *session)
+{
+    const struct facts *facts = session->jvm ? session->jvm->facts : NULL;
+    if (session->fault)
+        log_line(LOG_LEVEL_WARNING, "dropped the connection of pid %d: %s", session->peer.pid, session->fault);
+    else if (facts)
+        log_line(LOG_LEVEL_INFO, "%s (pid %d, id %s) %s", facts->name, session->peer.pid, facts->id,
+                 session->said_goodbye ? "exited" : "is disconnected");
+}
+
+static void close_session(struct sessions *all, struct session *session)
+{
+    log_end(session);
+    if (session->jvm) {
+        feed_close(&session->feed);
+        session->jvm->session = NULL;
+        registry_end(all->registry, session->jvm, session->said_goodbye ? FACT_EXITED : FACT_LOST);
+    }
+    while (session->pending)
+        finish(session, session->pending, SESSION_ENDED, NULL);
+    event_free(session->readable);
+    event_free(session->greeting_deadline);
+    close(session->fd);
+    wire_buffer_release(&session->input);
+    DL_DELETE(all->list, session);
+    all->count--;
+    free(session);
+}
+
+static bool receive(struct session *session);
+
+/* Takes what an agent sent before it reconnected. The shutdown makes that finite. */
+static void retire(struct session *old)
+{
+    shutdown(old->fd, SHUT_RD);
+    while (receive(old))
+        continue;
+    close_session(old->all, old);
+}
+
+static const char *greet(struct session *session, const struct wire_hello *hello)
+{
+    if (hello->version != WIRE_VERSION)
+        return "its agent speaks another version of the protocol; install the same release of both";
+    struct jvm *known = registry_recognize(session->all->registry, hello->id, session->peer.uid);
+    if (known && known->session)
+        retire(known->session);
+    struct jvm *jvm = registry_arrive(session->all->registry, hello, &session->peer);
+    jvm->session = session;
+    session->jvm = jvm;
+    session->feed.store = jvm->store;
+    event_del(session->greeting_deadline);
+    log_line(LOG_LEVEL_INFO, "%s (pid %d, id %s) %s", jvm->facts->name, session->peer.pid, jvm->facts->id,
+             known ? "reconnected" : "connected");
+    return NULL;
+}
+
+/* A reply that comes too late has nobody waiting for it. */
+static void take_reply(struct session *session, const struct wire_reply *reply)
+{
+    struct pending *pending = NULL;
+    DL_SEARCH_SCALAR(session->pending, pending, id, reply->id);
+    if (!pending)
+        return;
+    char refusal[WIRE_TEXT_MAX + 1];
+    text_clean(refusal, sizeof refusal, reply->error.bytes, reply->error.length);
+    finish(session, pending, reply->error.length > 0 ? SESSION_REFUSED : SESSION_DONE, refusal);
+}
+
+static void take_record(struct session *session, const struct wire_record *record)
+{
+    if (!session->jvm)
+        session->fault = greet(session, &record->hello);
+    else if (record->type == WIRE_REPLY)
+        take_reply(session, &record->reply);
+    else if (record->type == WIRE_GOODBYE)
+        session->said_goodbye = true;
+    else
+        session->fault = feed_apply(&session->feed, record);
+}
+
+/* Takes the whole records of the input, and keeps the rest. Returns false when the session is over. */
+static bool take_records(struct session *session)
+{
+    struct wire_buffer *input = &session->input;
+    size_t at = 0;
+    while (!session->fault && !session->said_goodbye) {
+        struct wire_record record;
+        size_t used = 0;
+        if (!session->jvm && input->bytes[0] != WIRE_HELLO) {
+            session->fault = "it did not begin with an agent's greeting";
+            break;
+        }
+        enum wire_result result = wire_decode(&session->decoder, input->bytes + at, input->length - at, &record, &used);
+        if (result == WIRE_INCOMPLETE) {
+            input->length -= at;
+            memmove(input->bytes, input->bytes + at, input->length);
+            return true;
+        }
+        at += used;
+        if (result == WIRE_INVALID)
+            session->fault = session->decoder.error;
+        else if (result == WIRE_DECODED)
+            take_record(session, &record);
+    }
+    return false;
+}
+
+/* Reads once. Returns false when the session is over; the kernel reports the end only after the last byte. */
+static bool receive(struct session *session)
+{
+    uint8_t *room = wire_buffer_reserve(&session->input, READ_SIZE);
+    if (!room)
+        memory_exhausted();
+    ssize_t size = read(session->fd, room, READ_SIZE);
+    if (size <= 0)
+        return size < 0 && (errno == EAGAIN || errno == EINTR);
+    session->input.length += (size_t)size;
+    return take_records(session);
+}
+
+static void on_readable(int fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    struct session *session = context;
+    if (!receive(session))
+        close_session(session->all, session);
+}
+
+static void on_no_greeting(int fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    struct session *session = context;
+    session->fault = "it sent no greeting";
+    close_session(session->all, session);
+}
+
+static void on_accept(struct evconnlistener *listener, int fd, struct sockaddr *address, int length, void *context)
+{
+    (void)listener, (void)address, (void)length;
+    struct sessions *all = context;
+    struct ucred peer;
+    bool was_full = all->full;
+    all->full = all->count >= SESSIONS_MAX;
+    if (all->full && !was_full)
+        log_line(LOG_LEVEL_WARNING, "%d agents are connected, so more are refused until one leaves", SESSIONS_MAX);
+    if (all->full || getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0) {
+        close(fd);
+        return;
+    }
+    struct session *session = memory_new(1, sizeof *session);
+    *session = (struct session){
+        .all = all, .fd = fd, .peer = peer, .input.limit = 2 * WIRE_BODY_MAX, .decoder.lists = &all->lists};
+    session->readable = watch(session, fd, on_readable, session, 0);
+    session->greeting_deadline = watch(session, -1, on_no_greeting, session, GREETING_PATIENCE_S);
+    DL_APPEND(all->list, session);
+    all->count++;
+}
+
+struct sessions *sessions_new(struct evconnlistener *listener, struct registry *registry)
+{
+    struct sessions *sessions = memory_new(1, sizeof *sessions);
+    sessions->listener = listener;
+    sessions->registry = registry;
+    evconnlistener_set_cb(listener, on_accept, sessions);
+    return sessions;
+}
+
+void sessions_free(struct sessions *sessions)
+{
+    evconnlistener_free(sessions->listener);
+    while (sessions->list)
+        close_session(sessions, sessions->list);
+    free(sessions);
+}
+
+static void on_silence(int fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    struct pending *pending = context;
+    finish(pending->session, pending, SESSION_SILENT, NULL);
+}
+
+/*
+ * A Unix socket takes so few bytes whole or not at all. Returns false when it is full. Any other failure means that
+ * the agent has gone, which reading finds out once it has taken the agent's last records.
+ */
+static bool send_command(struct session *session, struct wire_command command)
+{
+    struct wire_buffer out = {.limit = WIRE_BODY_MAX};
+    wire_encode(&out, NULL, &(struct wire_record){.type = WIRE_COMMAND, .command = command});
+    if (out.overflowed)
+        memory_exhausted();
+    bool full = send(session->fd, out.bytes, out.length, MSG_NOSIGNAL) < 0 && errno == EAGAIN;
+    wire_buffer_release(&out);
+    return !full;
+}
+
+void session_command(struct jvm *jvm, struct wire_command command, int patience_s, session_done_fn *done, void *context)
+{
+    struct session *session = jvm->session;
+    if (!session) {
+        done(context, SESSION_ENDED, NULL);
+        return;
+    }
+    command.id = ++session->last_command;
+    if (session->pending_count >= COMMANDS_MAX || !send_command(session, command)) {
+        done(context, SESSION_BUSY, NULL);
+        return;
+    }
+    struct pending *pending = memory_new(1, sizeof *pending);
+    *pending = (struct pending){.session = session, .id = command.id, .done = done, .context = context};
+    pending->deadline = watch(session, -1, on_silence, pending, patience_s);
+    DL_APPEND(session->pending, pending);
+    session->pending_count++;
+}
