@@ -2,8 +2,10 @@ noinst_LTLIBRARIES = libprofile.la
 libprofile_la_SOURCES = \
 	estimate.c estimate.h \
 	facts.c facts.h \
+	group.c group.h \
 	intern.c intern.h \
 	memory.c memory.h \
+	outfile.c outfile.h \
 	profile.c profile.h \
 	site.c site.h \
 	snapshot.h snapshot_layout.h snapshot_read.c snapshot_write.c \

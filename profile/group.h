@@ -1,0 +1,46 @@
+/* The rows of a view: a profile's origins, summed by site, stack or class, and sorted. */
+#ifndef PROFILE_GROUP_H
+#define PROFILE_GROUP_H
+
+#include "profile/profile.h"
+
+enum group_by {
+    GROUP_BY_SITE,  /* and class */
+    GROUP_BY_STACK, /* and class */
+    GROUP_BY_CLASS,
+};
+
+/* What puts a row first. Equal rows are sorted by allocated bytes. */
+enum group_order {
+    GROUP_LIVE,
+    GROUP_ALLOCATED,
+    GROUP_RECENT,   /* bytes in that garbage store; rows with none are left out */
+    GROUP_FREQUENT, /* the same */
+};
+
+struct group_options {
+    enum group_by by;
+    enum group_order order;
+    const char *app; /* as for site_text */
+};
+
+struct group_row {
+    uint32_t origin; /* its heaviest, by the order */
+    struct estimate live, young, allocated;
+    /* These three are filled only when the order is that of a garbage store. */
+    struct estimate garbage; /* `samples` counts the store's entries */
+    double lifetime_ms;      /* from birth until found dead: the mean, weighted by bytes */
+    int64_t last_death_ms;
+};
+
+struct group_rows {
+    struct group_row *items; /* the caller frees it */
+    size_t count;
+};
+
+struct group_rows group_profile(const struct profile *profile, struct group_options options);
+
+/* All samples behind a row. A reset clears the totals and leaves what is live, so either may have more. */
+uint64_t group_samples(const struct group_row *row);
+
+#endif

@@ -1,0 +1,52 @@
+#include "tools/client.h"
+#include "tools/command.h"
+#include "tools/view.h"
+
+#include <inttypes.h>
+
+static void print_table(const json_t *jvms)
+{
+    static const struct table_column columns[] = {
+        {"ID", TABLE_WORD},     {"PID", TABLE_NUMBER},  {"STATE", TABLE_WORD},
+        {"LIVE", TABLE_NUMBER}, {"HEAP", TABLE_NUMBER}, {"MAX", TABLE_EXTRA},
+        {"JAVA", TABLE_EXTRA},  {"NAME", TABLE_NAME},   {0},
+    };
+    struct table *table = table_new(columns);
+    for (size_t i = 0; i < json_array_size(jvms); i++) {
+        const json_t *jvm = json_array_get(jvms, i);
+        struct words pid, live = view_total(jvm, "live", "live_samples");
+        struct words used = units_size((double)client_number(jvm, "heap_used_bytes"));
+        struct words most = units_size((double)client_number(jvm, "heap_max_bytes"));
+        snprintf(pid.text, sizeof pid.text, "%" PRId64, client_number(jvm, "pid"));
+        table_add_row(table, (const char *[]){client_text(jvm, "id"), pid.text, client_text(jvm, "state"),
+                                              client_number(jvm, "collections") > 0 ? live.text : "-", used.text,
+                                              most.text, client_text(jvm, "java_version"), client_text(jvm, "name")});
+    }
+    table_finish(table, stdout, layout_width(stdout));
+}
+
+static int list(const struct options *options)
+{
+    json_t *jvms = NULL;
+    int status = client_list(options_socket_dir(options), &jvms);
+    if (status != EXIT_DONE)
+        return status;
+    json_t *reply = json_pack("{s:o}", "jvms", jvms ? jvms : json_array());
+    if (options->text[OPTION_JSON])
+        view_dump(reply, stdout);
+    else if (json_array_size(jvms) > 0)
+        print_table(jvms);
+    else
+        message("no JVM has connected; start one with: java -agentpath:$(heapsamplectl agent-path) ...");
+    json_decref(reply);
+    return EXIT_DONE;
+}
+
+const struct command cmd_list = {
+    .name = "list",
+    .summary = "list the JVMs that the daemon knows",
+    .details = "Lists the JVMs that the daemon knows, running or ended. The id, pid or name of\n"
+               "one is a TARGET for the other commands.",
+    .syntax = {OPERANDS_NONE, TAKES_CLIENT},
+    .run = list,
+};

@@ -1,0 +1,27 @@
+#include "tools/command.h"
+#include "tools/target.h"
+#include "tools/top.h"
+
+enum {
+    USUAL_ROWS = 20
+};
+
+static int top(const struct options *options)
+{
+    struct profile *profile = NULL;
+    int status = target_profile(options, &profile);
+    if (status == EXIT_DONE)
+        top_print(profile, options, USUAL_ROWS, NULL, stdout);
+    profile_free(profile);
+    return status;
+}
+
+const struct command cmd_top = {
+    .name = "top",
+    .summary = "show who owns the heap, or who allocates",
+    .details = "Shows who owns the heap, or who allocates. Live bytes have survived a\n"
+               "collection; young ones have not met one yet. ± is half of a 95% interval.\n"
+               "Nothing pauses without --gc.",
+    .syntax = {OPERANDS_TARGET, TAKES(GC) | TAKES(SORT) | TAKES_GROUPING | TAKES_CLIENT},
+    .run = top,
+};

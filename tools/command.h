@@ -1,0 +1,19 @@
+/* What a command is. Each is defined in a cmd_*.c, and listed in main.c. */
+#ifndef TOOLS_COMMAND_H
+#define TOOLS_COMMAND_H
+
+#include "tools/message.h"
+#include "tools/options.h"
+
+struct command {
+    const char *name;
+    const char *summary; /* for the list of commands */
+    const char *details; /* for its own help */
+    struct syntax syntax;
+    int (*run)(const struct options *options); /* returns the exit status */
+};
+
+extern const struct command cmd_run, cmd_list, cmd_status, cmd_top, cmd_garbage, cmd_snapshot, cmd_start, cmd_stop,
+    cmd_reset, cmd_agent_path;
+
+#endif

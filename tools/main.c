@@ -1,0 +1,98 @@
+/* heapsamplectl: finds the command, reads its options and runs it. */
+#include "config.h"
+#include "tools/command.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct command *const commands[] = {
+    &cmd_run,   &cmd_list, &cmd_status, &cmd_top,        &cmd_garbage, &cmd_snapshot,
+    &cmd_start, &cmd_stop, &cmd_reset,  &cmd_agent_path, NULL,
+};
+
+static int print_help(void)
+{
+    puts("Usage: heapsamplectl COMMAND [TARGET] [options]\n\n"
+         "Shows which lines of code own a JVM's heap.\n\nCommands:");
+    for (const struct command *const *command = commands; *command; command++)
+        printf("  %-12s%s\n", (*command)->name, (*command)->summary);
+    puts("\nTARGET is a pid, a name, an id from 'list' or a snapshot file. Leave it out when\n"
+         "there is one JVM. 'heapsamplectl COMMAND --help' lists a command's options, and\n"
+         "'heapsamplectl --version' prints the version.\n\n"
+         "To begin:\n"
+         "  heapsamplectl run -- java -jar app.jar    profile a program from start to end\n"
+         "  heapsamplectl top                         ask about a JVM under heapsampled");
+    return EXIT_DONE;
+}
+
+static int print_command_help(const struct command *command)
+{
+    static const char *const operands[] = {
+        [OPERANDS_NONE] = "[options]",
+        [OPERANDS_TARGET] = "[TARGET] [options]",
+        [OPERANDS_COMMAND] = "[options] -- COMMAND...",
+    };
+    printf("Usage: heapsamplectl %s %s\n\n%s\n\nOptions:\n", command->name, operands[command->syntax.operands],
+           command->details);
+    options_print_help(stdout, command->syntax);
+    return EXIT_DONE;
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc == 0)
+        return print_help();
+    if (strcmp(argv[0], "--version") == 0 || strcmp(argv[0], "-V") == 0) {
+        puts("heapsamplectl " PACKAGE_VERSION);
+        return EXIT_DONE;
+    }
+    bool help = strcmp(argv[0], "help") == 0 || strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0;
+    if (help && argc == 1)
+        return print_help();
+    const char *name = argv[help];
+    const struct command *const *command = commands;
+    while (*command && strcmp((*command)->name, name) != 0)
+        command++;
+    if (!*command && *name == '-')
+        return message_usage("the command comes first, before '%s'; see 'heapsamplectl --help'", name);
+    if (!*command)
+        return message_usage("no command '%s'; see 'heapsamplectl --help'", name);
+    if (help)
+        return print_command_help(*command);
+    struct options options;
+    int status = options_parse(&options, (*command)->syntax, argc, argv);
+    if (status != EXIT_DONE)
+        return status;
+    return options.text[OPTION_HELP] ? print_command_help(*command) : (*command)->run(&options);
+}
+
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+/* Keeps our files off the numbers of standard streams that are closed. Writing to those still fails. */
+static void reserve_standard_streams(void)
+{
+    int fd = 0;
+    while (fd >= 0 && fd <= STDERR_FILENO)
+        fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (fd >= 0)
+        close(fd);
+}
+
+int main(int argc, char **argv)
+{
+    reserve_standard_streams();
+    setlocale(LC_CTYPE, "C.UTF-8"); /* names are UTF-8, and tables measure them */
+    /* A write past the file size limit then fails like any other. Unlike SIG_IGN, a handler does not outlast exec. */
+    signal(SIGXFSZ, do_nothing);
+    int status = dispatch(argc - 1, argv + 1);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return message_failed("can't write to standard output: %s", strerror(errno));
+    return status;
+}

@@ -1,0 +1,167 @@
+#include "tools/options.h"
+
+#include "tools/message.h"
+#include "wire/settings.h"
+
+#include <getopt.h>
+#include <string.h>
+
+enum {
+    FIRST_LONG_CODE = 256 /* above every letter */
+};
+
+struct option_spec {
+    const char *name;
+    char letter;
+    const char *value; /* as the help shows it; NULL for none */
+    const char *help;
+    bool (*parse)(const struct option_spec *spec, const char *text, uint64_t *number); /* NULL for any text */
+    uint64_t most;
+    const char *allowed; /* for the error; NULL when `value` says it */
+};
+
+static bool parse_count(const struct option_spec *spec, const char *text, uint64_t *number)
+{
+    return wire_parse_count(text, spec->most, number);
+}
+
+static bool parse_size(const struct option_spec *spec, const char *text, uint64_t *number)
+{
+    return wire_parse_size(text, spec->most, number);
+}
+
+/* One of the words in `spec->value`, which has bars between them. */
+static bool parse_choice(const struct option_spec *spec, const char *text, uint64_t *number)
+{
+    *number = 0;
+    for (const char *word = spec->value; *word; ++*number) {
+        size_t length = strcspn(word, "|");
+        if (length == strlen(text) && strncmp(word, text, length) == 0)
+            return true;
+        word += length + (word[length] == '|');
+    }
+    return false;
+}
+
+/* The choices of --sort and --by are in the order of their enums in group.h. */
+static const struct option_spec specs[OPTION_COUNT] = {
+    [OPTION_OUTPUT] = {"output", 'o', "PATH", "the file or folder to write to; a .gz is gzipped"},
+    [OPTION_FORCE] = {"force", .help = "replace the file if it exists"},
+    [OPTION_FORMAT] = {"format", 0, "hprof", "the file's format", parse_choice},
+    [OPTION_AGENT] = {"agent", 0, "KEY=VALUE,...", "the agent's options, such as interval=64k"},
+    [OPTION_GC] = {"gc", .help = "force a collection first, which pauses the JVM"},
+    [OPTION_SORT] = {"sort", 0, "live|alloc", "by live bytes (the default) or allocated bytes", parse_choice},
+    [OPTION_RECENT] = {"recent", .help = "what died last"},
+    [OPTION_FREQUENT] = {"frequent", .help = "what dies most (the default)"},
+    [OPTION_BY] = {"by", 0, "site|stack|class", "what a row stands for; site by default", parse_choice},
+    [OPTION_APP] = {"app", 0, "PREFIX", "blame the innermost frame that starts with PREFIX"},
+    [OPTION_ROWS] = {"rows", 'n', "N", "show at most N rows", parse_count, UINT32_MAX, "a whole number, such as 20"},
+    [OPTION_INTERVAL] = {"interval", 0, "SIZE", "mean bytes between samples; 0 samples everything", parse_size,
+                         WIRE_INTERVAL_MAX, WIRE_INTERVAL_ALLOWED},
+    [OPTION_RATE] = {"rate", 0, "N", "the most stack walks a second; 0 for no limit", parse_count, WIRE_RATE_MAX,
+                     WIRE_RATE_ALLOWED},
+    [OPTION_JSON] = {"json", .help = "print JSON"},
+    [OPTION_SOCKET_DIR] = {"socket-dir", 0, "DIR", "the daemon's folder, in place of $HEAPSAMPLE_DIR"},
+    [OPTION_HELP] = {"help", 'h', .help = "print this help"},
+};
+
+static bool takes(struct syntax syntax, int id)
+{
+    return id == OPTION_HELP || (syntax.options >> id & 1);
+}
+
+static int code_of(int id)
+{
+    return specs[id].letter ? specs[id].letter : FIRST_LONG_CODE + id;
+}
+
+/* Fills both tables for getopt_long. They start zeroed. */
+static void describe(struct syntax syntax, char *letters, struct option *names)
+{
+    letters = stpcpy(letters, syntax.operands == OPERANDS_COMMAND ? "+:" : "-:");
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        if (!takes(syntax, id))
+            continue;
+        *names++ = (struct option){specs[id].name, specs[id].value ? required_argument : no_argument, 0, code_of(id)};
+        if (specs[id].letter)
+            *letters++ = specs[id].letter;
+        if (specs[id].letter && specs[id].value)
+            *letters++ = ':';
+    }
+}
+
+static int set_option(struct options *options, int code, const char *text)
+{
+    int id = 0;
+    while (id < OPTION_HELP && code_of(id) != code)
+        id++;
+    const struct option_spec *spec = &specs[id];
+    options->text[id] = text;
+    if (spec->parse && !spec->parse(spec, text, &options->number[id]))
+        return message_usage("--%s takes %s, not '%s'", spec->name, spec->allowed ? spec->allowed : spec->value, text);
+    if (spec->value && !*text)
+        return message_usage("--%s needs a value: %s", spec->name, spec->value);
+    return EXIT_DONE;
+}
+
+static int set_target(struct options *options, struct syntax syntax, const char *command, const char *text)
+{
+    if (syntax.operands == OPERANDS_NONE)
+        return message_usage("%s takes no target, but got '%s'", command, text);
+    if (options->target)
+        return message_usage("%s takes one target, but got '%s' and '%s'", command, options->target, text);
+    if (!*text)
+        return message_usage("the target is empty; give a pid, a name, an id or a snapshot file");
+    options->target = text;
+    return EXIT_DONE;
+}
+
+int options_parse(struct options *options, struct syntax syntax, int argc, char **argv)
+{
+    char letters[2 * OPTION_COUNT + 3] = {0};
+    struct option names[OPTION_COUNT + 1] = {0};
+    describe(syntax, letters, names);
+    *options = (struct options){0};
+    int status = EXIT_DONE;
+    while (status == EXIT_DONE) {
+        const char *word = argv[optind];
+        int code = getopt_long(argc, argv, letters, names, NULL);
+        if (code == -1)
+            break;
+        if (code == '?')
+            status = message_usage("%s has no option '%s'; see 'heapsamplectl %s --help'", argv[0], word, argv[0]);
+        else if (code == ':')
+            status = message_usage("%s needs a value; see 'heapsamplectl %s --help'", word, argv[0]);
+        else if (code == 1)
+            status = set_target(options, syntax, argv[0], word);
+        else
+            status = set_option(options, code, optarg ? optarg : "");
+    }
+    options->command = argv + optind;
+    for (int i = optind; i < argc && status == EXIT_DONE && syntax.operands != OPERANDS_COMMAND; i++)
+        status = set_target(options, syntax, argv[0], argv[i]);
+    return status;
+}
+
+void options_print_help(FILE *out, struct syntax syntax)
+{
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        const struct option_spec *spec = &specs[id];
+        if (!takes(syntax, id))
+            continue;
+        int width = spec->letter ? fprintf(out, "  -%c, ", spec->letter) : fprintf(out, "      ");
+        width += fprintf(out, "--%s %s", spec->name, spec->value ? spec->value : "");
+        fprintf(out, "%*s%s\n", 29 - width, "", spec->help);
+    }
+}
+
+const char *options_socket_dir(const struct options *options)
+{
+    return options->text[OPTION_SOCKET_DIR] ? options->text[OPTION_SOCKET_DIR] : wire_default_dir();
+}
+
+struct group_options options_grouping(const struct options *options, enum group_order order)
+{
+    return (struct group_options){
+        .by = (enum group_by)options->number[OPTION_BY], .order = order, .app = options->text[OPTION_APP]};
+}

@@ -1,0 +1,63 @@
+/* The command line. One table holds the options of all commands, and each command names those that it takes. */
+#ifndef TOOLS_OPTIONS_H
+#define TOOLS_OPTIONS_H
+
+#include "profile/group.h"
+
+#include <stdio.h>
+
+/* In the order of the help. */
+enum option_id {
+    OPTION_OUTPUT,
+    OPTION_FORCE,
+    OPTION_FORMAT,
+    OPTION_AGENT,
+    OPTION_GC,
+    OPTION_SORT,
+    OPTION_RECENT,
+    OPTION_FREQUENT,
+    OPTION_BY,
+    OPTION_APP,
+    OPTION_ROWS,
+    OPTION_INTERVAL,
+    OPTION_RATE,
+    OPTION_JSON,
+    OPTION_SOCKET_DIR,
+    OPTION_HELP,
+    OPTION_COUNT
+};
+
+#define TAKES(name) ((uint64_t)1 << OPTION_##name)
+#define TAKES_CLIENT (TAKES(JSON) | TAKES(SOCKET_DIR))
+#define TAKES_GROUPING (TAKES(BY) | TAKES(APP) | TAKES(ROWS))
+
+enum operands {
+    OPERANDS_NONE,
+    OPERANDS_TARGET,  /* at most one, before or after the options */
+    OPERANDS_COMMAND, /* the first ends the options */
+};
+
+struct syntax {
+    enum operands operands;
+    uint64_t options; /* TAKES(...) | ... */
+};
+
+/* The strings are those of argv. */
+struct options {
+    const char *text[OPTION_COUNT]; /* NULL when not given, and "" for an option with no value */
+    uint64_t number[OPTION_COUNT];  /* a number's value, or the index of a choice; 0 when not given */
+    const char *target;             /* or NULL */
+    char **command;
+};
+
+/* argv[0] is the command's name. Returns an exit status, and has said why unless that is 0. */
+int options_parse(struct options *options, struct syntax syntax, int argc, char **argv);
+
+void options_print_help(FILE *out, struct syntax syntax);
+
+/* The daemon's folder. */
+const char *options_socket_dir(const struct options *options);
+
+struct group_options options_grouping(const struct options *options, enum group_order order);
+
+#endif

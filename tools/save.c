@@ -1,0 +1,143 @@
+#include "tools/save.h"
+
+#include "profile/memory.h"
+#include "profile/outfile.h"
+#include "profile/snapshot.h"
+#include "tools/message.h"
+#include "tools/units.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    FILE_MODE = 0666
+};
+
+struct contents {
+    const struct profile *profile;
+    struct snapshot_options options;
+};
+
+static int write_contents(int fd, const void *context)
+{
+    const struct contents *contents = context;
+    return snapshot_write(contents->profile, fd, contents->options);
+}
+
+bool save_is_stdout(struct destination destination)
+{
+    return destination.output &&
+           (strcmp(destination.output, "-") == 0 || strcmp(destination.output, "/dev/stdout") == 0);
+}
+
+static bool is_folder(const char *output)
+{
+    struct stat status;
+    return !output || output[strlen(output) - 1] == '/' || (stat(output, &status) == 0 && S_ISDIR(status.st_mode));
+}
+
+/* Whether the name is ours to choose, so that a taken one gets a number. */
+static bool is_numbered(struct destination destination)
+{
+    return is_folder(destination.output) || (destination.add_pid && !outfile_is_stream(destination.output));
+}
+
+/* The new path to try at the `attempt`th time, from 1. */
+static char *path_for(struct destination destination, int64_t pid, unsigned attempt)
+{
+    const char *output = destination.output ? destination.output : "";
+    if (!is_numbered(destination))
+        return memory_format("%s", output);
+    char number[16] = "";
+    if (attempt > 1)
+        snprintf(number, sizeof number, ".%u", attempt - 1);
+    if (is_folder(destination.output)) {
+        const char *slash = *output && output[strlen(output) - 1] != '/' ? "/" : "";
+        return memory_format("%s%sjava_pid%" PRId64 "%s.hprof", output, slash, pid, number);
+    }
+    const char *name = strrchr(output, '/') ? strrchr(output, '/') + 1 : output;
+    const char *ending = strstr(name, ".hprof") ? strstr(name, ".hprof") : strrchr(name, '.');
+    if (!ending)
+        ending = name + strlen(name);
+    return memory_format("%.*s-%" PRId64 "%s%s", (int)(ending - output), output, pid, number, ending);
+}
+
+static int explain(const char *path, int error)
+{
+    if (error == EEXIST)
+        return message_failed("%s exists; give another name, or --force to replace it", path);
+    if (error == ENOENT)
+        return message_failed("can't write %s: the folder does not exist; create it, or give another with -o", path);
+    return message_failed("can't write %s: %s; give another place with -o", path, strerror(error));
+}
+
+int save_check(struct destination destination)
+{
+    if (save_is_stdout(destination) && isatty(STDOUT_FILENO))
+        return message_usage("a snapshot is binary, and standard output is a terminal; redirect it, or give -o FILE");
+    if (save_is_stdout(destination))
+        return EXIT_DONE;
+    char *path = path_for(destination, 0, 1);
+    int error = outfile_check((struct outfile){path, destination.force || is_numbered(destination), FILE_MODE});
+    free(path);
+    return error ? explain(destination.output ? destination.output : "in the current folder", error) : EXIT_DONE;
+}
+
+static int write_file(const struct contents *contents, struct destination destination, struct saved *saved)
+{
+    int error = 0;
+    unsigned attempt = 1;
+    do {
+        free(saved->path);
+        saved->path = path_for(destination, contents->profile->facts.pid, attempt++);
+        bool replace = destination.force && !is_numbered(destination);
+        error = outfile_save((struct outfile){saved->path, replace, FILE_MODE}, write_contents, contents);
+    } while (error == EEXIST && is_numbered(destination));
+    struct stat status;
+    if (!error && stat(saved->path, &status) == 0 && S_ISREG(status.st_mode))
+        saved->bytes = status.st_size;
+    return error;
+}
+
+static double now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+int save_snapshot(const struct profile *profile, struct destination destination, struct saved *saved)
+{
+    bool gzip = !is_folder(destination.output) && fnmatch("*.gz", destination.output, 0) == 0;
+    struct contents contents = {profile, {.gzip = gzip, .pad = !gzip, .gc_forced = destination.gc_forced}};
+    double start_ms = now_ms();
+    *saved = (struct saved){.bytes = -1};
+    int error = 0;
+    if (save_is_stdout(destination)) {
+        saved->path = memory_format("to standard output");
+        error = write_contents(STDOUT_FILENO, &contents);
+    } else {
+        error = write_file(&contents, destination, saved);
+    }
+    saved->ms = now_ms() - start_ms;
+    if (!error)
+        return EXIT_DONE;
+    int status = explain(saved->path, error);
+    free(saved->path);
+    saved->path = NULL;
+    return status;
+}
+
+void save_print(const struct saved *saved, FILE *out)
+{
+    fprintf(out, "Wrote %s (", saved->path);
+    if (saved->bytes >= 0)
+        fprintf(out, "%s ", units_size((double)saved->bytes).text);
+    fprintf(out, "in %s)\n", units_duration(saved->ms).text);
+}

@@ -1,0 +1,32 @@
+/* Where a snapshot goes, and how it gets there. Functions return an exit status, and have said why unless it is 0. */
+#ifndef TOOLS_SAVE_H
+#define TOOLS_SAVE_H
+
+#include "profile/profile.h"
+
+#include <stdio.h>
+
+struct destination {
+    const char *output; /* a file, a folder, or "-" for stdout; NULL for the current folder */
+    bool force;
+    bool add_pid; /* to the name of a file, because several JVMs share it */
+    bool gc_forced;
+};
+
+struct saved {
+    char *path;    /* the caller frees it */
+    int64_t bytes; /* -1 for a stream */
+    double ms;
+};
+
+bool save_is_stdout(struct destination destination);
+
+/* Finds what can be found before there is a profile to lose. */
+int save_check(struct destination destination);
+
+int save_snapshot(const struct profile *profile, struct destination destination, struct saved *saved);
+
+/* One line: the path, size and time. */
+void save_print(const struct saved *saved, FILE *out);
+
+#endif

@@ -1,0 +1,97 @@
+#include "tools/target.h"
+
+#include "profile/snapshot.h"
+#include "profile/summary.h"
+#include "tools/message.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool looks_like_path(const char *target)
+{
+    return strchr(target, '/') || fnmatch("*.hprof", target, 0) == 0 || fnmatch("*.gz", target, 0) == 0;
+}
+
+/* A JVM is named after its jar, so app.jar means the JVM even in the jar's own folder. */
+static bool is_file(const char *target)
+{
+    struct stat status;
+    if (!target)
+        return false;
+    return looks_like_path(target) ||
+           (fnmatch("*.[jw]ar", target, 0) != 0 && stat(target, &status) == 0 && S_ISREG(status.st_mode));
+}
+
+static int read_file(const char *path, struct profile **profile)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return message_failed("can't open %s: %s", path, strerror(errno));
+    char *error = NULL;
+    *profile = snapshot_read(fd, &error);
+    close(fd);
+    int status = *profile ? EXIT_DONE : message_failed("%s: %s", path, error);
+    free(error);
+    return status;
+}
+
+/* Slow requests start with this quick one. It finds a frozen daemon early, and its id pins them to one JVM. */
+static int ask_status(const struct options *options, json_t **summary)
+{
+    struct request request = {
+        .dir = options_socket_dir(options), .route = "/v1/status", .jvm = options->target, .timeout_s = CLIENT_QUICK_S};
+    return client_json(request, summary);
+}
+
+static const char *id_in(const json_t *summary)
+{
+    return client_text(json_object_get(summary, "jvm"), "id");
+}
+
+int target_post(const struct options *options, struct request request, json_t **summary)
+{
+    if (options->target && looks_like_path(options->target))
+        return message_usage("%s is a file, and this needs a running JVM; see 'heapsamplectl list'", options->target);
+    json_t *before = NULL;
+    int status = ask_status(options, &before);
+    request.dir = options_socket_dir(options);
+    request.jvm = id_in(before);
+    request.post = true;
+    if (status == EXIT_DONE)
+        status = client_json(request, summary);
+    json_decref(before);
+    return status;
+}
+
+int target_profile(const struct options *options, struct profile **profile)
+{
+    bool collect = options->text[OPTION_GC];
+    if (is_file(options->target) && collect)
+        return message_usage("--gc needs a running JVM, and %s is a file; leave --gc out", options->target);
+    if (is_file(options->target))
+        return read_file(options->target, profile);
+    json_t *summary = NULL;
+    struct request collection = {.route = "/v1/gc", .timeout_s = CLIENT_PAUSE_S};
+    int status = collect ? target_post(options, collection, &summary) : ask_status(options, &summary);
+    if (status == EXIT_DONE)
+        status = client_profile(options_socket_dir(options), id_in(summary), profile);
+    json_decref(summary);
+    return status;
+}
+
+int target_summary(const struct options *options, json_t **summary)
+{
+    if (!is_file(options->target))
+        return ask_status(options, summary);
+    struct profile *profile = NULL;
+    int status = read_file(options->target, &profile);
+    if (status == EXIT_DONE)
+        *summary = summary_json(profile);
+    profile_free(profile);
+    return status;
+}

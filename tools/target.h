@@ -1,0 +1,17 @@
+/* What TARGET names: a JVM or a snapshot file. Each function returns an exit status, as those of client.h do. */
+#ifndef TOOLS_TARGET_H
+#define TOOLS_TARGET_H
+
+#include "tools/client.h"
+#include "tools/options.h"
+
+/* Forces a collection first if --gc was given. The caller owns `*profile`. */
+int target_profile(const struct options *options, struct profile **profile);
+
+/* The caller owns `*summary`, which is as summary_json makes it. */
+int target_summary(const struct options *options, json_t **summary);
+
+/* Has the JVM do something, and gives its summary afterwards. `request` needs a route and a timeout. */
+int target_post(const struct options *options, struct request request, json_t **summary);
+
+#endif

@@ -1,0 +1,230 @@
+#include "tools/view.h"
+
+#include "profile/memory.h"
+#include "profile/site.h"
+#include "profile/summary.h"
+#include "profile/text.h"
+#include "tools/client.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    KEY_SIZE = 64,
+    STACK_LINES = 32,
+};
+
+struct view view_open(const struct profile *profile, const struct options *options, enum group_order order,
+                      size_t usual_rows)
+{
+    struct view view = {.profile = profile, .grouping = options_grouping(options, order)};
+    view.rows = group_profile(profile, view.grouping);
+    view.summary = summary_json(profile);
+    size_t most = options->text[OPTION_JSON] ? SIZE_MAX : usual_rows;
+    if (options->text[OPTION_ROWS])
+        most = options->number[OPTION_ROWS];
+    view.shown = view.rows.count < most ? view.rows.count : most;
+    return view;
+}
+
+void view_close(struct view *view)
+{
+    free(view->rows.items);
+    json_decref(view->summary);
+}
+
+void view_dump(const json_t *json, FILE *out)
+{
+    char *text = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+    if (!text)
+        memory_exhausted();
+    fprintf(out, "%s\n", text);
+    free(text);
+}
+
+json_t *view_path(const char *path)
+{
+    char text[PATH_MAX];
+    text_clean(text, sizeof text, path, strlen(path));
+    return json_string(text);
+}
+
+static struct profile_stack stack_of(const struct view *view, const struct group_row *row)
+{
+    return profile_stack(view->profile, view->profile->origins[row->origin].stack);
+}
+
+/* Writes the row's site, and returns its class. */
+static const char *name_row(const struct view *view, const struct group_row *row, char site[SITE_TEXT_SIZE])
+{
+    const struct profile_origin *origin = &view->profile->origins[row->origin];
+    site_text(view->profile, origin->stack, view->grouping.app, site);
+    return profile_string(view->profile, origin->class_name);
+}
+
+void view_print_json(const struct view *view, FILE *out, void (*add_keys)(json_t *object, const struct group_row *row))
+{
+    json_t *rows = json_array();
+    char text[SITE_TEXT_SIZE];
+    for (const struct group_row *row = view->rows.items; row < view->rows.items + view->shown; row++) {
+        const char *class_name = name_row(view, row, text);
+        json_t *object = json_pack("{s:s, s:s}", "site", text, "class", class_name), *frames = json_array();
+        add_keys(object, row);
+        struct profile_stack stack = stack_of(view, row);
+        for (uint32_t i = 0; i < stack.depth; i++) {
+            site_frame_text(view->profile, stack.frames[i], text);
+            json_array_append_new(frames, json_string(text));
+        }
+        json_object_set_new(object, "stack", frames);
+        json_object_set_new(object, "stack_truncated", json_boolean(stack.truncated));
+        json_array_append_new(rows, object);
+    }
+    json_object_set_new(view->summary, "rows", rows);
+    view_dump(view->summary, out);
+}
+
+static const char *key_of(char key[KEY_SIZE], const char *name, const char *suffix)
+{
+    snprintf(key, KEY_SIZE, "%s_%s", name, suffix);
+    return key;
+}
+
+void view_set_estimate(json_t *object, const char *name, const struct estimate *sum, const struct estimate *allocated)
+{
+    char key[KEY_SIZE];
+    json_object_set_new(object, key_of(key, name, "bytes"), json_integer(estimate_round(sum->bytes)));
+    json_object_set_new(object, key_of(key, name, "bytes_error"),
+                        json_integer(estimate_round(estimate_error(sum, allocated))));
+    json_object_set_new(object, key_of(key, name, "objects"), json_integer(estimate_round(sum->objects)));
+}
+
+struct words view_estimate(const struct estimate *sum, const struct estimate *allocated)
+{
+    return units_estimate(sum->bytes, estimate_error(sum, allocated), sum->samples);
+}
+
+struct words view_total(const json_t *totals, const char *name, const char *samples_key)
+{
+    char key[KEY_SIZE];
+    double bytes = (double)client_number(totals, key_of(key, name, "bytes"));
+    double error = (double)client_number(totals, key_of(key, name, "bytes_error"));
+    return units_estimate(bytes, error, (uint64_t)client_number(totals, samples_key));
+}
+
+/* A frame that calls itself takes one line. */
+static void add_stack(struct table *table, const struct profile *profile, struct profile_stack stack)
+{
+    char text[SITE_TEXT_SIZE];
+    uint32_t at = 0;
+    for (int line = 0; line < STACK_LINES && at < stack.depth; line++) {
+        uint32_t first = at;
+        while (at < stack.depth && stack.frames[at] == stack.frames[first])
+            at++;
+        site_frame_text(profile, stack.frames[first], text);
+        char *frame = at - first > 1 ? memory_format("%s (%u times)", text, at - first) : memory_format("%s", text);
+        table_add_detail(table, frame);
+        free(frame);
+    }
+    if (at < stack.depth) {
+        snprintf(text, sizeof text, "(%u more; --json has them all)", stack.depth - at);
+        table_add_detail(table, text);
+    }
+    if (stack.truncated)
+        table_add_detail(table, "(cut at the agent's depth)");
+}
+
+void view_print_table(const struct view *view, FILE *out, const struct table_column *columns, double total,
+                      void (*fill)(struct words *cells, const struct group_row *row, double total))
+{
+    if (view->shown == 0)
+        return;
+    struct table_column all[TABLE_COLUMNS_MAX + 1] = {0};
+    struct words numbers[TABLE_COLUMNS_MAX];
+    char site[SITE_TEXT_SIZE];
+    const char *cells[TABLE_COLUMNS_MAX] = {0};
+    size_t count = 0;
+    for (; columns[count].title; count++) {
+        all[count] = columns[count];
+        cells[count] = numbers[count].text;
+    }
+    all[count] = (struct table_column){"SITE", view->grouping.by == GROUP_BY_CLASS ? TABLE_HIDDEN : TABLE_NAME};
+    all[count + 1] = (struct table_column){"CLASS", TABLE_NAME};
+    cells[count] = site;
+    struct table *table = table_new(all);
+    for (size_t i = 0; i < view->shown; i++) {
+        const struct group_row *row = &view->rows.items[i];
+        fill(numbers, row, total);
+        cells[count + 1] = name_row(view, row, site);
+        if (view->grouping.by == GROUP_BY_STACK && i > 0)
+            table_add_detail(table, "");
+        table_add_row(table, cells);
+        if (view->grouping.by == GROUP_BY_STACK)
+            add_stack(table, view->profile, stack_of(view, row));
+    }
+    fputc('\n', out);
+    table_finish(table, out, layout_width(out));
+    fputc('\n', out);
+    if (view->shown < view->rows.count)
+        layout_paragraph(out, 0, "%zu of %zu rows; -n shows more.", view->shown, view->rows.count);
+}
+
+void view_print_heading(const json_t *summary, FILE *out)
+{
+    const json_t *jvm = json_object_get(summary, "jvm"), *totals = json_object_get(summary, "totals");
+    layout_paragraph(out, 2, "%s (pid %" PRId64 ", Java %s, %s): heap %s used of %s", client_text(jvm, "name"),
+                     client_number(jvm, "pid"), client_text(jvm, "java_version"), client_text(jvm, "state"),
+                     units_size((double)client_number(totals, "heap_used_bytes")).text,
+                     units_size((double)client_number(totals, "heap_max_bytes")).text);
+}
+
+void view_print_summary_notes(const json_t *summary, FILE *out)
+{
+    static const struct {
+        const char *key, *meaning;
+    } losses[] = {
+        {"dropped_samples", "dropped before the daemon got them, so the allocated bytes are too low"},
+        {"evicted_samples", "evicted at the agent's cap; the others weigh more for it, and the errors are wider"},
+        {"stackless_samples", "counted under \"(no stack)\", for want of room for their stacks"},
+    };
+    const json_t *jvm = json_object_get(summary, "jvm"), *totals = json_object_get(summary, "totals");
+    struct words time = units_time(client_number(jvm, "time_ms"));
+    if (strcmp(client_text(jvm, "state"), FACT_EXITED) == 0)
+        VIEW_NOTE(out, "the JVM exited at %s.", time.text);
+    else if (strcmp(client_text(jvm, "state"), FACT_LOST) == 0)
+        VIEW_NOTE(out, "the JVM went without a goodbye (killed, or crashed); this is its last report, of %s.",
+                  time.text);
+    if (json_is_false(json_object_get(json_object_get(summary, "agent"), "sampling")))
+        VIEW_NOTE(out, "sampling is stopped, so new allocations are missing; 'heapsamplectl start' resumes it.");
+    if (json_is_true(json_object_get(jvm, "attached")))
+        VIEW_NOTE(out, "the agent was attached late, so what was allocated before is missing.");
+    for (size_t i = 0; i < sizeof losses / sizeof losses[0]; i++) {
+        if (client_number(totals, losses[i].key) > 0)
+            VIEW_NOTE(out, "%" PRId64 " samples were %s.", client_number(totals, losses[i].key), losses[i].meaning);
+    }
+}
+
+static bool has_frame_under(const struct profile *profile, const char *prefix)
+{
+    char text[SITE_TEXT_SIZE];
+    for (uint32_t frame = 0; frame < profile->frames.count; frame++) {
+        site_frame_text(profile, frame, text);
+        if (strncmp(text, prefix, strlen(prefix)) == 0)
+            return true;
+    }
+    return false;
+}
+
+void view_print_notes(const struct view *view, FILE *out)
+{
+    view_print_summary_notes(view->summary, out);
+    bool cut = false;
+    for (size_t i = 0; i < view->shown; i++)
+        cut |= stack_of(view, &view->rows.items[i]).truncated;
+    if (cut)
+        VIEW_NOTE(out, "some stacks were cut at %" PRId64 " frames; the agent's option depth keeps more.",
+                  view->profile->facts.depth);
+    if (view->grouping.app && !has_frame_under(view->profile, view->grouping.app))
+        VIEW_NOTE(out, "no frame starts with '%s', so --app changed nothing.", view->grouping.app);
+}

@@ -1,0 +1,57 @@
+/* What the views share: their rows, heading and notes, as text and as JSON. */
+#ifndef TOOLS_VIEW_H
+#define TOOLS_VIEW_H
+
+#include "tools/layout.h"
+#include "tools/options.h"
+#include "tools/table.h"
+#include "tools/units.h"
+
+#include <jansson.h>
+
+#define VIEW_NOTE(out, ...) layout_paragraph(out, sizeof "Note:", "Note: " __VA_ARGS__)
+
+struct view {
+    const struct profile *profile;
+    struct group_options grouping;
+    struct group_rows rows;
+    size_t shown;    /* the first so many rows */
+    json_t *summary; /* as summary_json makes it */
+};
+
+/* Without -n, it shows all rows as JSON and `usual_rows` as text. */
+struct view view_open(const struct profile *profile, const struct options *options, enum group_order order,
+                      size_t usual_rows);
+void view_close(struct view *view);
+
+/* Adds "rows" to the summary and prints it. `add_keys` gives a row what it has besides its site, class and stack. */
+void view_print_json(const struct view *view, FILE *out, void (*add_keys)(json_t *object, const struct group_row *row));
+
+/* Sets NAME_bytes, NAME_bytes_error and NAME_objects. */
+void view_set_estimate(json_t *object, const char *name, const struct estimate *sum, const struct estimate *allocated);
+
+struct words view_estimate(const struct estimate *sum, const struct estimate *allocated);
+
+/*
+ * Prints the rows. `columns` are those before the site and the class. `fill` writes a row's cells for them; `total` is
+ * what its share is a share of.
+ */
+void view_print_table(const struct view *view, FILE *out, const struct table_column *columns, double total,
+                      void (*fill)(struct words *cells, const struct group_row *row, double total));
+
+/* Says what the reader must know to trust the rows. */
+void view_print_notes(const struct view *view, FILE *out);
+
+/* These need only a summary. */
+void view_print_heading(const json_t *summary, FILE *out);
+void view_print_summary_notes(const json_t *summary, FILE *out);
+
+/* The estimate NAME_bytes in a summary's totals, which rests on as many samples as `samples_key` says. */
+struct words view_total(const json_t *totals, const char *name, const char *samples_key);
+
+/* A new JSON string, also for a path that is not UTF-8. */
+json_t *view_path(const char *path);
+
+void view_dump(const json_t *json, FILE *out);
+
+#endif
