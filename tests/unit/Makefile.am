@@ -3,10 +3,12 @@ check_PROGRAMS =
 check_PROGRAMS += test_agent_text
 check_PROGRAMS += test_estimator
 check_PROGRAMS += test_ledger
+check_PROGRAMS += test_hprofw
+check_PROGRAMS += test_snapshot
 TESTS = $(check_PROGRAMS)
 
 check_LTLIBRARIES = libunit.la
-libunit_la_SOURCES = main.c unit.h
+libunit_la_SOURCES = main.c unit.h random_profile.c random_profile.h
 
 AM_CFLAGS += $(CHECK_CFLAGS) $(JANSSON_CFLAGS)
 LDADD = libunit.la

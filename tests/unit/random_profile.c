@@ -1,0 +1,111 @@
+#include "tests/unit/random_profile.h"
+
+#include "tests/unit/unit.h"
+
+#include <string.h>
+
+enum {
+    DEPTH_MAX = 60
+};
+
+static uint32_t below(uint64_t *seed, uint64_t limit)
+{
+    return (uint32_t)(unit_random(seed) % limit);
+}
+
+/* Mostly short; now and then empty, or longer than a profile keeps. */
+static uint32_t random_string(uint64_t *seed, struct profile *profile)
+{
+    static const char *const words[] = {"java.lang.", "com.acme.", "Cache", "byte", "[]", "$1",
+                                        "/",          " ",         "é",     "木",   "😀"};
+    char text[2 * PROFILE_TEXT_MAX * 16];
+    char *end = text;
+    for (uint32_t count = below(seed, 200) == 0 ? PROFILE_TEXT_MAX : below(seed, 6); count > 0; count--)
+        end = stpcpy(end, words[below(seed, sizeof words / sizeof *words)]);
+    return profile_add_string(profile, text, (size_t)(end - text));
+}
+
+static void add_facts(uint64_t *seed, struct profile *profile)
+{
+    for (const struct fact *fact = fact_table; fact->name; fact++) {
+        if (fact->type == FACT_TEXT) {
+            const char *text = profile_string(profile, random_string(seed, profile));
+            facts_set_text(&profile->facts, fact, text, strlen(text));
+        } else {
+            facts_set_number(&profile->facts, fact, (int64_t)(unit_random(seed) >> (fact->type == FACT_FLAG ? 63 : 1)));
+        }
+    }
+}
+
+static void add_frame(uint64_t *seed, struct profile *profile)
+{
+    struct profile_frame frame = {.line = (int32_t)below(seed, 100) + PROFILE_LINE_NATIVE};
+    frame.class_name = random_string(seed, profile);
+    frame.method = random_string(seed, profile);
+    frame.signature = random_string(seed, profile);
+    frame.file = random_string(seed, profile);
+    profile_add_frame(profile, frame);
+}
+
+static void add_stack(uint64_t *seed, struct profile *profile)
+{
+    uint32_t frames[DEPTH_MAX];
+    struct profile_stack stack = {.frames = frames, .depth = below(seed, below(seed, 4) == 0 ? 3 : DEPTH_MAX)};
+    for (uint32_t i = 0; i < stack.depth; i++)
+        frames[i] = below(seed, profile->frames.count);
+    stack.truncated = below(seed, 4) == 0;
+    profile_add_stack(profile, stack);
+}
+
+/* Also counts it in its origin's total. One in 500 is too large for one class of a snapshot. */
+static struct profile_sample random_sample(uint64_t *seed, struct profile *profile, uint64_t number)
+{
+    struct profile_sample sample = {.number = number, .origin = below(seed, profile->origin_keys.count)};
+    bool huge = below(seed, 500) == 0;
+    sample.size = huge ? (uint64_t)5 << 30 : 16 + 8 * below(seed, 1000);
+    sample.birth_ms = (int64_t)(unit_random(seed) >> 20);
+    sample.thread = below(seed, profile->strings.count < 50 ? profile->strings.count : 50);
+    sample.length = (int32_t)below(seed, 100) - 1;
+    sample.birth_collections = (uint32_t)unit_random(seed);
+    sample.weight = huge ? 1 : (float)(1 + 1000 * unit_uniform(seed));
+    sample.live_weight = sample.weight * (float)(1 + below(seed, 2));
+    estimate_add(&profile->origins[sample.origin].allocated, sample.size, sample.weight);
+    return sample;
+}
+
+static void add_deaths(uint64_t *seed, struct profile *profile, struct profile_deaths *deaths)
+{
+    for (uint32_t count = below(seed, 6); count > 0; count--) {
+        struct profile_death death = {.sample = random_sample(seed, profile, below(seed, 1000))};
+        death.death_ms = death.sample.birth_ms + below(seed, 1000);
+        estimate_add(&profile->collected, death.sample.size, death.sample.live_weight);
+        profile_deaths_push(deaths, &death);
+    }
+}
+
+struct profile *random_profile(uint64_t *seed, uint32_t stacks, uint32_t samples)
+{
+    struct profile *profile = profile_new();
+    add_facts(seed, profile);
+    for (uint32_t i = 0; i <= stacks; i++)
+        add_frame(seed, profile);
+    for (uint32_t i = 0; i < stacks; i++)
+        add_stack(seed, profile);
+    for (uint32_t i = 0; i <= 2 * stacks; i++) {
+        uint32_t stack = below(seed, profile->stacks.count);
+        profile_add_origin(profile, stack, random_string(seed, profile));
+    }
+    uint64_t number = 0;
+    uint32_t live = samples - below(seed, samples / 4 + 1);
+    profile->facts.examined_below = 0;
+    for (uint32_t i = 0; i < samples; i++) {
+        number += 1 + below(seed, 3);
+        struct profile_sample sample = random_sample(seed, profile, number);
+        profile_samples_push(&profile->samples, &sample);
+        if (i < live)
+            profile->facts.examined_below = (int64_t)number + 1;
+    }
+    add_deaths(seed, profile, &profile->recent);
+    add_deaths(seed, profile, &profile->frequent);
+    return profile;
+}
