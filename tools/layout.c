@@ -3,6 +3,7 @@
 #include "profile/memory.h"
 #include "wire/settings.h"
 
+#include <fnmatch.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,11 +46,15 @@ size_t layout_measure(const char *text)
     return width;
 }
 
-/* The length, with its dot, of the package that `name` starts with, or 0. A frame keeps its class and method. */
+/*
+ * The length, with its dot, of the package that `name` starts with, or 0. A frame keeps its class and method, and a
+ * file's name (a JVM may be named after its jar) has no package.
+ */
 static size_t package_length(const char *name)
 {
     const char *dot = strchr(name, '.');
-    if (!dot || *name < 'a' || *name > 'z' || (strchr(dot, ':') && !strchr(dot + 1, '.')))
+    if (!dot || fnmatch("*.[jw]ar", name, 0) == 0 || *name < 'a' || *name > 'z' ||
+        (strchr(dot, ':') && !strchr(dot + 1, '.')))
         return 0;
     return (size_t)(dot - name) + 1;
 }

@@ -101,8 +101,11 @@ static bool launch(struct private_daemon *daemon, const char *program)
 
 bool private_daemon_start(struct private_daemon *daemon)
 {
+    *daemon = (struct private_daemon){0};
     char *program = installed_daemon();
-    *daemon = (struct private_daemon){.dir = program ? make_folder() : NULL};
+    if (!program)
+        return false;
+    daemon->dir = make_folder();
     bool ready = daemon->dir && launch(daemon, program);
     free(program);
     return ready;

@@ -103,10 +103,10 @@ static bool shorten_packages(struct table *table, size_t width)
     return false;
 }
 
-static bool hide_an_extra(struct table *table)
+static bool hide_one(struct table *table, enum table_kind kind)
 {
     for (size_t i = table->column_count; i-- > 0;) {
-        if (table->columns[i].kind == TABLE_EXTRA) {
+        if (table->columns[i].kind == kind) {
             table->columns[i].kind = TABLE_HIDDEN;
             return true;
         }
@@ -142,7 +142,7 @@ static void print_row(const struct table *table, const struct line *line, FILE *
             continue;
         char *text = layout_name(line->cells[i], column->packages, column->width);
         size_t slack = column->width - layout_measure(text);
-        bool right = column->kind == TABLE_NUMBER || column->kind == TABLE_EXTRA;
+        bool right = column->kind != TABLE_WORD && column->kind != TABLE_NAME;
         fprintf(out, "%*s%s", (int)(spaces + (right ? slack : 0)), "", text);
         spaces = GAP + (right ? 0 : slack);
         free(text);
@@ -163,7 +163,7 @@ static void print_detail(const char *detail, FILE *out, size_t width)
 
 void table_finish(struct table *table, FILE *out, size_t width)
 {
-    while (!shorten_packages(table, width) && hide_an_extra(table))
+    while (!shorten_packages(table, width) && (hide_one(table, TABLE_EXTRA) || hide_one(table, TABLE_SECOND)))
         continue;
     while (!fits(table, width) && narrow_a_name(table))
         continue;

@@ -13,6 +13,7 @@ enum {
 enum table_kind {
     TABLE_NUMBER, /* aligned to the right */
     TABLE_EXTRA,  /* a number that may be left out */
+    TABLE_SECOND, /* the same, but only after all extras */
     TABLE_WORD,
     TABLE_NAME, /* of a class or frame */
     TABLE_HIDDEN,

@@ -64,7 +64,7 @@ static void print_text(const struct view *view, FILE *out)
         {"SHARE", TABLE_EXTRA},
         {"OBJECTS", TABLE_EXTRA},
         {"YOUNG", TABLE_NUMBER},
-        {by_live ? "ALLOCATED" : "LIVE", facts->collections > 0 ? TABLE_NUMBER : TABLE_HIDDEN},
+        {by_live ? "ALLOCATED" : "LIVE", facts->collections > 0 ? TABLE_SECOND : TABLE_HIDDEN},
         {0},
     };
     view_print_heading(view->summary, out);

@@ -173,10 +173,17 @@ void view_print_table(const struct view *view, FILE *out, const struct table_col
 void view_print_heading(const json_t *summary, FILE *out)
 {
     const json_t *jvm = json_object_get(summary, "jvm"), *totals = json_object_get(summary, "totals");
-    layout_paragraph(out, 2, "%s (pid %" PRId64 ", Java %s, %s): heap %s used of %s", client_text(jvm, "name"),
-                     client_number(jvm, "pid"), client_text(jvm, "java_version"), client_text(jvm, "state"),
-                     units_size((double)client_number(totals, "heap_used_bytes")).text,
-                     units_size((double)client_number(totals, "heap_max_bytes")).text);
+    char *rest = memory_format("(pid %" PRId64 ", Java %s, %s): heap %s used of %s", client_number(jvm, "pid"),
+                               client_text(jvm, "java_version"), client_text(jvm, "state"),
+                               units_size((double)client_number(totals, "heap_used_bytes")).text,
+                               units_size((double)client_number(totals, "heap_max_bytes")).text);
+    const char *whole = client_text(jvm, "name");
+    size_t width = layout_width(out);
+    bool crowded = layout_measure(whole) + 1 + layout_measure(rest) > width;
+    char *name = layout_name(whole, crowded ? LAYOUT_BARE : LAYOUT_WHOLE, width);
+    layout_paragraph(out, 2, "%s %s", name, rest);
+    free(name);
+    free(rest);
 }
 
 void view_print_summary_notes(const json_t *summary, FILE *out)

@@ -9,6 +9,9 @@ check_PROGRAMS += test_profile
 check_PROGRAMS += test_registry
 check_PROGRAMS += test_store
 check_PROGRAMS += test_wire
+check_PROGRAMS += test_group
+check_PROGRAMS += test_outfile
+check_PROGRAMS += test_table
 TESTS = $(check_PROGRAMS)
 
 check_LTLIBRARIES = libunit.la
@@ -16,6 +19,7 @@ libunit_la_SOURCES = main.c unit.h random_profile.c random_profile.h
 
 AM_CFLAGS += $(CHECK_CFLAGS) $(JANSSON_CFLAGS)
 LDADD = libunit.la
+LDADD += $(top_builddir)/tools/liblayout.la
 LDADD += $(top_builddir)/agent/libagent.la
 LDADD += $(top_builddir)/daemon/libdaemon.la
 LDADD += $(top_builddir)/profile/libprofile.la

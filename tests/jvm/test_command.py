@@ -1,0 +1,130 @@
+"""heapsamplectl as a person meets it: usage, targets, tables and files."""
+import fcntl
+import gzip
+import os
+import pty
+import resource
+import signal
+import struct
+import subprocess
+import termios
+from contextlib import suppress
+
+import pytest
+
+from harness import MIB, end, rows_at
+
+
+@pytest.fixture
+def jvm(profiled_jvm):
+    started = profiled_jvm("Sites", agent="interval=64k")
+    started.ask("keep", 20)
+    started.ask("deep", 50, 100)
+    return started
+
+
+def on_terminal(product, columns, *arguments):
+    """The exit status and the lines of heapsamplectl on a terminal of that width."""
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
+    process = subprocess.Popen([product.program("heapsamplectl"), *arguments], stdout=theirs, stderr=theirs)
+    os.close(theirs)
+    output = b""
+    with suppress(OSError):  # the terminal's end of file
+        while chunk := os.read(ours, 4096):
+            output += chunk
+    os.close(ours)
+    return end(process), output.decode().splitlines()
+
+
+@pytest.mark.parametrize("arguments, named", [
+    ("tpo", "tpo"), ("top --bogus", "--bogus"), ("top --by colour", "site|stack|class"), ("top -n", "-n"),
+    ("top -n -1", "-1"), ("top one two", "two"), ("list one", "one"), ("start --interval 9g", "9g"),
+    ("garbage --recent --frequent", "not both"), ("top --gc x.hprof", "--gc"), ("stop x.hprof", "running JVM"),
+    ("run", "command"), ("run -o - true", "standard output"), ("snapshot -o - --json", "standard output"),
+])
+def test_wrong_usage_names_the_mistake(product, arguments, named):
+    result = product.ctl(*arguments.split(), status=2)
+    assert named in result.stderr and result.stdout == ""
+
+
+def test_help_version_and_agent_path_need_no_daemon(product):
+    assert "agent-path" in product.ctl().stdout
+    assert "--sort" in product.ctl("top", "--help").stdout
+    assert product.ctl("--version").stdout.startswith("heapsamplectl ")
+    assert product.ctl("agent-path").stdout == product.agent + "\n"
+    assert f"no daemon at {product.dir}" in product.ctl("list", status=1).stderr
+
+
+def test_a_failed_write_to_stdout_is_a_failure(product):
+    with open("/dev/full", "w") as full:
+        assert "No space" in product.ctl("--help", stdout=full, status=1).stderr
+
+
+def test_a_frozen_daemon_times_out(product, daemon):
+    daemon.process.send_signal(signal.SIGSTOP)
+    try:
+        assert "timed out" in product.ctl("top", "--gc", status=1).stderr
+    finally:
+        daemon.process.send_signal(signal.SIGCONT)
+
+
+def test_a_pid_a_name_an_id_and_a_file_give_the_same_rows(product, jvm):
+    product.ctl("stop")
+    view = product.json("top", "--gc")
+    assert rows_at(view, "Sites.keep")[0] == view["rows"][0]
+    for target in (jvm.pid, "Sites", view["jvm"]["id"], product.snapshot(name="saved").name):
+        assert product.json("top", "-n", 1, target)["rows"] == view["rows"][:1]
+    assert "sampling is stopped" in product.ctl("status", "saved").stdout
+    assert product.json("garbage", "saved")["rows"][0]["site"].startswith("Sites.churn")
+    assert "no such&jvm" in product.ctl("top", "no such&jvm", status=1).stderr
+    assert "No such file" in product.ctl("top", "gone.hprof", status=1).stderr
+
+
+def test_start_changes_only_what_it_is_given(product, jvm):
+    assert product.json("start", "--rate", 77)["agent"]["interval"] == 64 * 1024
+    agent = product.json("start", "--interval", "1m")["agent"]
+    assert (agent["interval"], agent["rate"]) == (MIB, 77)
+
+
+def test_views_fit_the_terminal(product, jvm):
+    for columns in (60, 80):
+        for view in ("top --gc", "top --by stack", "top --by class", "garbage", "list", "status"):
+            status, lines = on_terminal(product, columns, *view.split())
+            assert status == 0 and "±" in "".join(lines)
+            assert max(map(len, lines)) <= columns, "\n".join(lines)
+    assert "(49 times)" in product.ctl("top", "--by", "stack").stdout
+    status, lines = on_terminal(product, 80, "snapshot", "-o", "-")
+    assert status == 2 and "terminal" in lines[0]
+
+
+def test_snapshots_are_named_and_never_overwritten(product, jvm):
+    for name in (f"java_pid{jvm.pid}.hprof", f"java_pid{jvm.pid}.1.hprof"):
+        assert f"Wrote {name} (1.0 MiB in " in product.ctl("snapshot").stdout
+    (product.cwd / "folder").mkdir()
+    assert product.json("snapshot", "-o", "folder")["file"] == f"folder/java_pid{jvm.pid}.hprof"
+    taken = product.cwd / "taken.gz"
+    taken.write_text("mine")
+    assert "--force" in product.ctl("snapshot", "-o", taken, status=1).stderr
+    assert taken.read_text() == "mine"
+    product.ctl("snapshot", "-o", taken, "--force")
+    unpadded = gzip.decompress(taken.read_bytes())
+    streamed = product.ctl("snapshot", "-o", "-", text=False).stdout
+    assert unpadded[:12] == streamed[:12] == b"JAVA PROFILE"
+    assert len(unpadded) < MIB < len(streamed)
+
+
+def test_a_bad_output_is_found_before_the_pause(product, profiled_jvm):
+    profiled_jvm("Sites")
+    assert "does not exist" in product.ctl("snapshot", "--gc", "-o", "missing/x", status=1).stderr
+    assert product.json("status")["totals"]["collections"] == 0
+
+
+def test_a_failed_write_keeps_the_old_file_and_leaves_no_other(product, jvm):
+    old = product.snapshot()
+    contents, files = old.read_bytes(), set(product.cwd.iterdir())
+    result = product.ctl("snapshot", "-o", old, "--force", status=1,
+                         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (MIB // 2, MIB // 2)))
+    assert f"can't write {old}: File too large" in result.stderr
+    assert old.read_bytes() == contents and set(product.cwd.iterdir()) == files
+    assert "No space" in product.ctl("snapshot", "-o", "/dev/full", status=1).stderr
