@@ -34,14 +34,23 @@ public final class Kinds {
         }
     }
 
-    /** Every thread has started before any allocates. */
+    private static void descend(int frames, int mebibytes) {
+        if (frames > 0) {
+            descend(frames - 1, mebibytes);
+        } else {
+            primitiveArrays(mebibytes);
+        }
+    }
+
+    /** Every thread has started before any allocates, and each does so under a stack of its own depth. */
     private static void threads(int count, int mebibytesEach) throws InterruptedException {
         Phaser start = new Phaser(count);
         List<Thread> threads = new ArrayList<>();
         for (int i = 0; i < count; i++) {
+            int frames = i;
             threads.add(new Thread(() -> {
                 start.arriveAndAwaitAdvance();
-                primitiveArrays(mebibytesEach);
+                descend(frames, mebibytesEach);
             }, "worker-" + i));
         }
         threads.forEach(Thread::start);
