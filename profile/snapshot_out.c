@@ -1,5 +1,7 @@
 #include "profile/snapshot_out.h"
 
+#include "profile/memory.h"
+
 #include <string.h>
 
 enum {
@@ -18,10 +20,21 @@ uint32_t snapshot_out_string_name(struct snapshot_out *out, uint32_t string)
     return out->string_names[string];
 }
 
+uint32_t snapshot_out_class_of_name(struct snapshot_out *out, uint32_t name)
+{
+    out->links = memory_grow(out->links, &out->link_capacity, name, sizeof *out->links);
+    while (out->link_count < name)
+        out->links[out->link_count++] = (struct snapshot_class_link){0};
+    if (out->links[name - 1].class == 0) {
+        out->links[out->class_count++].name = name;
+        out->links[name - 1].class = out->class_count;
+    }
+    return out->links[name - 1].class;
+}
+
 uint32_t snapshot_out_class(struct snapshot_out *out, const char *name)
 {
-    uint32_t key = snapshot_out_name(out, name);
-    return intern_add(&out->classes, &key, sizeof key) + 1;
+    return snapshot_out_class_of_name(out, snapshot_out_name(out, name));
 }
 
 static void start_utf8(struct hprof_writer *writer, uint32_t id, uint64_t size)
@@ -40,12 +53,12 @@ void snapshot_out_dictionary(struct snapshot_out *out, uint64_t padding)
         start_utf8(out->writer, out->names.count + 1, padding);
     for (uint64_t i = 0; i < padding; i++)
         hprof_put(out->writer, 1, ' ');
-    for (uint32_t i = 0; i < out->classes.count; i++) {
+    for (uint32_t i = 0; i < out->class_count; i++) {
         hprof_put_record(out->writer, HPROF_LOAD_CLASS, 2 * HPROF_ID_SIZE + 8);
         hprof_put(out->writer, 4, i + 1);
         hprof_put_id(out->writer, i + 1);
         hprof_put(out->writer, 4, SNAPSHOT_EMPTY_TRACE);
-        hprof_put_id(out->writer, *(const uint32_t *)intern_key(&out->classes, i));
+        hprof_put_id(out->writer, out->links[i].name);
     }
 }
 

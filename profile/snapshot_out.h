@@ -11,11 +11,19 @@
 #include "profile/profile.h"
 #include "profile/snapshot_layout.h"
 
+/* Both directions between names and classes, of which there are never more than names. */
+struct snapshot_class_link {
+    uint32_t class; /* of the name with this id, or 0 */
+    uint32_t name;  /* of the class with this id */
+};
+
 struct snapshot_out {
     const struct profile *profile;
     struct hprof_writer *writer;
-    struct intern names;    /* the text of UTF8 id - 1 */
-    struct intern classes;  /* the UTF8 id of class - 1. A class's id is also its serial */
+    struct intern names;               /* the text of UTF8 id - 1 */
+    struct snapshot_class_link *links; /* by id - 1, as many as `link_count` */
+    size_t link_count, link_capacity;
+    uint32_t class_count;   /* a class's id is also its serial */
     uint32_t *string_names; /* by string: its UTF8 id, or 0 while it has none */
     uint32_t *traces;       /* by stack: its serial, or 0 when no origin has it */
     uint64_t last_object;
@@ -39,6 +47,7 @@ struct snapshot_class {
 uint32_t snapshot_out_name(struct snapshot_out *out, const char *text);
 uint32_t snapshot_out_string_name(struct snapshot_out *out, uint32_t string);
 uint32_t snapshot_out_class(struct snapshot_out *out, const char *name);
+uint32_t snapshot_out_class_of_name(struct snapshot_out *out, uint32_t name);
 
 /* Writes the UTF8 and LOAD_CLASS records, with `padding` bytes of text that nothing refers to. */
 void snapshot_out_dictionary(struct snapshot_out *out, uint64_t padding);

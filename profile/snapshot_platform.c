@@ -1,9 +1,5 @@
 #include "profile/snapshot_platform.h"
 
-#include "profile/memory.h"
-
-#include <stdlib.h>
-
 #define REFERENCE "java.lang.ref.Reference"
 #define FIELDS(...) ((const struct snapshot_field[]){__VA_ARGS__, {0}})
 
@@ -37,12 +33,15 @@ static const struct snapshot_class plain_classes[] = {
 static uint64_t write_properties(struct snapshot_out *out)
 {
     const struct facts *facts = &out->profile->facts;
-    char *vm_name = memory_format("heapsample (sizes are estimates from samples) of %s", facts->vm_name);
     const char *const properties[][2] = {
-        {"java.vm.name", vm_name},           {"java.vm.version", facts->java_version},
-        {"java.vm.info", "sampled"},         {"java.version", facts->java_version},
-        {"java.vendor", facts->java_vendor}, {"os.name", facts->os_name},
-        {"os.version", facts->os_version},   {"os.arch", facts->os_arch},
+        {"java.vm.name", "heapsample: sizes are estimates"},
+        {"java.vm.version", facts->java_version},
+        {"java.vm.info", "sampled"},
+        {"java.version", facts->java_version},
+        {"java.vendor", facts->java_vendor},
+        {"os.name", facts->os_name},
+        {"os.version", facts->os_version},
+        {"os.arch", facts->os_arch},
         {"sun.arch.data.model", "64"},
     };
     enum {
@@ -55,7 +54,6 @@ static uint64_t write_properties(struct snapshot_out *out)
         pair[1] = snapshot_out_string(out, properties[i][1]);
         entries[i] = snapshot_out_object(out, "java.util.Hashtable$Entry", pair, 2);
     }
-    free(vm_name);
     uint64_t table = snapshot_out_array(out, HPROF_OBJECT, COUNT);
     for (size_t i = 0; i < COUNT; i++)
         hprof_put_id(out->writer, entries[i]);

@@ -36,7 +36,7 @@ static void write_frame(struct snapshot_out *out, uint32_t id, const struct prof
     hprof_put_id(out->writer, snapshot_out_string_name(out, frame->method));
     hprof_put_id(out->writer, snapshot_out_string_name(out, frame->signature));
     hprof_put_id(out->writer, snapshot_out_string_name(out, frame->file));
-    hprof_put(out->writer, 4, snapshot_out_class(out, profile_string(out->profile, frame->class_name)));
+    hprof_put(out->writer, 4, snapshot_out_class_of_name(out, snapshot_out_string_name(out, frame->class_name)));
     hprof_put(out->writer, 4, (uint32_t)frame->line);
 }
 
@@ -137,7 +137,7 @@ int snapshot_write(const struct profile *profile, int fd, struct snapshot_option
     int error = hprof_writer_finish(out.writer);
 
     intern_clear(&out.names);
-    intern_clear(&out.classes);
+    free(out.links);
     free(out.string_names);
     free(out.traces);
     snapshot_plan_release(&plan);
