@@ -21,7 +21,7 @@ class Jdk:
 
     @lru_cache(maxsize=None)
     def accepts(self, *flags):
-        return subprocess.run([self.tool("java"), *flags, "-Xmx32m", "-version"], capture_output=True).returncode == 0
+        return subprocess.run([self.tool("java"), *flags, "-Xmx256m", "-version"], capture_output=True).returncode == 0
 
 
 @lru_cache(maxsize=None)
