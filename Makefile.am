@@ -6,3 +6,7 @@ SUBDIRS += tests
 endif
 
 EXTRA_DIST = LICENSE
+
+.PHONY: bench
+bench: all
+	$(MAKE) $(AM_MAKEFLAGS) -C tests/bench bench

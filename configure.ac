@@ -46,6 +46,7 @@ AC_CONFIG_FILES([
     daemon/Makefile
     tools/Makefile
     tests/Makefile
+    tests/bench/Makefile
     tests/unit/Makefile
 ])
 AC_OUTPUT

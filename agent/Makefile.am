@@ -19,6 +19,7 @@ libagent_la_LIBADD = $(top_builddir)/wire/libwire.la -lm
 pkglib_LTLIBRARIES = libheapsample.la
 libheapsample_la_SOURCES = \
 	agent.c agent.h \
+	capture.c capture.h \
 	runtime.c runtime.h \
 	sampler.c sampler.h \
 	sentinels.c sentinels.h \

@@ -76,7 +76,7 @@ static bool come_alive(struct agent *agent, JNIEnv *jni)
         return false;
     }
     sampler_ignore_thread(true);
-    sampler_meet_jvm(agent->sampler, jni);
+    agent->thread_name_field = runtime_thread_name_field(jni);
     if (sweeper_start(agent->sweeper, jni))
         agent->sender = start_sender(agent, jni);
     if (agent->sender) {

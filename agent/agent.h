@@ -14,6 +14,7 @@ struct agent {
     int jdk; /* the feature release: 11, 17, ... */
     bool attached;
     uint64_t start_clock_ms, start_wall_ms;
+    _Atomic(jfieldID) thread_name_field; /* NULL until the JVM runs */
     struct bell sender_bell, sweeper_bell;
 
     struct ledger *ledger;

@@ -35,3 +35,11 @@ double chance_thin(uint64_t *state, uint64_t size, uint64_t jvm_interval, uint64
     double wanted = chance_of_hit(size, interval);
     return chance_draw(state) * raised < wanted ? wanted : 0;
 }
+
+bool chance_is_surplus(uint64_t *state, uint64_t size, uint64_t last_size, uint64_t jvm_interval)
+{
+    if (size >= jvm_interval || last_size > jvm_interval / 4)
+        return false;
+    double shortened = (double)last_size / (double)jvm_interval;
+    return chance_draw(state) < shortened * exp(-shortened);
+}

@@ -2,6 +2,7 @@
 #ifndef AGENT_CHANCE_H
 #define AGENT_CHANCE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* 64 bits from the kernel, or from the clock when it has none to give. */
@@ -18,5 +19,11 @@ double chance_of_hit(uint64_t size, uint64_t interval);
  * the probability that this allocation got this far.
  */
 double chance_thin(uint64_t *state, uint64_t size, uint64_t jvm_interval, uint64_t interval);
+
+/*
+ * JDK 11 shortens each gap by about the size of the object that ended the one before, and so raises too many events.
+ * Returns whether this one is to go for that. The correction holds for objects well under the interval only.
+ */
+bool chance_is_surplus(uint64_t *state, uint64_t size, uint64_t last_size, uint64_t jvm_interval);
 
 #endif

@@ -66,6 +66,13 @@ const char *runtime_property(JNIEnv *jni, const char *key, char value[NAMES_SIZE
     return value;
 }
 
+jfieldID runtime_thread_name_field(JNIEnv *jni)
+{
+    jclass class = find_class(jni, "java/lang/Thread");
+    jfieldID field = class ? (*jni)->GetFieldID(jni, class, "name", "Ljava/lang/String;") : NULL;
+    return runtime_failed(jni) ? NULL : field;
+}
+
 jobject runtime_new_thread(JNIEnv *jni, const char *name)
 {
     jclass class = find_class(jni, "java/lang/Thread");

@@ -15,6 +15,9 @@ void runtime_copy_string(JNIEnv *jni, jstring string, char *text, size_t capacit
 /* Returns `value`, which is empty when the system property is not set. */
 const char *runtime_property(JNIEnv *jni, const char *key, char value[NAMES_SIZE]);
 
+/* Reading this field is cheaper than GetThreadInfo, and unlike a cache it is right for renamed and virtual threads. */
+jfieldID runtime_thread_name_field(JNIEnv *jni);
+
 /* A local reference to a new, unstarted thread, or NULL. */
 jobject runtime_new_thread(JNIEnv *jni, const char *name);
 

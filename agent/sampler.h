@@ -1,24 +1,12 @@
-/* Switches the JVM's sampler, and turns its events into samples. This is the code that allocating threads run. */
+/* Switches the JVM's sampler, and thins its events to the user's interval. */
 #ifndef AGENT_SAMPLER_H
 #define AGENT_SAMPLER_H
 
-#include "agent/agent.h"
+#include "agent/capture.h"
 #include "wire/records.h"
-
-/* The arguments of a SampledObjectAlloc event. */
-struct allocation {
-    JNIEnv *jni;
-    jthread thread;
-    jobject object;
-    jclass class;
-    uint64_t size;
-};
 
 /* NULL when memory is short. */
 struct sampler *sampler_new(const struct agent *agent);
-
-/* The rest of the setup, once the JVM runs. */
-void sampler_meet_jvm(struct sampler *sampler, JNIEnv *jni);
 
 /* The next four are for one thread at a time. */
 
@@ -29,7 +17,7 @@ const char *sampler_start(struct sampler *sampler, int64_t interval, int64_t rat
 void sampler_stop(struct sampler *sampler);
 
 /* Gives the JVM the interval that oversampling calls for now. */
-void sampler_retune(struct sampler *sampler);
+void sampler_retune(struct sampler *sampler, uint64_t heap_bytes);
 
 /* Sets the gauges of the settings, and adds the callbacks' share to that of the agent's CPU time. */
 void sampler_report(const struct sampler *sampler, struct wire_status *status);

@@ -252,7 +252,7 @@ static void do_chores(struct sweeper *sweeper)
 {
     struct agent *agent = sweeper->agent;
     uint64_t now = now_ms(sweeper);
-    sampler_retune(agent->sampler);
+    sampler_retune(agent->sampler, sweeper->heap.committed);
     bool overdue = sweeper->pause_unswept && now >= sweeper->pause_ms + QUIET_MS;
     watch(sweeper, overdue);
     overdue |=

@@ -124,7 +124,7 @@ struct thinning_advice thinning_ask(const struct thinning *thinning, uint64_t ke
     float own = known ? load(&thinning->gates[site].keep) : 1;
     float heat = known ? load(&thinning->gates[site].heat) : 0;
     double share = load(&thinning->level) / (heat + 1);
-    return (struct thinning_advice){.keep = fmax(RATE_FLOOR, fmin(own, share)), .known = known, .vague = own == 0};
+    return (struct thinning_advice){.keep = fmax(RATE_FLOOR, fmin(own, share)), .vague = own == 0};
 }
 
 /* Takes a free slot, else that of the site with the fewest events. */
@@ -145,6 +145,25 @@ static size_t find_or_claim(struct thinning *thinning, uint64_t key)
     return site;
 }
 
+/* Walks in proportion to the square root of the surviving share give the least variance of live bytes for their cost.
+ */
+static float own_rule(const struct record *record, float heat)
+{
+    if (record->dead < 1)
+        return 1;
+    float for_allocation = fmaxf(sqrtf(FREE_EVENTS / (record->events + 1)), FREE_RATE / (heat + 1));
+    float for_survival = SURVIVAL_GAIN * sqrtf(record->surviving / (record->surviving + record->dead));
+    return fminf(1, fmaxf(SITE_FLOOR, fmaxf(for_allocation, for_survival)));
+}
+
+static void set_heat(struct thinning *thinning, size_t site, float heat)
+{
+    struct gate *gate = &thinning->gates[site];
+    store(&gate->heat, heat);
+    if (load(&gate->keep) > 0)
+        store(&gate->keep, own_rule(&thinning->records[site], heat));
+}
+
 uint16_t thinning_kept(struct thinning *thinning, uint64_t key, double keep, uint64_t now_ms)
 {
     pthread_mutex_lock(&thinning->lock);
@@ -152,7 +171,7 @@ uint16_t thinning_kept(struct thinning *thinning, uint64_t key, double keep, uin
     /* Events that are thinned away write nothing, so each kept one is counted for them too. */
     float events = (float)(1 / keep);
     thinning->records[site].events += events;
-    store(&thinning->gates[site].heat, load(&thinning->gates[site].heat) + events / HEAT_SECONDS);
+    set_heat(thinning, site, load(&thinning->gates[site].heat) + events / HEAT_SECONDS);
     spend(thinning, 1, now_ms);
     pthread_mutex_unlock(&thinning->lock);
     return (uint16_t)site;
@@ -190,17 +209,6 @@ void thinning_end_sweep(struct thinning *thinning)
     pthread_mutex_unlock(&thinning->lock);
 }
 
-/* Walks in proportion to the square root of the surviving share give the least variance of live bytes for their cost.
- */
-static float own_rule(const struct record *record, float heat)
-{
-    if (record->dead < 1)
-        return 1;
-    float for_allocation = fmaxf(sqrtf(FREE_EVENTS / (record->events + 1)), FREE_RATE / (heat + 1));
-    float for_survival = SURVIVAL_GAIN * sqrtf(record->surviving / (record->surviving + record->dead));
-    return fminf(1, fmaxf(SITE_FLOOR, fmaxf(for_allocation, for_survival)));
-}
-
 /* Stops at 0, since arithmetic on the smallest floats is slow. */
 static float fade(float value, float factor)
 {
@@ -215,15 +223,12 @@ void thinning_tick(struct thinning *thinning, uint64_t now_ms)
     float fading = expf(-seconds / MEMORY_SECONDS);
     thinning->tick_ms = now_ms;
     for (size_t site = 0; site < SITES; site++) {
-        struct gate *gate = &thinning->gates[site];
         struct record *record = &thinning->records[site];
         if (record->events == 0)
             continue;
         record->events = fade(record->events, fading);
         record->dead = fade(record->dead, fading);
-        store(&gate->heat, fade(load(&gate->heat), cooling));
-        if (load(&gate->keep) > 0)
-            store(&gate->keep, own_rule(record, load(&gate->heat)));
+        set_heat(thinning, site, fade(load(&thinning->gates[site].heat), cooling));
     }
     spend(thinning, 0, now_ms);
     pthread_mutex_unlock(&thinning->lock);

@@ -27,7 +27,6 @@ uint64_t thinning_rate(const struct thinning *thinning);
 
 struct thinning_advice {
     double keep; /* the probability */
-    bool known;  /* false for a key that has not been seen lately */
     bool vague;  /* the key says too little: ask again with more frames, and ignore `keep` */
 };
 

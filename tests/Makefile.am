@@ -1,4 +1,4 @@
-SUBDIRS = unit
+SUBDIRS = unit bench
 
 EXTRA_DIST = jvm readers tally.py workloads
 CLEANFILES = scenarios.xml
@@ -7,11 +7,14 @@ CLEANFILES = scenarios.xml
 PYTEST = /usr/bin/python3 -B -m pytest
 STAGE = $(abs_top_builddir)/stage
 
-# The scenarios use the product as it is installed. `make -C tests scenarios PYTEST_FLAGS='-k garbage'` runs some.
-.PHONY: scenarios
-scenarios:
+# The scenarios and the benchmarks use the product as it is installed.
+.PHONY: stage scenarios
+stage:
 	rm -rf '$(STAGE)'
 	$(MAKE) $(AM_MAKEFLAGS) -s -C $(top_builddir) install DESTDIR='$(STAGE)' >/dev/null
+
+# `make -C tests scenarios PYTEST_FLAGS='-k garbage'` runs some.
+scenarios: stage
 	HEAPSAMPLE_PREFIX='$(STAGE)$(prefix)' $(PYTEST) --junitxml=scenarios.xml $(srcdir)/jvm $(PYTEST_FLAGS)
 
 # A JVM can't load an agent that was built with AddressSanitizer.

@@ -133,7 +133,8 @@ static void simulate(struct simulation *run, uint64_t seed)
             thinning_set_rate(run->thinning, step == 30 ? 150 : (step - 70) * 100, run->now_ms);
         if (step == 90)
             run->interval = 256 * KIB;
-        run->jvm_interval = oversampling_update(&run->oversampling, run->interval, run->now_ms);
+        run->jvm_interval =
+            oversampling_update(&run->oversampling, run->interval, (struct oversampling_load){.now_ms = run->now_ms});
         thinning_tick(run->thinning, run->now_ms);
         for (const struct source *source = sources; source < sources + SOURCES; source++) {
             if (step >= source->first_step && step <= source->last_step)

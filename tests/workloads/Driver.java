@@ -1,5 +1,7 @@
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -8,7 +10,7 @@ import java.util.Map;
 /**
  * Lets a test drive a workload. It prints "ready", then reads commands from stdin until that ends. A command is a line
  * with a name and whole numbers. When it is done, the reply is one line: "ok", or its value. Every workload knows "gc",
- * "heap-used" and "heap-max".
+ * "heap-used", "heap-max" and "pause-ms".
  */
 final class Driver {
     interface Action {
@@ -26,12 +28,23 @@ final class Driver {
         action("gc", arguments -> System.gc());
         query("heap-used", arguments -> runtime.totalMemory() - runtime.freeMemory());
         query("heap-max", arguments -> runtime.maxMemory());
+        query("pause-ms", arguments -> ManagementFactory.getGarbageCollectorMXBeans().stream()
+            .mapToLong(GarbageCollectorMXBean::getCollectionTime).sum());
     }
 
     Driver action(String name, Action action) {
         return query(name, arguments -> {
             action.run(arguments);
             return "ok";
+        });
+    }
+
+    /** An action whose reply is the microseconds that it took. */
+    Driver timed(String name, Action action) {
+        return query(name, arguments -> {
+            long start = System.nanoTime();
+            action.run(arguments);
+            return (System.nanoTime() - start) / 1000;
         });
     }
 

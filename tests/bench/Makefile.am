@@ -1,0 +1,17 @@
+EXTRA_DIST = accuracy.py bench.py figures.py footprint.py overhead.py profilers.py rig.py
+
+# -rpath makes libtool build a shared library, although this one is never installed.
+EXTRA_LTLIBRARIES = baseline.la
+baseline_la_SOURCES = baseline.c
+baseline_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS)
+baseline_la_CFLAGS = $(AM_CFLAGS) -Wno-unused-parameter
+baseline_la_LDFLAGS = -module -avoid-version -shared -rpath $(abs_builddir)
+baseline_la_LIBADD = -lm
+CLEANFILES = $(EXTRA_LTLIBRARIES)
+
+# `make bench BENCH_FLAGS='overhead --jdk 25 --only Deep'` runs a part.
+.PHONY: bench
+bench: baseline.la
+	$(MAKE) $(AM_MAKEFLAGS) -s -C .. stage
+	PYTHONPATH='$(abs_srcdir)/../jvm' /usr/bin/python3 -B $(srcdir)/bench.py \
+		--prefix '$(abs_top_builddir)/stage$(prefix)' --baseline '$(abs_builddir)/.libs/baseline.so' $(BENCH_FLAGS)
