@@ -5,7 +5,7 @@ if TESTS_ENABLED
 SUBDIRS += tests
 endif
 
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE docs
 
 .PHONY: bench
 bench: all

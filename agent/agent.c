@@ -117,9 +117,9 @@ static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object, jclass class,
                                   jlong size)
 {
-    /* JDK 17 computes the size in 32 signed bits, so it is negative for an array of 2 to 4 GiB. */
-    uint64_t bytes = size < 0 ? (uint32_t)size : (uint64_t)size;
-    sampler_event(the_agent.sampler, &(struct allocation){jni, thread, object, class, bytes});
+    if (size < 0 || the_agent.sizes_may_wrap)
+        (*jvmti)->GetObjectSize(jvmti, object, &size);
+    sampler_event(the_agent.sampler, &(struct allocation){jni, thread, object, class, (uint64_t)size});
 }
 
 static void JNICALL on_pause_start(jvmtiEnv *jvmti)

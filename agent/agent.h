@@ -6,6 +6,7 @@
 #include "agent/options.h"
 
 #include <jvmti.h>
+#include <stdatomic.h>
 
 /* Each field is set once, before the threads and events that use it begin. */
 struct agent {
@@ -15,6 +16,7 @@ struct agent {
     bool attached;
     uint64_t start_clock_ms, start_wall_ms;
     _Atomic(jfieldID) thread_name_field; /* NULL until the JVM runs */
+    atomic_bool sizes_may_wrap; /* before JDK 21 an event has the size in 32 bits, and the heap is over 4 GiB */
     struct bell sender_bell, sweeper_bell;
 
     struct ledger *ledger;

@@ -295,6 +295,7 @@ bool sweeper_start(struct sweeper *sweeper, JNIEnv *jni)
         return false;
     sweeper->jni = jni;
     watch(sweeper, false);
+    sweeper->agent->sizes_may_wrap = sweeper->agent->jdk < 21 && sweeper->heap.max > UINT32_MAX;
     report_status(sweeper);
     /* An agent thread is a daemon, and the program does not see it among its own. */
     jthread thread = runtime_new_thread(jni, "heapsample");

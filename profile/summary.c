@@ -1,5 +1,7 @@
 #include "profile/summary.h"
 
+#include <stdlib.h>
+
 struct summary summary_of(const struct profile *profile)
 {
     struct summary summary = {0};
@@ -52,6 +54,12 @@ static json_t *totals_json(const struct summary *summary)
     return totals;
 }
 
+/* How far a site may be off beyond its stated error. The figure is the benchmark's worst; see docs/performance.md. */
+static double sampler_bias(const struct facts *facts)
+{
+    return strtol(facts->java_version, NULL, 10) == 11 ? 0.3 : 0;
+}
+
 json_t *summary_json(const struct profile *profile)
 {
     struct summary summary = summary_of(profile);
@@ -60,5 +68,10 @@ json_t *summary_json(const struct profile *profile)
         if (fact->section)
             json_object_set_new(json_object_get(root, fact->section), fact->name, fact_json(&profile->facts, fact));
     }
+    json_t *agent = json_object_get(root, "agent");
+    double process_ns = (double)profile->facts.process_cpu_ns;
+    json_object_set_new(agent, "cpu_share",
+                        json_real(process_ns > 0 ? (double)profile->facts.agent_cpu_ns / process_ns : 0));
+    json_object_set_new(agent, "sampler_bias", json_real(sampler_bias(&profile->facts)));
     return root;
 }

@@ -48,15 +48,18 @@ static void print_agent(const json_t *agent, const json_t *totals)
     LINE("Sampling", "%s; interval %s, rate %" PRId64 ", depth %" PRId64,
          json_is_true(json_object_get(agent, "sampling")) ? "on" : "stopped", size_at(agent, "interval").text,
          client_number(agent, "rate"), client_number(agent, "depth"));
+    if (client_number(agent, "jvm_interval") < client_number(agent, "interval"))
+        LINE("", "oversampling: the JVM's own interval is %s", size_at(agent, "jvm_interval").text);
     LINE("Samples", "%" PRId64 " taken: %" PRId64 " live, %" PRId64 " young, %" PRId64 " collected",
          client_number(totals, "samples"), client_number(totals, "live_samples"),
          client_number(totals, "young_samples"), client_number(totals, "collected_samples"));
-    LINE("Means", "%s between samples, %.1f frames in a stack", size_at(totals, "mean_interval_bytes").text,
-         json_number_value(json_object_get(totals, "mean_depth")));
+    LINE("Means", "%s between samples (the effective interval), %.1f frames in a stack",
+         size_at(totals, "mean_interval_bytes").text, json_number_value(json_object_get(totals, "mean_depth")));
     LINE("Losses", "%" PRId64 " dropped, %" PRId64 " evicted, %" PRId64 " without a stack",
          client_number(totals, "dropped_samples"), client_number(totals, "evicted_samples"),
          client_number(totals, "stackless_samples"));
-    LINE("Agent", "%s of memory; %s of the process's %s of CPU", size_at(agent, "agent_bytes").text,
+    LINE("Agent", "%s of memory; %.2f%% of the process's CPU (%s of %s)", size_at(agent, "agent_bytes").text,
+         100 * json_number_value(json_object_get(agent, "cpu_share")),
          units_duration((double)client_number(agent, "agent_cpu_ns") / 1e6).text,
          units_duration((double)client_number(agent, "process_cpu_ns") / 1e6).text);
 }

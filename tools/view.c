@@ -204,6 +204,10 @@ void view_print_summary_notes(const json_t *summary, FILE *out)
                   time.text);
     if (json_is_false(json_object_get(json_object_get(summary, "agent"), "sampling")))
         VIEW_NOTE(out, "sampling is stopped, so new allocations are missing; 'heapsamplectl start' resumes it.");
+    double bias = json_number_value(json_object_get(json_object_get(summary, "agent"), "sampler_bias"));
+    if (bias > 0)
+        VIEW_NOTE(out, "the sampler of JDK 11 is biased: a site may be off by up to %.0f%% beyond its stated error.",
+                  100 * bias);
     if (json_is_true(json_object_get(jvm, "attached")))
         VIEW_NOTE(out, "the agent was attached late, so what was allocated before is missing.");
     for (size_t i = 0; i < sizeof losses / sizeof losses[0]; i++) {

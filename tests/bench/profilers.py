@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 from collections import Counter
+from pathlib import Path
 
 
 def attach(run, *words):
@@ -60,9 +61,7 @@ class Jfr:
     name = "JFR"
 
     def start(self, run):
-        attach(run, "jcmd", "JFR.start name=bench settings=none +jdk.ObjectAllocationSample#enabled=true "
-               "+jdk.ObjectAllocationSample#throttle=300/s +jdk.ObjectAllocationSample#stackTrace=true "
-               "+jdk.OldObjectSample#enabled=true +jdk.OldObjectSample#stackTrace=true")
+        attach(run, "jcmd", f"JFR.start name=bench settings={Path(__file__).resolve().with_name('memory.jfc')}")
 
     def stop(self, run):
         attach(run, "jcmd", f"JFR.stop name=bench filename={run.product.cwd / 'bench.jfr'}")

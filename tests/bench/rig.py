@@ -11,7 +11,7 @@ import jdks
 SOURCES = sorted((harness.CHECKOUT / "tests" / "workloads").glob("*.java"))
 H2_JAR = "/usr/share/java/h2.jar"
 COMMON_FLAGS = ("-XX:+IgnoreUnrecognizedVMOptions", "-XX:+EnableDynamicAgentLoading", "-XX:+StartAttachListener",
-                "-XX:+UnlockExperimentalVMOptions", "-XX:+DisplayVMOutputToStderr", "-Xlog:jfr*=off")
+                "-XX:+UnlockExperimentalVMOptions", "-XX:+DisplayVMOutputToStderr")
 
 # Each name's main class and arguments.
 PROGRAMS = {

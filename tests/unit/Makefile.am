@@ -3,6 +3,7 @@ check_PROGRAMS =
 check_PROGRAMS += test_agent_text
 check_PROGRAMS += test_estimator
 check_PROGRAMS += test_ledger
+check_PROGRAMS += test_thinning
 check_PROGRAMS += test_hprofw
 check_PROGRAMS += test_snapshot
 check_PROGRAMS += test_profile

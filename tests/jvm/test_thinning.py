@@ -1,0 +1,54 @@
+"""Thinning by site and oversampling, on real JVMs whose workloads know the truth."""
+import pytest
+
+from harness import KIB, MIB, rows_at, wait_for
+
+
+def play(jvm, rounds):
+    for _ in range(rounds):
+        jvm.ask("round")
+
+
+def arrays_at(view, method):
+    (row,) = [row for row in rows_at(view, method) if row["class"] == "byte[]"]
+    return row
+
+
+def test_leaks_keep_their_samples_beside_churn_even_through_the_same_jdk_frames(product, profiled_jvm):
+    jvm = profiled_jvm("Blend", flags=["-Xmx1g"])
+    play(jvm, 40)
+    top = product.json("top", "--gc")
+    for leak in ("Blend.smallLeak", "Blend.sharedLeak"):
+        row = arrays_at(top, leak)
+        assert row["live_bytes"] / row["live_samples"] < 1.5 * 512 * KIB
+        # Three errors are six standard deviations.
+        assert abs(row["live_bytes"] - 80 * MIB) <= 3 * row["live_bytes_error"]
+    for churn, exact in (("Blend.churn", 40 * 128 * MIB), ("Blend.sharedChurn", 40 * 64 * MIB)):
+        row = arrays_at(top, churn)
+        assert row["alloc_bytes"] / row["samples"] > 2 * 512 * KIB
+        assert abs(row["alloc_bytes"] - exact) <= 3 * row["alloc_bytes_error"]
+
+
+def test_sites_of_every_size_get_their_bytes(product, profiled_jvm, jdk):
+    jvm = profiled_jvm("Mix", 1, 32, KIB, 64 * KIB, 512 * KIB, 4 * MIB, jdk=jdk, agent="rate=0",
+                       flags=["-Xmx1g", "-XX:+UseG1GC"])
+    play(jvm, 24)
+    top = product.json("top")
+    # 3,000 samples a site, whose standard deviation is 1.8%. Without oversampling, JDK 17 and 21 are off by 50%.
+    allowed = 0.12 + top["agent"]["sampler_bias"]
+    for method in ("first", "second", "third", "fourth", "fifth"):
+        assert arrays_at(top, f"Mix.{method}")["alloc_bytes"] == pytest.approx(24 * 64 * MIB, rel=allowed)
+    assert ("sampler of JDK 11 is biased" in product.ctl("top").stdout) == (jdk.version == 11)
+
+
+def test_the_jvm_oversamples_for_short_lived_threads(product, profiled_jvm, jdk):
+    jvm = profiled_jvm("Tasks", jdk=jdk)
+    wait_for(lambda: jvm.ask("round") and product.json("status")["agent"]["jvm_interval"] < 32 * KIB, "oversampling")
+    assert "oversampling" in product.ctl("status").stdout
+
+
+def test_the_jvm_stops_oversampling_for_small_objects_on_one_thread(product, profiled_jvm, jdk):
+    jvm = profiled_jvm("Deep", jdk=jdk)
+    play(jvm, 4)
+    wait_for(lambda: jvm.ask("round") and product.json("status")["agent"]["jvm_interval"] == 512 * KIB, "its end")
+    assert 0 < product.json("status")["agent"]["cpu_share"] < 1

@@ -1,0 +1,175 @@
+/* The two policies that keep the agent cheap: thinning by site, and oversampling only when it is needed. */
+#include "agent/oversampling.h"
+#include "agent/thinning.h"
+#include "tests/unit/unit.h"
+
+#define KIB UINT64_C(1024)
+#define MIB (KIB * KIB)
+#define GIB (KIB * MIB)
+#define INTERVAL (512 * KIB)
+#define KEY(n) (((uint64_t)(n) + 1) * 0x9e3779b97f4a7c15U)
+
+static struct thinning *thinning;
+static uint64_t now_ms, seed;
+
+/* Lets `sites` sites from `first` on have `events` each in every 100 ms. Returns the walks. */
+static int run_for(int seconds, int first, int sites, int events, double surviving)
+{
+    int walks = 0;
+    for (int step = 0; step < seconds * 10; step++) {
+        for (int event = 0; event < sites * events; event++) {
+            uint64_t key = KEY(first + event % sites);
+            double keep = thinning_ask(thinning, key).keep;
+            if (unit_uniform(&seed) >= keep)
+                continue;
+            walks++;
+            uint16_t site = thinning_kept(thinning, key, keep, now_ms + 100 * event / (sites * events));
+            thinning_died(thinning, site, (1 - surviving) * INTERVAL / keep);
+            thinning_survived(thinning, site, surviving * INTERVAL / keep * (step + 1), 0);
+        }
+        thinning_end_sweep(thinning);
+        now_ms += 100;
+        thinning_tick(thinning, now_ms);
+    }
+    return walks;
+}
+
+static double keep_of(int site)
+{
+    return thinning_ask(thinning, KEY(site)).keep;
+}
+
+START_TEST(a_hot_site_that_dies_is_thinned_to_the_floor_and_a_new_one_is_not)
+{
+    run_for(60, 0, 1, 10000, 0);
+    ck_assert_double_eq(keep_of(0), 1.0 / 128);
+    ck_assert_double_eq(keep_of(1), 1);
+}
+END_TEST
+
+START_TEST(a_site_that_survives_is_kept_whole)
+{
+    ck_assert_int_eq(run_for(20, 0, 1, 30, 1), 20 * 10 * 30);
+}
+END_TEST
+
+START_TEST(a_hot_site_that_starts_to_leak_is_kept_whole_again)
+{
+    run_for(30, 0, 1, 30, 0);
+    ck_assert_double_lt(keep_of(0), 0.2);
+    run_for(10, 0, 1, 30, 0.5);
+    ck_assert_double_eq(keep_of(0), 1);
+}
+END_TEST
+
+START_TEST(a_site_that_has_cooled_is_kept_whole_again)
+{
+    run_for(10, 0, 1, 2000, 0);
+    run_for(15, 0, 0, 0, 0);
+    ck_assert_double_eq(keep_of(0), 1);
+}
+END_TEST
+
+/* One second's worth may come at once. */
+START_TEST(walks_stay_within_the_rate_for_few_sites_and_for_many)
+{
+    const int sites[] = {1, 100, 20000};
+    int walks = run_for(10, 0, sites[_i], 20000 / sites[_i], 1);
+    ck_assert_int_le(walks, 11 * 1000);
+    ck_assert_int_ge(walks, 8 * 1000);
+}
+END_TEST
+
+START_TEST(a_vague_key_stays_vague)
+{
+    run_for(1, 0, 1, 100, 0);
+    ck_assert(!thinning_ask(thinning, KEY(0)).vague);
+    thinning_mark_vague(thinning, KEY(0));
+    run_for(5, 0, 0, 0, 0);
+    ck_assert(thinning_ask(thinning, KEY(0)).vague);
+}
+END_TEST
+
+static struct oversampling policy;
+
+static uint64_t interval_after(uint64_t ms, uint64_t threads, uint64_t allocated_bytes)
+{
+    now_ms += ms;
+    return oversampling_update(&policy, INTERVAL, (struct oversampling_load){now_ms, GIB, threads, allocated_bytes});
+}
+
+START_TEST(large_objects_are_oversampled_before_jdk_25_and_only_while_they_come)
+{
+    const int jdks[] = {17, 21, 25};
+    oversampling_init(&policy, jdks[_i], 0);
+    oversampling_note_object(&policy, 4 * KIB);
+    ck_assert_uint_eq(interval_after(5000, 1, 0), INTERVAL);
+    oversampling_note_object(&policy, 16 * KIB);
+    ck_assert_uint_eq(interval_after(100, 1, 0), jdks[_i] < 25 ? 32 * KIB : INTERVAL);
+    ck_assert_uint_eq(interval_after(5000, 1, 0), INTERVAL);
+}
+END_TEST
+
+START_TEST(large_objects_that_come_once_a_minute_are_soon_all_oversampled)
+{
+    oversampling_init(&policy, 17, 0);
+    int missed = 0;
+    for (int minute = 0; minute < 100; minute++) {
+        missed += interval_after(60000, 1, 0) == INTERVAL;
+        oversampling_note_object(&policy, MIB);
+        interval_after(1, 1, 0);
+    }
+    ck_assert_int_le(missed, 6);
+}
+END_TEST
+
+START_TEST(with_many_threads_a_smaller_object_is_large)
+{
+    oversampling_init(&policy, 17, 0);
+    ck_assert_uint_eq(interval_after(5000, 64, 0), INTERVAL);
+    oversampling_note_object(&policy, 2 * KIB);
+    ck_assert_uint_eq(interval_after(100, 64, 0), 32 * KIB);
+}
+END_TEST
+
+START_TEST(short_lived_threads_lower_the_interval_by_their_part_in_the_allocation)
+{
+    oversampling_init(&policy, 25, 0);
+    for (int i = 0; i < 100; i++)
+        oversampling_note_thread_end(&policy, GIB);
+    oversampling_note_thread_end(&policy, 0);
+    ck_assert_uint_eq(interval_after(100, 1, 0), INTERVAL);
+    for (int i = 0; i < 100; i++)
+        oversampling_note_thread_end(&policy, 100 * KIB);
+    ck_assert_uint_eq(interval_after(100, 1, 10 * MIB), 4 * KIB);
+    ck_assert_uint_eq(interval_after(100, 1, GIB), 32 * KIB);
+    ck_assert_uint_eq(interval_after(60000, 1, GIB), INTERVAL);
+}
+END_TEST
+
+static void set_up(void)
+{
+    now_ms = seed = 0;
+    thinning = thinning_new();
+    thinning_set_rate(thinning, 1000, 0);
+}
+
+static void tear_down(void)
+{
+    thinning_free(thinning);
+}
+
+void unit_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_test(tests, a_hot_site_that_dies_is_thinned_to_the_floor_and_a_new_one_is_not);
+    tcase_add_test(tests, a_site_that_survives_is_kept_whole);
+    tcase_add_test(tests, a_hot_site_that_starts_to_leak_is_kept_whole_again);
+    tcase_add_test(tests, a_site_that_has_cooled_is_kept_whole_again);
+    tcase_add_loop_test(tests, walks_stay_within_the_rate_for_few_sites_and_for_many, 0, 3);
+    tcase_add_test(tests, a_vague_key_stays_vague);
+    tcase_add_loop_test(tests, large_objects_are_oversampled_before_jdk_25_and_only_while_they_come, 0, 3);
+    tcase_add_test(tests, large_objects_that_come_once_a_minute_are_soon_all_oversampled);
+    tcase_add_test(tests, with_many_threads_a_smaller_object_is_large);
+    tcase_add_test(tests, short_lived_threads_lower_the_interval_by_their_part_in_the_allocation);
+}
