@@ -12,9 +12,11 @@
 #include "agent/thinning.h"
 #include "wire/encode.h"
 
+#include <link.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -206,11 +208,21 @@ static bool load(struct agent *agent, JavaVM *vm)
     return true;
 }
 
+static int count_copy(struct dl_phdr_info *library, size_t size, void *copies)
+{
+    *(int *)copies += strstr(library->dlpi_name, "/libheapsample.so") != NULL;
+    return 0;
+}
+
+/* From the same file, or from another installation. */
 static bool is_loaded_already(void)
 {
-    if (the_agent.jvmti)
+    int copies = 0;
+    dl_iterate_phdr(count_copy, &copies);
+    bool loaded = the_agent.jvmti || copies > 1;
+    if (loaded)
         say("the agent is already loaded in this JVM; this second load does nothing");
-    return the_agent.jvmti != NULL;
+    return loaded;
 }
 
 static bool read_options(const char *text)

@@ -99,23 +99,32 @@ static struct site find_site(const struct agent *agent, const struct allocation 
 {
     jvmtiFrameInfo frames[FAR_FRAMES];
     uint64_t key = site_key(frames, walk(agent, allocation, NEAR_FRAMES, frames), NEAR_FRAMES);
-    struct thinning_advice advice = thinning_ask(agent->thinning, key);
-    if (!advice.vague)
-        return (struct site){key, advice.keep, true};
+    double keep = thinning_ask(agent->thinning, key, allocation->size);
+    if (keep > 0)
+        return (struct site){key, keep, true};
     key = site_key(frames, walk(agent, allocation, FAR_FRAMES, frames), FAR_FRAMES);
-    return (struct site){key, thinning_ask(agent->thinning, key).keep, false};
+    keep = thinning_ask(agent->thinning, key, allocation->size);
+    return (struct site){key, keep > 0 ? keep : 1, false}; /* 0 only if the slot changed hands just now */
 }
 
 double capture_sample(const struct agent *agent, const struct allocation *allocation, double chance, uint64_t *random)
 {
-    bool by_site = thinning_rate(agent->thinning) > 0;
-    struct site site = by_site ? find_site(agent, allocation) : (struct site){.keep = 1};
+    bool thinned = thinning_rate(agent->thinning) > 0;
+    double glance = thinned ? thinning_glance(agent->thinning, allocation->size) : 1;
+    if (chance_draw(random) >= glance)
+        return 0;
+    struct site site = thinned ? find_site(agent, allocation) : (struct site){.keep = 1};
     if (chance_draw(random) >= site.keep)
         return 0;
-    struct ledger_sample sample = {
-        .size = allocation->size, .time_ms = agent_time_ms(agent), .weight = (float)(1 / (chance * site.keep))};
-    sample.site = by_site ? thinning_kept(agent->thinning, site.key, site.keep, sample.time_ms) : THINNING_NO_SITE;
-    if (take_sample(agent, allocation, sample) >= NEAR_FRAMES && site.near)
+
+    struct ledger_sample sample = {.size = allocation->size,
+                                   .time_ms = agent_time_ms(agent),
+                                   .weight = (float)(1 / (chance * glance * site.keep)),
+                                   .site = THINNING_NO_SITE};
+    if (thinned)
+        sample.site = thinning_kept(agent->thinning, site.key, glance, site.keep, sample.time_ms);
+    size_t jdk_frames = take_sample(agent, allocation, sample);
+    if (site.near && jdk_frames >= NEAR_FRAMES && jdk_frames < FAR_FRAMES) /* the far frames reach the program's own */
         thinning_mark_vague(agent->thinning, site.key);
     return sample.weight;
 }

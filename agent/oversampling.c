@@ -7,7 +7,7 @@ enum {
     /* No site of the benchmark's mixes is off by over 4% at this interval; at 512 KiB, one is off by 51%. */
     SMALL_INTERVAL = 32 * 1024,
     /* JDK 11 also errs for objects near the interval's size. Of 4 to 512 KiB, this did best on the same mixes. */
-    SMALL_INTERVAL_11 = 128 * 1024,
+    SMALL_INTERVAL_11 = OVERSAMPLING_LARGEST_INTERVAL,
     SMALLEST_INTERVAL = 4 * 1024,
     SMALL_OBJECT_MAX = 4 * 1024 + 64,
     HOLD_MIN_MS = 1000,

@@ -14,6 +14,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum {
+    OVERSAMPLING_LARGEST_INTERVAL = 128 * 1024 /* that it ever asks for */
+};
+
 struct oversampling {
     int jdk;
     _Atomic uint64_t small_object_max;

@@ -17,8 +17,8 @@ void runtime_copy_string(JNIEnv *jni, jstring string, char *text, size_t capacit
         return;
     jsize most = (jsize)((capacity - 1) / 3); /* a char takes up to three bytes */
     jsize length = (*jni)->GetStringLength(jni, string);
+    /* It can't throw within these bounds, and a check would swallow a Thread.stop that is meant for the program. */
     (*jni)->GetStringUTFRegion(jni, string, 0, length < most ? length : most, text);
-    runtime_failed(jni);
     names_to_utf8(text);
 }
 

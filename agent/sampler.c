@@ -23,7 +23,7 @@ enum {
 /* Every event reads the fields before `seed`, which seldom change. The others are on a cache line of their own. */
 struct sampler {
     const struct agent *agent;
-    bool sampling;
+    atomic_bool sampling;
     _Atomic uint64_t interval, jvm_interval;
     uint64_t first_jvm_interval; /* the one that threads older than our events drew their first gap with */
     struct oversampling oversampling;
@@ -153,13 +153,13 @@ void sampler_thread_started(struct sampler *sampler)
 /* A cause for oversampling is urgent only while the JVM has the large interval. */
 static void hasten_retune(const struct sampler *sampler)
 {
-    if (sampler->jvm_interval == sampler->interval)
+    if (sampler->jvm_interval > OVERSAMPLING_LARGEST_INTERVAL)
         bell_ring(&sampler->agent->sweeper_bell);
 }
 
 void sampler_thread_ended(struct sampler *sampler)
 {
-    if (oversampling_note_thread_end(&sampler->oversampling, this_thread.allocated_bytes))
+    if (sampler->sampling && oversampling_note_thread_end(&sampler->oversampling, this_thread.allocated_bytes))
         hasten_retune(sampler);
     sampler->cpu_ns += this_thread.cpu_ns;
     sampler->threads -= this_thread.events > 0;

@@ -70,7 +70,11 @@ static void place_sentinel(struct sweeper *sweeper)
     if (sentinels_are_ready(agent->sentinels) || heap_is_full || sweeper->finishing ||
         now_ms(sweeper) < sweeper->next_sentinel_ms)
         return;
-    if (!sentinels_place(agent->sentinels, sweeper->jni, ledger_next_number(agent->ledger)))
+    uint64_t pauses = sentinels_pauses(agent->sentinels);
+    bool placed = sentinels_place(agent->sentinels, sweeper->jni, ledger_next_number(agent->ledger));
+    /* Parallel counts an empty survivor space as free, so there a full heap shows only by the pause that we cause. */
+    bool crowded = sweeper->heap.used > sweeper->heap.max / 5 * 4 && sentinels_pauses(agent->sentinels) > pauses;
+    if (!placed || crowded)
         sweeper->next_sentinel_ms = now_ms(sweeper) + NO_ROOM_RETRY_MS;
 }
 
@@ -112,12 +116,11 @@ static bool is_dead(void *context, const struct tracked *sample)
     const struct sweep *sweep = context;
     JNIEnv *jni = sweep->sweeper->jni;
     struct thinning *thinning = sweep->sweeper->agent->thinning;
-    double bytes = (double)sample->size * sample->live_weight;
     bool dead = (*jni)->IsSameObject(jni, sample->object, NULL);
     if (dead)
-        thinning_died(thinning, sample->site, bytes);
+        thinning_died(thinning, sample->site, sample->size, sample->live_weight);
     else if (sample->number < sweep->sweeper->examined.below)
-        thinning_survived(thinning, sample->site, bytes, sweep->now_ms - sample->time_ms);
+        thinning_survived(thinning, sample->site, sample->size, sample->live_weight, sweep->now_ms - sample->time_ms);
     return dead;
 }
 
@@ -306,6 +309,7 @@ bool sweeper_start(struct sweeper *sweeper, JNIEnv *jni)
 void sweeper_finish(struct sweeper *sweeper, JNIEnv *jni, int timeout_ms)
 {
     sweeper->finishing = true;
+    bell_ring(&sweeper->agent->sweeper_bell); /* the JVM's exit waits for a thread that is in native code */
     struct timespec deadline = clock_deadline(timeout_ms);
     if (!sweeper->started || sweeper->forcing || pthread_mutex_timedlock(&sweeper->busy, &deadline) != 0)
         return;

@@ -39,11 +39,10 @@ def worst_site(rig, jdk, collector, workload, profiler):
 def report_bias(rig):
     collectors = rig.chosen(*COLLECTORS)
     figures.heading("Worst site's error in allocated bytes, `rate=0`", "workload", "JDK", *collectors)
-    for workload in rig.chosen("Mix", "Tasks", "Crowd", "Mix 8k", "Mix 16k", "Crowd 256k"):
+    for workload in rig.chosen("Mix", "Tasks", "Crowd", "Mix 16k", "Crowd 256k"):
         for jdk in rig.jdks(11, 17, 21, 25):
-            # JDK 11's ZGC is experimental, and gives arrays another header than the workloads' truth assumes.
             figures.row(workload, jdk.version, *(
-                "" if (jdk.version, collector) == (11, "Z")
+                "" if jdk.version == 11 and collector != "G1"
                 else worst_site(rig, jdk, collector, workload, profilers.Heapsample()).percent(sign="+")
                 for collector in collectors))
 

@@ -1,4 +1,4 @@
-"""What the agent costs a JVM with 4 GB live: memory, and time in each young pause. JVMs with and without it alternate."""
+"""What the agent costs a JVM with 4 GB live, in memory and in each young pause. JVMs with and without it alternate."""
 import re
 import statistics
 from pathlib import Path
@@ -9,7 +9,7 @@ LIVE_MIB = 4096
 YOUNG_PAUSE = re.compile(r"Pause (?:Young \((?:Normal|Allocation)|Mark|Relocate).* ([\d.]+)ms$", re.MULTILINE)
 
 # With a fixed young generation and no compiler, the JVM's own memory is the same from run to run.
-FLAGS = ("-Xms6g", "-Xmx6g", "-Xmn256m", "-XX:+AlwaysPreTouch", "-XX:+UseTransparentHugePages", "-XX:TieredStopAtLevel=1",
+FLAGS = ("-Xms6g", "-Xmx6g", "-Xmn256m", "-XX:+AlwaysPreTouch", "-XX:TieredStopAtLevel=1", "-XX:MaxTenuringThreshold=2",
          "-XX:InitiatingHeapOccupancyPercent=90", "-XX:-G1UseAdaptiveIHOP", "-Xlog:gc,gc+phases:file=gc.log")
 
 
@@ -21,11 +21,12 @@ def measure(rig, jdk, collector, agent):
     """Returns the bytes resident, and the median young pause in milliseconds."""
     with rig.start(jdk, ("Hoard",), agent, collector, FLAGS) as run:
         run.jvm.ask("fill", LIVE_MIB)
-        run.jvm.ask("churn", 4096)  # promotes the last of it
+        run.jvm.ask("churn", 2048)  # promotes the last of it
         log = run.product.cwd / "gc.log"
         settled = len(log.read_text())
-        run.jvm.ask("churn", 6144)
-        return resident_bytes(run.jvm.pid), statistics.median(map(float, YOUNG_PAUSE.findall(log.read_text()[settled:])))
+        run.jvm.ask("churn", 4096)
+        pauses = YOUNG_PAUSE.findall(log.read_text()[settled:])
+        return resident_bytes(run.jvm.pid), statistics.median(map(float, pauses))
 
 
 def report(rig):

@@ -8,11 +8,14 @@ import profilers
 import rig as rigs
 
 WARM_UP_SECONDS = {"H2": 10, "javac": 25}
-BLOCK_SECONDS = 0.15
+STEADY_SECONDS = {"H2": 10, "javac": 10}
 
-# A cycle has a block for each profiler. heapsample adds so little to real programs that it needs more of them.
-CYCLES = 12
-PAIR_CYCLES = {"Deep": 12, "H2": 150, "javac": 150}
+# A cycle has a block of rounds for each profiler.
+BLOCK_SECONDS = 0.1
+CYCLES = 10
+
+# What heapsample adds is lost in the machine's drift over a cycle. So it is also measured in pairs of single rounds.
+PAIR_SECONDS = {"Deep": 8, "H2": 30, "javac": 35}
 
 
 class Block(NamedTuple):
@@ -31,7 +34,7 @@ def pause_seconds(run):
 
 def measure_block(run, profiler, rounds):
     profiler.start(run)
-    run.rounds(max(1, rounds // 3))  # the switch itself is not what is measured
+    run.rounds(rounds // 2)  # the switch itself is not what is measured
     paused, served = pause_seconds(run), daemon_seconds(run)
     seconds = run.rounds(rounds)
     block = Block(seconds, pause_seconds(run) - paused, daemon_seconds(run) - served)
@@ -46,11 +49,10 @@ def measure_cycles(run, compared, count, rounds):
 
 
 def warm_up(run, seconds):
-    """Returns the number of rounds in a block."""
+    """Returns the seconds that a round takes."""
     while seconds > 0:
-        last = run.rounds(1)
-        seconds -= last
-    return max(1, round(BLOCK_SECONDS / last))
+        seconds -= run.rounds(1)
+    return run.rounds(5) / 5
 
 
 def added(cycle, name, field="seconds"):
@@ -59,17 +61,26 @@ def added(cycle, name, field="seconds"):
     return (getattr(cycle[name], field) - getattr(off, field)) / off.seconds
 
 
+def own_account(run, rounds):
+    """The agent's status, with its CPU time in five stretches as a share of the time that they took."""
+    shares = []
+    agent = run.ctl("status")["agent"]
+    for _ in range(5):
+        seconds, before = run.rounds(rounds), agent
+        agent = run.ctl("status")["agent"]
+        shares.append((agent["agent_cpu_ns"] - before["agent_cpu_ns"]) / 1e9 / seconds)
+    return {**agent, "share": figures.mean(shares)}
+
+
 def measure(rig, jdk, workload, rivals):
     ours = profilers.Heapsample()
     with rig.start(jdk, rigs.PROGRAMS[workload], flags=("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch")) as run:
-        rounds = warm_up(run, WARM_UP_SECONDS.get(workload, 3))
-        before = run.ctl("status")["agent"]
-        run.rounds(10 * rounds)
-        agent = run.ctl("status")["agent"]
-        agent["share"] = ((agent["agent_cpu_ns"] - before["agent_cpu_ns"]) /
-                          (agent["process_cpu_ns"] - before["process_cpu_ns"]))
+        round_seconds = warm_up(run, WARM_UP_SECONDS.get(workload, 2))
+        rounds = max(2, round(BLOCK_SECONDS / round_seconds))
+        agent = own_account(run, max(1, round(STEADY_SECONDS.get(workload, 1) / round_seconds / 5)))
         ours.stop(run)
-        pairs = measure_cycles(run, [profilers.Off(), ours], rig.repeats(PAIR_CYCLES.get(workload, 0)), rounds)
+        pairs = measure_cycles(run, [profilers.Off(), ours],
+                               rig.repeats(PAIR_SECONDS.get(workload, 3) / round_seconds / 2), 1)
         everyone = [profilers.Off(), ours, *rivals]
         measure_cycles(run, everyone, 1, rounds)  # loads them
         return pairs, measure_cycles(run, everyone, rig.repeats(CYCLES), rounds), agent
@@ -91,7 +102,7 @@ def report(rig):
             pauses = [figures.mean(added(cycle, name, "pause_seconds") for cycle in of[name]) for name in names]
             daemon = figures.mean(cycle[ours].daemon_seconds / cycle[ours].seconds for cycle in of[ours])
             details.append([workload, jdk.version, *(pause.percent(sign="+") for pause in pauses),
-                            daemon.percent(2), f"{agent['share']:.2%}"])
+                            daemon.percent(2), agent["share"].percent(2)])
     figures.heading("Added time in pauses, and CPU", "workload", "JDK", *names, "daemon, of a core",
                     "agent, by `status`")
     for cells in details:

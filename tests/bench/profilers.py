@@ -16,7 +16,7 @@ class Off:
     name = "no profiler"
 
     def start(self, run):
-        pass
+        run.post("stop")  # changes nothing, but disturbs the next round as much as a start does
 
     def stop(self, run):
         pass
@@ -27,10 +27,10 @@ class Heapsample:
     name = "heapsample"
 
     def start(self, run):
-        run.ctl("start")
+        run.post("start")
 
     def stop(self, run):
-        run.ctl("stop")
+        run.post("stop")
 
     def allocated(self, run):
         totals = Counter()

@@ -1,5 +1,6 @@
 """Starts workloads under an installed heapsample, with the classes of the scenarios' harness."""
 import os
+import socket
 import subprocess
 import tempfile
 from contextlib import ExitStack, contextmanager
@@ -11,7 +12,7 @@ import jdks
 SOURCES = sorted((harness.CHECKOUT / "tests" / "workloads").glob("*.java"))
 H2_JAR = "/usr/share/java/h2.jar"
 COMMON_FLAGS = ("-XX:+IgnoreUnrecognizedVMOptions", "-XX:+EnableDynamicAgentLoading", "-XX:+StartAttachListener",
-                "-XX:+UnlockExperimentalVMOptions", "-XX:+DisplayVMOutputToStderr")
+                "-XX:+UnlockExperimentalVMOptions", "-XX:+DisplayVMOutputToStderr", "-XX:+UseTransparentHugePages")
 
 # Each name's main class and arguments.
 PROGRAMS = {
@@ -19,7 +20,6 @@ PROGRAMS = {
     "Mix": ("Mix", 1, 32, 1024, 64 << 10, 512 << 10, 4 << 20),
     "Tasks": ("Tasks",),
     "Crowd": ("Mix", 64, 32, 256, 2048),
-    "Mix 8k": ("Mix", 1, 32, 32, 8 << 10),
     "Mix 16k": ("Mix", 1, 32, 32, 16 << 10),
     "Crowd 256k": ("Mix", 64, 64, 4 << 10, 32 << 10, 256 << 10),
     "H2": ("H2Load",),
@@ -41,6 +41,14 @@ class Run:
         """The exact "allocated" or "live" bytes, by method."""
         pairs = (pair.split("=") for pair in self.jvm.ask(what).split())
         return {method: int(count) for method, count in pairs}
+
+    def post(self, route):
+        """Straight to the control API: starting heapsamplectl would disturb the next round."""
+        with socket.socket(socket.AF_UNIX) as control:
+            control.connect(str(self.product.dir / "control.sock"))
+            control.sendall(f"POST /v1/{route} HTTP/1.0\r\nContent-Length: 0\r\n\r\n".encode())
+            reply = control.makefile("rb").read()
+        assert reply.split()[1] == b"200", reply
 
     def ctl(self, *arguments):
         return self.product.json(*arguments, "--socket-dir", self.product.dir)

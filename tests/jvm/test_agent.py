@@ -1,6 +1,7 @@
 """The agent as a guest in a JVM: its options, its messages, its symbols and what it puts on the socket."""
 import io
 import re
+import shutil
 import socket
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -49,6 +50,13 @@ def test_a_second_load_says_so_and_does_nothing(product, profiled_jvm, jdk):
     jvm.ask("churn", 64)
     assert [listed["name"] for listed in product.json("list")["jvms"]] == ["first"]
     assert rows_at(product.json("top"), "Sites.churn")
+
+
+def test_a_copy_from_another_installation_counts_as_a_second_load(product, profiled_jvm, tmp_path):
+    copy = shutil.copy(product.agent, tmp_path)
+    jvm = profiled_jvm("Sites", agent="name=first", flags=[f"-agentpath:{copy}=name=second"])
+    assert "already loaded" in jvm.stderr
+    assert [listed["name"] for listed in product.json("list")["jvms"]] == ["first"]
 
 
 def test_a_paused_agent_samples_only_after_start(product, profiled_jvm, jdk):

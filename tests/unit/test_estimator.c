@@ -71,11 +71,13 @@ static void on_event(struct simulation *run, const struct source *source, uint64
     uint64_t state = unit_random(&run->random);
     double chance = chance_thin(&state, source->size, jvm_interval, run->interval);
     uint64_t key = source->key * 0x9e3779b97f4a7c15U;
-    double keep = thinning_rate(run->thinning) > 0 ? thinning_ask(run->thinning, key).keep : 1;
-    if (chance == 0 || unit_uniform(&run->random) >= keep)
+    bool thinned = thinning_rate(run->thinning) > 0;
+    double glance = thinned ? thinning_glance(run->thinning, source->size) : 1;
+    double keep = thinned ? thinning_ask(run->thinning, key, source->size) : 1;
+    if (chance == 0 || unit_uniform(&run->random) >= glance * keep)
         return;
-    double weight = 1 / (chance * keep);
-    uint16_t site = thinning_kept(run->thinning, key, keep, run->now_ms);
+    double weight = 1 / (chance * glance * keep);
+    uint16_t site = thinning_kept(run->thinning, key, glance, keep, run->now_ms);
     estimate_add(&run->allocated[source->key], source->size, weight);
     run->walks++;
     double admission = tracked_admission(run->count, CAP);
@@ -109,12 +111,12 @@ static void collect(struct simulation *run)
     size_t kept = 0;
     for (size_t i = 0; i < run->count; i++) {
         const struct tracked *sample = &run->samples[i];
-        double bytes = (double)sample->size * sample->live_weight;
         if (sample->length) {
-            thinning_survived(run->thinning, sample->site, bytes, run->now_ms - sample->time_ms);
+            thinning_survived(run->thinning, sample->site, sample->size, sample->live_weight,
+                              run->now_ms - sample->time_ms);
             run->samples[kept++] = *sample;
         } else {
-            thinning_died(run->thinning, sample->site, bytes);
+            thinning_died(run->thinning, sample->site, sample->size, sample->live_weight);
         }
     }
     run->count = kept;

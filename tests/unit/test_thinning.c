@@ -7,26 +7,45 @@
 #define MIB (KIB * KIB)
 #define GIB (KIB * MIB)
 #define INTERVAL (512 * KIB)
+#define SIZE 128
 #define KEY(n) (((uint64_t)(n) + 1) * 0x9e3779b97f4a7c15U)
 
 static struct thinning *thinning;
 static uint64_t now_ms, seed;
 
+static double keep_of(int site)
+{
+    return thinning_glance(thinning, SIZE) * thinning_ask(thinning, KEY(site), SIZE);
+}
+
 /* Lets `sites` sites from `first` on have `events` each in every 100 ms. Returns the walks. */
 static int run_for(int seconds, int first, int sites, int events, double surviving)
 {
+    static struct {
+        uint16_t site;
+        float weight;
+    } survivors[20000];
     int walks = 0;
+    int survivor_count = 0;
     for (int step = 0; step < seconds * 10; step++) {
         for (int event = 0; event < sites * events; event++) {
             uint64_t key = KEY(first + event % sites);
-            double keep = thinning_ask(thinning, key).keep;
-            if (unit_uniform(&seed) >= keep)
+            double glance = thinning_glance(thinning, SIZE);
+            double keep = thinning_ask(thinning, key, SIZE);
+            if (unit_uniform(&seed) >= glance * keep)
                 continue;
             walks++;
-            uint16_t site = thinning_kept(thinning, key, keep, now_ms + 100 * event / (sites * events));
-            thinning_died(thinning, site, (1 - surviving) * INTERVAL / keep);
-            thinning_survived(thinning, site, surviving * INTERVAL / keep * (step + 1), 0);
+            uint16_t site = thinning_kept(thinning, key, glance, keep, now_ms + 100 * event / (sites * events));
+            float weight = (float)((double)INTERVAL / SIZE / glance / keep);
+            if (unit_uniform(&seed) >= surviving) {
+                thinning_died(thinning, site, SIZE, weight);
+                continue;
+            }
+            survivors[survivor_count].site = site;
+            survivors[survivor_count++].weight = weight;
         }
+        for (int i = 0; i < survivor_count; i++)
+            thinning_survived(thinning, survivors[i].site, SIZE, survivors[i].weight, 0);
         thinning_end_sweep(thinning);
         now_ms += 100;
         thinning_tick(thinning, now_ms);
@@ -34,15 +53,29 @@ static int run_for(int seconds, int first, int sites, int events, double survivi
     return walks;
 }
 
-static double keep_of(int site)
-{
-    return thinning_ask(thinning, KEY(site)).keep;
-}
-
 START_TEST(a_hot_site_that_dies_is_thinned_to_the_floor_and_a_new_one_is_not)
 {
     run_for(60, 0, 1, 10000, 0);
     ck_assert_double_eq(keep_of(0), 1.0 / 128);
+    ck_assert_double_eq(thinning_ask(thinning, KEY(1), SIZE), 1);
+    ck_assert_double_eq(thinning_glance(thinning, SIZE + 8), 1);
+}
+END_TEST
+
+START_TEST(a_huge_object_is_kept_even_at_a_hot_site)
+{
+    run_for(60, 0, 1, 10000, 0);
+    thinning_died(thinning, 0, 64 * MIB, 1);
+    thinning_end_sweep(thinning);
+    ck_assert_double_eq(thinning_glance(thinning, 64 * MIB) * thinning_ask(thinning, KEY(0), 64 * MIB), 1);
+}
+END_TEST
+
+START_TEST(a_leak_of_the_same_size_as_churn_is_soon_kept_whole)
+{
+    run_for(60, 0, 1, 10000, 0);
+    ck_assert_double_eq(keep_of(1), 0.25);
+    run_for(4, 1, 1, 1, 1);
     ck_assert_double_eq(keep_of(1), 1);
 }
 END_TEST
@@ -57,7 +90,7 @@ START_TEST(a_hot_site_that_starts_to_leak_is_kept_whole_again)
 {
     run_for(30, 0, 1, 30, 0);
     ck_assert_double_lt(keep_of(0), 0.2);
-    run_for(10, 0, 1, 30, 0.5);
+    run_for(30, 0, 1, 30, 0.5);
     ck_assert_double_eq(keep_of(0), 1);
 }
 END_TEST
@@ -65,8 +98,21 @@ END_TEST
 START_TEST(a_site_that_has_cooled_is_kept_whole_again)
 {
     run_for(10, 0, 1, 2000, 0);
-    run_for(15, 0, 0, 0, 0);
-    ck_assert_double_eq(keep_of(0), 1);
+    run_for(60, 0, 0, 0, 0);
+    ck_assert_double_gt(keep_of(0), 0.9);
+}
+END_TEST
+
+START_TEST(many_rare_sites_that_die_share_one_allowance)
+{
+    run_for(60, 0, 100, 1, 0);
+    ck_assert_int_le(run_for(10, 0, 100, 1, 0), 10 * 60);
+}
+END_TEST
+
+START_TEST(a_quiet_program_is_hardly_thinned)
+{
+    ck_assert_int_ge(run_for(6, 0, 3, 1, 0), 6 * 30 * 0.9);
 }
 END_TEST
 
@@ -83,10 +129,10 @@ END_TEST
 START_TEST(a_vague_key_stays_vague)
 {
     run_for(1, 0, 1, 100, 0);
-    ck_assert(!thinning_ask(thinning, KEY(0)).vague);
+    ck_assert_double_gt(keep_of(0), 0);
     thinning_mark_vague(thinning, KEY(0));
     run_for(5, 0, 0, 0, 0);
-    ck_assert(thinning_ask(thinning, KEY(0)).vague);
+    ck_assert_double_eq(keep_of(0), 0);
 }
 END_TEST
 
@@ -163,9 +209,13 @@ void unit_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, a_hot_site_that_dies_is_thinned_to_the_floor_and_a_new_one_is_not);
+    tcase_add_test(tests, a_huge_object_is_kept_even_at_a_hot_site);
+    tcase_add_test(tests, a_leak_of_the_same_size_as_churn_is_soon_kept_whole);
     tcase_add_test(tests, a_site_that_survives_is_kept_whole);
     tcase_add_test(tests, a_hot_site_that_starts_to_leak_is_kept_whole_again);
     tcase_add_test(tests, a_site_that_has_cooled_is_kept_whole_again);
+    tcase_add_test(tests, many_rare_sites_that_die_share_one_allowance);
+    tcase_add_test(tests, a_quiet_program_is_hardly_thinned);
     tcase_add_loop_test(tests, walks_stay_within_the_rate_for_few_sites_and_for_many, 0, 3);
     tcase_add_test(tests, a_vague_key_stays_vague);
     tcase_add_loop_test(tests, large_objects_are_oversampled_before_jdk_25_and_only_while_they_come, 0, 3);

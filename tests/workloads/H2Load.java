@@ -16,12 +16,13 @@ import java.util.Random;
 public final class H2Load {
     private static final int FIRST_ROWS = 20_000;
     private static final int ORDERS_PER_CUSTOMER = 20;
-    private static final int TRANSACTIONS_PER_ROUND = 2_000;
+    private static final int TRANSACTIONS_PER_ROUND = 500;
 
     private final Connection database;
     private final PreparedStatement insert;
     private final PreparedStatement update;
     private final PreparedStatement report;
+    private final Random random = new Random(1);
     private int rows;
 
     private H2Load(Connection database) throws SQLException {
@@ -69,7 +70,6 @@ public final class H2Load {
 
     /** Returns the microseconds that it took. */
     private long round() throws SQLException {
-        Random random = new Random(1);
         long start = System.nanoTime();
         database.setAutoCommit(false);
         for (int i = 0; i < TRANSACTIONS_PER_ROUND; i++) {
