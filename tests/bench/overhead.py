@@ -86,24 +86,30 @@ def measure(rig, jdk, workload, rivals):
         return pairs, measure_cycles(run, everyone, rig.repeats(CYCLES), rounds), agent
 
 
+def report_one(rig, jdk, workload, rivals):
+    """Prints the row of the first table, and returns that of the second."""
+    pairs, cycles, agent = measure(rig, jdk, workload, rivals)
+    ours = profilers.Heapsample.name
+    measured = {ours: pairs + cycles, **{rival.name: cycles for rival in rivals}}
+    times = [figures.median(added(cycle, name) for cycle in its) for name, its in measured.items()]
+    figures.row(workload, jdk.version, *(time.percent(sign="+") for time in times),
+                figures.ratio(times[0], times[-1]), f"{agent['jvm_interval'] >> 10} KiB")
+    pauses = [figures.mean(added(cycle, name, "pause_seconds") for cycle in its) for name, its in measured.items()]
+    daemon = figures.mean(cycle[ours].daemon_seconds / cycle[ours].seconds for cycle in cycles)
+    return [workload, jdk.version, *(pause.percent(sign="+") for pause in pauses), daemon.percent(2),
+            agent["share"].percent(2)]
+
+
 def report(rig):
     rivals = profilers.rivals(rig.options, live=True)
-    ours, target = profilers.Heapsample.name, rivals[-1].name
-    names = [ours, *(rival.name for rival in rivals)]
-    figures.heading("Added time", "workload", "JDK", *names, f"against {target}", "JVM's interval")
+    names = [profilers.Heapsample.name, *(rival.name for rival in rivals)]
+    figures.heading("Added time", "workload", "JDK", *names, f"against {names[-1]}", "JVM's interval")
     details = []
-    for workload in rig.chosen("Deep", "Mix", "Tasks", "Crowd", "H2", "javac"):
-        for jdk in rig.jdks(17, 21, 25):
-            pairs, cycles, agent = measure(rig, jdk, workload, rivals)
-            of = {name: pairs + cycles if name == ours else cycles for name in names}
-            times = {name: figures.median(added(cycle, name) for cycle in of[name]) for name in names}
-            figures.row(workload, jdk.version, *(times[name].percent(sign="+") for name in names),
-                        figures.ratio(times[ours], times[target]), f"{agent['jvm_interval'] >> 10} KiB")
-            pauses = [figures.mean(added(cycle, name, "pause_seconds") for cycle in of[name]) for name in names]
-            daemon = figures.mean(cycle[ours].daemon_seconds / cycle[ours].seconds for cycle in of[ours])
-            details.append([workload, jdk.version, *(pause.percent(sign="+") for pause in pauses),
-                            daemon.percent(2), agent["share"].percent(2)])
-    figures.heading("Added time in pauses, and CPU", "workload", "JDK", *names, "daemon, of a core",
-                    "agent, by `status`")
-    for cells in details:
-        figures.row(*cells)
+    try:
+        for workload in rig.chosen("Deep", "Mix", "Tasks", "Crowd", "H2", "javac"):
+            for jdk in rig.jdks(17, 21, 25):
+                details.append(report_one(rig, jdk, workload, rivals))
+    finally:
+        figures.heading("Added time in pauses, and CPU", "workload", "JDK", *names, "daemon's CPU", "agent's CPU")
+        for cells in details:
+            figures.row(*cells)

@@ -87,7 +87,8 @@ class AsyncProfiler:
         attach(run, "load", self.library, "true", f"start,{self.options},loglevel=error")
 
     def stop(self, run):
-        attach(run, "load", self.library, "true", f"stop,collapsed,total,file={run.product.cwd / 'stacks.txt'}")
+        stacks = run.product.cwd / "stacks.txt"
+        attach(run, "load", self.library, "true", f"stop,collapsed,total,loglevel=error,file={stacks}")
 
     def allocated(self, run):
         totals = Counter()

@@ -12,7 +12,8 @@ import jdks
 SOURCES = sorted((harness.CHECKOUT / "tests" / "workloads").glob("*.java"))
 H2_JAR = "/usr/share/java/h2.jar"
 COMMON_FLAGS = ("-XX:+IgnoreUnrecognizedVMOptions", "-XX:+EnableDynamicAgentLoading", "-XX:+StartAttachListener",
-                "-XX:+UnlockExperimentalVMOptions", "-XX:+DisplayVMOutputToStderr", "-XX:+UseTransparentHugePages")
+                "-XX:+UnlockExperimentalVMOptions", "-XX:+DisplayVMOutputToStderr", "-XX:+UseTransparentHugePages",
+                "-Xlog:disable", "-Xlog:all=warning:stderr")
 
 # Each name's main class and arguments.
 PROGRAMS = {
