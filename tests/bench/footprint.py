@@ -7,10 +7,11 @@ import figures
 
 LIVE_MIB = 4096
 YOUNG_PAUSE = re.compile(r"Pause (?:Young \((?:Normal|Allocation)|Mark|Relocate).* ([\d.]+)ms$", re.MULTILINE)
+WEAK_PHASE = re.compile(r"Weak Processing:? ([\d.]+)ms$", re.MULTILINE)
 
 # With a fixed young generation and no compiler, the JVM's own memory is the same from run to run.
 FLAGS = ("-Xms6g", "-Xmx6g", "-Xmn256m", "-XX:+AlwaysPreTouch", "-XX:TieredStopAtLevel=1", "-XX:MaxTenuringThreshold=2",
-         "-XX:InitiatingHeapOccupancyPercent=90", "-XX:-G1UseAdaptiveIHOP", "-Xlog:gc,gc+phases:file=gc.log")
+         "-XX:InitiatingHeapOccupancyPercent=90", "-XX:-G1UseAdaptiveIHOP", "-Xlog:gc,gc+phases=debug:file=gc.log")
 
 
 def resident_bytes(pid):
@@ -18,23 +19,27 @@ def resident_bytes(pid):
 
 
 def measure(rig, jdk, collector, agent):
-    """Returns the bytes resident, and the median young pause in milliseconds."""
+    """Returns the bytes resident, and the medians of the young pauses and of their phase for weak references."""
     with rig.start(jdk, ("Hoard",), agent, collector, FLAGS) as run:
         run.jvm.ask("fill", LIVE_MIB)
-        run.jvm.ask("churn", 2048)  # promotes the last of it
+        run.jvm.ask("churn", 1024)  # promotes the last of it
         log = run.product.cwd / "gc.log"
         settled = len(log.read_text())
-        run.jvm.ask("churn", 4096)
-        pauses = YOUNG_PAUSE.findall(log.read_text()[settled:])
-        return resident_bytes(run.jvm.pid), statistics.median(map(float, pauses))
+        run.jvm.ask("churn", 3072)
+        text = log.read_text()[settled:]
+        times = [statistics.median(map(float, pattern.findall(text) or [0])) for pattern in (YOUNG_PAUSE, WEAK_PHASE)]
+        return resident_bytes(run.jvm.pid), *times
 
 
 def report(rig):
-    figures.heading("With 4 GB live", "JDK", "collector", "added memory", "young pause", "added to it")
+    figures.heading("With 4 GB live", "JDK", "collector", "added memory", "young pause", "added to it",
+                    "added to its weak-reference phase")
     for jdk in rig.jdks(17, 21, 25):
         for collector in rig.chosen("G1", "Parallel", "Z"):
             pairs = [(measure(rig, jdk, collector, None), measure(rig, jdk, collector, ""))
                      for _ in range(rig.repeats(3))]
-            figures.row(jdk.version, collector, figures.mean(on[0] - off[0] for off, on in pairs).text(" MB", 1e-6),
+            memory, pause, phase = (figures.mean(on[i] - off[i] for off, on in pairs) for i in range(3))
+            figures.row(jdk.version, collector, memory.text(" MB", 1e-6),
                         figures.mean(off[1] for off, _ in pairs).text(" ms", digits=2),
-                        figures.mean(on[1] - off[1] for off, on in pairs).text(" ms", digits=2, sign="+"))
+                        pause.text(" ms", digits=2, sign="+"),
+                        "" if collector == "Z" else phase.text(" ms", digits=2, sign="+"))
