@@ -35,6 +35,12 @@ uint64_t agent_time_ms(const struct agent *agent)
     return clock_ms() - agent->start_clock_ms;
 }
 
+uint64_t agent_sampling_ms(const struct agent *agent)
+{
+    uint64_t stopped_ms = agent->stopped_ms; /* first, so that it is never ahead of the clock */
+    return agent_time_ms(agent) - stopped_ms;
+}
+
 static void say(const char *message)
 {
     fprintf(stderr, "heapsample: %s\n", message);

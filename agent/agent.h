@@ -8,7 +8,7 @@
 #include <jvmti.h>
 #include <stdatomic.h>
 
-/* Each field is set once, before the threads and events that use it begin. */
+/* Each field but `stopped_ms` is set once, before the threads and events that use it begin. */
 struct agent {
     struct options options;
     jvmtiEnv *jvmti;
@@ -16,7 +16,8 @@ struct agent {
     bool attached;
     uint64_t start_clock_ms, start_wall_ms;
     _Atomic(jfieldID) thread_name_field; /* NULL until the JVM runs */
-    atomic_bool sizes_may_wrap; /* before JDK 21 an event has the size in 32 bits, and the heap is over 4 GiB */
+    atomic_bool sizes_may_wrap;  /* before JDK 21 an event has the size in 32 bits, and the heap is over 4 GiB */
+    _Atomic uint64_t stopped_ms; /* the time for which sampling has been off, up to its last start */
     struct bell sender_bell, sweeper_bell;
 
     struct ledger *ledger;
@@ -29,5 +30,8 @@ struct agent {
 
 /* Milliseconds since the agent was loaded. */
 uint64_t agent_time_ms(const struct agent *agent);
+
+/* The same without the time for which sampling was off. Valid only while it is on. */
+uint64_t agent_sampling_ms(const struct agent *agent);
 
 #endif

@@ -122,7 +122,7 @@ double capture_sample(const struct agent *agent, const struct allocation *alloca
                                    .weight = (float)(1 / (chance * glance * site.keep)),
                                    .site = THINNING_NO_SITE};
     if (thinned)
-        sample.site = thinning_kept(agent->thinning, site.key, glance, site.keep, sample.time_ms);
+        sample.site = thinning_kept(agent->thinning, site.key, glance, site.keep, agent_sampling_ms(agent));
     size_t jdk_frames = take_sample(agent, allocation, sample);
     if (site.near && jdk_frames >= NEAR_FRAMES && jdk_frames < FAR_FRAMES) /* the far frames reach the program's own */
         thinning_mark_vague(agent->thinning, site.key);

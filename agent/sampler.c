@@ -15,6 +15,7 @@
 
 enum {
     JVM_DEFAULT_INTERVAL = 512 * 1024,
+    THINNING_TICK_MS = 100,
     TIME_ONE_IN = 128, /* reading a thread's CPU clock is a system call, so only some events are timed */
     PRIMING_ARRAY_BYTES = 4096,
     PRIMING_ARRAYS_MAX = 16384,
@@ -22,7 +23,7 @@ enum {
 
 /* Every event reads the fields before `seed`, which seldom change. The others are on a cache line of their own. */
 struct sampler {
-    const struct agent *agent;
+    struct agent *agent;
     atomic_bool sampling;
     _Atomic uint64_t interval, jvm_interval;
     uint64_t first_jvm_interval; /* the one that threads older than our events drew their first gap with */
@@ -31,7 +32,7 @@ struct sampler {
     _Atomic uint64_t cpu_ns;
     _Atomic uint64_t threads;       /* those alive that have had an event */
     _Atomic uint64_t sampled_bytes; /* what the samples since the last retuning stand for */
-    uint64_t heap_bytes;
+    uint64_t heap_bytes, stop_ms, next_tick_ms;
 };
 
 /* Of an operating-system thread, like the JVM's own sampler: a virtual thread uses its carrier's. */
@@ -44,7 +45,7 @@ static _Thread_local struct local {
     uint64_t cpu_ns;          /* not yet added to the sampler's */
 } this_thread;
 
-struct sampler *sampler_new(const struct agent *agent)
+struct sampler *sampler_new(struct agent *agent)
 {
     struct sampler *sampler = aligned_alloc(_Alignof(struct sampler), sizeof *sampler);
     if (!sampler)
@@ -53,7 +54,7 @@ struct sampler *sampler_new(const struct agent *agent)
     sampler->interval = agent->options.interval;
     sampler->jvm_interval = sampler->first_jvm_interval = JVM_DEFAULT_INTERVAL;
     sampler->seed = chance_seed();
-    thinning_set_rate(agent->thinning, agent->options.rate, agent_time_ms(agent));
+    thinning_set_rate(agent->thinning, agent->options.rate, 0);
     return sampler;
 }
 
@@ -83,21 +84,28 @@ void sampler_retune(struct sampler *sampler, uint64_t heap_bytes)
     uint64_t interval = wanted_jvm_interval(sampler);
     if (interval != sampler->jvm_interval)
         set_jvm_interval(sampler, interval);
+    uint64_t now_ms = agent_sampling_ms(sampler->agent);
+    if (now_ms >= sampler->next_tick_ms) {
+        thinning_tick(sampler->agent->thinning, now_ms);
+        sampler->next_tick_ms = now_ms + THINNING_TICK_MS;
+    }
 }
 
 const char *sampler_start(struct sampler *sampler, int64_t interval, int64_t rate)
 {
-    const struct agent *agent = sampler->agent;
+    struct agent *agent = sampler->agent;
     jvmtiEnv *jvmti = agent->jvmti;
     if (interval > (int64_t)WIRE_INTERVAL_MAX || rate > (int64_t)WIRE_RATE_MAX)
         return "the interval or the rate is out of range";
     if (!sampler->sampling && (*jvmti)->AddCapabilities(jvmti, &sampling_capability) != JVMTI_ERROR_NONE)
         return "another agent in this JVM is sampling allocations, and only one can; stop it, then run "
                "'heapsamplectl start'";
+    if (!sampler->sampling)
+        agent->stopped_ms += agent_time_ms(agent) - sampler->stop_ms;
     if (interval >= 0)
         sampler->interval = (uint64_t)interval;
     if (rate >= 0)
-        thinning_set_rate(agent->thinning, (uint64_t)rate, agent_time_ms(agent));
+        thinning_set_rate(agent->thinning, (uint64_t)rate, agent_sampling_ms(agent));
     if (sampler->oversampling.jdk == 0)
         oversampling_init(&sampler->oversampling, agent->jdk, agent_time_ms(agent));
     set_jvm_interval(sampler, wanted_jvm_interval(sampler));
@@ -122,6 +130,7 @@ void sampler_stop(struct sampler *sampler)
     set_jvm_interval(sampler, JVM_DEFAULT_INTERVAL); /* as the next agent expects to find it */
     (*jvmti)->RelinquishCapabilities(jvmti, &sampling_capability);
     sampler->sampling = false;
+    sampler->stop_ms = agent_time_ms(sampler->agent);
 }
 
 void sampler_report(const struct sampler *sampler, struct wire_status *status)

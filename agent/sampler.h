@@ -6,7 +6,7 @@
 #include "wire/records.h"
 
 /* NULL when memory is short. */
-struct sampler *sampler_new(const struct agent *agent);
+struct sampler *sampler_new(struct agent *agent);
 
 /* The next four are for one thread at a time. */
 
@@ -16,7 +16,7 @@ const char *sampler_start(struct sampler *sampler, int64_t interval, int64_t rat
 /* Gives up the sampling capability, so that another agent can have it. */
 void sampler_stop(struct sampler *sampler);
 
-/* Gives the JVM the interval that oversampling calls for now. */
+/* Gives the JVM the interval that oversampling calls for now, and lets thinning's time pass. */
 void sampler_retune(struct sampler *sampler, uint64_t heap_bytes);
 
 /* Sets the gauges of the settings, and adds the callbacks' share to that of the agent's CPU time. */

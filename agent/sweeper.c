@@ -44,7 +44,7 @@ struct sweeper {
     uint64_t heap_after_collection, cpu_ns;
     uint64_t pauses_seen, pause_ms;
     bool collection_unswept, pause_unswept;
-    uint64_t next_sweep_ms, next_sentinel_ms, next_tick_ms;
+    uint64_t next_sweep_ms, next_sentinel_ms;
     uint64_t status_ms, status_heap_used;
 };
 
@@ -264,10 +264,6 @@ static void do_chores(struct sweeper *sweeper)
     if (sweep)
         sweep_samples(sweeper);
     ledger_make_room(agent->ledger, &(struct ledger_objects){is_dead, let_go, &(struct sweep){sweeper, now}});
-    if (now >= sweeper->next_tick_ms) {
-        thinning_tick(agent->thinning, now_ms(sweeper));
-        sweeper->next_tick_ms = now + TICK_MS;
-    }
     /* A runaway loop can fill the heap between two regular reports, and the last one is all that a post-mortem has. */
     bool heap_jumped = sweeper->heap.used > sweeper->status_heap_used + sweeper->heap.max / 64;
     if (sweep || heap_jumped || now >= sweeper->status_ms + STATUS_EVERY_MS)

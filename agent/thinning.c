@@ -20,10 +20,10 @@ enum {
 /*
  * Sites that do not accumulate share an allowance of walks. As it runs out, the share of events that are glanced at
  * falls to its floor, and so does the number of events for which a dying site is kept whole. In H2 and javac, whose
- * caches are cold at every event, a glance was measured at a quarter of a walk; these figures hold both under 1%.
+ * caches are cold at every event, a glance was measured at a quarter of a walk.
  */
-#define ALLOWANCE_SHARE 0.06 /* of the rate */
-#define ALLOWANCE_SECONDS 50
+#define ALLOWANCE_SHARE 0.04 /* of the rate */
+#define ALLOWANCE_SECONDS 75
 #define GLANCE_COST 0.25
 #define GLANCE_FLOOR 0.25F
 #define FREE_EVENTS_MOST 64.0F

@@ -4,6 +4,8 @@
  *
  * An event passes two gates. The first needs only the object's size, and spares busy programs most of the reading of
  * frames. The second needs a key of the top few frames, which stands for the site.
+ *
+ * Its times are those of agent_sampling_ms, so no allowance builds up while sampling is stopped.
  */
 #ifndef AGENT_THINNING_H
 #define AGENT_THINNING_H
