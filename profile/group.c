@@ -15,14 +15,20 @@ static void add_garbage(struct group_row *row, const struct estimate *part, doub
         row->last_death_ms = death_ms;
 }
 
+/* Until the ring has turned over it holds every death, which is better than draws from them. */
+static bool uses_draws(const struct profile *profile, enum group_order order)
+{
+    return order == GROUP_FREQUENT && profile->recent.count != profile->collected.samples;
+}
+
 static void add_deaths(const struct profile *profile, enum group_order order, struct group_row *rows)
 {
-    const struct profile_deaths *store = order == GROUP_RECENT ? &profile->recent : &profile->frequent;
+    const struct profile_deaths *store = uses_draws(profile, order) ? &profile->frequent : &profile->recent;
     for (size_t i = 0; i < store->count; i++) {
         const struct profile_death *death = &store->items[i];
         const struct profile_sample *sample = &death->sample;
         struct estimate part = {0};
-        if (order == GROUP_RECENT) {
+        if (store == &profile->recent) {
             estimate_add(&part, sample->size, sample->live_weight);
         } else {
             part.samples = 1;
@@ -120,7 +126,7 @@ struct group_rows group_profile(const struct profile *profile, struct group_opti
     }
     struct group_rows rows = {.items = items};
     for (uint32_t i = 0; i < keys.count; i++) {
-        if (options.order == GROUP_FREQUENT && items[i].garbage.samples > 0)
+        if (uses_draws(profile, options.order) && items[i].garbage.samples > 0)
             items[i].garbage.variance = frequent_variance(profile, items[i].garbage.samples);
         if ((is_garbage(options.order) ? items[i].garbage.samples : group_samples(&items[i])) > 0)
             items[rows.count++] = items[i];

@@ -15,6 +15,10 @@ quietly() {
 configure_in() {
     local top=$PWD folder=$1
     shift
+    if [[ -f config.status ]]; then
+        echo "a build in the checkout itself rules out one in $folder; removing it with 'make distclean'" >&2
+        quietly make distclean || return
+    fi
     [[ -x configure ]] || quietly autoreconf --install || return
     mkdir -p "$folder"
     if [[ -f $folder/Makefile ]] && grep -qsF "$top/configure" "$folder/config.status"; then

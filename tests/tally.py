@@ -45,8 +45,9 @@ def main():
             print(f"{folder} did not build, or its tests did not run to their end")
             counts["failed"] = 1
         total.update(counts)
-    skipped = f", {total['skipped']} skipped" if total["skipped"] else ""
-    print(f"{total['passed']} passed, {total['failed']} failed{skipped}")
+    if total["skipped"]:
+        print(f"{total['skipped']} skipped, for the reasons above")
+    print(f"{total['passed']} passed, {total['failed']} failed")
     return 1 if total["failed"] else 0
 
 

@@ -41,7 +41,7 @@ static void print_text(const struct view *view)
         layout_paragraph(stdout, 2, "What died last: %s, from the last %" PRIu64 " samples found dead",
                          view_estimate(&total, &total).text, total.samples);
     else
-        layout_paragraph(stdout, 2, "What dies most: %s collected in %s, from %" PRIu64 " draws",
+        layout_paragraph(stdout, 2, "What dies most: %s collected in %s, from %" PRIu64 " samples",
                          view_estimate(&profile->collected, &profile->collected).text,
                          units_duration((double)(facts->time_ms - facts->totals_since_ms)).text, total.samples);
     view_print_table(view, stdout, columns, total.bytes, fill);

@@ -15,8 +15,8 @@
 enum {
     USUAL_ROWS = 10,
     POLL_US = 20000,
-    POLLS_FOR_A_FIRST_JVM = 15,
-    POLLS_FOR_THE_LAST_EXIT = 100,
+    POLLS_AFTER_A_FAILURE = 15,
+    POLLS = 100,
 };
 
 /* Ours goes first, because of two loads of the agent the first one counts. */
@@ -45,15 +45,18 @@ static bool any_running(const json_t *jvms)
     return false;
 }
 
-/* Lists the JVMs once the daemon has read their last words, or after a short while for those that live on. */
-static int list_when_settled(const char *dir, json_t **jvms)
+/*
+ * Lists the JVMs once the daemon has read their last words, or after a short while for those that live on. A command
+ * that succeeded with no JVM so far may have started one in the background.
+ */
+static int list_when_settled(const char *dir, bool failed, json_t **jvms)
 {
     size_t known = 0;
     for (int poll = 0;; poll++) {
         int status = client_list(dir, jvms);
         size_t count = json_array_size(*jvms);
-        bool settled = count == 0 ? poll >= POLLS_FOR_A_FIRST_JVM : count == known && !any_running(*jvms);
-        if (status != EXIT_DONE || settled || poll >= POLLS_FOR_THE_LAST_EXIT)
+        bool settled = count == 0 ? failed && poll >= POLLS_AFTER_A_FAILURE : count == known && !any_running(*jvms);
+        if (status != EXIT_DONE || settled || poll >= POLLS)
             return status;
         known = count;
         json_decref(*jvms);
@@ -99,18 +102,34 @@ static int report_jvm(const struct options *options, const char *dir, const char
     return status;
 }
 
-static int report(const struct options *options, const char *dir, struct destination destination)
+/* A wrapper's other JVMs, such as a `java -version`, are the lesser ones. */
+static size_t busiest(const json_t *jvms)
+{
+    size_t best = 0;
+    for (size_t i = 1; i < json_array_size(jvms); i++) {
+        if (client_number(json_array_get(jvms, i), "alloc_bytes") >
+            client_number(json_array_get(jvms, best), "alloc_bytes"))
+            best = i;
+    }
+    return best;
+}
+
+static int report(const struct options *options, const char *dir, struct destination destination, int command_status)
 {
     json_t *jvms = NULL;
-    if (list_when_settled(dir, &jvms) != EXIT_DONE)
+    if (list_when_settled(dir, command_status != 0, &jvms) != EXIT_DONE)
         return message_failed("the private daemon is gone, and the profile with it");
-    if (json_array_size(jvms) == 0)
+    if (json_array_size(jvms) == 0 && command_status != 0)
+        message("no JVM connected, so there is no snapshot; '%s' ended with status %d before one did",
+                options->command[0], command_status);
+    else if (json_array_size(jvms) == 0)
         message("no JVM connected, so there is no snapshot; '%s' must start Java 11 or later, as this user, and keep "
                 "JAVA_TOOL_OPTIONS",
                 options->command[0]);
-    destination.add_pid = json_array_size(jvms) > 1;
+    size_t main_jvm = busiest(jvms);
     int status = EXIT_DONE;
     for (size_t i = 0; i < json_array_size(jvms); i++) {
+        destination.add_pid = i != main_jvm;
         if (report_jvm(options, dir, client_text(json_array_get(jvms, i), "id"), destination) != EXIT_DONE)
             status = EXIT_FAILED;
     }
@@ -125,7 +144,7 @@ static int profile_command(const struct options *options, const char *agent, str
     const char *agent_options = options->text[OPTION_AGENT] ? options->text[OPTION_AGENT] : "";
     int status = private_daemon_start(&daemon) ? inject_agent(agent, agent_options, daemon.dir) : EXIT_FAILED;
     if (status == EXIT_DONE && child_run(options->command, &mask, &status)) {
-        int reported = report(options, daemon.dir, destination);
+        int reported = report(options, daemon.dir, destination, status);
         if (status == EXIT_DONE)
             status = reported;
     }

@@ -16,6 +16,18 @@ static void print_json(const struct profile *profile, const struct saved *saved)
     json_decref(reply);
 }
 
+static void print_text(const struct profile *profile, const struct saved *saved, FILE *out)
+{
+    save_print(saved, out);
+    fflush(out);
+    if (profile->facts.collections == 0)
+        VIEW_NOTE(stderr, "no collection had run, so nothing counts as live, and VisualVM and jhat will show no sites; "
+                          "on a running JVM, --gc forces one.");
+    json_t *summary = summary_json(profile);
+    view_print_summary_notes(summary, stderr);
+    json_decref(summary);
+}
+
 static int snapshot(const struct options *options)
 {
     struct destination destination = {
@@ -35,7 +47,7 @@ static int snapshot(const struct options *options)
     if (status == EXIT_DONE && options->text[OPTION_JSON])
         print_json(profile, &saved);
     else if (status == EXIT_DONE)
-        save_print(&saved, save_is_stdout(destination) ? stderr : stdout);
+        print_text(profile, &saved, save_is_stdout(destination) ? stderr : stdout);
     free(saved.path);
     profile_free(profile);
     return status;

@@ -14,18 +14,26 @@ static const struct command *const commands[] = {
     &cmd_start, &cmd_stop, &cmd_reset,  &cmd_agent_path, NULL,
 };
 
-static int print_help(void)
+static int print_help(FILE *out, int status)
 {
-    puts("Usage: heapsamplectl COMMAND [TARGET] [options]\n\n"
-         "Shows which lines of code own a JVM's heap.\n\nCommands:");
+    fputs("Usage: heapsamplectl COMMAND [TARGET] [options]\n\n"
+          "Shows which lines of code own a JVM's heap.\n\nCommands:\n",
+          out);
     for (const struct command *const *command = commands; *command; command++)
-        printf("  %-12s%s\n", (*command)->name, (*command)->summary);
-    puts("\nTARGET is a pid, a name, an id from 'list' or a snapshot file. Leave it out when\n"
-         "there is one JVM. 'heapsamplectl COMMAND --help' lists a command's options, and\n"
-         "'heapsamplectl --version' prints the version.\n\n"
-         "To begin:\n"
-         "  heapsamplectl run -- java -jar app.jar    profile a program from start to end\n"
-         "  heapsamplectl top                         ask about a JVM under heapsampled");
+        fprintf(out, "  %-12s%s\n", (*command)->name, (*command)->summary);
+    fputs("\nTARGET is a pid, a name, an id from 'list' or a snapshot file. Leave it out when\n"
+          "there is one JVM. 'heapsamplectl COMMAND --help' lists a command's options, and\n"
+          "'heapsamplectl --version' prints the version.\n\n"
+          "To begin:\n"
+          "  heapsamplectl run -- java -jar app.jar    profile a program from start to end\n"
+          "  heapsamplectl top                         ask about a JVM under heapsampled\n",
+          out);
+    return status;
+}
+
+static int print_version(void)
+{
+    puts("heapsamplectl " PACKAGE_VERSION);
     return EXIT_DONE;
 }
 
@@ -45,14 +53,12 @@ static int print_command_help(const struct command *command)
 static int dispatch(int argc, char **argv)
 {
     if (argc == 0)
-        return print_help();
-    if (strcmp(argv[0], "--version") == 0 || strcmp(argv[0], "-V") == 0) {
-        puts("heapsamplectl " PACKAGE_VERSION);
-        return EXIT_DONE;
-    }
+        return print_help(stderr, EXIT_USAGE);
+    if (strcmp(argv[0], "--version") == 0 || strcmp(argv[0], "-V") == 0)
+        return print_version();
     bool help = strcmp(argv[0], "help") == 0 || strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0;
     if (help && argc == 1)
-        return print_help();
+        return print_help(stdout, EXIT_DONE);
     const char *name = argv[help];
     const struct command *const *command = commands;
     while (*command && strcmp((*command)->name, name) != 0)
@@ -67,6 +73,8 @@ static int dispatch(int argc, char **argv)
     int status = options_parse(&options, (*command)->syntax, argc, argv);
     if (status != EXIT_DONE)
         return status;
+    if (options.text[OPTION_VERSION])
+        return print_version();
     return options.text[OPTION_HELP] ? print_command_help(*command) : (*command)->run(&options);
 }
 

@@ -62,12 +62,13 @@ static const struct option_spec specs[OPTION_COUNT] = {
                      WIRE_RATE_ALLOWED},
     [OPTION_JSON] = {"json", .help = "print JSON"},
     [OPTION_SOCKET_DIR] = {"socket-dir", 0, "DIR", "the daemon's folder, in place of $HEAPSAMPLE_DIR"},
+    [OPTION_VERSION] = {"version", .help = "print the version"},
     [OPTION_HELP] = {"help", 'h', .help = "print this help"},
 };
 
 static bool takes(struct syntax syntax, int id)
 {
-    return id == OPTION_HELP || (syntax.options >> id & 1);
+    return id == OPTION_HELP || id == OPTION_VERSION || (syntax.options >> id & 1);
 }
 
 static int code_of(int id)
@@ -96,6 +97,8 @@ static int set_option(struct options *options, int code, const char *text)
     while (id < OPTION_HELP && code_of(id) != code)
         id++;
     const struct option_spec *spec = &specs[id];
+    if (id == OPTION_AGENT && options->text[id])
+        return message_usage("--agent is given twice; join the two with a comma");
     options->text[id] = text;
     if (spec->parse && !spec->parse(spec, text, &options->number[id]))
         return message_usage("--%s takes %s, not '%s'", spec->name, spec->allowed ? spec->allowed : spec->value, text);

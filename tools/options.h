@@ -23,6 +23,7 @@ enum option_id {
     OPTION_RATE,
     OPTION_JSON,
     OPTION_SOCKET_DIR,
+    OPTION_VERSION,
     OPTION_HELP,
     OPTION_COUNT
 };

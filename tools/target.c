@@ -17,14 +17,22 @@ static bool looks_like_path(const char *target)
     return strchr(target, '/') || fnmatch("*.hprof", target, 0) == 0 || fnmatch("*.gz", target, 0) == 0;
 }
 
-/* A JVM is named after its jar, so app.jar means the JVM even in the jar's own folder. */
-static bool is_file(const char *target)
+static bool starts_like_snapshot(const char *path)
 {
     struct stat status;
-    if (!target)
+    char start[4] = "";
+    int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
         return false;
-    return looks_like_path(target) ||
-           (fnmatch("*.[jw]ar", target, 0) != 0 && stat(target, &status) == 0 && S_ISREG(status.st_mode));
+    bool whole = read(fd, start, sizeof start) == sizeof start;
+    close(fd);
+    return whole && (memcmp(start, "JAVA", 4) == 0 || memcmp(start, "\x1f\x8b", 2) == 0);
+}
+
+/* A JVM is often named after its jar, source file or launcher, and the name means the JVM even in their folder. */
+static bool is_file(const char *target)
+{
+    return target && (looks_like_path(target) || starts_like_snapshot(target));
 }
 
 static int read_file(const char *path, struct profile **profile)

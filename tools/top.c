@@ -76,7 +76,7 @@ static void print_text(const struct view *view, FILE *out)
                          units_size((double)facts->interval).text);
     else if (facts->collections == 0)
         VIEW_NOTE(out, "no collection has run, so nothing counts as live and the rows are sorted by allocation.%s",
-                  strcmp(facts->state, FACT_RUNNING) == 0 ? " --gc forces one." : "");
+                  strcmp(facts->state, FACT_RUNNING) == 0 ? " On a running JVM, --gc forces one." : "");
     view_print_notes(view, out);
 }
 

@@ -10,10 +10,12 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum {
     KEY_SIZE = 64,
     STACK_LINES = 32,
+    STALE_MS = 5000, /* a running JVM reports every second */
 };
 
 struct view view_open(const struct profile *profile, const struct options *options, enum group_order order,
@@ -196,14 +198,18 @@ void view_print_summary_notes(const json_t *summary, FILE *out)
         {"stackless_samples", "counted under \"(no stack)\", for want of room for their stacks"},
     };
     const json_t *jvm = json_object_get(summary, "jvm"), *totals = json_object_get(summary, "totals");
-    struct words time = units_time(client_number(jvm, "time_ms"));
+    double silent_ms = (double)time(NULL) * 1000 - (double)client_number(jvm, "time_ms");
+    struct words reported = units_time(client_number(jvm, "time_ms"));
     if (strcmp(client_text(jvm, "state"), FACT_EXITED) == 0)
-        VIEW_NOTE(out, "the JVM exited at %s.", time.text);
+        VIEW_NOTE(out, "the JVM exited at %s.", reported.text);
     else if (strcmp(client_text(jvm, "state"), FACT_LOST) == 0)
         VIEW_NOTE(out, "the JVM went without a goodbye (killed, or crashed); this is its last report, of %s.",
-                  time.text);
+                  reported.text);
+    else if (silent_ms > STALE_MS)
+        VIEW_NOTE(out, "this is the JVM as of %s, %s ago.", reported.text, units_duration(silent_ms).text);
     if (json_is_false(json_object_get(json_object_get(summary, "agent"), "sampling")))
-        VIEW_NOTE(out, "sampling is stopped, so new allocations are missing; 'heapsamplectl start' resumes it.");
+        VIEW_NOTE(out, "sampling is stopped, so new allocations are missing%s.",
+                  strcmp(client_text(jvm, "state"), FACT_RUNNING) == 0 ? "; 'heapsamplectl start' resumes it" : "");
     double bias = json_number_value(json_object_get(json_object_get(summary, "agent"), "sampler_bias"));
     if (bias > 0)
         VIEW_NOTE(out, "the sampler of JDK 11 is biased: a site may be off by up to %.0f%% beyond its stated error.",

@@ -49,9 +49,10 @@ def test_wrong_usage_names_the_mistake(product, arguments, named):
 
 
 def test_help_version_and_agent_path_need_no_daemon(product):
-    assert "agent-path" in product.ctl().stdout
+    assert "agent-path" in product.ctl(status=2).stderr
     assert "--sort" in product.ctl("top", "--help").stdout
     assert product.ctl("--version").stdout.startswith("heapsamplectl ")
+    assert product.ctl("top", "--version").stdout == product.ctl("--version").stdout
     assert product.ctl("agent-path").stdout == product.agent + "\n"
     assert f"no daemon at {product.dir}" in product.ctl("list", status=1).stderr
 
@@ -128,3 +129,22 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_no_other(product, jvm):
     assert f"can't write {old}: File too large" in result.stderr
     assert old.read_bytes() == contents and set(product.cwd.iterdir()) == files
     assert "No space" in product.ctl("snapshot", "-o", "/dev/full", status=1).stderr
+
+
+def test_a_name_means_the_jvm_even_beside_a_file_of_that_name(product, profiled_jvm):
+    jvm = profiled_jvm("Sites", agent="name=shop")
+    (product.cwd / "shop").write_text("#!/bin/sh\n")
+    assert product.json("top", "--gc", "shop")["jvm"]["pid"] == jvm.pid
+
+
+def test_a_snapshot_before_any_collection_says_that_viewers_will_show_no_sites(product, profiled_jvm):
+    profiled_jvm("Sites", flags=["-Xms256m", "-Xmn200m"])
+    assert "--gc" in product.ctl("snapshot").stderr
+    assert product.ctl("snapshot", "--gc").stderr == ""
+
+
+def test_a_few_deaths_are_all_in_the_frequent_store_once(product, profiled_jvm):
+    jvm = profiled_jvm("Sites")
+    jvm.ask("churn", 16)
+    view = product.json("garbage", "--frequent", "--gc")
+    assert 0 < sum(row["samples"] for row in view["rows"]) == view["totals"]["collected_samples"] < 200

@@ -96,11 +96,10 @@ def test_with_no_collection_it_says_so_and_sorts_by_allocation(product, java_com
 
 def test_a_wrapper_gets_a_file_for_each_jvm_and_keeps_its_status(product, java_command):
     java = shell(java_command("Sites"))
-    product.ctl("run", "-o", "out.hprof", "sh", "-c", f"{java}; {java}; exit 7", status=7)
-    files = sorted(product.cwd.glob("*.hprof"))
-    assert [file.name for file in files] == [f"out-{product.json('status', file)['jvm']['pid']}.hprof"
-                                             for file in files]
-    assert len(files) == 2
+    product.ctl("run", "-o", "out.hprof", "sh", "-c", f"{java}; echo keep 50 | {java}; exit 7", status=7)
+    lesser, main = sorted(product.cwd.glob("*.hprof"))
+    assert lesser.name == f"out-{product.json('status', lesser)['jvm']['pid']}.hprof"
+    assert main.name == "out.hprof" and total_at(product.json("top", main), "Sites.keep", "alloc_bytes") > 0
 
 
 @pytest.mark.parametrize("way", INTERRUPTS)

@@ -118,7 +118,7 @@ END_TEST
 
 START_TEST(frequent_entries_share_the_collected_bytes_equally)
 {
-    profile->collected = (struct estimate){.bytes = 4000, .variance = 100};
+    profile->collected = (struct estimate){.samples = 9, .bytes = 4000, .variance = 100};
     for (int i = 0; i < 3; i++)
         bury(&profile->frequent, churned, 16, 1);
     bury(&profile->frequent, copied, 100000, 1);
