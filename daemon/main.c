@@ -40,21 +40,22 @@ static void print_help(void)
 }
 
 /* These two return GO_ON or an exit status. `word` is the argument that getopt was at. */
-static int take_option(struct server_options *options, int option, const char *word)
+static int take_option(struct config *config, int option, const char *word)
 {
     uint64_t count = 0;
     switch (option) {
     case 'd':
-        options->socket_dir = optarg;
+        snprintf(config->socket_dir, sizeof config->socket_dir, "%s", optarg);
         if (*optarg)
             return GO_ON;
         log_line(LOG_LEVEL_ERROR, "--socket-dir is empty, but must name a folder");
         return EXIT_USAGE;
     case 's':
+        snprintf(config->state_dir, sizeof config->state_dir, "%s", optarg);
         return GO_ON;
     case 'g':
         if (wire_parse_count(optarg, GARBAGE_MAX, &count)) {
-            options->garbage = count;
+            config->garbage = count;
             return GO_ON;
         }
         log_line(LOG_LEVEL_ERROR, "--garbage is '%s', but must be a whole number from 0 to %d", optarg, GARBAGE_MAX);
@@ -74,14 +75,14 @@ static int take_option(struct server_options *options, int option, const char *w
     }
 }
 
-static int read_options(struct server_options *options, int argc, char **argv)
+static int read_options(struct config *config, int argc, char **argv)
 {
     for (;;) {
         const char *word = argv[optind];
         int option = getopt_long(argc, argv, "+:hV", long_options, NULL);
         if (option == -1)
             break;
-        int status = take_option(options, option, word);
+        int status = take_option(config, option, word);
         if (status != GO_ON)
             return status;
     }
@@ -93,9 +94,10 @@ static int read_options(struct server_options *options, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    struct server_options options = {.socket_dir = wire_default_dir(), .garbage = GARBAGE_DEFAULT};
-    int status = read_options(&options, argc, argv);
+    struct config config = config_defaults();
+    snprintf(config.socket_dir, sizeof config.socket_dir, "%s", wire_default_dir());
+    int status = read_options(&config, argc, argv);
     if (status != GO_ON)
         return status;
-    return server_run(&options) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return server_run(&config) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -2,6 +2,7 @@
 #ifndef DAEMON_REGISTRY_H
 #define DAEMON_REGISTRY_H
 
+#include "daemon/config.h"
 #include "daemon/store.h"
 #include "wire/records.h"
 
@@ -24,8 +25,9 @@ struct jvm {
     int64_t forced_collections; /* facts->collections after the last forced collection */
 };
 
-/* Starts zeroed, but for `limits`. */
+/* Starts zeroed, but for `config` and `limits`. */
 struct registry {
+    const struct config *config;
     struct store_limits limits;
     struct jvm *jvms; /* in order of arrival */
     uint64_t endings;

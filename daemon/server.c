@@ -44,16 +44,17 @@ static void allow_more_descriptors(void)
     }
 }
 
-static bool serve(struct event_base *base, const struct server_options *options)
+static bool serve(struct event_base *base, struct config *config)
 {
     struct sockets sockets;
-    if (!sockets_open(&sockets, base, options->socket_dir))
+    if (!sockets_open(&sockets, base, config->socket_dir))
         return false;
     struct registry registry = {
-        .limits = {.garbage = options->garbage, .samples = WIRE_TRACKED_MAX, .growth = TABLE_GROWTH_BYTES}};
+        .config = config,
+        .limits = {.garbage = config->garbage, .samples = WIRE_TRACKED_MAX, .growth = TABLE_GROWTH_BYTES}};
     struct sessions *sessions = sessions_new(sockets.agents, &registry);
     struct control *control = control_new(sockets.control, &registry);
-    log_line(LOG_LEVEL_INFO, "listening in %s", options->socket_dir);
+    log_line(LOG_LEVEL_INFO, "listening in %s", config->socket_dir);
 
     bool stopped = event_base_dispatch(base) == 0;
     if (!stopped)
@@ -65,7 +66,7 @@ static bool serve(struct event_base *base, const struct server_options *options)
     return stopped;
 }
 
-bool server_run(const struct server_options *options)
+bool server_run(struct config *config)
 {
     signal(SIGPIPE, SIG_IGN);
     allow_more_descriptors();
@@ -77,7 +78,7 @@ bool server_run(const struct server_options *options)
     }
     struct event *terminated = stop_on(base, SIGTERM);
     struct event *interrupted = stop_on(base, SIGINT);
-    bool served = serve(base, options);
+    bool served = serve(base, config);
     event_free(terminated);
     event_free(interrupted);
     event_base_free(base);

@@ -2,15 +2,11 @@
 #ifndef DAEMON_SERVER_H
 #define DAEMON_SERVER_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "daemon/config.h"
 
-struct server_options {
-    const char *socket_dir;
-    size_t garbage;
-};
+#include <stdbool.h>
 
 /* Serves until SIGTERM or SIGINT. Logs why when it returns false. */
-bool server_run(const struct server_options *options);
+bool server_run(struct config *config);
 
 #endif
