@@ -2,7 +2,7 @@ AM_CFLAGS += $(LIBEVENT_CFLAGS) $(JANSSON_CFLAGS)
 
 noinst_LTLIBRARIES = libdaemon.la
 libdaemon_la_SOURCES = \
-	config.c config.h \
+	conf.c conf.h \
 	control.c control.h \
 	exporter.c exporter.h \
 	feed.c feed.h \

@@ -40,22 +40,22 @@ static void print_help(void)
 }
 
 /* These two return GO_ON or an exit status. `word` is the argument that getopt was at. */
-static int take_option(struct config *config, int option, const char *word)
+static int take_option(struct conf *conf, int option, const char *word)
 {
     uint64_t count = 0;
     switch (option) {
     case 'd':
-        snprintf(config->socket_dir, sizeof config->socket_dir, "%s", optarg);
+        snprintf(conf->socket_dir, sizeof conf->socket_dir, "%s", optarg);
         if (*optarg)
             return GO_ON;
         log_line(LOG_LEVEL_ERROR, "--socket-dir is empty, but must name a folder");
         return EXIT_USAGE;
     case 's':
-        snprintf(config->state_dir, sizeof config->state_dir, "%s", optarg);
+        snprintf(conf->state_dir, sizeof conf->state_dir, "%s", optarg);
         return GO_ON;
     case 'g':
         if (wire_parse_count(optarg, GARBAGE_MAX, &count)) {
-            config->garbage = count;
+            conf->garbage = count;
             return GO_ON;
         }
         log_line(LOG_LEVEL_ERROR, "--garbage is '%s', but must be a whole number from 0 to %d", optarg, GARBAGE_MAX);
@@ -75,14 +75,14 @@ static int take_option(struct config *config, int option, const char *word)
     }
 }
 
-static int read_options(struct config *config, int argc, char **argv)
+static int read_options(struct conf *conf, int argc, char **argv)
 {
     for (;;) {
         const char *word = argv[optind];
         int option = getopt_long(argc, argv, "+:hV", long_options, NULL);
         if (option == -1)
             break;
-        int status = take_option(config, option, word);
+        int status = take_option(conf, option, word);
         if (status != GO_ON)
             return status;
     }
@@ -94,10 +94,10 @@ static int read_options(struct config *config, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    struct config config = config_defaults();
-    snprintf(config.socket_dir, sizeof config.socket_dir, "%s", wire_default_dir());
-    int status = read_options(&config, argc, argv);
+    struct conf conf = conf_defaults();
+    snprintf(conf.socket_dir, sizeof conf.socket_dir, "%s", wire_default_dir());
+    int status = read_options(&conf, argc, argv);
     if (status != GO_ON)
         return status;
-    return server_run(&config) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return server_run(&conf) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -2,7 +2,7 @@
 #ifndef DAEMON_REGISTRY_H
 #define DAEMON_REGISTRY_H
 
-#include "daemon/config.h"
+#include "daemon/conf.h"
 #include "daemon/store.h"
 #include "wire/records.h"
 
@@ -27,7 +27,7 @@ struct jvm {
 
 /* Starts zeroed, but for `config` and `limits`. */
 struct registry {
-    const struct config *config;
+    const struct conf *conf;
     struct store_limits limits;
     struct jvm *jvms; /* in order of arrival */
     uint64_t endings;

@@ -44,17 +44,16 @@ static void allow_more_descriptors(void)
     }
 }
 
-static bool serve(struct event_base *base, struct config *config)
+static bool serve(struct event_base *base, struct conf *conf)
 {
     struct sockets sockets;
-    if (!sockets_open(&sockets, base, config->socket_dir))
+    if (!sockets_open(&sockets, base, conf->socket_dir))
         return false;
     struct registry registry = {
-        .config = config,
-        .limits = {.garbage = config->garbage, .samples = WIRE_TRACKED_MAX, .growth = TABLE_GROWTH_BYTES}};
+        .conf = conf, .limits = {.garbage = conf->garbage, .samples = WIRE_TRACKED_MAX, .growth = TABLE_GROWTH_BYTES}};
     struct sessions *sessions = sessions_new(sockets.agents, &registry);
     struct control *control = control_new(sockets.control, &registry);
-    log_line(LOG_LEVEL_INFO, "listening in %s", config->socket_dir);
+    log_line(LOG_LEVEL_INFO, "listening in %s", conf->socket_dir);
 
     bool stopped = event_base_dispatch(base) == 0;
     if (!stopped)
@@ -66,7 +65,7 @@ static bool serve(struct event_base *base, struct config *config)
     return stopped;
 }
 
-bool server_run(struct config *config)
+bool server_run(struct conf *conf)
 {
     signal(SIGPIPE, SIG_IGN);
     allow_more_descriptors();
@@ -78,7 +77,7 @@ bool server_run(struct config *config)
     }
     struct event *terminated = stop_on(base, SIGTERM);
     struct event *interrupted = stop_on(base, SIGINT);
-    bool served = serve(base, config);
+    bool served = serve(base, conf);
     event_free(terminated);
     event_free(interrupted);
     event_base_free(base);

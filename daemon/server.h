@@ -2,11 +2,11 @@
 #ifndef DAEMON_SERVER_H
 #define DAEMON_SERVER_H
 
-#include "daemon/config.h"
+#include "daemon/conf.h"
 
 #include <stdbool.h>
 
 /* Serves until SIGTERM or SIGINT. Logs why when it returns false. */
-bool server_run(struct config *config);
+bool server_run(struct conf *conf);
 
 #endif

@@ -1,11 +1,11 @@
 /* The daemon's settings. The server owns one, and hands out pointers to it: a reload changes it in place. */
-#ifndef DAEMON_CONFIG_H
-#define DAEMON_CONFIG_H
+#ifndef DAEMON_CONF_H
+#define DAEMON_CONF_H
 
 #include <limits.h>
 #include <stdint.h>
 
-struct config {
+struct conf {
     /* A reload leaves these two as they are. Both are always set. */
     char socket_dir[PATH_MAX], state_dir[PATH_MAX];
     char group[256]; /* its members see and command every JVM */
@@ -19,6 +19,6 @@ struct config {
 };
 
 /* With empty folders. */
-struct config config_defaults(void);
+struct conf conf_defaults(void);
 
 #endif

@@ -1,11 +1,11 @@
-#include "daemon/config.h"
+#include "daemon/conf.h"
 
 #define MINUTE_MS UINT64_C(60000)
 #define GIB (UINT64_C(1) << 30)
 
-struct config config_defaults(void)
+struct conf conf_defaults(void)
 {
-    return (struct config){
+    return (struct conf){
         .group = "heapsample",
         .garbage = 200,
         .checkpoint_interval_ms = MINUTE_MS,
