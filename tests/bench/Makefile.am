@@ -1,4 +1,4 @@
-EXTRA_DIST = accuracy.py bench.py figures.py footprint.py memory.jfc overhead.py profilers.py rig.py
+EXTRA_DIST = accuracy.py bench.py figures.py footprint.py memory.jfc overhead.py profilers.py rig.py scale.py
 
 # -rpath makes libtool build a shared library, although this one is never installed.
 EXTRA_LTLIBRARIES = baseline.la
@@ -7,11 +7,17 @@ baseline_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS)
 baseline_la_CFLAGS = $(AM_CFLAGS) -Wno-unused-parameter
 baseline_la_LDFLAGS = -module -avoid-version -shared -rpath $(abs_builddir)
 baseline_la_LIBADD = -lm
-CLEANFILES = $(EXTRA_LTLIBRARIES)
+
+EXTRA_PROGRAMS = load
+load_SOURCES = load.c puppet.c puppet.h
+load_LDADD = $(top_builddir)/wire/libwire.la
+
+CLEANFILES = $(EXTRA_LTLIBRARIES) $(EXTRA_PROGRAMS)
 
 # `make bench BENCH_FLAGS='overhead --jdk 25 --only Deep'` runs a part.
 .PHONY: bench
-bench: baseline.la
+bench: baseline.la load$(EXEEXT)
 	$(MAKE) $(AM_MAKEFLAGS) -s -C .. stage
 	PYTHONPATH='$(abs_srcdir)/../jvm' /usr/bin/python3 -B $(srcdir)/bench.py \
-		--prefix '$(abs_top_builddir)/stage$(prefix)' --baseline '$(abs_builddir)/.libs/baseline.so' $(BENCH_FLAGS)
+		--prefix '$(abs_top_builddir)/stage$(prefix)' --baseline '$(abs_builddir)/.libs/baseline.so' \
+		--load '$(abs_builddir)/load$(EXEEXT)' $(BENCH_FLAGS)

@@ -6,10 +6,11 @@ from pathlib import Path
 import accuracy
 import footprint
 import overhead
+import scale
 from rig import Rig
 
 PARTS = {"overhead": overhead.report, "bias": accuracy.report_bias, "rivals": accuracy.report_rivals,
-         "intervals": accuracy.report_intervals, "footprint": footprint.report}
+         "intervals": accuracy.report_intervals, "footprint": footprint.report, "scale": scale.report}
 
 
 def main():
@@ -17,6 +18,7 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; all by default")
     parser.add_argument("--prefix", type=Path, required=True, help="where heapsample is installed")
     parser.add_argument("--baseline", required=True, help="the library built from baseline.c")
+    parser.add_argument("--load", required=True, help="the program built from load.c")
     parser.add_argument("--jdk", type=int, action="append", help="only this JDK; may be repeated")
     parser.add_argument("--only", action="append", default=[], help="only this workload or collector; may be repeated")
     parser.add_argument("--effort", type=float, default=1, help="multiplies the number of repeats")

@@ -1,0 +1,134 @@
+"""What one daemon can take: samples a second, JVMs, memory and snapshots. load.c simulates the JVMs."""
+import re
+import subprocess
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import figures
+import harness
+from footprint import resident_bytes
+
+SURVIVAL = 50  # one sample in so many outlives its first collection
+SAMPLES, STACKS = 100_000, 20_000
+CROWD = 200
+
+
+class Site:
+    """A daemon of its own, and the simulated JVMs that are connected to it."""
+
+    def __init__(self, rig, stack):
+        self._program, self._stack = rig.options.load, stack
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="hs-", dir="/tmp")))
+        self.product = harness.Product(rig.options.prefix, folder, folder)
+        daemon = harness.Daemon(self.product)
+        stack.callback(daemon.kill)
+        daemon.wait_until_ready()
+        self.pid = daemon.process.pid
+
+    def connect(self, jvms, stacks):
+        folder = self.product.dir
+        load = harness.Jvm([self._program, folder, jvms, stacks], folder, folder / "stderr")
+        self._stack.callback(load.finish)
+        assert load.read_line() == "ready"
+        return load
+
+    def cpu_seconds(self):
+        return int(Path(f"/proc/{self.pid}/schedstat").read_text().split()[0]) / 1e9
+
+    def check(self, jvms, samples, live):
+        listed = self.product.json("list", "--socket-dir", self.product.dir)["jvms"]
+        found = [(jvm["state"], jvm["samples"], jvm["live_samples"], jvm["dropped_samples"]) for jvm in listed]
+        assert found == [("running", samples, live, 0)] * jvms, found
+
+    def snapshot_command(self, load):
+        return [self.product.program("heapsamplectl"), "snapshot", str(load.pid), "--socket-dir", self.product.dir,
+                "--force", "-o", self.product.cwd / "snapshot.hprof"]
+
+
+@contextmanager
+def new_site(rig):
+    with ExitStack() as stack:
+        yield Site(rig, stack)
+
+
+def throughput(rig, jvms, stacks, samples):
+    """Samples for each second of the daemon's CPU time, with their deaths."""
+    with new_site(rig) as site:
+        load = site.connect(jvms, stacks)
+        before = site.cpu_seconds()
+        load.ask("allocate", samples, SURVIVAL)
+        seconds = site.cpu_seconds() - before
+        site.check(jvms, samples, samples // SURVIVAL)
+        return jvms * samples / seconds
+
+
+def bytes_per_sample(rig):
+    """With their stacks, and then for each further sample. Half of all samples die, and leave gaps."""
+    with new_site(rig) as site:
+        sizes = [resident_bytes(site.pid)]
+        load = site.connect(1, STACKS)
+        for live in (SAMPLES, 9 * SAMPLES):
+            load.ask("allocate", 2 * live, 2)
+            sizes.append(resident_bytes(site.pid))
+        site.check(1, 20 * SAMPLES, 10 * SAMPLES)
+        return (sizes[1] - sizes[0]) / SAMPLES, (sizes[2] - sizes[1]) / (9 * SAMPLES)
+
+
+def peak_bytes(site, load):
+    """The sum of the peaks of the daemon, its child and heapsamplectl, and of the file that the first and last hold."""
+    peaks = {}
+    with subprocess.Popen(site.snapshot_command(load), stdout=subprocess.DEVNULL) as command:
+        while command.poll() is None:
+            children = Path(f"/proc/{site.pid}/task/{site.pid}/children").read_text().split()
+            for pid in (site.pid, command.pid, *children):
+                with suppress(OSError):  # it has just ended
+                    for kib in re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text()):
+                        peaks[pid] = int(kib) << 10
+            time.sleep(0.001)
+    assert command.returncode == 0 and len(peaks) >= 3, peaks
+    return sum(peaks.values()) + 2 * (site.product.cwd / "snapshot.hprof").stat().st_size
+
+
+def snapshot(site, load, bystander):
+    """Returns its seconds, the bystander's longest wait in seconds, and the peak bytes of another one."""
+    (site.product.cwd / "snapshot.hprof").unlink(missing_ok=True)
+    bystander.ask("watch")
+    start = time.monotonic()
+    site.product.run(*site.snapshot_command(load))
+    seconds = time.monotonic() - start
+    return seconds, int(bystander.ask("stall")) / 1e6, peak_bytes(site, load)
+
+
+def snapshots(rig):
+    """The figures of `snapshot` at the two sizes, which take turns."""
+    with new_site(rig) as small, new_site(rig) as large:
+        setups = []
+        for site, times in ((small, 1), (large, 10)):
+            load = site.connect(1, times * STACKS)
+            load.ask("allocate", times * SAMPLES, 1)
+            site.check(1, times * SAMPLES, times * SAMPLES)
+            setups.append((site, load, site.connect(1, 1)))
+        turns = [[snapshot(*setup) for setup in setups] for _ in range(rig.repeats(5))]
+    return [[figures.mean(values) for values in zip(*size)] for size in zip(*turns)]
+
+
+def report(rig):
+    repeats = range(rig.repeats(3))
+    figures.heading("The daemon", "what", "measured", "target")
+    for title, *shape in (("one JVM with 5,000 stacks", 1, 5000, 3_000_000),
+                          (f"{CROWD} JVMs with 2,000 stacks each, all listed and none lost", CROWD, 2000, 20_000)):
+        rate = figures.mean(throughput(rig, *shape) for _ in repeats)
+        figures.row(f"samples a CPU second: {title}", rate.text(" million", 1e-6), "1 million")
+    whole, further = map(figures.mean, zip(*(bytes_per_sample(rig) for _ in repeats)))
+    figures.row("memory for each live sample, with a stack for every five", whole.text(" B"), "100 B")
+    figures.row("memory for each further live sample", further.text(" B"), "100 B")
+    small, large = snapshots(rig)
+    for title, (seconds, stall, peak), target in ((f"{SAMPLES:,} samples on {STACKS:,} stacks", small, "500 ms"),
+                                                  ("ten times as many of both", large, "")):
+        figures.row(f"snapshot of {title}", seconds.text(" ms", 1e3, 0), target)
+        figures.row("its peak memory", peak.text(" MB", 1e-6), "")
+        figures.row("another agent's longest wait meanwhile", stall.text(" ms", 1e3), "")
+    figures.row("time, large to small", figures.ratio(large[0], small[0]), "12×")
+    figures.row("peak memory, large to small", figures.ratio(large[2], small[2]), "12×")
