@@ -16,7 +16,7 @@ check_PROGRAMS += test_table
 TESTS = $(check_PROGRAMS)
 
 check_LTLIBRARIES = libunit.la
-libunit_la_SOURCES = main.c unit.h random_profile.c random_profile.h
+libunit_la_SOURCES = main.c unit.c unit.h random_profile.c random_profile.h
 
 AM_CFLAGS += $(CHECK_CFLAGS) $(JANSSON_CFLAGS)
 LDADD = libunit.la
