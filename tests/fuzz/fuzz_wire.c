@@ -1,0 +1,105 @@
+/* An agent's stream, through the decoder and the feed into a store so small that its limits are met. */
+#include "daemon/feed.h"
+#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/views.h"
+#include "wire/decode.h"
+#include "wire/encode.h"
+
+#include <assert.h>
+
+/* Returns false when the connection is over. */
+static bool take_record(struct feed *feed, const struct wire_record *record, bool *greeted)
+{
+    if (*greeted)
+        return record->type == WIRE_REPLY || (record->type != WIRE_GOODBYE && !feed_apply(feed, record));
+    if (record->type != WIRE_HELLO || record->hello.version != WIRE_VERSION)
+        return false;
+    feed_greet(&feed->store->profile->facts, &record->hello);
+    *greeted = true;
+    return true;
+}
+
+/* Returns how many bytes the connection took. */
+static size_t take_connection(struct store *store, const uint8_t *bytes, size_t size)
+{
+    static struct wire_lists lists;
+    struct wire_decoder decoder = {.lists = &lists};
+    struct feed feed = {.store = store};
+    bool greeted = false;
+    size_t at = 0;
+    for (bool open = true; open;) {
+        struct wire_record record;
+        size_t used = 0;
+        enum wire_result result = wire_decode(&decoder, bytes + at, size - at, &record, &used);
+        if (result == WIRE_INCOMPLETE || result == WIRE_INVALID) {
+            assert(result == WIRE_INCOMPLETE || decoder.error);
+            break;
+        }
+        assert(used > 0 && used <= size - at);
+        at += used;
+        open = result == WIRE_SKIPPED || take_record(&feed, &record, &greeted);
+        if (result == WIRE_DECODED && record.type == WIRE_REPLY)
+            store_settle(store); /* as for the command that waited */
+    }
+    feed_close(&feed);
+    return at;
+}
+
+/* What follows the end of a connection is the same JVM, connecting again. */
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    struct store *store = store_new((struct store_limits){.garbage = 4, .samples = 32, .growth = 2048}, 1);
+    size_t used = take_connection(store, bytes, size);
+    take_connection(store, bytes + used, size - used);
+    const struct profile *profile = store_settle(store);
+    views_compute(profile);
+    if (size % 16 == 0) /* writing takes far longer than all the rest */
+        views_write(profile);
+    store_free(store);
+    return 0;
+}
+
+static void encode_connection(struct wire_buffer *out, uint64_t samples)
+{
+    const uint64_t first[] = {1, 2};
+    const struct wire_examined examined = {.below = samples, .collections = 1, .time_ms = 9};
+    const struct wire_record before[] = {
+        {WIRE_HELLO, .hello = {.version = WIRE_VERSION, .id = 1, .start_ms = 1000, .name = wire_text_of("Shop")}},
+        {.type = WIRE_REPLAY_BEGIN},
+        {WIRE_STRING, .string = {1, wire_text_of("com.acme.Cache")}},
+        {WIRE_STRING, .string = {2, wire_text_of("byte[]")}},
+        {WIRE_FRAME, .frame = {.id = 1, .class_name = 1, .method = 2, .line = 7}},
+        {WIRE_FRAME, .frame = {.id = 2, .class_name = 2, .file = 1, .line = -3}},
+        {WIRE_STACK, .stack = {.id = 1, .depth = 2, .frames = first}},
+    };
+    const struct wire_record after[] = {
+        {WIRE_REPLAY_END, .replay_end = {samples, examined}},
+        {WIRE_REWEIGH, .reweigh = {2, first, (const float[]){8, 0}}},
+        {WIRE_DEATHS, .deaths = {20, 4, (const uint64_t[]){1, 3, 4, 5}}},
+        {WIRE_EXAMINED, .examined = examined},
+        {WIRE_STATUS, .status = {{30, 1, 4096, 4096, 1000, 64}}},
+        {WIRE_REPLY, .reply = {.id = 1}},
+        {.type = WIRE_GOODBYE},
+    };
+    struct wire_delta previous = {0};
+    for (size_t i = 0; i < sizeof before / sizeof *before; i++)
+        wire_encode(out, &previous, &before[i]);
+    for (uint64_t n = 1; n <= samples; n++) {
+        struct wire_sample sample = {n, n, 0, n % 2, 1 + n % 3 % 2, 1, 16 * n, -1, 4, 4};
+        wire_encode(out, &previous, &(struct wire_record){WIRE_SAMPLE, .sample = sample});
+    }
+    for (size_t i = 0; i < sizeof after / sizeof *after; i++)
+        wire_encode(out, &previous, &after[i]);
+}
+
+void fuzz_make_seeds(void)
+{
+    for (uint64_t samples = 2; samples <= 32; samples *= 4) {
+        struct wire_buffer out = {.limit = WIRE_BODY_MAX};
+        for (uint64_t connection = 0; connection < 2; connection++) {
+            encode_connection(&out, samples + connection);
+            fuzz_add_seed(out.bytes, out.length);
+        }
+        wire_buffer_release(&out);
+    }
+}

@@ -1,0 +1,30 @@
+#include "tests/fuzz/views.h"
+
+#include "profile/group.h"
+#include "profile/snapshot.h"
+#include "profile/summary.h"
+
+#include <assert.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+void views_compute(const struct profile *profile)
+{
+    for (enum group_by by = GROUP_BY_SITE; by <= GROUP_BY_CLASS; by++) {
+        for (enum group_order order = GROUP_LIVE; order <= GROUP_FREQUENT; order++)
+            free(group_profile(profile, (struct group_options){.by = by, .order = order}).items);
+    }
+
+    json_t *summary = summary_json(profile);
+    assert(json_is_object(json_object_get(summary, "totals")));
+    json_decref(summary);
+}
+
+void views_write(const struct profile *profile)
+{
+    int sink = open("/dev/null", O_WRONLY);
+    int error = snapshot_write(profile, sink, (struct snapshot_options){0});
+    assert(error == 0);
+    close(sink);
+}

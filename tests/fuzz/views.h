@@ -1,0 +1,13 @@
+/* Does to a profile what the commands do. */
+#ifndef TESTS_FUZZ_VIEWS_H
+#define TESTS_FUZZ_VIEWS_H
+
+#include "profile/profile.h"
+
+/* Groups it in every way, and sums it up. */
+void views_compute(const struct profile *profile);
+
+/* Writes it to /dev/null. */
+void views_write(const struct profile *profile);
+
+#endif
