@@ -1,7 +1,19 @@
 #include "daemon/conf.h"
 
+#include "daemon/conf_file.h"
+#include "daemon/conf_keys.h"
+#include "daemon/log.h"
+#include "profile/memory.h"
+#include "wire/settings.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
 #define MINUTE_MS UINT64_C(60000)
 #define GIB (UINT64_C(1) << 30)
+
+const char conf_default_file[] = SYSCONFDIR "/heapsample/heapsampled.conf";
 
 struct conf conf_defaults(void)
 {
@@ -18,4 +30,73 @@ struct conf conf_defaults(void)
         .max_control_connections = 256,
         .max_control_connections_per_user = 64,
     };
+}
+
+static char *read_file(struct conf *conf, const char *named)
+{
+    const char *path = named ? named : conf_default_file;
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return !named && errno == ENOENT ? NULL : memory_format("can't read %s: %s", path, strerror(errno));
+    char *error = conf_read(conf, file, path);
+    fclose(file);
+    return error;
+}
+
+static char *default_state_dir(const char *socket_dir)
+{
+    const char *given = getenv("STATE_DIRECTORY"); /* systemd's list, with colons */
+    if (given && *given)
+        return memory_format("%.*s", (int)strcspn(given, ":"), given);
+    if (strcmp(socket_dir, WIRE_SYSTEM_DIR) == 0 || strcmp(socket_dir, WIRE_SYSTEM_DIR "/") == 0)
+        return memory_format("/var/lib/heapsample");
+    return memory_format("%s/state", socket_dir);
+}
+
+/* Does nothing after an error, or without a value. */
+static void set(struct conf *conf, const char *key, const char *value, char **error)
+{
+    if (value && !*error)
+        *error = conf_set(conf, key, value, key);
+}
+
+bool conf_load(struct conf *conf, const struct conf_source *source)
+{
+    *conf = conf_defaults();
+    char *error = read_file(conf, source->file);
+    set(conf, "socket_dir", source->socket_dir, &error);
+    set(conf, "state_dir", source->state_dir, &error);
+    set(conf, "garbage", source->garbage, &error);
+    if (!*conf->socket_dir)
+        set(conf, "socket_dir", wire_default_dir(), &error);
+    if (!*conf->state_dir) {
+        char *dir = default_state_dir(conf->socket_dir);
+        set(conf, "state_dir", dir, &error);
+        free(dir);
+    }
+    if (!error)
+        return true;
+    log_line(LOG_LEVEL_ERROR, "%s", error);
+    free(error);
+    return false;
+}
+
+static void keep_folder(char *fresh, const char *old, const char *key)
+{
+    if (strcmp(fresh, old) != 0)
+        log_line(LOG_LEVEL_WARNING, "%s stays %s until the daemon is restarted", key, old);
+    memcpy(fresh, old, PATH_MAX);
+}
+
+void conf_reload(struct conf *conf, const struct conf_source *source)
+{
+    struct conf fresh;
+    if (!conf_load(&fresh, source)) {
+        log_line(LOG_LEVEL_WARNING, "the reload failed; keeping the old settings");
+        return;
+    }
+    keep_folder(fresh.socket_dir, conf->socket_dir, "socket_dir");
+    keep_folder(fresh.state_dir, conf->state_dir, "state_dir");
+    *conf = fresh;
+    log_line(LOG_LEVEL_INFO, "reloaded the settings");
 }

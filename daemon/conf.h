@@ -3,6 +3,7 @@
 #define DAEMON_CONF_H
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 struct conf {
@@ -20,5 +21,19 @@ struct conf {
 
 /* With empty folders. */
 struct conf conf_defaults(void);
+
+/* What the command line says. NULL for what it does not. */
+struct conf_source {
+    const char *file, *socket_dir, *state_dir, *garbage;
+};
+
+/* Read when the command line names no file. It may be absent. */
+extern const char conf_default_file[];
+
+/* The defaults, then the file, then the flags. Logs why when it returns false. */
+bool conf_load(struct conf *conf, const struct conf_source *source);
+
+/* Loads again, and logs the outcome. A failure changes nothing. */
+void conf_reload(struct conf *conf, const struct conf_source *source);
 
 #endif

@@ -1,11 +1,12 @@
 /* heapsampled's command line. */
 #include "config.h"
 
+#include "daemon/conf_keys.h"
 #include "daemon/log.h"
 #include "daemon/server.h"
-#include "wire/settings.h"
 
 #include <getopt.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,52 +15,72 @@
 enum {
     EXIT_USAGE = 2,
     GO_ON = -1,
-    GARBAGE_DEFAULT = 200,
-    GARBAGE_MAX = 100000,
+};
+
+struct options {
+    struct conf_source source;
+    bool check;
 };
 
 static const struct option long_options[] = {
-    {"socket-dir", required_argument, NULL, 'd'}, {"state-dir", required_argument, NULL, 's'},
-    {"garbage", required_argument, NULL, 'g'},    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},          {0},
+    {"socket-dir", required_argument, NULL, 'd'},
+    {"state-dir", required_argument, NULL, 's'},
+    {"garbage", required_argument, NULL, 'g'},
+    {"config", required_argument, NULL, 'c'},
+    {"check", no_argument, NULL, 'k'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},
+    {0},
 };
 
 static void print_help(void)
 {
     printf("Usage: heapsampled [OPTIONS]\n"
            "Keeps the heap samples of the JVMs on this host, for heapsamplectl to show.\n"
-           "Runs in the foreground, until SIGTERM or SIGINT.\n\n"
+           "Runs in the foreground, until SIGTERM or SIGINT. SIGHUP reloads the settings.\n\n"
            "  --socket-dir DIR  where to make agent.sock and control.sock\n"
            "                    (default: $HEAPSAMPLE_DIR, else /run/heapsample)\n"
-           "  --state-dir DIR   the folder for saved state; this version saves none\n"
+           "  --state-dir DIR   where to save checkpoints and post-mortems (default:\n"
+           "                    /var/lib/heapsample, or 'state' in any other socket folder)\n"
            "  --garbage N       dead samples in each JVM's recent and frequent stores\n"
-           "                    (default: %d)\n"
+           "                    (default: %" PRIu64 ")\n"
+           "  --config FILE     the file of settings; the options above win over it\n"
+           "                    (default: %s)\n"
+           "  --check           check the file, print the settings and exit\n"
            "  -h, --help        print this help\n"
            "  -V, --version     print the version\n",
-           GARBAGE_DEFAULT);
+           conf_defaults().garbage, conf_default_file);
 }
 
-/* These two return GO_ON or an exit status. `word` is the argument that getopt was at. */
-static int take_option(struct conf *conf, int option, const char *word)
+/* These return GO_ON or an exit status. */
+static int take_setting(const char **place, const char *key, const char *flag)
 {
-    uint64_t count = 0;
+    struct conf trial = conf_defaults();
+    char *error = conf_set(&trial, key, optarg, flag);
+    *place = optarg;
+    if (!error)
+        return GO_ON;
+    log_line(LOG_LEVEL_ERROR, "%s", error);
+    free(error);
+    return EXIT_USAGE;
+}
+
+/* `word` is the argument that getopt was at. */
+static int take_option(struct options *options, int option, const char *word)
+{
     switch (option) {
     case 'd':
-        snprintf(conf->socket_dir, sizeof conf->socket_dir, "%s", optarg);
-        if (*optarg)
-            return GO_ON;
-        log_line(LOG_LEVEL_ERROR, "--socket-dir is empty, but must name a folder");
-        return EXIT_USAGE;
+        return take_setting(&options->source.socket_dir, "socket_dir", "--socket-dir");
     case 's':
-        snprintf(conf->state_dir, sizeof conf->state_dir, "%s", optarg);
-        return GO_ON;
+        return take_setting(&options->source.state_dir, "state_dir", "--state-dir");
     case 'g':
-        if (wire_parse_count(optarg, GARBAGE_MAX, &count)) {
-            conf->garbage = count;
-            return GO_ON;
-        }
-        log_line(LOG_LEVEL_ERROR, "--garbage is '%s', but must be a whole number from 0 to %d", optarg, GARBAGE_MAX);
-        return EXIT_USAGE;
+        return take_setting(&options->source.garbage, "garbage", "--garbage");
+    case 'c':
+        options->source.file = optarg;
+        return GO_ON;
+    case 'k':
+        options->check = true;
+        return GO_ON;
     case 'h':
         print_help();
         return EXIT_SUCCESS;
@@ -75,29 +96,40 @@ static int take_option(struct conf *conf, int option, const char *word)
     }
 }
 
-static int read_options(struct conf *conf, int argc, char **argv)
+static int read_options(struct options *options, int argc, char **argv)
 {
     for (;;) {
         const char *word = argv[optind];
         int option = getopt_long(argc, argv, "+:hV", long_options, NULL);
         if (option == -1)
             break;
-        int status = take_option(conf, option, word);
+        int status = take_option(options, option, word);
         if (status != GO_ON)
             return status;
     }
     if (optind == argc)
         return GO_ON;
-    log_line(LOG_LEVEL_ERROR, "unexpected argument '%s'" SEE_HELP, argv[optind]);
+    log_line(LOG_LEVEL_ERROR, "unexpected argument '%s'%s", argv[optind],
+             options->check ? "; name the file to check with --config" : SEE_HELP);
     return EXIT_USAGE;
 }
 
 int main(int argc, char **argv)
 {
-    struct conf conf = conf_defaults();
-    snprintf(conf.socket_dir, sizeof conf.socket_dir, "%s", wire_default_dir());
-    int status = read_options(&conf, argc, argv);
+    struct options options = {0};
+    int status = read_options(&options, argc, argv);
     if (status != GO_ON)
         return status;
-    return server_run(&conf) ? EXIT_SUCCESS : EXIT_FAILURE;
+    struct inherited inherited;
+    if (!service_inherit(&inherited))
+        return EXIT_FAILURE;
+    if (*inherited.dir)
+        options.source.socket_dir = inherited.dir;
+    struct conf conf;
+    if (!conf_load(&conf, &options.source))
+        return EXIT_FAILURE;
+    if (!options.check)
+        return server_run(&conf, &options.source, &inherited) ? EXIT_SUCCESS : EXIT_FAILURE;
+    conf_print(&conf, stdout);
+    return EXIT_SUCCESS;
 }

@@ -23,12 +23,31 @@ static void on_stop_signal(int number, short what, void *base)
 {
     (void)what;
     log_line(LOG_LEVEL_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
+    service_stopping();
     event_base_loopbreak(base);
 }
 
-static struct event *stop_on(struct event_base *base, int number)
+struct reloading {
+    struct conf *conf;
+    const struct conf_source *source;
+    struct registry *registry; /* set while the loop runs */
+};
+
+static void on_reload_signal(int number, short what, void *context)
 {
-    struct event *event = evsignal_new(base, number, on_stop_signal, base);
+    (void)number, (void)what;
+    struct reloading *reloading = context;
+    if (!reloading->registry)
+        return;
+    service_reloading();
+    conf_reload(reloading->conf, reloading->source);
+    reloading->registry->limits.garbage = reloading->conf->garbage;
+    service_ready();
+}
+
+static struct event *on_signal(struct event_base *base, int number, event_callback_fn callback, void *context)
+{
+    struct event *event = evsignal_new(base, number, callback, context);
     if (!event || event_add(event, NULL) != 0)
         memory_exhausted();
     return event;
@@ -44,10 +63,11 @@ static void allow_more_descriptors(void)
     }
 }
 
-static bool serve(struct event_base *base, struct conf *conf)
+static bool serve(struct event_base *base, struct reloading *reloading, const struct inherited *inherited)
 {
+    struct conf *conf = reloading->conf;
     struct sockets sockets;
-    if (!sockets_open(&sockets, base, conf->socket_dir))
+    if (!sockets_open(&sockets, base, conf->socket_dir, inherited))
         return false;
     struct registry registry = {
         .conf = conf, .limits = {.garbage = conf->garbage, .samples = WIRE_TRACKED_MAX, .growth = TABLE_GROWTH_BYTES}};
@@ -55,7 +75,13 @@ static bool serve(struct event_base *base, struct conf *conf)
     struct control *control = control_new(sockets.control, &registry);
     log_line(LOG_LEVEL_INFO, "listening in %s", conf->socket_dir);
 
+    reloading->registry = &registry;
+    struct event *watchdog = service_watchdog(base);
+    service_ready();
     bool stopped = event_base_dispatch(base) == 0;
+    reloading->registry = NULL;
+    if (watchdog)
+        event_free(watchdog);
     if (!stopped)
         log_line(LOG_LEVEL_ERROR, "the event loop failed");
     sessions_free(sessions);
@@ -65,7 +91,7 @@ static bool serve(struct event_base *base, struct conf *conf)
     return stopped;
 }
 
-bool server_run(struct conf *conf)
+bool server_run(struct conf *conf, const struct conf_source *source, const struct inherited *inherited)
 {
     signal(SIGPIPE, SIG_IGN);
     allow_more_descriptors();
@@ -75,9 +101,12 @@ bool server_run(struct conf *conf)
         log_line(LOG_LEVEL_ERROR, "can't make an event loop");
         return false;
     }
-    struct event *terminated = stop_on(base, SIGTERM);
-    struct event *interrupted = stop_on(base, SIGINT);
-    bool served = serve(base, conf);
+    struct event *terminated = on_signal(base, SIGTERM, on_stop_signal, base);
+    struct event *interrupted = on_signal(base, SIGINT, on_stop_signal, base);
+    struct reloading reloading = {.conf = conf, .source = source};
+    struct event *hung_up = on_signal(base, SIGHUP, on_reload_signal, &reloading);
+    bool served = serve(base, &reloading, inherited);
+    event_free(hung_up);
     event_free(terminated);
     event_free(interrupted);
     event_base_free(base);

@@ -3,10 +3,11 @@
 #define DAEMON_SERVER_H
 
 #include "daemon/conf.h"
+#include "daemon/service.h"
 
 #include <stdbool.h>
 
-/* Serves until SIGTERM or SIGINT. Logs why when it returns false. */
-bool server_run(struct conf *conf);
+/* Serves until SIGTERM or SIGINT, and reloads `conf` on SIGHUP. Logs why when it returns false. */
+bool server_run(struct conf *conf, const struct conf_source *source, const struct inherited *inherited);
 
 #endif

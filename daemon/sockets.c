@@ -13,11 +13,13 @@
 #include <unistd.h>
 
 #define OTHER_FOLDER "choose another folder with --socket-dir or HEAPSAMPLE_DIR"
+#define LISTENER_FLAGS (LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC)
 
 enum {
     FOLDER_MODE = 0755,
-    AGENT_MODE = 0666,   /* any user's JVM may connect */
-    CONTROL_MODE = 0600, /* it shows and commands all of them */
+    SOCKET_MODE = 0666, /* any user may connect; what they may do is checked afterwards */
+    LOCK_TRIES = 50,
+    LOCK_PAUSE_US = 10000,
 };
 
 /* Makes the parents too. Returns 0 or an errno. */
@@ -25,14 +27,27 @@ static int make_folder(const char *dir)
 {
     char *path = memory_format("%s/", dir);
     int error = 0;
+    mode_t mask = umask(0);
     for (char *slash = strchr(path + 1, '/'); slash && !error; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         if (mkdir(path, FOLDER_MODE) != 0 && errno != EEXIST)
             error = errno;
         *slash = '/';
     }
+    umask(mask);
     free(path);
     return error;
+}
+
+/* Waits a moment, since a child of a daemon that was just killed may still hold the lock. */
+static bool lock(int folder)
+{
+    for (int tries = 1; flock(folder, LOCK_EX | LOCK_NB) != 0; tries++) {
+        if (errno != EWOULDBLOCK || tries == LOCK_TRIES)
+            return false;
+        usleep(LOCK_PAUSE_US);
+    }
+    return true;
 }
 
 static int lock_folder(const char *dir)
@@ -44,7 +59,7 @@ static int lock_folder(const char *dir)
                  strerror(error ? error : errno));
         return -1;
     }
-    if (flock(folder, LOCK_EX | LOCK_NB) == 0)
+    if (lock(folder))
         return folder;
     if (errno == EWOULDBLOCK)
         log_line(LOG_LEVEL_ERROR, "another daemon is already running in %s; stop it, or " OTHER_FOLDER, dir);
@@ -60,12 +75,6 @@ static void remove_socket(int folder, const char *name)
     struct stat file;
     if (fstatat(folder, name, &file, AT_SYMLINK_NOFOLLOW) == 0 && S_ISSOCK(file.st_mode))
         unlinkat(folder, name, 0);
-}
-
-static void remove_both(int folder)
-{
-    remove_socket(folder, WIRE_CONTROL_SOCKET);
-    remove_socket(folder, WIRE_AGENT_SOCKET);
 }
 
 static void resume(int fd, short what, void *listener)
@@ -84,39 +93,70 @@ static void on_accept_error(struct evconnlistener *listener, void *context)
         evconnlistener_disable(listener);
 }
 
-static struct evconnlistener *listen_at(struct event_base *base, const struct sockaddr_un *address, mode_t mode)
+/* systemd, for one, listens without holding the folder's lock. */
+static bool has_listener(const struct sockaddr_un *address)
 {
-    mode_t mask = umask(~mode & ACCESSPERMS);
-    struct evconnlistener *listener =
-        evconnlistener_new_bind(base, NULL, NULL, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, SOMAXCONN,
-                                (const struct sockaddr *)address, sizeof *address);
+    int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (probe < 0)
+        return false;
+    bool answers = connect(probe, (const struct sockaddr *)address, sizeof *address) == 0 || errno == EAGAIN;
+    close(probe);
+    return answers;
+}
+
+static struct evconnlistener *listen_at(struct event_base *base, int folder, const char *dir, const char *name)
+{
+    struct sockaddr_un address;
+    wire_socket_address(&address, dir, name);
+    if (has_listener(&address)) {
+        log_line(LOG_LEVEL_ERROR,
+                 "another program listens at %s, perhaps systemd; stop heapsampled.socket, or " OTHER_FOLDER,
+                 address.sun_path);
+        return NULL;
+    }
+    remove_socket(folder, name);
+    mode_t mask = umask(~SOCKET_MODE & ACCESSPERMS);
+    struct evconnlistener *listener = evconnlistener_new_bind(base, NULL, NULL, LISTENER_FLAGS, SOMAXCONN,
+                                                              (const struct sockaddr *)&address, sizeof address);
     umask(mask);
-    if (listener)
-        evconnlistener_set_error_cb(listener, on_accept_error);
-    else
-        log_line(LOG_LEVEL_ERROR, "can't listen at %s: %s; " OTHER_FOLDER, address->sun_path,
+    if (!listener)
+        log_line(LOG_LEVEL_ERROR, "can't listen at %s: %s; " OTHER_FOLDER, address.sun_path,
                  errno == EADDRINUSE ? "a file is in the way" : strerror(errno));
     return listener;
 }
 
-bool sockets_open(struct sockets *sockets, struct event_base *base, const char *dir)
+static struct evconnlistener *adopt(struct event_base *base, int fd)
 {
-    struct sockaddr_un agents;
-    struct sockaddr_un control;
-    if (!wire_socket_address(&agents, dir, WIRE_AGENT_SOCKET) ||
-        !wire_socket_address(&control, dir, WIRE_CONTROL_SOCKET)) {
+    struct evconnlistener *listener = evconnlistener_new(base, NULL, NULL, LISTENER_FLAGS, 0, fd);
+    if (!listener)
+        memory_exhausted();
+    return listener;
+}
+
+bool sockets_open(struct sockets *sockets, struct event_base *base, const char *dir, const struct inherited *inherited)
+{
+    struct sockaddr_un longest;
+    if (!wire_socket_address(&longest, dir, WIRE_CONTROL_SOCKET)) {
         log_line(LOG_LEVEL_ERROR, "the path %s is too long for a socket; " OTHER_FOLDER, dir);
         return false;
     }
-    sockets->folder = lock_folder(dir);
-    if (sockets->folder < 0)
+    int folder = lock_folder(dir);
+    if (folder < 0)
         return false;
-    remove_both(sockets->folder);
-    /* In this order, so that whoever sees the control socket can start a JVM. */
-    sockets->agents = listen_at(base, &agents, AGENT_MODE);
-    sockets->control = sockets->agents ? listen_at(base, &control, CONTROL_MODE) : NULL;
-    if (sockets->control)
+    *sockets = (struct sockets){.folder = folder};
+    /* In this order, so that whoever can connect to the control socket can start a JVM. */
+    sockets->agents =
+        inherited->agents >= 0 ? adopt(base, inherited->agents) : listen_at(base, folder, dir, WIRE_AGENT_SOCKET);
+    if (sockets->agents)
+        sockets->control = inherited->control >= 0 ? adopt(base, inherited->control)
+                                                   : listen_at(base, folder, dir, WIRE_CONTROL_SOCKET);
+    sockets->made_agents = sockets->agents && inherited->agents < 0;
+    sockets->made_control = sockets->control && inherited->control < 0;
+    if (sockets->control) {
+        evconnlistener_set_error_cb(sockets->agents, on_accept_error);
+        evconnlistener_set_error_cb(sockets->control, on_accept_error);
         return true;
+    }
     if (sockets->agents)
         evconnlistener_free(sockets->agents);
     sockets_remove(sockets);
@@ -125,6 +165,9 @@ bool sockets_open(struct sockets *sockets, struct event_base *base, const char *
 
 void sockets_remove(struct sockets *sockets)
 {
-    remove_both(sockets->folder);
+    if (sockets->made_control)
+        remove_socket(sockets->folder, WIRE_CONTROL_SOCKET);
+    if (sockets->made_agents)
+        remove_socket(sockets->folder, WIRE_AGENT_SOCKET);
     close(sockets->folder);
 }

@@ -52,7 +52,11 @@ static _Noreturn void become_daemon(const char *program, const char *dir, const 
     dup2(input, STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
-    execl(program, program, "--socket-dir", dir, "--state-dir", memory_format("%s/state", dir), (char *)NULL);
+    const char *const of_systemd[] = {"NOTIFY_SOCKET", "LISTEN_FDS", "LISTEN_PID", "WATCHDOG_USEC", "JOURNAL_STREAM"};
+    for (size_t i = 0; i < sizeof of_systemd / sizeof of_systemd[0]; i++)
+        unsetenv(of_systemd[i]);
+    execl(program, program, "--socket-dir", dir, "--state-dir", memory_format("%s/state", dir), "--config", "/dev/null",
+          (char *)NULL);
     perror(program);
     _exit(EXIT_FAILED);
 }

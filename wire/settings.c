@@ -9,7 +9,7 @@
 const char *wire_default_dir(void)
 {
     const char *dir = getenv("HEAPSAMPLE_DIR");
-    return dir && *dir ? dir : "/run/heapsample";
+    return dir && *dir ? dir : WIRE_SYSTEM_DIR;
 }
 
 bool wire_socket_address(struct sockaddr_un *address, const char *dir, const char *name)

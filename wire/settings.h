@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <sys/un.h>
 
+#define WIRE_SYSTEM_DIR "/run/heapsample"
 #define WIRE_AGENT_SOCKET "agent.sock"
 #define WIRE_CONTROL_SOCKET "control.sock"
 

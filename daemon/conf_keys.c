@@ -1,0 +1,158 @@
+#include "daemon/conf_keys.h"
+
+#include "profile/memory.h"
+#include "wire/settings.h"
+
+#include <inttypes.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define SECOND UINT64_C(1000)
+#define DAY (86400 * SECOND)
+#define KIB UINT64_C(1024)
+#define PIB (UINT64_C(1) << 50)
+
+enum kind {
+    FOLDER,
+    NAME,
+    COUNT,
+    SIZE,
+    TIME
+};
+
+struct unit {
+    const char *name;
+    uint64_t worth;
+};
+
+/* Largest first. Of two with the same worth, the first is the one printed. */
+static const struct unit time_units[] = {
+    {"d", DAY}, {"h", 3600 * SECOND}, {"min", 60 * SECOND}, {"m", 60 * SECOND}, {"s", SECOND}, {"ms", 1}, {0}};
+static const struct unit size_units[] = {{"t", KIB << 30}, {"g", KIB << 20}, {"m", KIB << 10},
+                                         {"k", KIB},       {"", 1},          {0}};
+
+#define AT(field) offsetof(struct conf, field)
+
+/* For text, the bounds are on its length. */
+static const struct key {
+    const char *name;
+    enum kind kind;
+    size_t offset;
+    uint64_t least, most;
+} keys[] = {
+    {"socket_dir", FOLDER, AT(socket_dir), 1, PATH_MAX - 1},
+    {"state_dir", FOLDER, AT(state_dir), 1, PATH_MAX - 1},
+    {"group", NAME, AT(group), 1, sizeof(((struct conf *)0)->group) - 1},
+    {"garbage", COUNT, AT(garbage), 0, 100000},
+    {"checkpoint_interval", TIME, AT(checkpoint_interval_ms), 10, DAY},
+    {"out_of_memory_interval", TIME, AT(out_of_memory_interval_ms), 0, 365 * DAY},
+    {"state_max_size", SIZE, AT(state_max_bytes), KIB, PIB},
+    {"state_max_age", TIME, AT(state_max_age_ms), SECOND, 36500 * DAY},
+    {"max_jvms", COUNT, AT(max_jvms), 1, 100000},
+    {"max_jvms_per_user", COUNT, AT(max_jvms_per_user), 1, 100000},
+    {"max_memory_per_user", SIZE, AT(max_bytes_per_user), KIB, PIB},
+    {"max_control_connections", COUNT, AT(max_control_connections), 1, 100000},
+    {"max_control_connections_per_user", COUNT, AT(max_control_connections_per_user), 1, 100000},
+    {0},
+};
+
+static bool parse_time(const char *text, uint64_t most, uint64_t *ms)
+{
+    size_t digits = strspn(text, "0123456789");
+    const char *name = text + digits + strspn(text + digits, " \t");
+    const struct unit *unit = time_units;
+    while (unit->name && strcasecmp(name, unit->name) != 0)
+        unit++;
+    uint64_t count = strtoull(text, NULL, 10);
+    if (!digits || (!unit->name && (*name || count))) /* only zero needs no unit */
+        return false;
+    return !__builtin_mul_overflow(count, unit->worth, ms) && *ms <= most;
+}
+
+static bool take(struct conf *conf, const struct key *key, const char *text)
+{
+    char *field = (char *)conf + key->offset;
+    if (key->kind == FOLDER || key->kind == NAME) {
+        size_t length = strlen(text);
+        if (length < key->least || length > key->most || (key->kind == NAME && strpbrk(text, " \t:,")))
+            return false;
+        memcpy(field, text, length + 1);
+        return true;
+    }
+    uint64_t value = 0;
+    bool parsed = key->kind == COUNT  ? wire_parse_count(text, key->most, &value)
+                  : key->kind == SIZE ? wire_parse_size(text, key->most, &value)
+                                      : parse_time(text, key->most, &value);
+    if (!parsed || value < key->least)
+        return false;
+    memcpy(field, &value, sizeof value);
+    return true;
+}
+
+/* In the largest unit that loses nothing. */
+static char *spell(enum kind kind, uint64_t value)
+{
+    if (kind == COUNT || value == 0)
+        return memory_format("%" PRIu64, value);
+    const struct unit *unit = kind == SIZE ? size_units : time_units;
+    while (unit[1].name && value % unit->worth)
+        unit++;
+    return memory_format("%" PRIu64 "%s", value / unit->worth, unit->name);
+}
+
+static char *wrong_value(const struct key *key, const char *value, const char *label)
+{
+    if (key->kind == FOLDER)
+        return memory_format("%s is %s, but must name a folder", label, *value ? "too long" : "empty");
+    if (key->kind == NAME)
+        return memory_format("%s is '%s', but must be the name of one group", label, value);
+    static const char *const forms[] = {
+        [COUNT] = "a whole number",
+        [SIZE] = "a size (a whole number of bytes, k, m, g or t)",
+        [TIME] = "a time (a whole number with ms, s, min, h or d)",
+    };
+    char *least = spell(key->kind, key->least), *most = spell(key->kind, key->most);
+    char *error =
+        memory_format("%s is '%s', but must be %s from %s to %s", label, value, forms[key->kind], least, most);
+    free(least);
+    free(most);
+    return error;
+}
+
+static char *unknown_key(const char *name)
+{
+    char *error = memory_format("unknown key '%s'; the keys are %s", name, keys->name);
+    for (const struct key *key = keys + 1; key->name; key++) {
+        char *longer = memory_format("%s, %s", error, key->name);
+        free(error);
+        error = longer;
+    }
+    return error;
+}
+
+char *conf_set(struct conf *conf, const char *key, const char *value, const char *label)
+{
+    for (const struct key *known = keys; known->name; known++) {
+        if (strcasecmp(key, known->name) == 0)
+            return take(conf, known, value) ? NULL : wrong_value(known, value, label);
+    }
+    return unknown_key(key);
+}
+
+void conf_print(const struct conf *conf, FILE *out)
+{
+    fputs("[daemon]\n", out);
+    for (const struct key *key = keys; key->name; key++) {
+        const char *field = (const char *)conf + key->offset;
+        char *number = NULL;
+        if (key->kind != FOLDER && key->kind != NAME) {
+            uint64_t value = 0;
+            memcpy(&value, field, sizeof value);
+            number = spell(key->kind, value);
+        }
+        fprintf(out, "%s = %s\n", key->name, number ? number : field);
+        free(number);
+    }
+}
