@@ -5,7 +5,39 @@ if TESTS_ENABLED
 SUBDIRS += tests
 endif
 
-EXTRA_DIST = LICENSE docs
+EXTRA_DIST = .ci .clang-format .clang-tidy .flake8 .gitignore LICENSE docs examples scripts
+EXTRA_DIST += debian/.gitignore debian/changelog debian/control debian/copyright debian/postrm debian/rules debian/source
+AM_DISTCHECK_CONFIGURE_FLAGS = --disable-scenarios --with-jdk='$(JDK)'
+
+dist-hook:
+	find '$(distdir)' \( -name __pycache__ -o -name .pytest_cache -o -name '*~' \) -prune -exec rm -rf {} +
+
+manualdir = $(docdir)/docs
+examplesdir = $(docdir)/examples
+completiondir = $(datadir)/bash-completion/completions
+dist_doc_DATA = README.md
+examples_DATA = examples/Shop.java
+
+if SCDOC_FOUND
+man_MANS = heapsamplectl.1 heapsampled.8 heapsampled.conf.5
+CLEANFILES = $(man_MANS)
+$(man_MANS): %: $(srcdir)/docs/man/%.scd Makefile
+	$(AM_V_GEN)$(SCDOC) <$< >$@.tmp
+	@sed -e 's|@manualdir[@]|$(manualdir)|g' -e 's|@sysconfdir[@]|$(sysconfdir)|g' $@.tmp >$@ && rm $@.tmp
+endif
+
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(manualdir)' '$(DESTDIR)$(completiondir)'
+	$(INSTALL_DATA) $(srcdir)/docs/*.md $(srcdir)/docs/*.png '$(DESTDIR)$(manualdir)'
+	$(INSTALL_DATA) $(srcdir)/scripts/completion.sh '$(DESTDIR)$(completiondir)/heapsamplectl'
+	ln -sf heapsamplectl '$(DESTDIR)$(completiondir)/heapsampled'
+
+uninstall-local:
+	for file in $(srcdir)/docs/*.md $(srcdir)/docs/*.png; do rm -f '$(DESTDIR)$(manualdir)'/"$${file##*/}"; done
+	rm -f '$(DESTDIR)$(completiondir)/heapsamplectl' '$(DESTDIR)$(completiondir)/heapsampled'
+
+installcheck-local:
+	JAVA_HOME='$(JDK)' $(srcdir)/scripts/check-install '$(DESTDIR)$(bindir)'
 
 .PHONY: bench
 bench: all

@@ -13,8 +13,13 @@ LT_INIT([disable-static])
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing; install the Debian package pkg-config])])
 PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [HS_MISSING([pkg-config], [pkg-config])])
+AC_CHECK_PROG([SCDOC], [scdoc], [scdoc])
+AS_IF([test -z "$SCDOC"], [AC_MSG_WARN([no manual pages will be built; for them, install the Debian package scdoc])])
+AM_CONDITIONAL([SCDOC_FOUND], [test -n "$SCDOC"])
 
 AC_ARG_ENABLE([tests], [AS_HELP_STRING([--disable-tests], [build without Check and the tests])])
+AC_ARG_ENABLE([scenarios], [AS_HELP_STRING([--disable-scenarios], [let 'make check' run only the unit tests])])
+AM_CONDITIONAL([SCENARIOS_ENABLED], [test "$enable_scenarios" != no])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with AddressSanitizer and UBSan])])
 AC_ARG_WITH([systemdsystemunitdir],

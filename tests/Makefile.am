@@ -19,7 +19,9 @@ scenarios: stage
 
 # A JVM can't load an agent that was built with AddressSanitizer.
 if !SANITIZERS_ENABLED
+if SCENARIOS_ENABLED
 check-local: scenarios
+endif
 endif
 
 clean-local:

@@ -1,0 +1,73 @@
+heapsamplectl(1)
+
+# NAME
+
+heapsamplectl - show which lines of code own a JVM's heap
+
+# SYNOPSIS
+
+*heapsamplectl* _COMMAND_ [_TARGET_] [_options_]
+
+*heapsamplectl run* [_options_] *--* _PROGRAM_ [_argument_...]
+
+# DESCRIPTION
+
+*heapsamplectl* asks *heapsampled*(8) about the JVMs that have the heapsample
+agent, or reads a snapshot file. Its figures are estimates from samples, each
+with its 95% margin.
+
+_TARGET_ is a pid, a name, an id from *list* or a snapshot file. Leave it out
+when there is one JVM.
+
+# COMMANDS
+
+These are the main ones. *heapsamplectl --help* lists all, and *heapsamplectl*
+_COMMAND_ *--help* lists a command's options. Each takes *--json*.
+
+*run*
+	Profile a program from start to end. It needs no running daemon.
+
+*attach* _PID_
+	Load the agent into a running JVM. Earlier objects are not seen.
+
+*list*, *status*
+	List the JVMs, running or ended; show one's settings, heap and losses.
+
+*top*
+	Show who owns the heap or, with *--sort alloc*, who allocates. It pauses
+	the JVM only with *--gc*, which forces a collection.
+
+*garbage*
+	Show what dies most, or what died last.
+
+*snapshot*
+	Write an HPROF file for VisualVM or jhat.
+
+*start*, *stop*, *reset*
+	Resume or retune sampling; pause it; clear the totals.
+
+*agent-path*
+	Print the path for *java -agentpath:*.
+
+# ENVIRONMENT
+
+*HEAPSAMPLE_DIR*
+	The folder of the daemon's sockets; _/run/heapsample_ by default.
+
+# EXIT STATUS
+
+0 when done, 1 on failure, 2 for wrong usage. *run* exits as its program did.
+
+# EXAMPLES
+
+```
+heapsamplectl run -o app.hprof -- java -jar app.jar
+heapsamplectl top --by stack app.hprof
+
+java -agentpath:"$(heapsamplectl agent-path)" -jar app.jar &
+heapsamplectl top
+```
+
+# SEE ALSO
+
+*heapsampled*(8), and _commands.md_ and _agent.md_ in _@manualdir@_

@@ -1,0 +1,23 @@
+heapsampled.conf(5)
+
+# NAME
+
+heapsampled.conf - settings of the heapsample daemon
+
+# SYNOPSIS
+
+_@sysconfdir@/heapsample/heapsampled.conf_
+
+# DESCRIPTION
+
+This is an INI file of _key_ *=* _value_ lines. Sizes and times take units.
+Every key has a default, so the file may be missing. The installed example
+explains each key in a comment.
+
+*heapsampled --check* names the line of an unknown key or a wrong value, and
+says what is allowed. *systemctl reload heapsampled*, or SIGHUP, makes the
+daemon read the file again. If that fails, it keeps its old settings.
+
+# SEE ALSO
+
+*heapsampled*(8), and the table of keys in _@manualdir@/service.md_
