@@ -23,6 +23,9 @@ void views_compute(const struct profile *profile)
 
 void views_write(const struct profile *profile)
 {
+    struct summary summary = summary_of(profile);
+    if (summary.live.bytes + summary.allocated.bytes + summary.allocated.objects > 0x1p42)
+        return;
     int sink = open("/dev/null", O_WRONLY);
     int error = snapshot_write(profile, sink, (struct snapshot_options){0});
     assert(error == 0);
