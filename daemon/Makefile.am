@@ -4,6 +4,8 @@ AM_CPPFLAGS += -DSYSCONFDIR='"$(sysconfdir)"'
 
 noinst_LTLIBRARIES = libdaemon.la
 libdaemon_la_SOURCES = \
+	access.c access.h \
+	callers.c callers.h \
 	conf.c conf.h \
 	conf_file.c conf_file.h \
 	conf_keys.c conf_keys.h \
@@ -20,7 +22,8 @@ libdaemon_la_SOURCES = \
 	service.c service.h \
 	session.c session.h \
 	sockets.c sockets.h \
-	store.c store.h
+	store.c store.h \
+	throttle.c throttle.h
 libdaemon_la_LIBADD = $(top_builddir)/profile/libprofile.la $(LIBEVENT_LIBS) $(JANSSON_LIBS) -lm
 libdaemon_la_LIBADD += $(INIH_LIBS) $(SYSTEMD_LIBS)
 

@@ -1,5 +1,6 @@
 #include "daemon/control.h"
 
+#include "daemon/callers.h"
 #include "daemon/exporter.h"
 #include "daemon/reply.h"
 #include "daemon/session.h"
@@ -16,7 +17,6 @@ enum {
     VIEW_PATIENCE_S = 1,
     COMMAND_PATIENCE_S = 10,
     GC_PATIENCE_S = 120,
-    CLIENT_PATIENCE_S = GC_PATIENCE_S + 30,
     REQUEST_BYTES_MAX = 16 * 1024,
 };
 
@@ -24,12 +24,14 @@ struct control {
     struct evhttp *http;
     struct registry *registry;
     struct exporter *exporter;
+    struct callers *callers;
 };
 
 /* A request about one JVM. */
 struct call {
     struct control *control;
     struct evhttp_request *request;
+    struct access access;
     const struct route *route;
     struct jvm *jvm;
     struct wire_command command;
@@ -46,10 +48,20 @@ struct route {
     const char *parameters[4]; /* ends with NULL */
 };
 
+/* A copy for a callback, which frees it. */
+static struct call *keep(const struct call *call)
+{
+    struct call *kept = memory_new(1, sizeof *kept);
+    *kept = *call;
+    return kept;
+}
+
 static void answer_jvms(const struct call *call)
 {
     json_t *jvms = json_array();
     for (const struct jvm *jvm = call->control->registry->jvms; jvm; jvm = jvm->next) {
+        if (!access_allows(call->access, jvm->facts->uid))
+            continue;
         json_t *summary = summary_json(store_settle(jvm->store));
         json_t *entry = json_object_get(summary, "jvm");
         json_object_update(entry, json_object_get(summary, "totals"));
@@ -76,18 +88,25 @@ static void answer_reset(const struct call *call)
     answer_status(call);
 }
 
-static void on_snapshot(void *request, const char *failure, int fd)
+static void on_snapshot(void *context, const char *failure, int fd)
 {
+    struct call *call = context;
     if (failure)
-        reply_error(request, HTTP_INTERNAL, "the daemon could not write the snapshot: %s", failure);
+        reply_error(call->request, HTTP_INTERNAL, "the daemon could not write the snapshot: %s", failure);
     else
-        reply_file(request, fd);
+        callers_send_snapshot(call->control->callers, call->request, fd);
+    free(call);
 }
 
 static void answer_snapshot(const struct call *call)
 {
-    if (!exporter_submit(call->control->exporter, call->jvm, call->pad, on_snapshot, call->request))
+    if (!callers_admit_snapshot(call->control->callers, call->request))
+        return;
+    struct call *kept = keep(call);
+    if (!exporter_submit(call->control->exporter, call->jvm, call->pad, on_snapshot, kept)) {
+        free(kept);
         reply_error(call->request, HTTP_SERVUNAVAIL, "the daemon has too many snapshots to write; try again shortly");
+    }
 }
 
 static const struct route routes[] = {
@@ -177,7 +196,8 @@ static bool choose_jvm(struct call *call, const char *target)
 {
     bool ambiguous = false;
     char *error = NULL;
-    call->jvm = registry_choose(call->control->registry, target && *target ? target : NULL, &ambiguous, &error);
+    call->jvm =
+        registry_choose(call->control->registry, call->access, target && *target ? target : NULL, &ambiguous, &error);
     if (!call->jvm)
         reply_error(call->request, ambiguous ? REPLY_CONFLICT : HTTP_NOTFOUND, "%s", error);
     free(error);
@@ -191,9 +211,7 @@ static void dispatch(struct call call, const struct evkeyvalq *query)
     if (!call.route->verb) {
         call.route->answer(&call);
     } else if (choose_jvm(&call, evhttp_find_header(query, "jvm"))) {
-        struct call *waiting = memory_new(1, sizeof *waiting);
-        *waiting = call;
-        session_command(call.jvm, call.command, call.route->patience_s, on_agent_done, waiting);
+        session_command(call.jvm, call.command, call.route->patience_s, on_agent_done, keep(&call));
     }
 }
 
@@ -215,9 +233,11 @@ static const struct route *find_route(struct evhttp_request *request)
     return NULL;
 }
 
-static void on_request(struct evhttp_request *request, void *control)
+static void on_request(struct evhttp_request *request, void *context)
 {
-    const struct route *route = find_route(request);
+    struct control *control = context;
+    struct access access;
+    const struct route *route = callers_admit(control->callers, request, &access) ? find_route(request) : NULL;
     if (!route)
         return;
     const char *text = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request));
@@ -227,7 +247,9 @@ static void on_request(struct evhttp_request *request, void *control)
         return;
     }
     struct wire_command command = {.verb = route->verb, .interval = -1, .rate = -1};
-    dispatch((struct call){.control = control, .request = request, .route = route, .command = command}, &query);
+    dispatch(
+        (struct call){.control = control, .request = request, .access = access, .route = route, .command = command},
+        &query);
     evhttp_clear_headers(&query);
 }
 
@@ -235,10 +257,10 @@ struct control *control_new(struct evconnlistener *listener, struct registry *re
 {
     struct event_base *base = evconnlistener_get_base(listener);
     struct control *control = memory_new(1, sizeof *control);
-    *control = (struct control){evhttp_new(base), registry, exporter_new(base)};
+    *control = (struct control){.http = evhttp_new(base), .registry = registry, .exporter = exporter_new(base)};
     if (!control->http || !evhttp_bind_listener(control->http, listener))
         memory_exhausted();
-    evhttp_set_timeout(control->http, CLIENT_PATIENCE_S);
+    control->callers = callers_new(control->http, registry->conf);
     evhttp_set_max_headers_size(control->http, REQUEST_BYTES_MAX);
     evhttp_set_max_body_size(control->http, REQUEST_BYTES_MAX);
     evhttp_set_gencb(control->http, on_request, control);
@@ -249,5 +271,6 @@ void control_free(struct control *control)
 {
     exporter_free(control->exporter);
     evhttp_free(control->http);
+    callers_free(control->callers);
     free(control);
 }

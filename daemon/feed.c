@@ -186,6 +186,20 @@ const char *feed_apply(struct feed *feed, const struct wire_record *record)
     return apply(feed, record);
 }
 
+static size_t measure_map(const struct idmap *map)
+{
+    return map->keys.bytes + map->capacity * sizeof *map->values;
+}
+
+size_t feed_measure(const struct feed *feed)
+{
+    const struct profile *profile = feed->store->profile;
+    return prune_measure(profile) +
+           (profile->samples.capacity + feed->store->replayed.capacity) * sizeof(struct profile_sample) +
+           (profile->recent.capacity + profile->frequent.capacity) * sizeof(struct profile_death) +
+           measure_map(&feed->maps.strings) + measure_map(&feed->maps.frames) + measure_map(&feed->maps.stacks);
+}
+
 void feed_close(struct feed *feed)
 {
     idmaps_clear(&feed->maps);

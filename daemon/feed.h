@@ -28,6 +28,9 @@ void feed_greet(struct facts *facts, const struct wire_hello *hello);
  */
 const char *feed_apply(struct feed *feed, const struct wire_record *record);
 
+/* The memory that the store and the maps hold, about. Takes constant time. */
+size_t feed_measure(const struct feed *feed);
+
 /* At the connection's end. The store stays. */
 void feed_close(struct feed *feed);
 

@@ -91,18 +91,21 @@ void registry_end(struct registry *registry, struct jvm *jvm, const char *state)
 }
 
 enum fit {
+    FIT_HIDDEN = -1, /* another user's */
     FIT_NONE,
     FIT_LOOSE,
     FIT_EXACT,
     FIT_RUNNING = FIT_EXACT, /* added for a running JVM, so that it wins over all ended ones */
 };
 
-static int fit_of(const struct jvm *jvm, const char *target)
+static int fit_of(const struct jvm *jvm, struct access access, const char *target)
 {
     const char *name = jvm->facts->name;
     const char *dot = strrchr(name, '.');
     uint64_t pid = 0;
     int bonus = jvm->ended ? 0 : FIT_RUNNING;
+    if (!access_allows(access, jvm->facts->uid))
+        return FIT_HIDDEN;
     if (!target)
         return FIT_LOOSE + bonus;
     if (strcmp(name, target) == 0 || (wire_parse_count(target, INT32_MAX, &pid) && (int64_t)pid == jvm->facts->pid))
@@ -111,7 +114,7 @@ static int fit_of(const struct jvm *jvm, const char *target)
 }
 
 /* Names the JVMs that fit as well as `fit`, running ones first. The caller frees the text. */
-static char *describe_candidates(const struct registry *registry, const char *target, int fit)
+static char *describe_candidates(const struct registry *registry, struct access access, const char *target, int fit)
 {
     char *text = NULL;
     size_t size = 0;
@@ -121,7 +124,7 @@ static char *describe_candidates(const struct registry *registry, const char *ta
     size_t count = 0;
     for (int ended = 0; ended < 2; ended++) {
         for (const struct jvm *jvm = registry->jvms; jvm; jvm = jvm->next) {
-            if ((jvm->ended > 0) == ended && fit_of(jvm, target) == fit && count++ < CANDIDATES_SHOWN)
+            if ((jvm->ended > 0) == ended && fit_of(jvm, access, target) == fit && count++ < CANDIDATES_SHOWN)
                 fprintf(out, "%s%s (pid %" PRId64 ", id %s, %s)", count > 1 ? ", " : "", jvm->facts->name,
                         jvm->facts->pid, jvm->facts->id, jvm->facts->state);
         }
@@ -133,14 +136,16 @@ static char *describe_candidates(const struct registry *registry, const char *ta
     return text;
 }
 
-static char *explain(const struct registry *registry, const char *target, int fit)
+static char *explain(const struct registry *registry, struct access access, const char *target, int fit)
 {
-    if (!registry->jvms)
-        return memory_format("no JVM has connected to the daemon; start one with "
-                             "'java -agentpath:$(heapsamplectl agent-path) ...'");
-    char *candidates = describe_candidates(registry, target, fit);
+    char *candidates = describe_candidates(registry, access, target, fit);
     char *error = NULL;
-    if (fit == FIT_NONE)
+    if (!*candidates)
+        error =
+            memory_format("no JVM %shas connected to the daemon; start one with "
+                          "'java -agentpath:$(heapsamplectl agent-path) ...'%s",
+                          access.all ? "" : "of yours ", access.all ? "" : ", or use sudo to see those of other users");
+    else if (fit == FIT_NONE)
         error = memory_format("no JVM has the pid, name or id '%s'; the daemon knows %s", target, candidates);
     else if (target)
         error = memory_format("'%s' fits several JVMs; give the pid or id of one: %s", target, candidates);
@@ -156,15 +161,17 @@ static bool are_reruns(const struct jvm *a, const struct jvm *b, const char *tar
     return target && a->ended && (fit == FIT_EXACT || strcmp(a->facts->name, b->facts->name) == 0);
 }
 
-struct jvm *registry_choose(const struct registry *registry, const char *target, bool *ambiguous, char **error)
+struct jvm *registry_choose(const struct registry *registry, struct access access, const char *target, bool *ambiguous,
+                            char **error)
 {
     *ambiguous = false;
     struct jvm *best = target ? with_id(registry, target) : NULL;
-    if (best)
+    if (best && access_allows(access, best->facts->uid))
         return best;
+    best = NULL;
     int best_fit = FIT_NONE;
     for (struct jvm *jvm = registry->jvms; jvm; jvm = jvm->next) {
-        int fit = fit_of(jvm, target);
+        int fit = fit_of(jvm, access, target);
         if (fit > best_fit) {
             best = jvm;
             best_fit = fit;
@@ -176,7 +183,7 @@ struct jvm *registry_choose(const struct registry *registry, const char *target,
     }
     if (best && !*ambiguous)
         return best;
-    *error = explain(registry, target, best_fit);
+    *error = explain(registry, access, target, best_fit);
     return NULL;
 }
 

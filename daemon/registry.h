@@ -2,6 +2,7 @@
 #ifndef DAEMON_REGISTRY_H
 #define DAEMON_REGISTRY_H
 
+#include "daemon/access.h"
 #include "daemon/conf.h"
 #include "daemon/store.h"
 #include "wire/records.h"
@@ -44,9 +45,11 @@ void registry_end(struct registry *registry, struct jvm *jvm, const char *state)
 
 /*
  * The JVM that `target` means: an id, a pid, a name, a class's simple name, or NULL for the only one. On failure
- * returns NULL, and sets `*ambiguous` and `*error`, a sentence that the caller frees.
+ * returns NULL, and sets `*ambiguous` and `*error`, a sentence that the caller frees. Both know only of
+ * the JVMs that `access` allows.
  */
-struct jvm *registry_choose(const struct registry *registry, const char *target, bool *ambiguous, char **error);
+struct jvm *registry_choose(const struct registry *registry, struct access access, const char *target, bool *ambiguous,
+                            char **error);
 
 void registry_clear(struct registry *registry);
 

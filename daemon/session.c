@@ -2,6 +2,7 @@
 
 #include "daemon/feed.h"
 #include "daemon/log.h"
+#include "daemon/throttle.h"
 #include "profile/memory.h"
 #include "profile/text.h"
 #include "wire/decode.h"
@@ -14,9 +15,9 @@
 #include <utlist.h>
 
 enum {
-    SESSIONS_MAX = 1024,
-    COMMANDS_MAX = 64, /* unanswered, for each agent */
-    GREETING_PATIENCE_S = 10,
+    COMMANDS_MAX = 64,     /* unanswered, for each agent */
+    PATIENCE_S = 10,       /* for the greeting, the rest of a record, or the next record of a replay */
+    LINES_BURST = 10,      /* about one user's connections that are dropped for one reason */
     READ_SIZE = 64 * 1024, /* at a turn, so that no agent keeps the others waiting */
 };
 
@@ -24,8 +25,8 @@ struct sessions {
     struct evconnlistener *listener;
     struct registry *registry;
     struct session *list;
-    size_t count;
-    bool full; /* a refusal has been logged, and no agent has been taken since */
+    struct throttle lines;  /* by reason */
+    struct throttle barred; /* by agent id: those that were dropped for their size */
     struct wire_lists lists;
 };
 
@@ -44,7 +45,7 @@ struct session {
     struct sessions *all;
     int fd;
     struct ucred peer;
-    struct event *readable, *greeting_deadline;
+    struct event *readable, *deadline;
     struct wire_buffer input;
     struct wire_decoder decoder;
     struct jvm *jvm; /* NULL before the greeting */
@@ -52,7 +53,8 @@ struct session {
     struct pending *pending;
     size_t pending_count;
     uint64_t last_command;
-    bool said_goodbye;
+    size_t checked_bytes; /* its size when its user's share was last checked */
+    bool said_goodbye, barred;
     const char *fault; /* why it is being dropped; static */
 };
 
@@ -74,11 +76,20 @@ static void finish(struct session *session, struct pending *pending, enum sessio
     free(pending);
 }
 
+/* An agent that is refused comes back twice a second, so few lines are written for each user and reason. */
+static void warn(struct sessions *all, const struct ucred *peer, const char *what, const char *why, uint64_t burst)
+{
+    if (throttle_allows(&all->lines, peer->uid, (uintptr_t)why, burst))
+        log_line(LOG_LEVEL_WARNING, "%s the connection of pid %d (uid %u): %s", what, peer->pid, peer->uid, why);
+}
+
 static void log_end(const struct session *session)
 {
+    if (session->barred)
+        return;
     const struct facts *facts = session->jvm ? session->jvm->facts : NULL;
     if (session->fault)
-        log_line(LOG_LEVEL_WARNING, "dropped the connection of pid %d: %s", session->peer.pid, session->fault);
+        warn(session->all, &session->peer, "dropped", session->fault, LINES_BURST);
     else if (facts)
         log_line(LOG_LEVEL_INFO, "%s (pid %d, id %s) %s", facts->name, session->peer.pid, facts->id,
                  session->said_goodbye ? "exited" : "is disconnected");
@@ -95,11 +106,10 @@ static void close_session(struct sessions *all, struct session *session)
     while (session->pending)
         finish(session, session->pending, SESSION_ENDED, NULL);
     event_free(session->readable);
-    event_free(session->greeting_deadline);
+    event_free(session->deadline);
     close(session->fd);
     wire_buffer_release(&session->input);
     DL_DELETE(all->list, session);
-    all->count--;
     free(session);
 }
 
@@ -118,6 +128,9 @@ static const char *greet(struct session *session, const struct wire_hello *hello
 {
     if (hello->version != WIRE_VERSION)
         return "its agent speaks another version of the protocol; install the same release of both";
+    session->barred = throttle_remembers(&session->all->barred, session->peer.uid, hello->id);
+    if (session->barred)
+        return "it was dropped for its size less than a minute ago";
     struct jvm *known = registry_recognize(session->all->registry, hello->id, session->peer.uid);
     if (known && known->session)
         retire(known->session);
@@ -125,7 +138,6 @@ static const char *greet(struct session *session, const struct wire_hello *hello
     jvm->session = session;
     session->jvm = jvm;
     session->feed.store = jvm->store;
-    event_del(session->greeting_deadline);
     log_line(LOG_LEVEL_INFO, "%s (pid %d, id %s) %s", jvm->facts->name, session->peer.pid, jvm->facts->id,
              known ? "reconnected" : "connected");
     return NULL;
@@ -155,6 +167,15 @@ static void take_record(struct session *session, const struct wire_record *recor
         session->fault = feed_apply(&session->feed, record);
 }
 
+/* Silence between records is no fault: the JVM may be stopped or in a long pause. */
+static void set_deadline(struct session *session, bool progressed)
+{
+    if (session->jvm && session->input.length == 0 && !session->feed.store->replaying)
+        event_del(session->deadline);
+    else if (progressed || !evtimer_pending(session->deadline, NULL))
+        event_add(session->deadline, &(struct timeval){.tv_sec = PATIENCE_S});
+}
+
 /* Takes the whole records of the input, and keeps the rest. Returns false when the session is over. */
 static bool take_records(struct session *session)
 {
@@ -171,6 +192,7 @@ static bool take_records(struct session *session)
         if (result == WIRE_INCOMPLETE) {
             input->length -= at;
             memmove(input->bytes, input->bytes + at, input->length);
+            set_deadline(session, at > 0);
             return true;
         }
         at += used;
@@ -195,20 +217,60 @@ static bool receive(struct session *session)
     return take_records(session);
 }
 
+/* Drops the user's largest connection if all of them together hold too much. */
+static void check_share(struct session *grown)
+{
+    struct sessions *all = grown->all;
+    struct session *largest = grown;
+    uint64_t total = 0;
+    for (struct session *session = all->list; session; session = session->next) {
+        if (!session->jvm || session->peer.uid != grown->peer.uid)
+            continue;
+        session->checked_bytes = feed_measure(&session->feed);
+        total += session->checked_bytes;
+        largest = session->checked_bytes > largest->checked_bytes ? session : largest;
+    }
+    if (total <= all->registry->conf->max_bytes_per_user)
+        return;
+    throttle_allows(&all->barred, largest->peer.uid, largest->jvm->agent_id, 1);
+    largest->fault = "its user's JVMs take more memory than max_memory_per_user allows, and it is the largest; it may "
+                     "return in a minute";
+    close_session(all, largest);
+}
+
 static void on_readable(int fd, short what, void *context)
 {
     (void)fd, (void)what;
     struct session *session = context;
     if (!receive(session))
         close_session(session->all, session);
+    else if (session->jvm && feed_measure(&session->feed) > session->checked_bytes + READ_SIZE)
+        check_share(session);
 }
 
-static void on_no_greeting(int fd, short what, void *context)
+/* Input that waits to be read means that it was the daemon that stalled. */
+static void on_stalled(int fd, short what, void *context)
 {
     (void)fd, (void)what;
     struct session *session = context;
-    session->fault = "it sent no greeting";
+    if (recv(session->fd, &(char){0}, 1, MSG_PEEK) > 0)
+        return;
+    session->fault = session->jvm ? "it stalled in the middle of a record or a replay" : "it sent no greeting";
     close_session(session->all, session);
+}
+
+/* NULL when there is room. Connections that have not been greeted count too. */
+static const char *refusal_for(const struct sessions *all, uid_t uid)
+{
+    uint64_t everybody = 0;
+    uint64_t own = 0;
+    for (const struct session *session = all->list; session; session = session->next) {
+        everybody++;
+        own += session->peer.uid == uid;
+    }
+    if (own >= all->registry->conf->max_jvms_per_user)
+        return "its user has as many JVMs as max_jvms_per_user allows";
+    return everybody >= all->registry->conf->max_jvms ? "the daemon has as many JVMs as max_jvms allows" : NULL;
 }
 
 static void on_accept(struct evconnlistener *listener, int fd, struct sockaddr *address, int length, void *context)
@@ -216,11 +278,11 @@ static void on_accept(struct evconnlistener *listener, int fd, struct sockaddr *
     (void)listener, (void)address, (void)length;
     struct sessions *all = context;
     struct ucred peer;
-    bool was_full = all->full;
-    all->full = all->count >= SESSIONS_MAX;
-    if (all->full && !was_full)
-        log_line(LOG_LEVEL_WARNING, "%d agents are connected, so more are refused until one leaves", SESSIONS_MAX);
-    if (all->full || getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0) {
+    bool known = getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0;
+    const char *refusal = known ? refusal_for(all, peer.uid) : NULL;
+    if (refusal)
+        warn(all, &peer, "refused", refusal, 1);
+    if (!known || refusal) {
         close(fd);
         return;
     }
@@ -228,9 +290,8 @@ static void on_accept(struct evconnlistener *listener, int fd, struct sockaddr *
     *session = (struct session){
         .all = all, .fd = fd, .peer = peer, .input.limit = 2 * WIRE_BODY_MAX, .decoder.lists = &all->lists};
     session->readable = watch(session, fd, on_readable, session, 0);
-    session->greeting_deadline = watch(session, -1, on_no_greeting, session, GREETING_PATIENCE_S);
+    session->deadline = watch(session, -1, on_stalled, session, PATIENCE_S);
     DL_APPEND(all->list, session);
-    all->count++;
 }
 
 struct sessions *sessions_new(struct evconnlistener *listener, struct registry *registry)

@@ -45,6 +45,8 @@ static bool fill(struct hprof_reader *reader)
     if (reader->next < reader->end)
         return true;
     int size = gzread(reader->file, reader->buffer, sizeof reader->buffer);
+    if (size > 0 && reader->passed + reader->end >= (uint64_t)HPROF_READ_GIB_MAX << 30)
+        return fail(reader, HPROF_TOO_LARGE, NULL);
     if (size > 0) {
         reader->passed += reader->end;
         reader->next = 0;

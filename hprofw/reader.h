@@ -17,6 +17,11 @@ enum hprof_status {
     HPROF_OTHER_DIALECT, /* HPROF, of another version or id size */
     HPROF_CUT_SHORT,
     HPROF_DAMAGED,
+    HPROF_TOO_LARGE, /* over HPROF_READ_GIB_MAX, after decompression */
+};
+
+enum {
+    HPROF_READ_GIB_MAX = 2
 };
 
 struct hprof_reader;

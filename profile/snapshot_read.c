@@ -175,6 +175,10 @@ static char *explain(const struct reading *reading, bool has_records)
         return memory_format("cannot be read: %s", hprof_reader_problem(reader));
     if (status == HPROF_NOT_HPROF)
         return memory_format("not an HPROF file; 'heapsamplectl snapshot' writes the files that heapsample reads");
+    if (status == HPROF_TOO_LARGE)
+        return memory_format("too large: it holds over %d GiB once unpacked, which is the most that heapsample reads; "
+                             "take a new snapshot",
+                             HPROF_READ_GIB_MAX);
     if (status == HPROF_DAMAGED)
         return memory_format("damaged near byte %" PRIu64 ": %s; copy it again, or take a new snapshot", offset,
                              hprof_reader_problem(reader));
