@@ -1,0 +1,184 @@
+"""Who may do what, with real second users: processes under numeric ids that have no account."""
+import grp
+import json
+import os
+import select
+import shutil
+import socket
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+import harness
+from harness import PATIENCE, wait_for
+from test_daemon import HELLO, ask, connect, listed, replay, sample
+from test_limits import configured, greeting, is_closed, is_quiet, occupy
+
+pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can run processes as other users")
+
+FIRST, SECOND, THIRD = 61001, 61002, 61003
+
+
+def user(uid, **options):
+    return {"user": uid, "group": uid, "extra_groups": [], **options}
+
+
+@contextmanager
+def acting_as(uid):
+    """The kernel records the effective user of a socket that connects or listens."""
+    os.seteuid(uid)
+    try:
+        yield
+    finally:
+        os.seteuid(0)
+
+
+@pytest.fixture(scope="module")
+def public(prefix, workloads):
+    """Copies of the product and the workloads that any user can read."""
+    with tempfile.TemporaryDirectory(prefix="hs-", dir="/tmp") as name:
+        folder = Path(name)
+        for pattern in ("*bin/heapsample*", "lib*/**/libheapsample.so"):
+            for path in prefix.glob(pattern):
+                copy = folder / path.relative_to(prefix)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(path, copy)
+        shutil.copytree(workloads, folder / "classes")
+        for path in [folder, *folder.rglob("*")]:
+            path.chmod(0o755)
+        yield folder
+
+
+@pytest.fixture
+def product(public, socket_dir):
+    socket_dir.chmod(0o755)
+    (socket_dir / "work").mkdir()
+    return harness.Product(public, socket_dir, socket_dir / "work")
+
+
+@pytest.fixture
+def jvm_of(product, public, default_jdk, cleanups):
+    """jvm_of(uid, "name") starts a JVM with the agent as that user, and returns its process once it is ready."""
+    def start(uid, name):
+        command = [default_jdk.tool("java"), "-Xmx64m", "-XX:-UsePerfData", product.agent_flag(f"name={name}"),
+                   "-cp", public / "classes", "Sites"]
+        process = cleanups.enter_context(subprocess.Popen(command, cwd=public, stdin=subprocess.PIPE,
+                                                          stdout=subprocess.PIPE, **user(uid)))
+        assert process.stdout.readline() == b"ready\n"
+        return process
+    return start
+
+
+@pytest.fixture
+def send_as(socket_dir, cleanups):
+    def start(uid, data=b"", to="agent.sock"):
+        with acting_as(uid):
+            connection = cleanups.enter_context(connect(socket_dir / to))
+        if data:
+            connection.sendall(data)
+        return connection
+    return start
+
+
+def names_seen(product, who):
+    return sorted(jvm["name"] for jvm in json.loads(product.ctl("list", "--json", **who).stdout)["jvms"])
+
+
+def test_a_user_sees_and_commands_only_their_own_jvms(product, daemon, jvm_of):
+    jvm_of(FIRST, "mine")
+    other = jvm_of(SECOND, "secret")
+    wait_for(lambda: len(listed(daemon, "id")) == 2, "the agents")
+    other_id = ask(daemon, "GET", "status?jvm=secret")["jvm"]["id"]
+
+    def check_hidden():
+        assert names_seen(product, user(FIRST)) == ["mine"]
+        assert names_seen(product, user(THIRD)) == []
+        assert "no JVM of yours" in product.ctl("top", status=1, **user(THIRD)).stderr
+        unknown = product.ctl("top", "nothing", status=1, **user(FIRST)).stderr
+        assert "secret" not in unknown
+        for command in ("status", "top", "stop", "start", "reset"):
+            for target in ("secret", str(other.pid), other_id):
+                refusal = product.ctl(command, target, status=1, **user(FIRST)).stderr
+                assert refusal == unknown.replace("'nothing'", f"'{target}'")
+
+    check_hidden()
+    product.ctl("stop", **user(FIRST))
+    assert [ask(daemon, "GET", f"status?jvm={name}")["agent"]["sampling"] for name in ("mine", "secret")] == \
+        [False, True]
+    other.kill()
+    wait_for(lambda: "lost" in listed(daemon, "state"), "the loss")
+    check_hidden()
+    product.ctl("top", "secret", **user(SECOND))
+
+
+def test_the_group_sees_all(product, start_daemon, send_as):
+    group = next(group for group in grp.getgrall() if group.gr_gid != 0)
+    daemon = configured(start_daemon, product, group=group.gr_name)
+    send_as(FIRST, greeting(1) + replay())
+    wait_for(lambda: listed(daemon, "name"), "the agent")
+    assert names_seen(product, user(SECOND, group=group.gr_gid)) == ["Fake"]
+    assert names_seen(product, user(SECOND, extra_groups=[*range(62000, 62100), group.gr_gid])) == ["Fake"]
+    assert names_seen(product, user(SECOND, extra_groups=[62000])) == []
+
+
+def test_the_daemons_own_user_and_root_see_all(product, jvm_of, cleanups):
+    for folder in (product.dir, product.cwd):
+        os.chown(folder, THIRD, THIRD)
+    command = [product.program("heapsampled"), "--socket-dir", product.dir, "--state-dir", product.cwd]
+    cleanups.callback(cleanups.enter_context(subprocess.Popen(command, **user(THIRD))).terminate)
+    wait_for(lambda: product.ctl("list", status=None).returncode == 0, "the daemon")
+    jvm_of(FIRST, "shop")
+    wait_for(lambda: names_seen(product, user(THIRD)) == ["shop"], "the agent")
+    assert (names_seen(product, {}), names_seen(product, user(SECOND))) == (["shop"], [])
+
+
+def test_a_user_cannot_take_over_anothers_id(daemon, send_as):
+    first = send_as(FIRST, greeting(7, "Owner") + replay(sample(), last=1))
+    wait_for(lambda: listed(daemon, "samples") == [1], "the replay")
+    (owner_id,) = listed(daemon, "id")
+    send_as(SECOND, greeting(7, "Other") + replay(sample(), sample(), last=2))
+    wait_for(lambda: listed(daemon, "samples") == [1, 2], "the second replay")
+    assert is_quiet(first)
+    assert listed(daemon, "state") == ["running"] * 2
+    assert ask(daemon, "GET", f"status?jvm={owner_id}")["jvm"]["name"] == "Owner"
+
+
+def test_a_user_cannot_use_up_the_others_jvms_or_memory(product, start_daemon, send_as):
+    daemon = configured(start_daemon, product, max_jvms_per_user=1, max_memory_per_user="16m")
+    send_as(FIRST, greeting(1) + replay() + sample() * 220000)
+    assert is_closed(send_as(FIRST))
+    send_as(SECOND, greeting(2) + replay() + sample() * 220000)
+    wait_for(lambda: listed(daemon, "samples") == [220000] * 2, "the samples")
+    assert listed(daemon, "state") == ["running"] * 2
+
+
+def test_a_user_cannot_use_up_the_others_control_connections_and_none_lock_out_root(product, start_daemon, send_as):
+    configured(start_daemon, product, max_control_connections=4, max_control_connections_per_user=2)
+    for _ in range(2):
+        occupy(partial(send_as, FIRST))
+    assert "max_control_connections_per_user" in product.ctl("list", status=1, **user(FIRST)).stderr
+    product.ctl("list", **user(SECOND))
+    for _ in range(2):
+        occupy(partial(send_as, SECOND))
+    assert "max_control_connections allows" in product.ctl("list", status=1, **user(THIRD)).stderr
+    product.ctl("list")
+
+
+@pytest.mark.parametrize("listener, owner, trusted", [
+    (0, THIRD, True), (FIRST, THIRD, True), (SECOND, SECOND, True), (SECOND, THIRD, False), (SECOND, FIRST, False),
+], ids=["root", "own-user", "folder-owner", "stranger", "stranger-in-own-folder"])
+def test_the_agent_talks_only_to_a_daemon_that_it_can_trust(product, jvm_of, listener, owner, trusted):
+    os.chown(product.dir, owner, owner)
+    with socket.socket(socket.AF_UNIX) as server:
+        server.bind(str(product.dir / "agent.sock"))
+        (product.dir / "agent.sock").chmod(0o666)
+        with acting_as(listener):
+            server.listen()
+        jvm_of(FIRST, "shop")
+        assert select.select([server], [], [], PATIENCE)[0]
+        with server.accept()[0] as connection:
+            assert connection.recv(1) == (bytes([HELLO]) if trusted else b"")
