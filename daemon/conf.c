@@ -7,6 +7,7 @@
 #include "wire/settings.h"
 
 #include <errno.h>
+#include <grp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -74,6 +75,9 @@ bool conf_load(struct conf *conf, const struct conf_source *source)
         set(conf, "state_dir", dir, &error);
         free(dir);
     }
+    /* The default group exists only where the service is installed. */
+    if (!error && strcmp(conf->group, conf_defaults().group) != 0 && !getgrnam(conf->group))
+        log_line(LOG_LEVEL_WARNING, "this host has no group '%s'; make it, or correct the setting", conf->group);
     if (!error)
         return true;
     log_line(LOG_LEVEL_ERROR, "%s", error);
