@@ -5,6 +5,7 @@ AM_CPPFLAGS += -DSYSCONFDIR='"$(sysconfdir)"'
 noinst_LTLIBRARIES = libdaemon.la
 libdaemon_la_SOURCES = \
 	access.c access.h \
+	archive.c archive.h \
 	callers.c callers.h \
 	conf.c conf.h \
 	conf_file.c conf_file.h \
@@ -18,10 +19,13 @@ libdaemon_la_SOURCES = \
 	prune.c prune.h \
 	registry.c registry.h \
 	reply.c reply.h \
+	retention.c retention.h \
 	server.c server.h \
 	service.c service.h \
 	session.c session.h \
 	sockets.c sockets.h \
+	statedir.c statedir.h \
+	statefile.c statefile.h \
 	store.c store.h \
 	throttle.c throttle.h
 libdaemon_la_LIBADD = $(top_builddir)/profile/libprofile.la $(LIBEVENT_LIBS) $(JANSSON_LIBS) -lm

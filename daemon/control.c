@@ -5,15 +5,17 @@
 #include "daemon/reply.h"
 #include "daemon/session.h"
 #include "profile/memory.h"
-#include "profile/summary.h"
 #include "wire/settings.h"
 
 #include <event2/keyvalq_struct.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
+    SNAPSHOT_CHILDREN = 2,
     VIEW_PATIENCE_S = 1,
     COMMAND_PATIENCE_S = 10,
     GC_PATIENCE_S = 120,
@@ -58,22 +60,22 @@ static struct call *keep(const struct call *call)
 
 static void answer_jvms(const struct call *call)
 {
-    json_t *jvms = json_array();
+    json_t *jvms = json_array(), *incidents = json_array();
     for (const struct jvm *jvm = call->control->registry->jvms; jvm; jvm = jvm->next) {
         if (!access_allows(call->access, jvm->facts->uid))
             continue;
-        json_t *summary = summary_json(store_settle(jvm->store));
+        json_t *summary = registry_summary(jvm);
         json_t *entry = json_object_get(summary, "jvm");
         json_object_update(entry, json_object_get(summary, "totals"));
-        json_array_append(jvms, entry);
+        json_array_append(*jvm->facts->incident_of ? incidents : jvms, entry);
         json_decref(summary);
     }
-    reply_json(call->request, HTTP_OK, json_pack("{s:o}", "jvms", jvms));
+    reply_json(call->request, HTTP_OK, json_pack("{s:o, s:o}", "jvms", jvms, "incidents", incidents));
 }
 
 static void answer_status(const struct call *call)
 {
-    reply_json(call->request, HTTP_OK, summary_json(store_settle(call->jvm->store)));
+    reply_json(call->request, HTTP_OK, registry_summary(call->jvm));
 }
 
 static void answer_gc(const struct call *call)
@@ -98,9 +100,24 @@ static void on_snapshot(void *context, const char *failure, int fd)
     free(call);
 }
 
+/* A post-mortem is sent as it is. Returns false for all else. */
+static bool send_saved(const struct call *call)
+{
+    if (call->jvm->store || call->jvm->file.checkpoint || call->pad)
+        return false;
+    char *path = statefile_path(call->control->registry->conf->state_dir, call->jvm->facts->id, false);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    free(path);
+    if (fd < 0)
+        return false;
+    callers_send_snapshot(call->control->callers, call->request, fd);
+    close(fd);
+    return true;
+}
+
 static void answer_snapshot(const struct call *call)
 {
-    if (!callers_admit_snapshot(call->control->callers, call->request))
+    if (!callers_admit_snapshot(call->control->callers, call->request) || send_saved(call))
         return;
     struct call *kept = keep(call);
     if (!exporter_submit(call->control->exporter, call->jvm, call->pad, on_snapshot, kept)) {
@@ -125,6 +142,9 @@ static void explain_failure(const struct call *call, enum session_outcome outcom
     char *jvm = memory_format("%s (pid %" PRId64 ")", facts->name, facts->pid);
     if (outcome == SESSION_REFUSED)
         reply_error(call->request, REPLY_CONFLICT, "the agent in %s refused: %s", jvm, refusal);
+    else if (*facts->incident_of)
+        reply_error(call->request, REPLY_CONFLICT, "%s is a saved incident and takes no commands; the JVM's id is %s",
+                    facts->id, facts->incident_of);
     else if (outcome == SESSION_ENDED)
         reply_error(call->request, REPLY_CONFLICT, "%s has ended (%s); it can still be viewed, but takes no commands",
                     jvm, facts->state);
@@ -257,7 +277,8 @@ struct control *control_new(struct evconnlistener *listener, struct registry *re
 {
     struct event_base *base = evconnlistener_get_base(listener);
     struct control *control = memory_new(1, sizeof *control);
-    *control = (struct control){.http = evhttp_new(base), .registry = registry, .exporter = exporter_new(base)};
+    *control = (struct control){
+        .http = evhttp_new(base), .registry = registry, .exporter = exporter_new(base, registry, SNAPSHOT_CHILDREN)};
     if (!control->http || !evhttp_bind_listener(control->http, listener))
         memory_exhausted();
     control->callers = callers_new(control->http, registry->conf);

@@ -15,7 +15,6 @@
 #include <utlist.h>
 
 enum {
-    CHILDREN_MAX = 2,
     JOBS_MAX = 64, /* running and waiting */
     CHILD_FD = STDERR_FILENO + 1,
 };
@@ -24,6 +23,7 @@ struct job {
     struct job *prev, *next;
     struct jvm *jvm;
     bool pad;
+    exporter_work_fn *work; /* NULL writes a snapshot to `fd` */
     exporter_done_fn *done;
     void *context;
     pid_t child; /* 0 while it waits */
@@ -31,29 +31,33 @@ struct job {
 };
 
 struct exporter {
+    const struct registry *registry;
     struct event *child_ended;
     struct job *jobs; /* in order of arrival */
-    size_t job_count, child_count;
+    size_t job_count, child_count, children_max;
 };
 
 /* Holding the daemon's descriptors would hide a closed connection from its peer, and keep the folder locked. */
-static _Noreturn void run_child(const struct job *job, const struct profile *profile)
+static _Noreturn void run_child(const struct exporter *exporter, const struct job *job)
 {
     signal(SIGTERM, SIG_DFL);
     signal(SIGINT, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (dup2(job->fd, CHILD_FD) < 0)
+    if (!job->work && dup2(job->fd, CHILD_FD) < 0)
         _exit(errno);
-    closefrom(CHILD_FD + 1);
+    closefrom(job->work ? CHILD_FD : CHILD_FD + 1);
+    struct profile *profile = job->jvm->store ? job->jvm->store->profile : registry_read(exporter->registry, job->jvm);
+    if (!profile)
+        _exit(EIO);
     int64_t forced = job->jvm->forced_collections;
     struct snapshot_options options = {.pad = job->pad,
                                        .gc_forced = forced > 0 && forced == profile->facts.collections};
-    _exit(snapshot_write(profile, CHILD_FD, options));
+    _exit(job->work ? job->work(job->context, profile, options) : snapshot_write(profile, CHILD_FD, options));
 }
 
 static void finish(struct exporter *exporter, struct job *job, const char *failure)
 {
-    if (failure)
+    if (failure && !job->work)
         log_line(LOG_LEVEL_WARNING, "no snapshot of JVM %s: %s", job->jvm->facts->id, failure);
     DL_DELETE(exporter->jobs, job);
     exporter->job_count--;
@@ -67,11 +71,13 @@ static void finish(struct exporter *exporter, struct job *job, const char *failu
 
 static void start(struct exporter *exporter, struct job *job)
 {
-    const struct profile *profile = store_settle(job->jvm->store);
-    job->fd = memfd_create("snapshot", MFD_CLOEXEC);
-    job->child = job->fd < 0 ? -1 : fork();
+    if (job->jvm->store)
+        store_settle(job->jvm->store);
+    if (!job->work)
+        job->fd = memfd_create("snapshot", MFD_CLOEXEC);
+    job->child = !job->work && job->fd < 0 ? -1 : fork();
     if (job->child == 0)
-        run_child(job, profile);
+        run_child(exporter, job);
     if (job->child < 0)
         finish(exporter, job, strerror(errno));
     else
@@ -80,7 +86,8 @@ static void start(struct exporter *exporter, struct job *job)
 
 static void start_waiting(struct exporter *exporter)
 {
-    for (struct job *job = exporter->jobs, *next = NULL; job && exporter->child_count < CHILDREN_MAX; job = next) {
+    for (struct job *job = exporter->jobs, *next = NULL; job && exporter->child_count < exporter->children_max;
+         job = next) {
         next = job->next;
         if (job->child == 0)
             start(exporter, job);
@@ -96,22 +103,34 @@ static const char *failure_of(int status)
     return code == 0 ? NULL : strerror(code == EXIT_FAILURE ? ENOMEM : code);
 }
 
-static void on_child_ended(int number, short what, void *context)
+static void reap(struct exporter *exporter, int flags)
 {
-    (void)number, (void)what;
-    struct exporter *exporter = context;
     for (struct job *job = exporter->jobs, *next = NULL; job; job = next) {
         next = job->next;
         int status = 0;
-        if (job->child > 0 && waitpid(job->child, &status, WNOHANG) == job->child)
+        if (job->child > 0 && waitpid(job->child, &status, flags) == job->child)
             finish(exporter, job, failure_of(status));
     }
     start_waiting(exporter);
 }
 
-struct exporter *exporter_new(struct event_base *base)
+static void on_child_ended(int number, short what, void *exporter)
+{
+    (void)number, (void)what;
+    reap(exporter, WNOHANG);
+}
+
+void exporter_wait(struct exporter *exporter)
+{
+    while (exporter->jobs)
+        reap(exporter, 0);
+}
+
+struct exporter *exporter_new(struct event_base *base, const struct registry *registry, size_t children)
 {
     struct exporter *exporter = memory_new(1, sizeof *exporter);
+    exporter->registry = registry;
+    exporter->children_max = children;
     exporter->child_ended = evsignal_new(base, SIGCHLD, on_child_ended, exporter);
     if (!exporter->child_ended || event_add(exporter->child_ended, NULL) != 0)
         memory_exhausted();
@@ -130,15 +149,27 @@ void exporter_free(struct exporter *exporter)
     free(exporter);
 }
 
+static void enqueue(struct exporter *exporter, struct job wanted)
+{
+    struct job *job = memory_new(1, sizeof *job);
+    *job = wanted;
+    job->fd = -1;
+    job->jvm->holds++;
+    DL_APPEND(exporter->jobs, job);
+    exporter->job_count++;
+    start_waiting(exporter);
+}
+
 bool exporter_submit(struct exporter *exporter, struct jvm *jvm, bool pad, exporter_done_fn *done, void *context)
 {
     if (exporter->job_count >= JOBS_MAX)
         return false;
-    struct job *job = memory_new(1, sizeof *job);
-    *job = (struct job){.jvm = jvm, .pad = pad, .done = done, .context = context, .fd = -1};
-    jvm->holds++;
-    DL_APPEND(exporter->jobs, job);
-    exporter->job_count++;
-    start_waiting(exporter);
+    enqueue(exporter, (struct job){.jvm = jvm, .pad = pad, .done = done, .context = context});
     return true;
+}
+
+void exporter_run(struct exporter *exporter, struct jvm *jvm, exporter_work_fn *work, exporter_done_fn *done,
+                  void *context)
+{
+    enqueue(exporter, (struct job){.jvm = jvm, .work = work, .done = done, .context = context});
 }

@@ -9,15 +9,25 @@
 /* Gets NULL and a file in memory that is closed when the function returns, or else why there is no snapshot. */
 typedef void exporter_done_fn(void *context, const char *failure, int fd);
 
+/* Runs in the child, on its own copy of the profile. Returns 0 or an errno. */
+typedef int exporter_work_fn(void *context, struct profile *profile, struct snapshot_options options);
+
 struct exporter;
 
-/* Takes over SIGCHLD. */
-struct exporter *exporter_new(struct event_base *base);
+/* Handles SIGCHLD. Runs at most `children` at a time. */
+struct exporter *exporter_new(struct event_base *base, const struct registry *registry, size_t children);
 
 /* Stops the children. Unfinished snapshots fail. */
 void exporter_free(struct exporter *exporter);
 
 /* Returns false when too many snapshots wait. Otherwise calls `done` exactly once, perhaps before it returns. */
 bool exporter_submit(struct exporter *exporter, struct jvm *jvm, bool pad, exporter_done_fn *done, void *context);
+
+/* As exporter_submit, but never refuses, and the child does `work`; `done` gets no file. */
+void exporter_run(struct exporter *exporter, struct jvm *jvm, exporter_work_fn *work, exporter_done_fn *done,
+                  void *context);
+
+/* Blocks until every job is done. */
+void exporter_wait(struct exporter *exporter);
 
 #endif

@@ -118,8 +118,7 @@ static void set_status(struct feed *feed, const uint64_t gauges[WIRE_GAUGES])
     facts->process_cpu_ns = (int64_t)gauges[WIRE_PROCESS_CPU_NS];
     facts->agent_bytes = (int64_t)gauges[WIRE_AGENT_BYTES];
     facts->evicted_samples = (int64_t)gauges[WIRE_EVICTED_SAMPLES];
-    facts->stackless_samples =
-        estimate_round((double)gauges[WIRE_STACKLESS_SAMPLES] + (double)feed->store->folded_samples);
+    facts->stackless_samples = estimate_round((double)gauges[WIRE_STACKLESS_SAMPLES] + (double)facts->folded_samples);
 }
 
 static void begin_replay(struct feed *feed)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct garbage garbage_new(size_t size, uint64_t seed)
 {
@@ -71,6 +72,29 @@ void garbage_settle(struct garbage *garbage, struct profile *profile)
     reverse(recent->items + garbage->oldest, recent->count - garbage->oldest);
     reverse(recent->items, recent->count);
     garbage->oldest = 0;
+}
+
+void garbage_restore(struct garbage *garbage, struct profile *profile)
+{
+    struct profile_deaths *recent = &profile->recent, *frequent = &profile->frequent;
+    if (recent->count > garbage->size) {
+        memmove(recent->items, recent->items + recent->count - garbage->size, garbage->size * sizeof *recent->items);
+        recent->count = garbage->size;
+    }
+    if (frequent->count > garbage->size)
+        frequent->count = garbage->size;
+    if (frequent->count == 0)
+        return;
+    for (size_t i = 0; frequent->count < garbage->size; i++) {
+        struct profile_death again = frequent->items[i];
+        profile_deaths_push(frequent, &again);
+    }
+    /* The process has no memory, so its next point can be drawn afresh, though not with the numbers used before. */
+    garbage->seed[2] ^= (uint16_t)profile->facts.collected_samples;
+    if (profile->collected.bytes > 0)
+        schedule_draw(garbage, profile->collected.bytes);
+    else
+        frequent->count = 0;
 }
 
 void garbage_clear(struct garbage *garbage, struct profile *profile)

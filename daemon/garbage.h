@@ -18,6 +18,9 @@ void garbage_add(struct garbage *garbage, struct profile *profile, const struct 
 
 void garbage_settle(struct garbage *garbage, struct profile *profile);
 
+/* Makes a new `garbage` go on from a saved profile, whose stores may have another size. */
+void garbage_restore(struct garbage *garbage, struct profile *profile);
+
 void garbage_clear(struct garbage *garbage, struct profile *profile);
 
 #endif

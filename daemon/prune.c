@@ -175,7 +175,7 @@ void prune_if_due(struct store *store, struct idmaps *maps)
     renumber_map(&copy, &maps->frames, copy_frame);
     renumber_map(&copy, &maps->stacks, copy_stack);
     int64_t folded = (int64_t)copy_totals(&copy, store->limits.growth / 2);
-    store->folded_samples += folded;
+    profile->facts.folded_samples += folded;
     profile->facts.stackless_samples = estimate_round((double)profile->facts.stackless_samples + (double)folded);
 
     swap_tables(profile, copy.to);

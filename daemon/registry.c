@@ -1,7 +1,9 @@
 #include "daemon/registry.h"
 
 #include "daemon/feed.h"
+#include "daemon/statedir.h"
 #include "profile/memory.h"
+#include "profile/summary.h"
 #include "wire/settings.h"
 
 #include <inttypes.h>
@@ -17,7 +19,7 @@ enum {
 struct jvm *registry_recognize(const struct registry *registry, uint64_t agent_id, uid_t uid)
 {
     struct jvm *jvm = registry->jvms;
-    while (jvm && (jvm->agent_id != agent_id || jvm->facts->uid != uid))
+    while (jvm && (jvm->agent_id != agent_id || jvm->facts->uid != uid || *jvm->facts->incident_of))
         jvm = jvm->next;
     return jvm;
 }
@@ -30,44 +32,114 @@ static struct jvm *with_id(const struct registry *registry, const char *id)
     return jvm;
 }
 
-static void free_jvm(struct jvm *jvm)
+void registry_free_id(const struct registry *registry, uint32_t wanted, char id[FACT_TEXT_SIZE])
 {
-    store_free(jvm->store);
+    do {
+        snprintf(id, FACT_TEXT_SIZE, "%08" PRIx32, wanted++);
+    } while (with_id(registry, id));
+}
+
+static void free_contents(struct jvm *jvm)
+{
+    if (jvm->store)
+        store_free(jvm->store);
+    else
+        free(jvm->facts);
+    free(jvm->summary);
+    jvm->store = NULL;
+    jvm->summary = NULL;
+}
+
+void registry_forget(struct registry *registry, struct jvm *jvm)
+{
+    DL_DELETE(registry->jvms, jvm);
+    free_contents(jvm);
     free(jvm);
 }
 
-/* Forgets the JVM that ended first if too many have. Returns whether it did. */
-static bool forget_one(struct registry *registry)
+/* A checkpoint says that its JVM runs, which is not known until the agent reconnects. */
+static bool take_file(const struct registry *registry, struct jvm *jvm, const char *id)
 {
-    size_t ended = 0;
-    struct jvm *first = NULL;
-    for (struct jvm *jvm = registry->jvms; jvm; jvm = jvm->next) {
-        if (!jvm->ended || jvm->holds > 0)
-            continue;
-        ended++;
-        if (!first || jvm->ended < first->ended)
-            first = jvm;
-    }
-    if (ended <= REGISTRY_ENDED_MAX)
+    const char *dir = registry->conf->state_dir;
+    json_t *summary = statefile_find(dir, id).saved_ms ? statefile_summary(dir, id) : NULL;
+    if (!summary)
         return false;
-    DL_DELETE(registry->jvms, first);
-    free_jvm(first);
+    jvm->file = statefile_find(dir, id);
+    jvm->agent_id = strtoull(json_string_value(json_object_get(summary, "agent_id")), NULL, 16);
+    json_object_del(summary, "agent_id");
+    free_contents(jvm);
+    jvm->facts = memory_new(1, sizeof *jvm->facts);
+    summary_read_facts(summary, jvm->facts);
+    if (strcmp(jvm->facts->state, FACT_RUNNING) == 0 && !*jvm->facts->incident_of) {
+        snprintf(jvm->facts->state, FACT_TEXT_SIZE, FACT_LOST);
+        json_object_set_new(json_object_get(summary, "jvm"), "state", json_string(FACT_LOST));
+    }
+    jvm->summary = json_dumps(summary, JSON_COMPACT);
+    if (!jvm->summary)
+        memory_exhausted();
+    json_decref(summary);
+    jvm->save_due = jvm->save_failed = false;
     return true;
+}
+
+bool registry_shelve(const struct registry *registry, struct jvm *jvm)
+{
+    return take_file(registry, jvm, jvm->facts->id);
+}
+
+bool registry_load(struct registry *registry, const char *id)
+{
+    struct jvm *jvm = memory_new(1, sizeof *jvm);
+    if (with_id(registry, id) || !take_file(registry, jvm, id)) {
+        free(jvm);
+        return false;
+    }
+    jvm->ended = ++registry->endings;
+    DL_APPEND(registry->jvms, jvm);
+    return true;
+}
+
+json_t *registry_summary(const struct jvm *jvm)
+{
+    json_t *summary = jvm->store ? summary_json(store_settle(jvm->store)) : json_loads(jvm->summary, 0, NULL);
+    if (!summary)
+        memory_exhausted();
+    return summary;
+}
+
+struct profile *registry_read(const struct registry *registry, const struct jvm *jvm)
+{
+    struct profile *profile = statefile_read(registry->conf->state_dir, jvm->facts->id);
+    if (profile)
+        memcpy(profile->facts.state, jvm->facts->state, FACT_TEXT_SIZE);
+    return profile;
+}
+
+/* For a JVM that is new or shelved. One whose file is damaged starts afresh, under its old id. */
+static void give_store(const struct registry *registry, struct jvm *jvm, const struct wire_hello *hello)
+{
+    struct store *store = store_new(registry->limits, hello->id);
+    struct profile *saved = jvm->facts ? registry_read(registry, jvm) : NULL;
+    if (saved)
+        store_restore(store, saved);
+    struct facts *facts = &store->profile->facts;
+    if (!saved)
+        feed_greet(facts, hello);
+    if (jvm->facts)
+        memcpy(facts->id, jvm->facts->id, FACT_TEXT_SIZE);
+    else
+        registry_free_id(registry, (uint32_t)hello->id, facts->id);
+    snprintf(facts->agent_id, FACT_TEXT_SIZE, "%" PRIx64, hello->id);
+    free_contents(jvm);
+    jvm->agent_id = hello->id;
+    jvm->store = store;
+    jvm->facts = facts;
 }
 
 static struct jvm *add(struct registry *registry, const struct wire_hello *hello)
 {
-    while (forget_one(registry))
-        continue;
     struct jvm *jvm = memory_new(1, sizeof *jvm);
-    jvm->agent_id = hello->id;
-    jvm->store = store_new(registry->limits, hello->id);
-    jvm->facts = &jvm->store->profile->facts;
-    feed_greet(jvm->facts, hello);
-    uint32_t id = (uint32_t)hello->id;
-    do {
-        snprintf(jvm->facts->id, FACT_TEXT_SIZE, "%08" PRIx32, id++);
-    } while (with_id(registry, jvm->facts->id));
+    give_store(registry, jvm, hello);
     DL_APPEND(registry->jvms, jvm);
     return jvm;
 }
@@ -77,6 +149,9 @@ struct jvm *registry_arrive(struct registry *registry, const struct wire_hello *
     struct jvm *jvm = registry_recognize(registry, hello->id, peer->uid);
     if (!jvm)
         jvm = add(registry, hello);
+    else if (!jvm->store)
+        give_store(registry, jvm, hello);
+    store_connect(jvm->store, statedir_now_ms());
     jvm->facts->pid = peer->pid;
     jvm->facts->uid = peer->uid;
     jvm->ended = 0;
@@ -106,6 +181,8 @@ static int fit_of(const struct jvm *jvm, struct access access, const char *targe
     int bonus = jvm->ended ? 0 : FIT_RUNNING;
     if (!access_allows(access, jvm->facts->uid))
         return FIT_HIDDEN;
+    if (*jvm->facts->incident_of)
+        return FIT_NONE;
     if (!target)
         return FIT_LOOSE + bonus;
     if (strcmp(name, target) == 0 || (wire_parse_count(target, INT32_MAX, &pid) && (int64_t)pid == jvm->facts->pid))
@@ -189,9 +266,6 @@ struct jvm *registry_choose(const struct registry *registry, struct access acces
 
 void registry_clear(struct registry *registry)
 {
-    while (registry->jvms) {
-        struct jvm *jvm = registry->jvms;
-        registry->jvms = jvm->next;
-        free_jvm(jvm);
-    }
+    while (registry->jvms)
+        registry_forget(registry, registry->jvms);
 }

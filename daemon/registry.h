@@ -4,26 +4,28 @@
 
 #include "daemon/access.h"
 #include "daemon/conf.h"
+#include "daemon/statefile.h"
 #include "daemon/store.h"
 #include "wire/records.h"
 
 #include <sys/socket.h>
 
-enum {
-    REGISTRY_ENDED_MAX = 64
-};
-
+struct archive;
 struct session;
 
 struct jvm {
     struct jvm *prev, *next;
     uint64_t agent_id;
-    struct store *store;
-    struct facts *facts;        /* the store's */
+    struct store *store;        /* NULL once it is shelved: it has ended, and its file holds it */
+    char *summary;              /* of a shelved one, as JSON */
+    struct facts *facts;        /* the store's, if it has one */
     struct session *session;    /* NULL once it has ended */
     uint64_t ended;             /* rises with each JVM that ends; 0 while it runs */
     unsigned holds;             /* it is not forgotten while a request holds it */
     int64_t forced_collections; /* facts->collections after the last forced collection */
+    struct statefile file;
+    uint64_t saved_print; /* tells whether it has changed since it was saved */
+    bool save_due, saving, save_failed;
 };
 
 /* Starts zeroed, but for `config` and `limits`. */
@@ -32,12 +34,13 @@ struct registry {
     struct store_limits limits;
     struct jvm *jvms; /* in order of arrival */
     uint64_t endings;
+    struct archive *archive;
 };
 
 /* The JVM with this agent id and user, or NULL. */
 struct jvm *registry_recognize(const struct registry *registry, uint64_t agent_id, uid_t uid);
 
-/* Marks the JVM as running. One that is new is added, and makes the registry forget ended ones over the limit. */
+/* Marks the JVM as running. One that is new is added, and one that is shelved gets its store back from its file. */
 struct jvm *registry_arrive(struct registry *registry, const struct wire_hello *hello, const struct ucred *peer);
 
 /* `state` is FACT_EXITED or FACT_LOST. */
@@ -50,6 +53,24 @@ void registry_end(struct registry *registry, struct jvm *jvm, const char *state)
  */
 struct jvm *registry_choose(const struct registry *registry, struct access access, const char *target, bool *ambiguous,
                             char **error);
+
+/* As summary_json, for a shelved JVM too. */
+json_t *registry_summary(const struct jvm *jvm);
+
+/* A new profile from a shelved JVM's file, or NULL. */
+struct profile *registry_read(const struct registry *registry, const struct jvm *jvm);
+
+/* Adds an ended JVM from the state folder, shelved. Returns false if the id is taken, or its file can't be read. */
+bool registry_load(struct registry *registry, const char *id);
+
+/* Frees an ended JVM's store, and lets its file stand for it. Returns false, and changes nothing, without a file. */
+bool registry_shelve(const struct registry *registry, struct jvm *jvm);
+
+/* Writes the first id from `wanted` on that no JVM has. */
+void registry_free_id(const struct registry *registry, uint32_t wanted, char id[FACT_TEXT_SIZE]);
+
+/* Frees a JVM that has ended and that nothing holds. Its files stay. */
+void registry_forget(struct registry *registry, struct jvm *jvm);
 
 void registry_clear(struct registry *registry);
 

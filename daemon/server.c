@@ -1,5 +1,6 @@
 #include "daemon/server.h"
 
+#include "daemon/archive.h"
 #include "daemon/control.h"
 #include "daemon/log.h"
 #include "daemon/session.h"
@@ -71,6 +72,12 @@ static bool serve(struct event_base *base, struct reloading *reloading, const st
         return false;
     struct registry registry = {
         .conf = conf, .limits = {.garbage = conf->garbage, .samples = WIRE_TRACKED_MAX, .growth = TABLE_GROWTH_BYTES}};
+    if (!archive_open(&registry, base)) {
+        evconnlistener_free(sockets.agents);
+        evconnlistener_free(sockets.control);
+        sockets_remove(&sockets);
+        return false;
+    }
     struct sessions *sessions = sessions_new(sockets.agents, &registry);
     struct control *control = control_new(sockets.control, &registry);
     log_line(LOG_LEVEL_INFO, "listening in %s", conf->socket_dir);
@@ -84,6 +91,7 @@ static bool serve(struct event_base *base, struct reloading *reloading, const st
         event_free(watchdog);
     if (!stopped)
         log_line(LOG_LEVEL_ERROR, "the event loop failed");
+    archive_close(&registry);
     sessions_free(sessions);
     control_free(control);
     registry_clear(&registry);

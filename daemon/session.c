@@ -1,5 +1,6 @@
 #include "daemon/session.h"
 
+#include "daemon/archive.h"
 #include "daemon/feed.h"
 #include "daemon/log.h"
 #include "daemon/throttle.h"
@@ -102,6 +103,7 @@ static void close_session(struct sessions *all, struct session *session)
         feed_close(&session->feed);
         session->jvm->session = NULL;
         registry_end(all->registry, session->jvm, session->said_goodbye ? FACT_EXITED : FACT_LOST);
+        archive_save(all->registry, session->jvm);
     }
     while (session->pending)
         finish(session, session->pending, SESSION_ENDED, NULL);
@@ -135,6 +137,8 @@ static const char *greet(struct session *session, const struct wire_hello *hello
     if (known && known->session)
         retire(known->session);
     struct jvm *jvm = registry_arrive(session->all->registry, hello, &session->peer);
+    if (known && !jvm->file.checkpoint)
+        archive_save(session->all->registry, jvm); /* a checkpoint replaces its post-mortem */
     jvm->session = session;
     session->jvm = jvm;
     session->feed.store = jvm->store;

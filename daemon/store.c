@@ -20,6 +20,31 @@ void store_free(struct store *store)
     free(store);
 }
 
+void store_restore(struct store *store, struct profile *profile)
+{
+    profile_free(store->profile);
+    store->profile = profile;
+    garbage_restore(&store->garbage, profile);
+}
+
+void store_connect(struct store *store, int64_t now_ms)
+{
+    store->absence.start_ms = store->profile->facts.time_ms;
+    store->absence.end_ms = now_ms;
+    store->absence.dropped_before = store->profile->facts.dropped_samples;
+}
+
+static void end_absence(struct store *store)
+{
+    struct facts *facts = &store->profile->facts;
+    if (store->absence.end_ms > 0 && facts->dropped_samples > store->absence.dropped_before) {
+        facts->gap_start_ms = store->absence.start_ms;
+        facts->gap_end_ms = store->absence.end_ms;
+        facts->gap_samples = facts->dropped_samples - store->absence.dropped_before;
+    }
+    store->absence.start_ms = store->absence.end_ms = 0;
+}
+
 /* Counts the numbers up to `number` that never arrived. */
 static void skip_to(struct facts *facts, uint64_t number)
 {
@@ -129,6 +154,7 @@ void store_end_replay(struct store *store, uint64_t last_number)
     store->replayed = old;
     store_cancel_replay(store);
     skip_to(&store->profile->facts, last_number);
+    end_absence(store);
 }
 
 void store_cancel_replay(struct store *store)
@@ -145,6 +171,7 @@ void store_reset(struct store *store)
         profile->origins[i].allocated = (struct estimate){0};
     garbage_clear(&store->garbage, profile);
     profile->facts.dropped_samples = 0;
+    profile->facts.gap_start_ms = profile->facts.gap_end_ms = profile->facts.gap_samples = 0;
     profile->facts.totals_since_ms = profile->facts.time_ms;
 }
 

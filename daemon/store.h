@@ -19,11 +19,20 @@ struct store {
     bool replaying;
     struct profile_samples replayed; /* they replace profile->samples at the replay's end */
     size_t pruned_bytes;             /* what the last pruning kept */
-    int64_t folded_samples;          /* those that pruning moved to the empty stack */
+    struct {
+        int64_t start_ms, end_ms; /* both 0 once a replay has ended */
+        int64_t dropped_before;
+    } absence; /* the time before this connection */
 };
 
 struct store *store_new(struct store_limits limits, uint64_t seed);
 void store_free(struct store *store);
+
+/* Makes a new store go on from a saved profile, which it takes over. */
+void store_restore(struct store *store, struct profile *profile);
+
+/* The samples that the next replay shows to be missing are the gap between the agent's last report and `now_ms`. */
+void store_connect(struct store *store, int64_t now_ms);
 
 /* Numbers must rise, but for the first of a replay. Returns false, and changes nothing, when the store is full. */
 bool store_add(struct store *store, const struct profile_sample *sample);

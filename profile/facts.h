@@ -19,6 +19,8 @@ enum {
 /* Texts have been through text_clean. Numbers are not negative, and times are milliseconds since 1970. */
 struct facts {
     char id[FACT_TEXT_SIZE];
+    char agent_id[FACT_TEXT_SIZE];    /* in hex; by it the daemon knows an agent that reconnects */
+    char incident_of[FACT_TEXT_SIZE]; /* in the copy that is saved for an incident, the id of the JVM itself */
     char name[FACT_TEXT_SIZE];
     char state[FACT_TEXT_SIZE];
     char java_version[FACT_TEXT_SIZE], java_vendor[FACT_TEXT_SIZE], vm_name[FACT_TEXT_SIZE];
@@ -40,11 +42,14 @@ struct facts {
     int64_t totals_since_ms;
     int64_t collected_samples; /* found dead */
     int64_t dropped_samples;   /* taken by the agent and missing from the totals */
+    /* The last time without a connection that cost samples, and how many of the dropped ones those are. */
+    int64_t gap_start_ms, gap_end_ms, gap_samples;
 
     /* These count from the start. */
     int64_t last_number;       /* the highest sample number that is counted in the totals or as dropped */
     int64_t evicted_samples;   /* in the totals, but neither live nor garbage: the cap on tracked samples took them */
     int64_t stackless_samples; /* counted under the empty stack, for want of room for their own */
+    int64_t folded_samples;    /* those of them that the daemon's pruning moved there */
     int64_t agent_cpu_ns, process_cpu_ns, agent_bytes;
 };
 

@@ -75,3 +75,15 @@ json_t *summary_json(const struct profile *profile)
     json_object_set_new(agent, "sampler_bias", json_real(sampler_bias(&profile->facts)));
     return root;
 }
+
+void summary_read_facts(const json_t *summary, struct facts *facts)
+{
+    for (const struct fact *fact = fact_table; fact->name; fact++) {
+        const json_t *value =
+            fact->section ? json_object_get(json_object_get(summary, fact->section), fact->name) : NULL;
+        if (fact->type != FACT_TEXT)
+            facts_set_number(facts, fact, json_is_true(value) ? 1 : json_integer_value(value));
+        else if (json_is_string(value))
+            facts_set_text(facts, fact, json_string_value(value), json_string_length(value));
+    }
+}

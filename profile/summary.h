@@ -16,4 +16,7 @@ struct summary summary_of(const struct profile *profile);
 /* A new object with the keys "jvm", "agent" and "totals". */
 json_t *summary_json(const struct profile *profile);
 
+/* Sets the facts that such an object holds. */
+void summary_read_facts(const json_t *summary, struct facts *facts);
+
 #endif

@@ -76,24 +76,9 @@ START_TEST(only_the_same_user_reconnects_under_an_id)
 }
 END_TEST
 
-START_TEST(the_first_jvms_to_end_are_forgotten_unless_held)
-{
-    for (pid_t pid = 1; pid <= REGISTRY_ENDED_MAX + 3; pid++) {
-        struct jvm *jvm = arrive((uint64_t)pid, "Job", pid, 1);
-        jvm->holds = pid == 1;
-        registry_end(&registry, jvm, FACT_EXITED);
-    }
-    ck_assert_ptr_nonnull(choose("1"));
-    assert_refused("2", false, "more");
-    ck_assert_ptr_nonnull(choose("3"));
-    registry_clear(&registry);
-}
-END_TEST
-
 void unit_tests(TCase *tests)
 {
     tcase_add_test(tests, a_jvm_is_chosen_by_pid_name_simple_name_or_id);
     tcase_add_test(tests, a_running_jvm_wins_and_then_the_last_to_end);
     tcase_add_test(tests, only_the_same_user_reconnects_under_an_id);
-    tcase_add_test(tests, the_first_jvms_to_end_are_forgotten_unless_held);
 }

@@ -1,0 +1,21 @@
+/* Decides when checkpoints, post-mortems and incidents are saved, and brings them back. See docs/postmortems.md. */
+#ifndef DAEMON_ARCHIVE_H
+#define DAEMON_ARCHIVE_H
+
+#include "daemon/registry.h"
+
+#include <event2/event.h>
+
+/* Fills the registry from the state folder, and sets its `archive`. Says why when it returns false. */
+bool archive_open(struct registry *registry, struct event_base *base);
+
+/* Saves all that is unsaved, and waits for it. Call it while the sessions are open, so that their JVMs still run. */
+void archive_close(struct registry *registry);
+
+/* Saves a JVM soon: one that has ended as a post-mortem, which frees its store. Does nothing once closed. */
+void archive_save(struct registry *registry, struct jvm *jvm);
+
+/* Saves a copy of a running JVM's profile as it is now, which becomes an entry with an id of its own. */
+void archive_save_incident(struct registry *registry, struct jvm *jvm);
+
+#endif
