@@ -11,8 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 #include <utlist.h>
-
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum {

@@ -25,19 +25,45 @@ static void print_table(const json_t *jvms)
     table_finish(table, stdout, layout_width(stdout));
 }
 
-static int list(const struct options *options)
+static void print_incidents(const json_t *incidents)
 {
-    json_t *jvms = NULL;
-    int status = client_list(options_socket_dir(options), &jvms);
-    if (status != EXIT_DONE)
-        return status;
-    json_t *reply = json_pack("{s:o}", "jvms", jvms ? jvms : json_array());
-    if (options->text[OPTION_JSON])
-        view_dump(reply, stdout);
-    else if (json_array_size(jvms) > 0)
+    static const struct table_column columns[] = {
+        {"INCIDENT", TABLE_WORD}, {"PID", TABLE_NUMBER}, {"SAVED", TABLE_WORD}, {"NAME", TABLE_NAME}, {0},
+    };
+    struct table *table = table_new(columns);
+    for (size_t i = 0; i < json_array_size(incidents); i++) {
+        const json_t *incident = json_array_get(incidents, i);
+        struct words pid, saved = units_time(client_number(incident, "time_ms"));
+        snprintf(pid.text, sizeof pid.text, "%" PRId64, client_number(incident, "pid"));
+        table_add_row(
+            table, (const char *[]){client_text(incident, "id"), pid.text, saved.text, client_text(incident, "name")});
+    }
+    table_finish(table, stdout, layout_width(stdout));
+}
+
+static void print_tables(const json_t *jvms, const json_t *incidents)
+{
+    if (json_array_size(jvms) > 0)
         print_table(jvms);
     else
         message("no JVM has connected; start one with: java -agentpath:$(heapsamplectl agent-path) ...");
+    if (json_array_size(incidents) > 0) {
+        putchar('\n');
+        print_incidents(incidents);
+    }
+}
+
+static int list(const struct options *options)
+{
+    json_t *reply = NULL;
+    struct request request = {.dir = options_socket_dir(options), .route = "/v1/jvms", .timeout_s = CLIENT_QUICK_S};
+    int status = client_json(request, &reply);
+    if (status != EXIT_DONE)
+        return status;
+    if (options->text[OPTION_JSON])
+        view_dump(reply, stdout);
+    else
+        print_tables(json_object_get(reply, "jvms"), json_object_get(reply, "incidents"));
     json_decref(reply);
     return EXIT_DONE;
 }
@@ -46,7 +72,8 @@ const struct command cmd_list = {
     .name = "list",
     .summary = "list the JVMs that the daemon knows",
     .details = "Lists the JVMs that the daemon knows, running or ended. The id, pid or name of\n"
-               "one is a TARGET for the other commands.",
+               "one is a TARGET for the other commands. A second table lists saved incidents,\n"
+               "such as an OutOfMemoryError that a JVM survived; give those by their id.",
     .syntax = {OPERANDS_NONE, TAKES_CLIENT},
     .run = list,
 };

@@ -200,7 +200,10 @@ void view_print_summary_notes(const json_t *summary, FILE *out)
     const json_t *jvm = json_object_get(summary, "jvm"), *totals = json_object_get(summary, "totals");
     double silent_ms = (double)time(NULL) * 1000 - (double)client_number(jvm, "time_ms");
     struct words reported = units_time(client_number(jvm, "time_ms"));
-    if (strcmp(client_text(jvm, "state"), FACT_EXITED) == 0)
+    if (*client_text(jvm, "incident_of"))
+        VIEW_NOTE(out, "this is an incident of JVM %s, saved as it was at %s.", client_text(jvm, "incident_of"),
+                  reported.text);
+    else if (strcmp(client_text(jvm, "state"), FACT_EXITED) == 0)
         VIEW_NOTE(out, "the JVM exited at %s.", reported.text);
     else if (strcmp(client_text(jvm, "state"), FACT_LOST) == 0)
         VIEW_NOTE(out, "the JVM went without a goodbye (killed, or crashed); this is its last report, of %s.",
@@ -220,6 +223,12 @@ void view_print_summary_notes(const json_t *summary, FILE *out)
         if (client_number(totals, losses[i].key) > 0)
             VIEW_NOTE(out, "%" PRId64 " samples were %s.", client_number(totals, losses[i].key), losses[i].meaning);
     }
+    if (client_number(totals, "gap_samples") > 0)
+        VIEW_NOTE(out,
+                  "the totals have a gap from %s to %s, when the daemon was down or not connected; %" PRId64
+                  " of the dropped samples fell in it. The live bytes are whole.",
+                  units_time(client_number(totals, "gap_start_ms")).text,
+                  units_time(client_number(totals, "gap_end_ms")).text, client_number(totals, "gap_samples"));
 }
 
 static bool has_frame_under(const struct profile *profile, const char *prefix)

@@ -1,0 +1,113 @@
+"""A daemon that starts again goes on from its checkpoints, and counts nothing twice."""
+import signal
+
+import pytest
+
+from harness import MIB, total_at, wait_for
+
+DENSE = "interval=16k,rate=0"
+
+
+@pytest.fixture
+def start_eager(product, start_daemon):
+    """Starts a daemon that writes checkpoints often."""
+    path = product.cwd / "eager.conf"
+    path.write_text("[daemon]\ncheckpoint_interval = 1s\n")
+    return lambda: start_daemon("--config", path)
+
+
+def running(product):
+    """Waits for the only JVM to be connected, and returns its status."""
+    wait_for(lambda: [jvm["state"] for jvm in product.json("list")["jvms"]] == ["running"], "the agent")
+    return product.json("status")
+
+
+def checkpoint_of(daemon, status):
+    return daemon.state_dir / f"{status['jvm']['id']}.hprof.gz"
+
+
+def test_totals_and_garbage_outlive_a_clean_restart(product, daemon, start_daemon, profiled_jvm):
+    jvm = profiled_jvm("Sites", agent=DENSE)
+    jvm.ask("keep", 16)
+    jvm.ask("churn", 64)
+    before = product.json("top", "--gc")
+    daemon.stop()
+    assert list(daemon.state_dir.glob("*.hprof*")) == [checkpoint_of(daemon, before)]
+
+    start_daemon("--garbage", 400)
+    assert running(product)["jvm"]["id"] == before["jvm"]["id"]
+    jvm.ask("spill", 16)
+    after = product.json("top", "--gc")
+    for method, key in [("Sites.keep", "live_bytes"), ("Sites.keep", "alloc_bytes"), ("Sites.churn", "alloc_bytes")]:
+        assert total_at(after, method, key) == total_at(before, method, key) > 0
+    # Of 400 draws, 80 are expected, with a standard deviation of 8.
+    assert 30 < total_at(product.json("garbage", "--frequent"), "Sites.spill", "samples") < 130
+
+
+def test_after_a_kill_the_jvm_is_lost_then_running_and_the_gap_is_named(product, start_eager, start_jvm):
+    daemon = start_eager()
+    jvm = start_jvm("Sites", agent=DENSE)
+    checkpoint = checkpoint_of(daemon, running(product))
+    jvm.ask("keep", 16)
+    jvm.ask("churn", 16)
+    before = product.json("top", "--gc")
+    wait_for(lambda: checkpoint.exists() and
+             product.json("status", checkpoint)["totals"]["collections"] >= before["totals"]["collections"], "a checkpoint")
+    daemon.kill()
+    jvm.ask("spill", 32)
+    jvm.ask("keep", 16)
+    jvm.ask("gc")
+    # The agent forgets a dead sample once it has swept; until then it would replay it.
+    jvm.ask("churn-forever")
+    draft = daemon.state_dir / ".heapsample-1-0.tmp"
+    draft.write_text("half")
+
+    jvm.process.send_signal(signal.SIGSTOP)
+    try:
+        start_eager()
+        lost = product.json("top", jvm.pid)
+    finally:
+        jvm.process.send_signal(signal.SIGCONT)
+    assert lost["jvm"]["state"] == "lost" and not draft.exists()
+    assert total_at(lost, "Sites.keep", "live_bytes") == total_at(before, "Sites.keep", "live_bytes")
+
+    assert running(product)["jvm"]["id"] == before["jvm"]["id"]
+    after = product.json("top", "--gc")
+    live = total_at(after, "Sites.keep", "live_bytes")
+    assert live == pytest.approx(32 * MIB, rel=0.2) and live == total_at(after, "Sites.keep", "alloc_bytes")
+    totals = after["totals"]
+    assert 0 < totals["gap_samples"] <= totals["dropped_samples"] and totals["gap_start_ms"] < totals["gap_end_ms"]
+    assert "have a gap" in " ".join(product.ctl("status").stdout.split())
+
+
+def test_a_lost_jvm_resumes_from_its_post_mortem(product, daemon, start_daemon, profiled_jvm):
+    jvm = profiled_jvm("Sites", agent=DENSE)
+    jvm.ask("churn", 16)
+    before = product.json("top", "--gc")
+    daemon.stop()
+    checkpoint = checkpoint_of(daemon, before)
+    post_mortem = product.snapshot(checkpoint).rename(checkpoint.with_suffix(""))
+    checkpoint.unlink()
+    start_daemon()
+    running(product)
+    assert total_at(product.json("top"), "Sites.churn", "alloc_bytes") == total_at(before, "Sites.churn", "alloc_bytes")
+    wait_for(lambda: checkpoint.exists() and not post_mortem.exists(), "a checkpoint in its place")
+
+
+def test_a_damaged_checkpoint_is_set_aside(product, daemon, start_daemon, profiled_jvm):
+    jvm = profiled_jvm("Sites", agent=DENSE)
+    jvm.ask("keep", 16)
+    before = product.json("top", "--gc")
+    daemon.stop()
+    checkpoint = checkpoint_of(daemon, before)
+    damaged = checkpoint.read_bytes()[:-500]
+    checkpoint.write_bytes(damaged)
+    assert "set aside" in start_daemon().log
+    assert (daemon.state_dir / "damaged" / checkpoint.name).read_bytes() == damaged
+    running(product)
+    assert total_at(product.json("top"), "Sites.keep", "live_bytes") == total_at(before, "Sites.keep", "live_bytes")
+
+
+def test_a_second_daemon_on_the_state_folder_refuses(product, daemon):
+    other = ("--socket-dir", daemon.dir / "other", "--state-dir", daemon.state_dir)
+    assert "already running" in product.run(product.program("heapsampled"), *other, status=1).stderr
