@@ -10,7 +10,8 @@ from harness import MIB, total_at, wait_for
 
 DENSE = "interval=16k,rate=0"
 NO_COLLECTION = ["-XX:+UseSerialGC", "-Xms256m", "-Xmn160m"]
-FATAL = {"exit": ["-XX:+ExitOnOutOfMemoryError"], "crash": ["-XX:+CrashOnOutOfMemoryError", "-XX:-CreateCoredumpOnCrash"]}
+FATAL = {"exit": ["-XX:+ExitOnOutOfMemoryError"],
+         "crash": ["-XX:+CrashOnOutOfMemoryError", "-XX:-CreateCoredumpOnCrash"]}
 
 
 def states(product):

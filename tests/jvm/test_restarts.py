@@ -3,7 +3,7 @@ import signal
 
 import pytest
 
-from harness import MIB, total_at, wait_for
+from harness import MIB, rows_at, total_at, wait_for
 
 DENSE = "interval=16k,rate=0"
 
@@ -12,7 +12,7 @@ DENSE = "interval=16k,rate=0"
 def start_eager(product, start_daemon):
     """Starts a daemon that writes checkpoints often."""
     path = product.cwd / "eager.conf"
-    path.write_text("[daemon]\ncheckpoint_interval = 1s\n")
+    path.write_text("[daemon]\ncheckpoint_interval = 50ms\n")
     return lambda: start_daemon("--config", path)
 
 
@@ -51,8 +51,9 @@ def test_after_a_kill_the_jvm_is_lost_then_running_and_the_gap_is_named(product,
     jvm.ask("keep", 16)
     jvm.ask("churn", 16)
     before = product.json("top", "--gc")
-    wait_for(lambda: checkpoint.exists() and
-             product.json("status", checkpoint)["totals"]["collections"] >= before["totals"]["collections"], "a checkpoint")
+    wait_for(checkpoint.exists, "a checkpoint")
+    collections = before["totals"]["collections"]
+    wait_for(lambda: product.json("status", checkpoint)["totals"]["collections"] >= collections, "a later checkpoint")
     daemon.kill()
     jvm.ask("spill", 32)
     jvm.ask("keep", 16)
@@ -73,8 +74,8 @@ def test_after_a_kill_the_jvm_is_lost_then_running_and_the_gap_is_named(product,
 
     assert running(product)["jvm"]["id"] == before["jvm"]["id"]
     after = product.json("top", "--gc")
-    live = total_at(after, "Sites.keep", "live_bytes")
-    assert live == pytest.approx(32 * MIB, rel=0.2) and live == total_at(after, "Sites.keep", "alloc_bytes")
+    (kept,) = [row for row in rows_at(after, "Sites.keep") if row["class"] == "byte[]"]
+    assert kept["live_bytes"] == kept["alloc_bytes"] == pytest.approx(32 * MIB, rel=0.2)
     totals = after["totals"]
     assert 0 < totals["gap_samples"] <= totals["dropped_samples"] and totals["gap_start_ms"] < totals["gap_end_ms"]
     assert "have a gap" in " ".join(product.ctl("status").stdout.split())
