@@ -6,14 +6,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+struct intern_block;
 struct intern_entry;
 
 /* Starts zeroed. */
 struct intern {
     uint32_t count;
     size_t bytes; /* the memory that it holds, about */
-    struct intern_entry *table, **by_id;
+    struct intern_entry **by_id;
     size_t capacity;
+    uint32_t *slots; /* mask + 1 of them */
+    uint32_t mask;
+    struct intern_block *newest;
 };
 
 /* The key's id. A new key is copied, and gets the id `count`. */

@@ -91,6 +91,33 @@ START_TEST(equal_content_has_one_id)
 }
 END_TEST
 
+START_TEST(interned_keys_keep_their_id_place_and_bytes_while_the_set_grows)
+{
+    enum {
+        COUNT = 20000,
+        HUGE_SIZE = 100000
+    };
+    static char key[HUGE_SIZE];
+    static const void *places[COUNT];
+    struct intern set = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint32_t i = 0; i < COUNT; i++) {
+            size_t size = i % 5000 == 7 ? HUGE_SIZE : sizeof i + i % 23;
+            memcpy(key, &i, sizeof i);
+            key[sizeof i] = 'x';
+            uint32_t id = i;
+            bool sound = intern_find(&set, key, size, &id) == pass && id == i && intern_add(&set, key, size) == i;
+            const char *kept = intern_key(&set, i);
+            sound &= intern_size(&set, i) == size && memcmp(kept, key, size) == 0 && kept[size] == 0;
+            ck_assert(sound && (uintptr_t)kept % 8 == 0 && (pass == 0 || kept == places[i]));
+            places[i] = kept;
+        }
+    }
+    ck_assert_uint_eq(set.count, COUNT);
+    intern_clear(&set);
+}
+END_TEST
+
 static const struct {
     uint32_t depth;
     const char *app, *site;
@@ -122,6 +149,7 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, an_estimate_sums_weighted_samples);
     tcase_add_loop_test(tests, the_error_covers_the_truth_with_few_samples_and_with_many, 0, 2);
     tcase_add_test(tests, equal_content_has_one_id);
+    tcase_add_test(tests, interned_keys_keep_their_id_place_and_bytes_while_the_set_grows);
     tcase_add_loop_test(tests, the_site_is_the_innermost_frame_of_the_app_or_else_outside_the_jdk, 0,
                         sizeof sites / sizeof sites[0]);
 }
