@@ -92,6 +92,10 @@ static void write_instances(struct snapshot_out *out, const struct snapshot_plan
             sample.weight = sample.live_weight = 0;
         if (thread_names[sample.thread] == 0)
             thread_names[sample.thread] = snapshot_out_string(out, profile_string(profile, sample.thread));
+        if (snapshot_out_may_skip(out)) {
+            snapshot_out_string_name(out, sample.thread);
+            continue;
+        }
         uint32_t stack = profile->origins[sample.origin].stack;
         uint64_t object = snapshot_out_instance(out, classes[piece->part], out->traces[stack],
                                                 SNAPSHOT_SAMPLE_LEAD_SIZE + SNAPSHOT_SAMPLE_SIZE);

@@ -8,6 +8,11 @@ enum {
     OBJECT_HEADER_SIZE = 12 /* with any other size for java.lang.Object, VisualVM ignores all instance sizes */
 };
 
+bool snapshot_out_may_skip(const struct snapshot_out *out)
+{
+    return out->measure_until > 0 && hprof_writer_size(out->writer) >= out->measure_until;
+}
+
 uint32_t snapshot_out_name(struct snapshot_out *out, const char *text)
 {
     return intern_add(&out->names, text, strlen(text)) + 1;

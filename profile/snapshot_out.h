@@ -2,7 +2,7 @@
  * A snapshot being written: its ids, and the pieces that its heap is made of.
  *
  * Names and classes come first in the file, but are found while the rest is written. So the rest is written twice,
- * first to a writer that only measures. Both passes hand out the same ids.
+ * first to a writer that only measures. Both passes give names and classes the same ids.
  */
 #ifndef PROFILE_SNAPSHOT_OUT_H
 #define PROFILE_SNAPSHOT_OUT_H
@@ -27,8 +27,12 @@ struct snapshot_out {
     uint32_t *string_names; /* by string: its UTF8 id, or 0 while it has none */
     uint32_t *traces;       /* by stack: its serial, or 0 when no origin has it */
     uint64_t last_object;
-    uint64_t loader; /* of the classes dumped from now on */
+    uint64_t measure_until; /* in the first pass, the size from which only names and classes matter; else 0 */
+    uint64_t loader;        /* of the classes dumped from now on */
 };
+
+/* Whether a record that brings no new name or class may be left out. */
+bool snapshot_out_may_skip(const struct snapshot_out *out);
 
 struct snapshot_field {
     const char *name;

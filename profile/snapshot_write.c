@@ -71,7 +71,7 @@ static void write_stacks(struct snapshot_out *out, const struct snapshot_plan *p
 {
     uint32_t *frame_ids = write_frames(out);
     start_trace(out->writer, SNAPSHOT_EMPTY_TRACE, 0, 0);
-    for (uint32_t id = 0; id < out->profile->stacks.count; id++) {
+    for (uint32_t id = 0; id < out->profile->stacks.count && !snapshot_out_may_skip(out); id++) {
         if (out->traces[id] <= SNAPSHOT_EMPTY_TRACE)
             continue;
         struct profile_stack stack = profile_stack(out->profile, id);
@@ -106,14 +106,16 @@ static struct hprof_writer *new_writer(int fd, struct hprof_writer_options optio
     return writer;
 }
 
-/* Fills the dictionary, and returns the size of the file. */
+/* Fills the dictionary, and returns the size of the file, or at least PADDED_SIZE when it is larger. */
 static uint64_t rehearse(struct snapshot_out *out, const struct snapshot_plan *plan)
 {
     char *marker = memory_format(SNAPSHOT_MARKER "%d", SNAPSHOT_VERSION);
     snapshot_out_name(out, marker);
     free(marker);
     out->writer = new_writer(-1, (struct hprof_writer_options){.measure = true});
+    out->measure_until = PADDED_SIZE;
     write_body(out, plan, false);
+    out->measure_until = 0;
     snapshot_out_dictionary(out, 0);
     uint64_t size = hprof_writer_size(out->writer);
     hprof_writer_finish(out->writer);
