@@ -15,7 +15,7 @@ SAMPLES, STACKS = 100_000, 20_000
 CROWD = 200
 
 
-class Site:
+class Host:
     """A daemon of its own, and the simulated JVMs that are connected to it."""
 
     def __init__(self, rig, stack):
@@ -48,77 +48,78 @@ class Site:
 
 
 @contextmanager
-def new_site(rig):
+def new_host(rig):
     with ExitStack() as stack:
-        yield Site(rig, stack)
+        yield Host(rig, stack)
 
 
 def throughput(rig, jvms, stacks, samples):
     """Samples for each second of the daemon's CPU time, with their deaths."""
-    with new_site(rig) as site:
-        load = site.connect(jvms, stacks)
-        before = site.cpu_seconds()
+    with new_host(rig) as host:
+        load = host.connect(jvms, stacks)
+        before = host.cpu_seconds()
         load.ask("allocate", samples, SURVIVAL)
-        seconds = site.cpu_seconds() - before
-        site.check(jvms, samples, samples // SURVIVAL)
+        seconds = host.cpu_seconds() - before
+        host.check(jvms, samples, samples // SURVIVAL)
         return jvms * samples / seconds
 
 
 def bytes_per_sample(rig):
     """With their stacks, and then for each further sample. Half of all samples die, and leave gaps."""
-    with new_site(rig) as site:
-        sizes = [resident_bytes(site.pid)]
-        load = site.connect(1, STACKS)
+    with new_host(rig) as host:
+        sizes = [resident_bytes(host.pid)]
+        load = host.connect(1, STACKS)
         for live in (SAMPLES, 9 * SAMPLES):
             load.ask("allocate", 2 * live, 2)
-            sizes.append(resident_bytes(site.pid))
-        site.check(1, 20 * SAMPLES, 10 * SAMPLES)
+            sizes.append(resident_bytes(host.pid))
+        host.check(1, 20 * SAMPLES, 10 * SAMPLES)
         return (sizes[1] - sizes[0]) / SAMPLES, (sizes[2] - sizes[1]) / (9 * SAMPLES)
 
 
-def peak_bytes(site, load):
+def peak_bytes(host, load):
     """The sum of the peaks of the daemon, its child and heapsamplectl, and of the file that the first and last hold."""
     peaks = {}
-    with subprocess.Popen(site.snapshot_command(load), stdout=subprocess.DEVNULL) as command:
+    with subprocess.Popen(host.snapshot_command(load), stdout=subprocess.DEVNULL) as command:
         while command.poll() is None:
-            children = Path(f"/proc/{site.pid}/task/{site.pid}/children").read_text().split()
-            for pid in (site.pid, command.pid, *children):
+            children = Path(f"/proc/{host.pid}/task/{host.pid}/children").read_text().split()
+            for pid in (host.pid, command.pid, *children):
                 with suppress(OSError):  # it has just ended
                     for kib in re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text()):
                         peaks[pid] = int(kib) << 10
             time.sleep(0.001)
     assert command.returncode == 0 and len(peaks) >= 3, peaks
-    return sum(peaks.values()) + 2 * (site.product.cwd / "snapshot.hprof").stat().st_size
+    return sum(peaks.values()) + 2 * (host.product.cwd / "snapshot.hprof").stat().st_size
 
 
-def snapshot(site, load, bystander):
-    """Returns its seconds, the bystander's longest wait in seconds, and the peak bytes of another one."""
-    (site.product.cwd / "snapshot.hprof").unlink(missing_ok=True)
+def snapshot(host, load, bystander):
+    """Returns the seconds that it took, and those of the bystander's longest wait."""
+    (host.product.cwd / "snapshot.hprof").unlink(missing_ok=True)
     bystander.ask("watch")
     start = time.monotonic()
-    site.product.run(*site.snapshot_command(load))
+    host.product.run(*host.snapshot_command(load))
     seconds = time.monotonic() - start
-    return seconds, int(bystander.ask("stall")) / 1e6, peak_bytes(site, load)
+    return seconds, int(bystander.ask("stall")) / 1e6
 
 
 def snapshots(rig):
-    """The figures of `snapshot` at the two sizes, which take turns."""
-    with new_site(rig) as small, new_site(rig) as large:
+    """For each of the two sizes, which take turns: the figures of `snapshot`, and the peak bytes."""
+    with new_host(rig) as small, new_host(rig) as large:
         setups = []
-        for site, times in ((small, 1), (large, 10)):
-            load = site.connect(1, times * STACKS)
+        for host, times in ((small, 1), (large, 10)):
+            load = host.connect(1, times * STACKS)
             load.ask("allocate", times * SAMPLES, 1)
-            site.check(1, times * SAMPLES, times * SAMPLES)
-            setups.append((site, load, site.connect(1, 1)))
+            host.check(1, times * SAMPLES, times * SAMPLES)
+            setups.append((host, load, host.connect(1, 1)))
         turns = [[snapshot(*setup) for setup in setups] for _ in range(rig.repeats(5))]
-    return [[figures.mean(values) for values in zip(*size)] for size in zip(*turns)]
+        peaks = [figures.mean(peak_bytes(host, load) for _ in range(2)) for host, load, _ in setups]
+    return [(*map(figures.mean, zip(*size)), peak) for size, peak in zip(zip(*turns), peaks)]
 
 
 def report(rig):
     repeats = range(rig.repeats(3))
     figures.heading("The daemon", "what", "measured", "target")
-    for title, *shape in (("one JVM with 5,000 stacks", 1, 5000, 3_000_000),
-                          (f"{CROWD} JVMs with 2,000 stacks each, all listed and none lost", CROWD, 2000, 20_000)):
+    for title, *shape in (("one JVM with 5,000 stacks", 1, 5000, 2_000_000),
+                          (f"{CROWD} JVMs with 2,000 stacks each, all listed and none lost", CROWD, 2000, 10_000)):
         rate = figures.mean(throughput(rig, *shape) for _ in repeats)
         figures.row(f"samples a CPU second: {title}", rate.text(" million", 1e-6), "1 million")
     whole, further = map(figures.mean, zip(*(bytes_per_sample(rig) for _ in repeats)))

@@ -154,6 +154,16 @@ START_TEST(a_profile_comes_back_the_same)
     expect_file_holds(written(profile, (struct snapshot_options){.gzip = _i % 2, .pad = _i % 3 == 0}), profile);
 }
 
+START_TEST(a_name_first_used_after_the_first_mebibyte_comes_back)
+{
+    struct profile *profile = random_profile(&(uint64_t){7}, 10, 30000);
+    profile->facts.examined_below = INT64_MAX;
+    profile->samples.items[profile->samples.count - 1].thread = profile_add_string(profile, "late", strlen("late"));
+    int fd = written(profile, (struct snapshot_options){.pad = true});
+    ck_assert_int_gt(size_of(fd), 2 << 20);
+    expect_file_holds(fd, profile);
+}
+
 START_TEST(an_empty_profile_comes_back_the_same)
 {
     struct profile *profile = profile_new();
@@ -311,6 +321,7 @@ START_TEST(a_full_disk_is_reported)
 void unit_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_profile_comes_back_the_same, 0, 60);
+    tcase_add_test(tests, a_name_first_used_after_the_first_mebibyte_comes_back);
     tcase_add_test(tests, an_empty_profile_comes_back_the_same);
     tcase_add_test(tests, an_impossibly_large_sample_gives_a_file_of_bounded_size);
     tcase_add_test(tests, padding_takes_a_small_file_just_over_a_mebibyte);
