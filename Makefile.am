@@ -1,6 +1,10 @@
 ACLOCAL_AMFLAGS = -I m4
 
+if AGENT_ONLY
+SUBDIRS = wire agent
+else
 SUBDIRS = wire hprofw profile agent daemon tools
+endif
 if TESTS_ENABLED
 SUBDIRS += tests
 endif
@@ -12,6 +16,7 @@ AM_DISTCHECK_CONFIGURE_FLAGS = --disable-scenarios --with-jdk='$(JDK)'
 dist-hook:
 	find '$(distdir)' \( -name __pycache__ -o -name .pytest_cache -o -name '*~' \) -prune -exec rm -rf {} +
 
+if !AGENT_ONLY
 manualdir = $(docdir)/docs
 examplesdir = $(docdir)/examples
 completiondir = $(datadir)/bash-completion/completions
@@ -38,6 +43,7 @@ uninstall-local:
 
 installcheck-local:
 	JAVA_HOME='$(JDK)' $(srcdir)/scripts/check-install '$(DESTDIR)$(bindir)'
+endif
 
 .PHONY: bench
 bench: all

@@ -7,12 +7,16 @@ AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+AC_ARG_ENABLE([agent-only], [AS_HELP_STRING([--enable-agent-only], [build only the agent, as for musl])])
+AS_IF([test "$enable_agent_only" = yes], [enable_tests=no])
+AM_CONDITIONAL([AGENT_ONLY], [test "$enable_agent_only" = yes])
+
 AC_PROG_CC
 AM_PROG_AR
 LT_INIT([disable-static])
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing; install the Debian package pkg-config])])
 PKG_PROG_PKG_CONFIG
-AS_IF([test -z "$PKG_CONFIG"], [HS_MISSING([pkg-config], [pkg-config])])
+AS_IF([test -z "$PKG_CONFIG" && test "$enable_agent_only" != yes], [HS_MISSING([pkg-config], [pkg-config])])
 AC_CHECK_PROG([SCDOC], [scdoc], [scdoc])
 AS_IF([test -z "$SCDOC"], [AC_MSG_WARN([no manual pages will be built; for them, install the Debian package scdoc])])
 AM_CONDITIONAL([SCDOC_FOUND], [test -n "$SCDOC"])

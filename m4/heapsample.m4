@@ -2,7 +2,9 @@
 AC_DEFUN([HS_MISSING], [AC_MSG_ERROR([$1 is missing; install the Debian package $2, or run scripts/setup])])
 
 # HS_LIBRARY(PREFIX, MODULE, NAME, DEBIAN_PACKAGE): sets PREFIX_CFLAGS and PREFIX_LIBS through pkg-config.
-AC_DEFUN([HS_LIBRARY], [PKG_CHECK_MODULES([$1], [$2], [], [HS_MISSING([$3], [$4])])])
+# The agent needs no library.
+AC_DEFUN([HS_LIBRARY], [AS_IF([test "$enable_agent_only" != yes],
+                              [PKG_CHECK_MODULES([$1], [$2], [], [HS_MISSING([$3], [$4])])])])
 
 # HS_FIND_JDK: sets JDK and JDK_CPPFLAGS from --with-jdk, else JAVA_HOME, else the javac on PATH.
 AC_DEFUN([HS_FIND_JDK], [

@@ -60,6 +60,17 @@ static double sampler_bias(const struct facts *facts)
     return strtol(facts->java_version, NULL, 10) == 11 ? 0.3 : 0;
 }
 
+/* The part of the heap that samples don't account for, and that a late agent therefore takes to be older than itself.
+ */
+static void set_unseen(json_t *totals, const struct facts *facts, const struct summary *summary)
+{
+    bool collected = facts->collections > 0;
+    const struct estimate *seen = collected ? &summary->live : &summary->young;
+    double unseen = (double)(collected ? facts->heap_after_collection_bytes : facts->heap_used_bytes) - seen->bytes;
+    set_rounded(totals, "unseen_bytes", facts->attached && unseen > 0 ? unseen : 0);
+    set_rounded(totals, "unseen_bytes_error", facts->attached ? estimate_error(seen, &summary->allocated) : 0);
+}
+
 json_t *summary_json(const struct profile *profile)
 {
     struct summary summary = summary_of(profile);
@@ -68,6 +79,7 @@ json_t *summary_json(const struct profile *profile)
         if (fact->section)
             json_object_set_new(json_object_get(root, fact->section), fact->name, fact_json(&profile->facts, fact));
     }
+    set_unseen(json_object_get(root, "totals"), &profile->facts, &summary);
     json_t *agent = json_object_get(root, "agent");
     double process_ns = (double)profile->facts.process_cpu_ns;
     json_object_set_new(agent, "cpu_share",

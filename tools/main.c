@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &cmd_run,   &cmd_list, &cmd_status, &cmd_top,        &cmd_garbage, &cmd_snapshot,
-    &cmd_start, &cmd_stop, &cmd_reset,  &cmd_agent_path, NULL,
+    &cmd_run,      &cmd_attach, &cmd_list, &cmd_status, &cmd_top,        &cmd_garbage,
+    &cmd_snapshot, &cmd_start,  &cmd_stop, &cmd_reset,  &cmd_agent_path, NULL,
 };
 
 static int print_help(FILE *out, int status)
@@ -42,6 +42,7 @@ static int print_command_help(const struct command *command)
     static const char *const operands[] = {
         [OPERANDS_NONE] = "[options]",
         [OPERANDS_TARGET] = "[TARGET] [options]",
+        [OPERANDS_PID] = "PID [options]",
         [OPERANDS_COMMAND] = "[options] -- COMMAND...",
     };
     printf("Usage: heapsamplectl %s %s\n\n%s\n\nOptions:\n", command->name, operands[command->syntax.operands],
@@ -70,7 +71,7 @@ static int dispatch(int argc, char **argv)
     if (help)
         return print_command_help(*command);
     struct options options;
-    int status = options_parse(&options, (*command)->syntax, argc, argv);
+    int status = options_from_argv(&options, (*command)->syntax, argc, argv);
     if (status != EXIT_DONE)
         return status;
     if (options.text[OPTION_VERSION])

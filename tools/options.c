@@ -119,7 +119,7 @@ static int set_target(struct options *options, struct syntax syntax, const char 
     return EXIT_DONE;
 }
 
-int options_parse(struct options *options, struct syntax syntax, int argc, char **argv)
+int options_from_argv(struct options *options, struct syntax syntax, int argc, char **argv)
 {
     char letters[2 * OPTION_COUNT + 3] = {0};
     struct option names[OPTION_COUNT + 1] = {0};

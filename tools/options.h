@@ -35,6 +35,7 @@ enum option_id {
 enum operands {
     OPERANDS_NONE,
     OPERANDS_TARGET,  /* at most one, before or after the options */
+    OPERANDS_PID,     /* the same, but only a pid will do */
     OPERANDS_COMMAND, /* the first ends the options */
 };
 
@@ -52,7 +53,7 @@ struct options {
 };
 
 /* argv[0] is the command's name. Returns an exit status, and has said why unless that is 0. */
-int options_parse(struct options *options, struct syntax syntax, int argc, char **argv);
+int options_from_argv(struct options *options, struct syntax syntax, int argc, char **argv);
 
 void options_print_help(FILE *out, struct syntax syntax);
 

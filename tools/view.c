@@ -188,6 +188,16 @@ void view_print_heading(const json_t *summary, FILE *out)
     free(rest);
 }
 
+static void print_attached_note(const json_t *totals, FILE *out)
+{
+    bool collected = client_number(totals, "collections") > 0;
+    double heap = (double)client_number(totals, collected ? "heap_after_collection_bytes" : "heap_used_bytes");
+    double unseen = (double)client_number(totals, "unseen_bytes");
+    VIEW_NOTE(out, "the agent was attached late, so earlier objects are not seen: about %s (%s) of the %s in use%s.",
+              units_size(unseen).text, unseen > 0 ? units_share(unseen, heap).text : "0%", units_size(heap).text,
+              collected ? " after the last collection" : ", garbage included");
+}
+
 void view_print_summary_notes(const json_t *summary, FILE *out)
 {
     static const struct {
@@ -218,7 +228,7 @@ void view_print_summary_notes(const json_t *summary, FILE *out)
         VIEW_NOTE(out, "the sampler of JDK 11 is biased: a site may be off by up to %.0f%% beyond its stated error.",
                   100 * bias);
     if (json_is_true(json_object_get(jvm, "attached")))
-        VIEW_NOTE(out, "the agent was attached late, so what was allocated before is missing.");
+        print_attached_note(totals, out);
     for (size_t i = 0; i < sizeof losses / sizeof losses[0]; i++) {
         if (client_number(totals, losses[i].key) > 0)
             VIEW_NOTE(out, "%" PRId64 " samples were %s.", client_number(totals, losses[i].key), losses[i].meaning);

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import CHECKOUT
+from harness import CHECKOUT, KIB, require
 
 # What a build leaves in the checkout.
 BUILT = shutil.ignore_patterns(".git", "build", "stage", "Makefile", "config.status", "config.h", "stamp-h1", ".deps",
@@ -54,3 +54,26 @@ def test_an_installation_stays_in_its_prefix_and_needs_no_checkout(product, sour
     assert Path(product.run(command, "agent-path").stdout.strip()).is_relative_to(prefix)
     product.run(command, "run", "-o", "sites.hprof", "--", *java_command("Sites"), input="churn 64\n")
     assert "Sites.churn" in product.run(command, "top", "--sort", "alloc", "sites.hprof").stdout
+
+
+def test_the_agent_alone_builds_for_musl_and_loads_there(product, source):
+    compiler = require(shutil.which("musl-gcc"), "no musl-gcc: install the Debian package musl-tools")
+    headers, prefix = product.cwd / "include", product.cwd / "prefix"
+    headers.mkdir()
+    for name in ("uthash.h", "xxhash.h"):
+        shutil.copy(f"/usr/include/{name}", headers)
+    product.run(source / "configure", "--enable-agent-only", "--enable-werror", f"--prefix={prefix}", f"CC={compiler}",
+                f"CPPFLAGS=-I{headers}", "CFLAGS=-O2 -fstack-usage", "PKG_CONFIG=false")
+    product.run("make", "install")
+    (library,) = [path for path in prefix.rglob("*") if path.is_file()]
+
+    # musl's dlopen binds every symbol at once, and refuses initial-exec TLS.
+    product.run(compiler, source / "tests" / "jvm" / "musl_host.c", "-o", "host")
+    result = product.run("./host", library, "colour=red")
+    assert "unknown option 'colour'" in result.stderr and result.stdout == "-6\n"
+
+    # A thread gets 128 KiB under musl. The sender's runs only code that needs no JVM, and none of that recurses.
+    usages = [*product.cwd.glob("wire/.libs/*.su"), *product.cwd.glob("agent/.libs/*.su")]
+    frames = [int(line.split("\t")[1]) for usage in usages if not usage.name.startswith("libheapsample")
+              for line in usage.read_text().splitlines()]
+    assert 0 < sum(frames) < 96 * KIB
