@@ -40,7 +40,7 @@ def saved(daemon, name):
 @pytest.mark.parametrize("ending, state", [("finish", "exited"), ("kill", "lost")])
 def test_every_view_works_on_an_ended_jvm_also_after_a_restart(product, daemon, start_daemon, profiled_jvm, ending,
                                                                state):
-    jvm = profiled_jvm("Sites", agent=DENSE + ",name=../Shop", flags=NO_COLLECTION)
+    jvm = profiled_jvm("Sites", agent=DENSE + ",name=Shop", flags=NO_COLLECTION)
     jvm.ask("keep", 16)
     jvm.ask("churn", 16)
     product.ctl("top", "--gc")
@@ -55,7 +55,7 @@ def test_every_view_works_on_an_ended_jvm_also_after_a_restart(product, daemon, 
     assert total_at(views["top"], "Sites.spill", "young_bytes") == pytest.approx(16 * MIB, rel=0.3)
     for _ in range(2):
         assert states(product) == {jvm.pid: state}
-        for target in (jvm.pid, "../Shop", name):
+        for target in (jvm.pid, "Shop", name):
             assert {view: product.json(view, target) for view in views} == views
         daemon.stop()
         daemon = start_daemon()

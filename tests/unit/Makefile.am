@@ -2,6 +2,7 @@
 check_PROGRAMS =
 check_PROGRAMS += test_agent_text
 check_PROGRAMS += test_conf
+check_PROGRAMS += test_archive
 check_PROGRAMS += test_estimator
 check_PROGRAMS += test_ledger
 check_PROGRAMS += test_thinning
