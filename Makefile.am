@@ -10,7 +10,8 @@ SUBDIRS += tests
 endif
 
 EXTRA_DIST = .ci .clang-format .clang-tidy .flake8 .gitignore LICENSE docs examples scripts
-EXTRA_DIST += debian/.gitignore debian/changelog debian/control debian/copyright debian/postrm debian/rules debian/source
+EXTRA_DIST += debian/.gitignore debian/changelog debian/control debian/copyright
+EXTRA_DIST += debian/postinst debian/postrm debian/rules debian/source
 AM_DISTCHECK_CONFIGURE_FLAGS = --disable-scenarios --with-jdk='$(JDK)'
 
 dist-hook:
