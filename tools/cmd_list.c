@@ -3,6 +3,7 @@
 #include "tools/view.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 static void print_table(const json_t *jvms)
 {
@@ -46,7 +47,8 @@ static void print_tables(const json_t *jvms, const json_t *incidents)
     if (json_array_size(jvms) > 0)
         print_table(jvms);
     else
-        message("no JVM has connected; start one with: java -agentpath:$(heapsamplectl agent-path) ...");
+        message("no JVM %shas connected; start one with: java -agentpath:$(heapsamplectl agent-path) ...",
+                geteuid() == 0 ? "" : "of yours ");
     if (json_array_size(incidents) > 0) {
         putchar('\n');
         print_incidents(incidents);

@@ -88,7 +88,7 @@ def names_seen(product, who):
     return sorted(jvm["name"] for jvm in json.loads(product.ctl("list", "--json", **who).stdout)["jvms"])
 
 
-def test_a_user_sees_and_commands_only_their_own_jvms(product, daemon, jvm_of):
+def test_a_user_sees_and_commands_only_their_own_jvms(product, daemon, start_daemon, jvm_of):
     jvm_of(FIRST, "mine")
     other = jvm_of(SECOND, "secret")
     wait_for(lambda: len(listed(daemon, "id")) == 2, "the agents")
@@ -97,7 +97,8 @@ def test_a_user_sees_and_commands_only_their_own_jvms(product, daemon, jvm_of):
     def check_hidden():
         assert names_seen(product, user(FIRST)) == ["mine"]
         assert names_seen(product, user(THIRD)) == []
-        assert "no JVM of yours" in product.ctl("top", status=1, **user(THIRD)).stderr
+        for command in ("list", "top"):
+            assert "no JVM of yours" in product.ctl(command, status=None, **user(THIRD)).stderr
         unknown = product.ctl("top", "nothing", status=1, **user(FIRST)).stderr
         assert "secret" not in unknown
         for command in ("status", "top", "stop", "start", "reset"):
@@ -111,6 +112,11 @@ def test_a_user_sees_and_commands_only_their_own_jvms(product, daemon, jvm_of):
         [False, True]
     other.kill()
     wait_for(lambda: "lost" in listed(daemon, "state"), "the loss")
+    check_hidden()
+    daemon.stop()
+    assert not daemon.state_dir.stat().st_mode & 0o077
+    again = start_daemon()
+    wait_for(lambda: "running" in listed(again, "state"), "the agent's return")
     check_hidden()
     product.ctl("top", "secret", **user(SECOND))
 
