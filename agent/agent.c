@@ -130,6 +130,12 @@ static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, 
     sampler_event(the_agent.sampler, &(struct allocation){jni, thread, object, class, (uint64_t)size});
 }
 
+static void JNICALL on_exhaustion(jvmtiEnv *jvmti, JNIEnv *jni, jint flags, const void *reserved, const char *message)
+{
+    if (flags & JVMTI_RESOURCE_EXHAUSTED_OOM_ERROR)
+        capture_out_of_memory(&the_agent, jni, message);
+}
+
 static void JNICALL on_pause_start(jvmtiEnv *jvmti)
 {
     sentinels_pause_started(the_agent.sentinels, ledger_next_number(the_agent.ledger));
@@ -148,18 +154,22 @@ static bool listen_to_events(jvmtiEnv *jvmti)
                                      .ThreadStart = on_thread_start,
                                      .ThreadEnd = on_thread_end,
                                      .SampledObjectAlloc = on_allocation,
+                                     .ResourceExhausted = on_exhaustion,
                                      .GarbageCollectionStart = on_pause_start,
                                      .GarbageCollectionFinish = on_pause_end};
     const jvmtiEvent events[] = {JVMTI_EVENT_VM_INIT,
                                  JVMTI_EVENT_VM_DEATH,
                                  JVMTI_EVENT_THREAD_START,
                                  JVMTI_EVENT_THREAD_END,
+                                 JVMTI_EVENT_RESOURCE_EXHAUSTED,
                                  JVMTI_EVENT_GARBAGE_COLLECTION_START,
                                  JVMTI_EVENT_GARBAGE_COLLECTION_FINISH};
     /* None of these slows the JVM by being held. */
     jvmtiCapabilities capabilities = {.can_tag_objects = 1,
                                       .can_get_source_file_name = 1,
                                       .can_get_line_numbers = 1,
+                                      .can_generate_resource_exhaustion_heap_events = 1,
+                                      .can_generate_resource_exhaustion_threads_events = 1,
                                       .can_generate_garbage_collection_events = 1};
     jvmtiError error = (*jvmti)->AddCapabilities(jvmti, &capabilities);
     if (!error)

@@ -128,3 +128,15 @@ double capture_sample(const struct agent *agent, const struct allocation *alloca
         thinning_mark_vague(agent->thinning, site.key);
     return sample.weight;
 }
+
+void capture_out_of_memory(const struct agent *agent, JNIEnv *jni, const char *message)
+{
+    if (!ledger_count_out_of_memory(agent->ledger, agent_time_ms(agent)))
+        return;
+    jvmtiFrameInfo frames[STACK_FRAMES];
+    size_t room = agent->options.depth < STACK_FRAMES ? agent->options.depth + 1 : STACK_FRAMES;
+    size_t depth = walk(agent, &(struct allocation){.jni = jni}, room, frames);
+    struct symbols_stack stack = {frames, depth == room ? depth - 1 : depth, depth == room};
+    symbols_define_stack(agent, jni, stack);
+    ledger_report_out_of_memory(agent->ledger, symbols_stack_key(stack), message);
+}

@@ -16,4 +16,7 @@ struct allocation {
 /* `chance` is the probability that the allocation got this far. Returns the sample's weight, or 0 if it was thinned. */
 double capture_sample(const struct agent *agent, const struct allocation *allocation, double chance, uint64_t *random);
 
+/* Reports an OutOfMemoryError with the stack of the present thread. It allocates nothing in the Java heap. */
+void capture_out_of_memory(const struct agent *agent, JNIEnv *jni, const char *message);
+
 #endif

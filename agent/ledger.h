@@ -55,6 +55,10 @@ struct ledger_receipt {
 /* With `insist`, what is not defined is recorded as id 0. */
 struct ledger_receipt ledger_record(struct ledger *ledger, const struct ledger_sample *sample, bool insist);
 
+/* Counts an OutOfMemoryError. Returns whether to report it, which is at most ten times a second. */
+bool ledger_count_out_of_memory(struct ledger *ledger, uint64_t time_ms);
+void ledger_report_out_of_memory(struct ledger *ledger, struct dictionary_key stack, const char *message);
+
 /* For the sweeper. */
 
 /* Samples are ignored while the ledger is closed, which it is at first. */

@@ -17,6 +17,11 @@ struct ledger {
     struct wire_examined examined;
     struct wire_status status;
     uint64_t evicted, stackless;
+    struct {
+        uint64_t count, time_ms;
+        uint32_t stack; /* a slot that it holds in the dictionary */
+        char message[256];
+    } out_of_memory;
 
     /* By rising number. Others only append, so the sweeper reads the first `count` without the lock. */
     struct tracked *samples;

@@ -2,6 +2,12 @@
 #include "agent/ledger_private.h"
 #include "wire/encode.h"
 
+#include <stdio.h>
+
+enum {
+    OUT_OF_MEMORY_EVERY_MS = 100
+};
+
 void ledger_set_status(struct ledger *ledger, const struct wire_status *status)
 {
     ledger_lock(ledger);
@@ -19,6 +25,38 @@ void ledger_reply(struct ledger *ledger, uint64_t connection, uint64_t id, const
     ledger_lock(ledger);
     if (connection == ledger->connection)
         wire_encode(&ledger->replies, NULL, &(struct wire_record){WIRE_REPLY, .reply = {id, wire_text_of(error)}});
+    ledger_unlock(ledger);
+    bell_ring(&ledger->setup.sender);
+}
+
+bool ledger_count_out_of_memory(struct ledger *ledger, uint64_t time_ms)
+{
+    ledger_lock(ledger);
+    bool due = ledger->out_of_memory.count++ == 0 || time_ms >= ledger->out_of_memory.time_ms + OUT_OF_MEMORY_EVERY_MS;
+    if (due)
+        ledger->out_of_memory.time_ms = time_ms;
+    ledger_unlock(ledger);
+    return due;
+}
+
+static void encode_out_of_memory(const struct ledger *ledger, struct wire_buffer *out)
+{
+    struct wire_out_of_memory error = {ledger->out_of_memory.count, ledger->out_of_memory.time_ms,
+                                       dictionary_id(ledger->dictionary, ledger->out_of_memory.stack),
+                                       wire_text_of(ledger->out_of_memory.message)};
+    wire_encode(out, NULL, &(struct wire_record){WIRE_OUT_OF_MEMORY, .out_of_memory = error});
+}
+
+void ledger_report_out_of_memory(struct ledger *ledger, struct dictionary_key stack, const char *message)
+{
+    ledger_lock(ledger);
+    dictionary_release(ledger->dictionary, ledger->out_of_memory.stack);
+    ledger->out_of_memory.stack =
+        dictionary_hold(ledger->dictionary, dictionary_find(ledger->dictionary, WIRE_STACK, stack));
+    snprintf(ledger->out_of_memory.message, sizeof ledger->out_of_memory.message, "%s", message ? message : "");
+    /* In its place in the stream, before the deaths of whatever the program lets go of next. */
+    ledger_queue(ledger, &(struct wire_record){WIRE_STATUS, .status = ledger->status});
+    encode_out_of_memory(ledger, &ledger->outbox);
     ledger_unlock(ledger);
     bell_ring(&ledger->setup.sender);
 }
@@ -57,6 +95,8 @@ static void replay(struct ledger *ledger, struct wire_buffer *batch)
     }
     record = (struct wire_record){WIRE_REPLAY_END, .replay_end = {ledger->next_number - 1, ledger->examined}};
     wire_encode(batch, NULL, &record);
+    if (ledger->out_of_memory.count > 0)
+        encode_out_of_memory(ledger, batch);
 }
 
 bool ledger_take(struct ledger *ledger, struct wire_buffer *batch)

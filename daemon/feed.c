@@ -93,6 +93,21 @@ static const char *add_sample(struct feed *feed, const struct wire_sample *sent)
     return store_add(feed->store, &sample) ? NULL : "it tracks more samples than the daemon holds";
 }
 
+static const char *note_out_of_memory(struct feed *feed, const struct wire_out_of_memory *error)
+{
+    static const char class_name[] = "(failed allocation)";
+    struct profile *profile = feed->store->profile;
+    uint32_t stack = 0;
+    if (!idmap_get(&feed->maps.stacks, error->stack, &stack))
+        return UNDEFINED;
+    profile->facts.out_of_memory_errors = (int64_t)error->count;
+    profile->facts.out_of_memory_ms = since_1970(feed, error->time_ms);
+    profile->facts.out_of_memory_origin =
+        1 + profile_add_origin(profile, stack, profile_add_string(profile, class_name, sizeof class_name - 1));
+    set_text(profile->facts.out_of_memory_message, error->message);
+    return NULL;
+}
+
 static void set_examined(struct feed *feed, const struct wire_examined *examined)
 {
     struct facts *facts = &feed->store->profile->facts;
@@ -135,7 +150,7 @@ static bool is_in_place(const struct feed *feed, enum wire_type type)
 {
     if (type == WIRE_REPLAY_END)
         return feed->store->replaying;
-    if (type == WIRE_DEATHS || type == WIRE_REWEIGH || type == WIRE_EXAMINED)
+    if (type == WIRE_DEATHS || type == WIRE_REWEIGH || type == WIRE_EXAMINED || type == WIRE_OUT_OF_MEMORY)
         return feed->begun && !feed->store->replaying;
     return feed->begun || type == WIRE_REPLAY_BEGIN;
 }
@@ -151,6 +166,8 @@ static const char *apply(struct feed *feed, const struct wire_record *record)
         return define_stack(feed, &record->stack);
     case WIRE_SAMPLE:
         return add_sample(feed, &record->sample);
+    case WIRE_OUT_OF_MEMORY:
+        return note_out_of_memory(feed, &record->out_of_memory);
     case WIRE_REPLAY_BEGIN:
         begin_replay(feed);
         return NULL;

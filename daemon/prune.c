@@ -174,6 +174,8 @@ void prune_if_due(struct store *store, struct idmaps *maps)
     renumber_map(&copy, &maps->strings, copy_string);
     renumber_map(&copy, &maps->frames, copy_frame);
     renumber_map(&copy, &maps->stacks, copy_stack);
+    int64_t *failed = &profile->facts.out_of_memory_origin;
+    *failed = *failed > 0 && *failed <= profile->origin_keys.count ? 1 + copy_origin(&copy, (uint32_t)*failed - 1) : 0;
     int64_t folded = (int64_t)copy_totals(&copy, store->limits.growth / 2);
     profile->facts.folded_samples += folded;
     profile->facts.stackless_samples = estimate_round((double)profile->facts.stackless_samples + (double)folded);

@@ -45,6 +45,12 @@ struct facts {
     /* The last time without a connection that cost samples, and how many of the dropped ones those are. */
     int64_t gap_start_ms, gap_end_ms, gap_samples;
 
+    /* OutOfMemoryErrors, and the last of them. */
+    int64_t out_of_memory_errors, out_of_memory_ms;
+    int64_t
+        out_of_memory_origin; /* one more than the id of an origin with its stack; it may be out of range in a file */
+    char out_of_memory_message[FACT_TEXT_SIZE];
+
     /* These count from the start. */
     int64_t last_number;       /* the highest sample number that is counted in the totals or as dropped */
     int64_t evicted_samples;   /* in the totals, but neither live nor garbage: the cap on tracked samples took them */

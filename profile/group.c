@@ -72,6 +72,8 @@ static double weight_of(const struct group_row *row, enum group_order order)
 {
     if (is_garbage(order))
         return row->garbage.bytes;
+    if (order == GROUP_HELD)
+        return row->live.bytes + row->young.bytes;
     return order == GROUP_LIVE ? row->live.bytes : row->allocated.bytes;
 }
 

@@ -14,6 +14,7 @@ enum group_by {
 enum group_order {
     GROUP_LIVE,
     GROUP_ALLOCATED,
+    GROUP_HELD,     /* live and young together */
     GROUP_RECENT,   /* bytes in that garbage store; rows with none are left out */
     GROUP_FREQUENT, /* the same */
 };

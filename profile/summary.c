@@ -1,5 +1,7 @@
 #include "profile/summary.h"
 
+#include "profile/site.h"
+
 #include <stdlib.h>
 
 struct summary summary_of(const struct profile *profile)
@@ -71,6 +73,29 @@ static void set_unseen(json_t *totals, const struct facts *facts, const struct s
     set_rounded(totals, "unseen_bytes_error", facts->attached ? estimate_error(seen, &summary->allocated) : 0);
 }
 
+json_t *summary_stack_json(const struct profile *profile, uint32_t stack)
+{
+    json_t *texts = json_array();
+    char text[SITE_TEXT_SIZE];
+    struct profile_stack frames = profile_stack(profile, stack);
+    for (uint32_t i = 0; i < frames.depth; i++) {
+        site_frame_text(profile, frames.frames[i], text);
+        json_array_append_new(texts, json_string(text));
+    }
+    return texts;
+}
+
+static json_t *out_of_memory_json(const struct profile *profile)
+{
+    const struct facts *facts = &profile->facts;
+    bool known = facts->out_of_memory_origin > 0 && facts->out_of_memory_origin <= profile->origin_keys.count;
+    uint32_t stack = known ? profile->origins[facts->out_of_memory_origin - 1].stack : PROFILE_EMPTY_STACK;
+    char site[SITE_TEXT_SIZE];
+    site_text(profile, stack, NULL, site);
+    return json_pack("{s:I, s:s, s:s, s:o}", "time_ms", (json_int_t)facts->out_of_memory_ms, "message",
+                     facts->out_of_memory_message, "site", site, "stack", summary_stack_json(profile, stack));
+}
+
 json_t *summary_json(const struct profile *profile)
 {
     struct summary summary = summary_of(profile);
@@ -80,6 +105,9 @@ json_t *summary_json(const struct profile *profile)
             json_object_set_new(json_object_get(root, fact->section), fact->name, fact_json(&profile->facts, fact));
     }
     set_unseen(json_object_get(root, "totals"), &profile->facts, &summary);
+
+    if (profile->facts.out_of_memory_errors > 0)
+        json_object_set_new(root, "out_of_memory", out_of_memory_json(profile));
     json_t *agent = json_object_get(root, "agent");
     double process_ns = (double)profile->facts.process_cpu_ns;
     json_object_set_new(agent, "cpu_share",

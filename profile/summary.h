@@ -13,10 +13,12 @@ struct summary {
 
 struct summary summary_of(const struct profile *profile);
 
-/* A new object with the keys "jvm", "agent" and "totals". */
+/* A new object with the keys "jvm", "agent" and "totals", and "out_of_memory" if there has been such an error. */
 json_t *summary_json(const struct profile *profile);
 
 /* Sets the facts that such an object holds. */
 void summary_read_facts(const json_t *summary, struct facts *facts);
+/* A new array of the frames as text, innermost first. */
+json_t *summary_stack_json(const struct profile *profile, uint32_t stack);
 
 #endif

@@ -14,6 +14,7 @@ heapsamplectl_SOURCES = \
 	cmd_status.c \
 	cmd_top.c \
 	command.h \
+	ending.c ending.h \
 	installed.c installed.h \
 	jattach.c jattach.h \
 	main.c \

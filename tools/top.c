@@ -1,6 +1,7 @@
 #include "tools/top.h"
 
 #include "profile/summary.h"
+#include "tools/ending.h"
 #include "tools/layout.h"
 #include "tools/view.h"
 
@@ -58,7 +59,7 @@ static void print_text(const struct view *view, FILE *out)
 {
     const struct facts *facts = &view->profile->facts;
     struct summary sums = summary_of(view->profile);
-    bool by_live = view->grouping.order == GROUP_LIVE;
+    bool by_live = view->grouping.order != GROUP_ALLOCATED;
     const struct table_column columns[] = {
         {by_live ? "LIVE" : "ALLOCATED", TABLE_NUMBER},
         {"SHARE", TABLE_EXTRA},
@@ -77,6 +78,8 @@ static void print_text(const struct view *view, FILE *out)
     else if (facts->collections == 0)
         VIEW_NOTE(out, "no collection has run, so nothing counts as live and the rows are sorted by allocation.%s",
                   strcmp(facts->state, FACT_RUNNING) == 0 ? " On a running JVM, --gc forces one." : "");
+    if (view->grouping.order == GROUP_HELD)
+        VIEW_NOTE(out, "the rows are sorted by live and young bytes together.");
     view_print_notes(view, out);
 }
 
@@ -86,6 +89,8 @@ void top_print(const struct profile *profile, const struct options *options, siz
     enum group_order order = (enum group_order)options->number[OPTION_SORT];
     if (profile->facts.collections == 0)
         order = GROUP_ALLOCATED;
+    if (order == GROUP_LIVE && !options->text[OPTION_JSON] && ending_was_sudden(&profile->facts))
+        order = GROUP_HELD;
     struct view view = view_open(profile, options, order, usual_rows);
     if (options->text[OPTION_JSON]) {
         json_object_set_new(view.summary, "sort", json_string(order == GROUP_LIVE ? "live" : "alloc"));

@@ -5,6 +5,7 @@
 #include "profile/summary.h"
 #include "profile/text.h"
 #include "tools/client.h"
+#include "tools/ending.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -72,15 +73,11 @@ void view_print_json(const struct view *view, FILE *out, void (*add_keys)(json_t
     char text[SITE_TEXT_SIZE];
     for (const struct group_row *row = view->rows.items; row < view->rows.items + view->shown; row++) {
         const char *class_name = name_row(view, row, text);
-        json_t *object = json_pack("{s:s, s:s}", "site", text, "class", class_name), *frames = json_array();
+        json_t *object = json_pack("{s:s, s:s}", "site", text, "class", class_name);
         add_keys(object, row);
-        struct profile_stack stack = stack_of(view, row);
-        for (uint32_t i = 0; i < stack.depth; i++) {
-            site_frame_text(view->profile, stack.frames[i], text);
-            json_array_append_new(frames, json_string(text));
-        }
-        json_object_set_new(object, "stack", frames);
-        json_object_set_new(object, "stack_truncated", json_boolean(stack.truncated));
+        json_object_set_new(object, "stack",
+                            summary_stack_json(view->profile, view->profile->origins[row->origin].stack));
+        json_object_set_new(object, "stack_truncated", json_boolean(stack_of(view, row).truncated));
         json_array_append_new(rows, object);
     }
     json_object_set_new(view->summary, "rows", rows);
@@ -223,6 +220,7 @@ void view_print_summary_notes(const json_t *summary, FILE *out)
     if (json_is_false(json_object_get(json_object_get(summary, "agent"), "sampling")))
         VIEW_NOTE(out, "sampling is stopped, so new allocations are missing%s.",
                   strcmp(client_text(jvm, "state"), FACT_RUNNING) == 0 ? "; 'heapsamplectl start' resumes it" : "");
+    ending_print_notes(summary, out);
     double bias = json_number_value(json_object_get(json_object_get(summary, "agent"), "sampler_bias"));
     if (bias > 0)
         VIEW_NOTE(out, "the sampler of JDK 11 is biased: a site may be off by up to %.0f%% beyond its stated error.",

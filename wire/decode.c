@@ -233,6 +233,12 @@ static bool get_body(struct cursor *in, struct wire_decoder *decoder, struct wir
     case WIRE_EXAMINED:
         get_examined(in, &record->examined);
         return true;
+    case WIRE_OUT_OF_MEMORY:
+        record->out_of_memory.count = check_number(in, get_varint(in));
+        record->out_of_memory.time_ms = check_time(in, get_varint(in));
+        record->out_of_memory.stack = get_varint(in);
+        record->out_of_memory.message = get_text(in);
+        return true;
     case WIRE_STATUS:
         get_status(in, &record->status);
         return true;

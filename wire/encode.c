@@ -142,6 +142,9 @@ static uint8_t *put_body(uint8_t *at, struct wire_delta *previous, const struct 
         return put_reweigh(at, &record->reweigh);
     case WIRE_EXAMINED:
         return put_examined(at, &record->examined);
+    case WIRE_OUT_OF_MEMORY:
+        at = put_varint(put_varint(at, record->out_of_memory.count), record->out_of_memory.time_ms);
+        return put_text(put_varint(at, record->out_of_memory.stack), record->out_of_memory.message);
     case WIRE_STATUS:
         for (size_t i = 0; i < WIRE_GAUGES; i++)
             at = put_varint(at, record->status.gauges[i]);
@@ -172,6 +175,8 @@ static size_t variable_size(const struct wire_record *record)
         return record->reweigh.count * (VARINT_MAX + sizeof(float));
     case WIRE_REPLY:
         return record->reply.error.length;
+    case WIRE_OUT_OF_MEMORY:
+        return record->out_of_memory.message.length;
     default:
         return 0;
     }

@@ -56,6 +56,7 @@ enum wire_type {
     WIRE_REPLY = 12,
     WIRE_GOODBYE = 13,
     WIRE_COMMAND = 14,
+    WIRE_OUT_OF_MEMORY = 15,
 };
 
 /* Not terminated, and not checked to be UTF-8. */
@@ -135,6 +136,14 @@ struct wire_replay_end {
     struct wire_examined examined;
 };
 
+/* The last OutOfMemoryError. It is sent again after each replay. */
+struct wire_out_of_memory {
+    uint64_t count; /* of all so far, reported or not */
+    uint64_t time_ms;
+    uint64_t stack;           /* of the allocation that failed */
+    struct wire_text message; /* the JVM's, such as "Java heap space" */
+};
+
 /* The fields of a STATUS, each a varint. New ones go at the end. */
 enum wire_gauge {
     WIRE_TIME_MS,
@@ -191,6 +200,7 @@ struct wire_record {
         struct wire_deaths deaths;
         struct wire_reweigh reweigh;
         struct wire_examined examined;
+        struct wire_out_of_memory out_of_memory;
         struct wire_status status;
         struct wire_reply reply;
         struct wire_command command;
