@@ -23,6 +23,7 @@ struct jvm {
     uint64_t ended;             /* rises with each JVM that ends; 0 while it runs */
     unsigned holds;             /* it is not forgotten while a request holds it */
     int64_t forced_collections; /* facts->collections after the last forced collection */
+    int64_t incident_ms;        /* when its last incident was saved, or 0 */
     struct statefile file;
     uint64_t saved_print; /* tells whether it has changed since it was saved */
     bool save_due, saving, save_failed;

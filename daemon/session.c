@@ -12,10 +12,12 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 #include <utlist.h>
 
 enum {
+    LATE_MS = 60 * 1000,
     COMMANDS_MAX = 64,     /* unanswered, for each agent */
     PATIENCE_S = 10,       /* for the greeting, the rest of a record, or the next record of a replay */
     LINES_BURST = 10,      /* about one user's connections that are dropped for one reason */
@@ -159,6 +161,23 @@ static void take_reply(struct session *session, const struct wire_reply *reply)
     finish(session, pending, reply->error.length > 0 ? SESSION_REFUSED : SESSION_DONE, refusal);
 }
 
+/* One that a replay repeats, or tells of late, is no occasion for a snapshot: the heap has moved on. */
+static const char *take_out_of_memory(struct session *session, const struct wire_record *record)
+{
+    struct jvm *jvm = session->jvm;
+    int64_t now_ms = (int64_t)time(NULL) * 1000;
+    int64_t known = jvm->facts->out_of_memory_errors;
+    const char *fault = feed_apply(&session->feed, record);
+    int64_t at_ms = jvm->facts->out_of_memory_ms;
+    bool fresh = jvm->facts->out_of_memory_errors > known && now_ms - at_ms < LATE_MS;
+    int64_t pause_ms = (int64_t)session->all->registry->conf->out_of_memory_interval_ms;
+    if (!fault && fresh && (jvm->incident_ms == 0 || now_ms - jvm->incident_ms >= pause_ms)) {
+        jvm->incident_ms = now_ms;
+        archive_save_incident(session->all->registry, jvm);
+    }
+    return fault;
+}
+
 static void take_record(struct session *session, const struct wire_record *record)
 {
     if (!session->jvm)
@@ -167,6 +186,8 @@ static void take_record(struct session *session, const struct wire_record *recor
         take_reply(session, &record->reply);
     else if (record->type == WIRE_GOODBYE)
         session->said_goodbye = true;
+    else if (record->type == WIRE_OUT_OF_MEMORY)
+        session->fault = take_out_of_memory(session, record);
     else
         session->fault = feed_apply(&session->feed, record);
 }

@@ -12,7 +12,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
-/** What programs do that is hard on an agent. For "redefine" it must also be the JVM's -javaagent. */
+/**
+ * What programs do that is hard on an agent. For "redefine" it must also be the JVM's -javaagent. "exhaust" needs
+ * -Xlog:jvmti=off, or the JVM logs the error among the replies.
+ */
 public final class Ordeal {
     private static final List<Object> KEPT = new ArrayList<>();
     private static Instrumentation instrumentation;
