@@ -98,7 +98,7 @@ END_TEST
 START_TEST(a_site_that_has_cooled_is_kept_whole_again)
 {
     run_for(10, 0, 1, 2000, 0);
-    run_for(60, 0, 0, 0, 0);
+    run_for(90, 0, 0, 0, 0); /* an empty allowance takes 75 s to refill */
     ck_assert_double_gt(keep_of(0), 0.9);
 }
 END_TEST
