@@ -9,6 +9,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -190,8 +191,12 @@ static void print_attached_note(const json_t *totals, FILE *out)
     bool collected = client_number(totals, "collections") > 0;
     double heap = (double)client_number(totals, collected ? "heap_after_collection_bytes" : "heap_used_bytes");
     double unseen = (double)client_number(totals, "unseen_bytes");
-    VIEW_NOTE(out, "the agent was attached late, so earlier objects are not seen: about %s (%s) of the %s in use%s.",
-              units_size(unseen).text, unseen > 0 ? units_share(unseen, heap).text : "0%", units_size(heap).text,
+    double error = (double)client_number(totals, "unseen_bytes_error");
+    bool faint = unseen <= error;
+    struct words size =
+        faint ? units_size(fmin(unseen + error, heap)) : units_estimate(unseen, error, UNITS_FEW_SAMPLES);
+    VIEW_NOTE(out, "the agent was attached late, so earlier objects are not seen: %s %s of the %s in use%s.",
+              faint ? "at most" : "about", size.text, units_size(heap).text,
               collected ? " after the last collection" : ", garbage included");
 }
 
