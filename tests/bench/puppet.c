@@ -71,7 +71,7 @@ static void define_strings(struct puppet *puppet, uint64_t first, uint64_t count
 static uint64_t scatter(uint64_t value, uint64_t range)
 {
     value = (value + 1) * 0x9E3779B97F4A7C15;
-    return (((value ^ value >> 32) * 0x9E3779B97F4A7C15) >> 32) % range;
+    return (((value ^ value >> 32) * 0x9E3779B97F4A7C15) >> 32) * range >> 32;
 }
 
 static uint64_t frame_count(const struct puppet *puppet)
