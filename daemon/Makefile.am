@@ -13,6 +13,7 @@ libdaemon_la_SOURCES = \
 	control.c control.h \
 	exporter.c exporter.h \
 	feed.c feed.h \
+	folder.c folder.h \
 	garbage.c garbage.h \
 	idmap.c idmap.h \
 	log.c log.h \

@@ -1,5 +1,6 @@
 #include "daemon/sockets.h"
 
+#include "daemon/folder.h"
 #include "daemon/log.h"
 #include "profile/memory.h"
 #include "wire/settings.h"
@@ -8,7 +9,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,48 +18,18 @@
 enum {
     FOLDER_MODE = 0755,
     SOCKET_MODE = 0666, /* any user may connect; what they may do is checked afterwards */
-    LOCK_TRIES = 50,
-    LOCK_PAUSE_US = 10000,
 };
-
-/* Makes the parents too. Returns 0 or an errno. */
-static int make_folder(const char *dir)
-{
-    char *path = memory_format("%s/", dir);
-    int error = 0;
-    mode_t mask = umask(0);
-    for (char *slash = strchr(path + 1, '/'); slash && !error; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (mkdir(path, FOLDER_MODE) != 0 && errno != EEXIST)
-            error = errno;
-        *slash = '/';
-    }
-    umask(mask);
-    free(path);
-    return error;
-}
-
-/* Waits a moment, since a child of a daemon that was just killed may still hold the lock. */
-static bool lock(int folder)
-{
-    for (int tries = 1; flock(folder, LOCK_EX | LOCK_NB) != 0; tries++) {
-        if (errno != EWOULDBLOCK || tries == LOCK_TRIES)
-            return false;
-        usleep(LOCK_PAUSE_US);
-    }
-    return true;
-}
 
 static int lock_folder(const char *dir)
 {
-    int error = make_folder(dir);
+    int error = folder_make(dir, FOLDER_MODE);
     int folder = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0) {
         log_line(LOG_LEVEL_ERROR, "can't use the socket folder %s: %s; " OTHER_FOLDER, dir,
                  strerror(error ? error : errno));
         return -1;
     }
-    if (lock(folder))
+    if (folder_lock(folder))
         return folder;
     if (errno == EWOULDBLOCK)
         log_line(LOG_LEVEL_ERROR, "another daemon is already running in %s; stop it, or " OTHER_FOLDER, dir);

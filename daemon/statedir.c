@@ -1,5 +1,6 @@
 #include "daemon/statedir.h"
 
+#include "daemon/folder.h"
 #include "daemon/log.h"
 #include "profile/memory.h"
 
@@ -7,11 +8,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -19,29 +18,17 @@
 #define DAMAGED "damaged"
 
 enum {
-    ID_LENGTH = 8
+    ID_LENGTH = 8,
+    FOLDER_MODE = 0700,
 };
-
-/* Makes the parents too. Returns 0 or an errno. */
-static int make_private_folder(const char *dir)
-{
-    if (mkdir(dir, 0700) == 0 || errno == EEXIST)
-        return 0;
-    if (errno != ENOENT || !strchr(dir, '/'))
-        return errno;
-    char *copy = memory_format("%s", dir);
-    int error = make_private_folder(dirname(copy));
-    free(copy);
-    return error || mkdir(dir, 0700) == 0 ? error : errno;
-}
 
 /* The lock is on a file, because the folder may be that of the sockets, which is locked already. */
 int statedir_lock(const char *dir)
 {
-    int error = make_private_folder(dir);
+    int error = folder_make(dir, FOLDER_MODE);
     char *path = memory_format("%s/lock", dir);
     int lock = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-    if (!error && (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) != 0))
+    if (!error && (lock < 0 || !folder_lock(lock)))
         error = errno;
     free(path);
     if (!error)
@@ -79,7 +66,7 @@ void statedir_set_aside(const char *dir, const char *path, const char *why)
 {
     char *folder = memory_format("%s/" DAMAGED, dir);
     char *aside = memory_format("%s%s", folder, strrchr(path, '/'));
-    if (make_private_folder(folder) == 0 && rename(path, aside) == 0)
+    if (folder_make(folder, FOLDER_MODE) == 0 && rename(path, aside) == 0)
         log_line(LOG_LEVEL_WARNING, "%s: %s; it is set aside as %s", path, why, aside);
     else
         log_line(LOG_LEVEL_WARNING, "%s: %s; it can't be set aside: %s", path, why, strerror(errno));
