@@ -28,7 +28,7 @@ These are the main ones; *--help* lists all.
 	Read the settings from _FILE_; see *heapsampled.conf*(5).
 
 *--check*
-	Check the settings, and exit.
+	Check the settings, print them, and exit.
 
 *--socket-dir* _DIR_
 	Where to make _agent.sock_ and _control.sock_. The default is

@@ -10,7 +10,8 @@ _@sysconfdir@/heapsample/heapsampled.conf_
 
 # DESCRIPTION
 
-This is an INI file of _key_ *=* _value_ lines. Sizes and times take units.
+This is an INI file of _key_ *=* _value_ lines under *[daemon]*. Sizes take k, m,
+g or t, and times take ms, s, min, h or d.
 Every key has a default, so the file may be missing. The installed example
 explains each key in a comment.
 
