@@ -7,6 +7,10 @@
 
 #include <assert.h>
 
+enum {
+    CONNECTED_MS = 2000
+};
+
 /* Returns false when the connection is over. */
 static bool take_record(struct feed *feed, const struct wire_record *record, bool *greeted)
 {
@@ -15,6 +19,7 @@ static bool take_record(struct feed *feed, const struct wire_record *record, boo
     if (record->type != WIRE_HELLO || record->hello.version != WIRE_VERSION)
         return false;
     feed_greet(&feed->store->profile->facts, &record->hello);
+    store_connect(feed->store, CONNECTED_MS);
     *greeted = true;
     return true;
 }
@@ -78,6 +83,7 @@ static void encode_connection(struct wire_buffer *out, uint64_t samples)
         {WIRE_DEATHS, .deaths = {20, 4, (const uint64_t[]){1, 3, 4, 5}}},
         {WIRE_EXAMINED, .examined = examined},
         {WIRE_STATUS, .status = {{30, 1, 4096, 4096, 1000, 64}}},
+        {WIRE_OUT_OF_MEMORY, .out_of_memory = {1, 25, 1, wire_text_of("Java heap space")}},
         {WIRE_REPLY, .reply = {.id = 1}},
         {.type = WIRE_GOODBYE},
     };
