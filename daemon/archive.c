@@ -16,7 +16,9 @@
 enum {
     SAVES_MAX = 2,     /* checkpoints and post-mortems being written */
     CHILDREN_MAX = 16, /* the others are for incidents, which can't wait: their objects are about to die */
-    TICK_MS = 1000,    /* at most */
+    INCIDENTS_MAX = CHILDREN_MAX - SAVES_MAX,
+    INCIDENTS_PER_USER = 4,
+    TICK_MS = 1000, /* at most */
     SETTLING_MS = 10000,
 };
 
@@ -26,11 +28,13 @@ struct archive {
     struct event *tick, *chores;
     int lock;
     unsigned saves;
+    struct save *incidents; /* being written */
     int64_t opened_ms, checkpoint_ms;
     bool failing; /* a failure has been logged, and no save has succeeded since */
 };
 
 struct save {
+    struct save *next;
     struct archive *archive;
     struct jvm *jvm;
     uint64_t ended;          /* the JVM's, when the save began */
@@ -162,18 +166,30 @@ static void on_incident_saved(void *context, const char *failure, int fd)
         log_line(LOG_LEVEL_INFO, "saved an incident of %s (pid %" PRId64 "); 'heapsamplectl top %s' shows it",
                  facts->name, facts->pid, save->id);
     event_active(save->archive->chores, 0, 0);
+    LL_DELETE(save->archive->incidents, save);
     free(save);
+}
+
+static bool has_room_for_incident(const struct archive *archive, int64_t uid)
+{
+    size_t all = 0, own = 0;
+    for (const struct save *save = archive->incidents; save; save = save->next) {
+        all++;
+        own += save->jvm->facts->uid == uid;
+    }
+    return all < INCIDENTS_MAX && own < INCIDENTS_PER_USER;
 }
 
 void archive_save_incident(struct registry *registry, struct jvm *jvm)
 {
-    if (!registry->archive)
+    if (!registry->archive || !has_room_for_incident(registry->archive, jvm->facts->uid))
         return;
     struct save *save = memory_new(1, sizeof *save);
     *save = (struct save){.archive = registry->archive, .jvm = jvm};
     uint32_t random = 0;
     evutil_secure_rng_get_bytes(&random, sizeof random);
     registry_free_id(registry, random, save->id);
+    LL_PREPEND(registry->archive->incidents, save);
     exporter_run(registry->archive->exporter, jvm, write_save, on_incident_saved, save);
 }
 

@@ -111,6 +111,8 @@ void retention_enforce(struct registry *registry, int64_t now_ms, bool settling)
         next = jvm->next;
         if (!jvm->store && jvm->holds == 0 && jvm->file.saved_ms < oldest_ms && !(settling && jvm->file.checkpoint))
             evict(registry, jvm, false, "it is older than state_max_age");
+        else if (jvm->holds == 0 && jvm->file.bytes > conf->state_max_bytes) /* or it would take all others with it */
+            evict(registry, jvm, false, "it alone is over state_max_size");
     }
     cap(registry, unsaved_bytes, RETENTION_UNSAVED_BYTES, "too many that could not be saved are in memory");
     cap(registry, waiting_bytes, conf->max_bytes_per_user + RETENTION_UNSAVED_BYTES, "too many wait for the disk");

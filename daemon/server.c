@@ -91,6 +91,7 @@ static bool serve(struct event_base *base, struct reloading *reloading, const st
         event_free(watchdog);
     if (!stopped)
         log_line(LOG_LEVEL_ERROR, "the event loop failed");
+    sessions_drain(sessions);
     archive_close(&registry);
     sessions_free(sessions);
     control_free(control);

@@ -18,6 +18,7 @@
 
 enum {
     LATE_MS = 60 * 1000,
+    DRAIN_READS = 8,       /* more than a socket holds */
     COMMANDS_MAX = 64,     /* unanswered, for each agent */
     PATIENCE_S = 10,       /* for the greeting, the rest of a record, or the next record of a replay */
     LINES_BURST = 10,      /* about one user's connections that are dropped for one reason */
@@ -326,6 +327,19 @@ struct sessions *sessions_new(struct evconnlistener *listener, struct registry *
     sessions->registry = registry;
     evconnlistener_set_cb(listener, on_accept, sessions);
     return sessions;
+}
+
+void sessions_drain(struct sessions *sessions)
+{
+    for (struct session *session = sessions->list, *next = NULL; session; session = next) {
+        next = session->next;
+        /* One that has not greeted could retire another, under this loop. */
+        bool open = true;
+        for (int reads = 0; session->jvm && open && reads < DRAIN_READS; reads++)
+            open = receive(session);
+        if (!open)
+            close_session(sessions, session);
+    }
 }
 
 void sessions_free(struct sessions *sessions)

@@ -22,6 +22,9 @@ struct sessions;
 /* Takes over the listener. */
 struct sessions *sessions_new(struct evconnlistener *listener, struct registry *registry);
 
+/* Takes what the agents have sent already, and closes the connections that this ends. */
+void sessions_drain(struct sessions *sessions);
+
 /* Closes every connection. Commands that still wait get SESSION_ENDED. */
 void sessions_free(struct sessions *sessions);
 

@@ -110,8 +110,10 @@ bool sockets_open(struct sockets *sockets, struct event_base *base, const char *
         log_line(LOG_LEVEL_ERROR, "the path %s is too long for a socket; " OTHER_FOLDER, dir);
         return false;
     }
-    int folder = lock_folder(dir);
-    if (folder < 0)
+    /* Anyone can lock a folder that anyone can read, so it is locked only to make a socket in it. */
+    bool all_inherited = inherited->agents >= 0 && inherited->control >= 0;
+    int folder = all_inherited ? -1 : lock_folder(dir);
+    if (folder < 0 && !all_inherited)
         return false;
     *sockets = (struct sockets){.folder = folder};
     /* In this order, so that whoever can connect to the control socket can start a JVM. */
@@ -139,5 +141,6 @@ void sockets_remove(struct sockets *sockets)
         remove_socket(sockets->folder, WIRE_CONTROL_SOCKET);
     if (sockets->made_agents)
         remove_socket(sockets->folder, WIRE_AGENT_SOCKET);
-    close(sockets->folder);
+    if (sockets->folder >= 0)
+        close(sockets->folder);
 }

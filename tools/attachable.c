@@ -149,6 +149,10 @@ static int check_jvm(const struct process *process, const struct mapped *mapped)
     /* The library also stays mapped after a load that failed. */
     if (mapped->agent && process_has_thread(pid, "heapsample"))
         return message_failed(ATTACHABLE_LOADED, pid);
+    if (!process_has_thread(pid, "VM Thread"))
+        return message_failed("pid %d has libjvm.so mapped but runs no JVM, so it was left alone; if it is still "
+                              "starting, try again",
+                              pid);
     struct flags flags = read_flags(mapped);
     if (flags.no_attach || flags.no_loading)
         return message_failed("pid %d has attach disabled by %s; " ATTACHABLE_ADVICE, pid,

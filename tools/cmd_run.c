@@ -36,30 +36,49 @@ static int inject_agent(const char *agent, const char *agent_options, const char
     return status;
 }
 
-static bool any_running(const json_t *jvms)
+static double held_bytes(const json_t *jvm)
 {
-    for (size_t i = 0; i < json_array_size(jvms); i++) {
-        if (strcmp(client_text(json_array_get(jvms, i), "state"), FACT_RUNNING) == 0)
-            return true;
+    return (double)client_number(jvm, "live_bytes") + (double)client_number(jvm, "young_bytes");
+}
+
+static const json_t *find_by(const json_t *entries, const char *key, const char *id)
+{
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        if (strcmp(client_text(json_array_get(entries, i), key), id) == 0)
+            return json_array_get(entries, i);
     }
-    return false;
+    return NULL;
+}
+
+/* Whether every JVM has ended, and the incident of each OutOfMemoryError has been written. */
+static bool is_complete(const json_t *list)
+{
+    const json_t *jvms = json_object_get(list, "jvms");
+    for (size_t i = 0; i < json_array_size(jvms); i++) {
+        const json_t *jvm = json_array_get(jvms, i);
+        if (client_number(jvm, "out_of_memory_errors") > 0 &&
+            !find_by(json_object_get(list, "incidents"), "incident_of", client_text(jvm, "id")))
+            return false;
+    }
+    return !find_by(jvms, "state", FACT_RUNNING);
 }
 
 /*
  * Lists the JVMs once the daemon has read their last words, or after a short while for those that live on. A command
  * that succeeded with no JVM so far may have started one in the background.
  */
-static int list_when_settled(const char *dir, bool failed, json_t **jvms)
+static int list_when_settled(const char *dir, bool failed, json_t **list)
 {
     size_t known = 0;
     for (int poll = 0;; poll++) {
-        int status = client_list(dir, jvms);
-        size_t count = json_array_size(*jvms);
-        bool settled = count == 0 ? failed && poll >= POLLS_AFTER_A_FAILURE : count == known && !any_running(*jvms);
+        int status = client_json((struct request){.dir = dir, .route = "/v1/jvms", .timeout_s = CLIENT_QUICK_S}, list);
+        size_t count = json_array_size(json_object_get(*list, "jvms"));
+        bool settled = count == 0 ? failed && poll >= POLLS_AFTER_A_FAILURE : count == known && is_complete(*list);
         if (status != EXIT_DONE || settled || poll >= POLLS)
             return status;
         known = count;
-        json_decref(*jvms);
+        json_decref(*list);
+        *list = NULL;
         usleep(POLL_US);
     }
 }
@@ -93,7 +112,7 @@ static int report_jvm(const struct options *options, const char *dir, const char
     if (text)
         fputc('\n', stderr);
     top_print(profile, options, USUAL_ROWS, saved.path, stderr);
-    if (text && strcmp(profile->facts.state, FACT_RUNNING) == 0)
+    if (text && strcmp(profile->facts.state, FACT_RUNNING) == 0 && !*profile->facts.incident_of)
         message("pid %" PRId64 " outlives the command; this is its profile so far", profile->facts.pid);
     if (text && saved.path)
         save_print(&saved, stderr);
@@ -114,11 +133,29 @@ static size_t busiest(const json_t *jvms)
     return best;
 }
 
+/* An incident gets a file of its own only if its JVM let go of memory afterwards, and so ended with less to tell. */
+static int report_incidents(const struct options *options, const char *dir, const json_t *list,
+                            struct destination destination)
+{
+    const json_t *incidents = json_object_get(list, "incidents");
+    int status = EXIT_DONE;
+    destination.add_pid = true;
+    for (size_t i = 0; i < json_array_size(incidents); i++) {
+        const json_t *incident = json_array_get(incidents, i);
+        const json_t *jvm = find_by(json_object_get(list, "jvms"), "id", client_text(incident, "incident_of"));
+        if (held_bytes(jvm) < 0.9 * held_bytes(incident) &&
+            report_jvm(options, dir, client_text(incident, "id"), destination) != EXIT_DONE)
+            status = EXIT_FAILED;
+    }
+    return status;
+}
+
 static int report(const struct options *options, const char *dir, struct destination destination, int command_status)
 {
-    json_t *jvms = NULL;
-    if (list_when_settled(dir, command_status != 0, &jvms) != EXIT_DONE)
+    json_t *list = NULL;
+    if (list_when_settled(dir, command_status != 0, &list) != EXIT_DONE)
         return message_failed("the private daemon is gone, and the profile with it");
+    const json_t *jvms = json_object_get(list, "jvms");
     if (json_array_size(jvms) == 0 && command_status != 0)
         message("no JVM connected, so there is no snapshot; '%s' ended with status %d before one did",
                 options->command[0], command_status);
@@ -133,7 +170,9 @@ static int report(const struct options *options, const char *dir, struct destina
         if (report_jvm(options, dir, client_text(json_array_get(jvms, i), "id"), destination) != EXIT_DONE)
             status = EXIT_FAILED;
     }
-    json_decref(jvms);
+    if (report_incidents(options, dir, list, destination) != EXIT_DONE)
+        status = EXIT_FAILED;
+    json_decref(list);
     return status;
 }
 

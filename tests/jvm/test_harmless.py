@@ -114,7 +114,8 @@ def test_a_stack_overflow_is_still_only_an_error(product, profiled_jvm, jdk):
 def test_each_collector_survives_a_full_heap_and_an_exit_during_a_forced_collection(product, profiled_jvm,
                                                                                     version, collector, flags):
     jdk = require_jdk(version)
-    jvm = profiled_jvm("Ordeal", jdk=jdk, flags=[*collector_flags(jdk, collector), *flags, "-Xmx64m", "-Xlog:jvmti=off"])
+    flags = [*collector_flags(jdk, collector), *flags, "-Xmx64m", "-Xlog:jvmti=off"]
+    jvm = profiled_jvm("Ordeal", jdk=jdk, flags=flags)
     assert jvm.ask("exhaust") == "ok"
     top = product.json("top", "--gc")
     assert total_at(top, "Ordeal.hoard", "alloc_bytes") > 16 * MIB > 4 * total_at(top, "Ordeal.hoard", "live_bytes")

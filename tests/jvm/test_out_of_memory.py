@@ -18,9 +18,13 @@ def test_a_survived_error_saves_one_snapshot_with_the_full_heap_and_the_failed_s
 
 
 def test_run_gives_its_file_with_the_error(product, java_command):
-    result = product.ctl("run", "-o", "out.hprof", *java_command("Ordeal", flags=["-Xmx64m"]), input="exhaust\n")
+    result = product.ctl("run", "-o", "out.hprof", *java_command("Ordeal", flags=["-Xmx64m"]),
+                         input="exhaust\n")
     assert "OutOfMemoryError" in result.stderr
     assert product.json("status", "out.hprof")["out_of_memory"]["site"].startswith("Ordeal.hoard:")
+    (at_the_error,) = product.cwd.glob("out-*.hprof")
+    totals = product.json("status", at_the_error)["totals"]
+    assert totals["live_bytes"] + totals["young_bytes"] > 30 * MIB
 
 
 def test_a_jvm_lost_with_room_in_its_heap_is_said_to_have_other_causes(product, profiled_jvm):
