@@ -30,6 +30,11 @@ double estimate_error(const struct estimate *sum, const struct estimate *allocat
     return 1.96 * sqrt(sum->variance) + 3 * fmax(one_more_sample(sum), one_more_sample(allocated));
 }
 
+struct estimate estimate_basis(const struct estimate *allocated, const struct estimate *raised)
+{
+    return one_more_sample(raised) > one_more_sample(allocated) ? *raised : *allocated;
+}
+
 int64_t estimate_round(double value)
 {
     if (value >= 0x1p63)

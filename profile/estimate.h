@@ -21,6 +21,12 @@ void estimate_merge(struct estimate *sum, const struct estimate *part);
  */
 double estimate_error(const struct estimate *sum, const struct estimate *allocated);
 
+/*
+ * What estimate_error needs as `allocated` for live or young bytes. `raised` sums the JVM's samples whose weight the
+ * cap on tracked samples has raised: where it has evicted some, one more sample would weigh as much as those do.
+ */
+struct estimate estimate_basis(const struct estimate *allocated, const struct estimate *raised);
+
 /* The nearest whole number from 0 to INT64_MAX. */
 int64_t estimate_round(double value);
 

@@ -127,7 +127,9 @@ struct group_rows group_profile(const struct profile *profile, struct group_opti
             merge(&items[row], &items[i]);
     }
     struct group_rows rows = {.items = items};
+    struct estimate raised = profile_raised(profile);
     for (uint32_t i = 0; i < keys.count; i++) {
+        items[i].basis = estimate_basis(&items[i].allocated, &raised);
         if (uses_draws(profile, options.order) && items[i].garbage.samples > 0)
             items[i].garbage.variance = frequent_variance(profile, items[i].garbage.samples);
         if ((is_garbage(options.order) ? items[i].garbage.samples : group_samples(&items[i])) > 0)

@@ -28,6 +28,7 @@ struct group_options {
 struct group_row {
     uint32_t origin; /* its heaviest, by the order */
     struct estimate live, young, allocated;
+    struct estimate basis; /* for the errors of `live` and `young`; see estimate_basis */
     /* These three are filled only when the order is that of a garbage store. */
     struct estimate garbage; /* `samples` counts the store's entries */
     double lifetime_ms;      /* from birth until found dead: the mean, weighted by bytes */

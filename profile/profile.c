@@ -94,6 +94,17 @@ void profile_deaths_push(struct profile_deaths *deaths, const struct profile_dea
     deaths->items[deaths->count++] = *death;
 }
 
+struct estimate profile_raised(const struct profile *profile)
+{
+    struct estimate raised = {0};
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const struct profile_sample *sample = &profile->samples.items[i];
+        if (sample->live_weight > sample->weight)
+            estimate_add(&raised, sample->size, sample->live_weight);
+    }
+    return raised;
+}
+
 bool profile_is_live(const struct profile *profile, const struct profile_sample *sample)
 {
     return sample->number < (uint64_t)profile->facts.examined_below;

@@ -99,6 +99,9 @@ struct profile_stack profile_stack(const struct profile *profile, uint32_t id);
 void profile_samples_push(struct profile_samples *samples, const struct profile_sample *sample);
 void profile_deaths_push(struct profile_deaths *deaths, const struct profile_death *death);
 
+/* The samples whose live weight has been raised, for estimate_basis. */
+struct estimate profile_raised(const struct profile *profile);
+
 /* False for a young sample. */
 bool profile_is_live(const struct profile *profile, const struct profile_sample *sample);
 

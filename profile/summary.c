@@ -20,6 +20,8 @@ struct summary summary_of(const struct profile *profile)
         estimate_add(profile_is_live(profile, sample) ? &summary.live : &summary.young, sample->size,
                      sample->live_weight);
     }
+    struct estimate raised = profile_raised(profile);
+    summary.basis = estimate_basis(&summary.allocated, &raised);
     return summary;
 }
 
@@ -41,11 +43,11 @@ static json_t *totals_json(const struct summary *summary)
     const struct estimate *allocated = &summary->allocated;
     json_t *totals = json_object();
     set_rounded(totals, "live_bytes", summary->live.bytes);
-    set_rounded(totals, "live_bytes_error", estimate_error(&summary->live, allocated));
+    set_rounded(totals, "live_bytes_error", estimate_error(&summary->live, &summary->basis));
     set_rounded(totals, "live_objects", summary->live.objects);
     set_rounded(totals, "live_samples", (double)summary->live.samples);
     set_rounded(totals, "young_bytes", summary->young.bytes);
-    set_rounded(totals, "young_bytes_error", estimate_error(&summary->young, allocated));
+    set_rounded(totals, "young_bytes_error", estimate_error(&summary->young, &summary->basis));
     set_rounded(totals, "young_samples", (double)summary->young.samples);
     set_rounded(totals, "alloc_bytes", allocated->bytes);
     set_rounded(totals, "alloc_bytes_error", estimate_error(allocated, allocated));
@@ -70,7 +72,7 @@ static void set_unseen(json_t *totals, const struct facts *facts, const struct s
     const struct estimate *seen = collected ? &summary->live : &summary->young;
     double unseen = (double)(collected ? facts->heap_after_collection_bytes : facts->heap_used_bytes) - seen->bytes;
     set_rounded(totals, "unseen_bytes", facts->attached && unseen > 0 ? unseen : 0);
-    set_rounded(totals, "unseen_bytes_error", facts->attached ? estimate_error(seen, &summary->allocated) : 0);
+    set_rounded(totals, "unseen_bytes_error", facts->attached ? estimate_error(seen, &summary->basis) : 0);
 }
 
 json_t *summary_stack_json(const struct profile *profile, uint32_t stack)

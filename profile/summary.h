@@ -8,7 +8,8 @@
 
 struct summary {
     struct estimate live, young, allocated;
-    double mean_depth; /* of the stacks of the samples in `allocated` */
+    struct estimate basis; /* for the errors of `live` and `young`; see estimate_basis */
+    double mean_depth;     /* of the stacks of the samples in `allocated` */
 };
 
 struct summary summary_of(const struct profile *profile);

@@ -10,9 +10,9 @@
 static void add_keys(json_t *object, const struct group_row *row)
 {
     json_object_set_new(object, "samples", json_integer((json_int_t)group_samples(row)));
-    view_set_estimate(object, "live", &row->live, &row->allocated);
+    view_set_estimate(object, "live", &row->live, &row->basis);
     json_object_set_new(object, "live_samples", json_integer((json_int_t)row->live.samples));
-    view_set_estimate(object, "young", &row->young, &row->allocated);
+    view_set_estimate(object, "young", &row->young, &row->basis);
     json_object_set_new(object, "young_samples", json_integer((json_int_t)row->young.samples));
     view_set_estimate(object, "alloc", &row->allocated, &row->allocated);
 }
@@ -22,11 +22,11 @@ static void fill(struct words *cells, const struct group_row *row, double total,
                  const struct estimate *last)
 {
     static const struct words none = {"-"};
-    cells[0] = view_estimate(first, &row->allocated);
+    cells[0] = view_estimate(first, first == &row->live ? &row->basis : first);
     cells[1] = units_share(first->bytes, total);
     cells[2] = first->samples ? units_count(first->objects) : none;
     cells[3] = row->young.samples ? units_size(row->young.bytes) : none;
-    cells[4] = view_estimate(last, &row->allocated);
+    cells[4] = view_estimate(last, last == &row->live ? &row->basis : last);
 }
 
 static void fill_live(struct words *cells, const struct group_row *row, double total)
@@ -41,14 +41,14 @@ static void fill_allocated(struct words *cells, const struct group_row *row, dou
 
 static void print_totals(const struct facts *facts, const struct summary *sums, FILE *out)
 {
-    struct words young = view_estimate(&sums->young, &sums->allocated);
+    struct words young = view_estimate(&sums->young, &sums->basis);
     struct words allocated = view_estimate(&sums->allocated, &sums->allocated);
     struct words span = units_duration((double)(facts->time_ms - facts->totals_since_ms));
     if (facts->collections == 0) {
         layout_paragraph(out, 2, "Allocated %s in %s; young %s", allocated.text, span.text, young.text);
         return;
     }
-    layout_paragraph(out, 2, "Live %s, young %s; allocated %s in %s", view_estimate(&sums->live, &sums->allocated).text,
+    layout_paragraph(out, 2, "Live %s, young %s; allocated %s in %s", view_estimate(&sums->live, &sums->basis).text,
                      young.text, allocated.text, span.text);
     layout_paragraph(out, 2, "Live is as of the last collection, %s earlier, which left %s in use.",
                      units_duration((double)(facts->time_ms - facts->collection_ms)).text,

@@ -49,7 +49,7 @@ struct simulation {
     struct thinning *thinning;
     struct tracked samples[4 * CAP]; /* `stack` is the key; `length` is whether the object survives */
     size_t count, evictions, walks;
-    struct estimate allocated[KEYS], live[KEYS];
+    struct estimate allocated[KEYS], live[KEYS], raised;
 };
 
 static void evict(struct simulation *run)
@@ -86,6 +86,7 @@ static void on_event(struct simulation *run, const struct source *source, uint64
                                                       .time_ms = run->now_ms,
                                                       .stack = (uint32_t)source->key,
                                                       .length = unit_uniform(&run->random) < source->surviving,
+                                                      .weight = (float)weight,
                                                       .live_weight = (float)(weight / admission),
                                                       .site = site};
     if (run->count > CAP + CAP / 3) /* late, as a busy sweeper would be, so that admission has its part */
@@ -145,8 +146,11 @@ static void simulate(struct simulation *run, uint64_t seed)
         if (step % 3 == 2)
             collect(run);
     }
-    for (size_t i = 0; i < run->count; i++)
-        estimate_add(&run->live[run->samples[i].stack], run->samples[i].size, run->samples[i].live_weight);
+    for (const struct tracked *sample = run->samples; sample < run->samples + run->count; sample++) {
+        estimate_add(&run->live[sample->stack], sample->size, sample->live_weight);
+        if (sample->live_weight > sample->weight)
+            estimate_add(&run->raised, sample->size, sample->live_weight);
+    }
     thinning_free(run->thinning);
 }
 
@@ -166,13 +170,14 @@ struct tally {
     int covered, stated;
 };
 
-static void count_run(struct tally *tally, const struct estimate *sum, const struct estimate *allocated, double exact)
+static void count_run(struct tally *tally, const struct estimate *sum, const struct estimate *allocated,
+                      const struct estimate *basis, double exact)
 {
     tally->sum += sum->bytes - exact;
     tally->squares += (sum->bytes - exact) * (sum->bytes - exact);
     /* A site with no sample at all has no row, and so states no interval. */
     tally->stated += allocated->samples > 0;
-    tally->covered += allocated->samples > 0 && fabs(sum->bytes - exact) <= estimate_error(sum, allocated);
+    tally->covered += allocated->samples > 0 && fabs(sum->bytes - exact) <= estimate_error(sum, basis);
 }
 
 /* Five standard errors, and 88% of 95% intervals: over all 12 tallies, each fails by chance under once in 50,000. */
@@ -194,8 +199,10 @@ START_TEST(estimates_are_unbiased_and_their_intervals_cover)
         simulate(&run, seed);
         evictions += run.evictions;
         for (uint64_t key = 1; key < KEYS; key++) {
-            count_run(&allocated[key], &run.allocated[key], &run.allocated[key], truth(key, false));
-            count_run(&live[key], &run.live[key], &run.allocated[key], truth(key, true));
+            count_run(&allocated[key], &run.allocated[key], &run.allocated[key], &run.allocated[key],
+                      truth(key, false));
+            struct estimate basis = estimate_basis(&run.allocated[key], &run.raised);
+            count_run(&live[key], &run.live[key], &run.allocated[key], &basis, truth(key, true));
         }
     }
     ck_assert_uint_gt(evictions, RUNS);
