@@ -50,6 +50,7 @@ struct fates {
     uint64_t survivor_sizes; /* a bit for each size class */
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps what events read apart from what is written
 struct thinning {
     _Alignas(CACHE_LINE) struct gate gates[SITES];
     _Atomic uint64_t rate;
