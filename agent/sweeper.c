@@ -43,6 +43,7 @@ struct sweeper {
     struct wire_examined examined; /* the ledger hears of it with the next sweep */
     uint64_t heap_after_collection, cpu_ns;
     uint64_t pauses_seen, pause_ms;
+    uint64_t ready_ms; /* when a sentinel was last seen waiting for a pause */
     bool collection_unswept, pause_unswept;
     uint64_t next_sweep_ms, next_sentinel_ms;
     uint64_t status_ms, status_heap_used;
@@ -101,6 +102,8 @@ static void watch(struct sweeper *sweeper, bool thorough)
     }
     runtime_heap_read(&sweeper->heap, sweeper->jni);
     place_sentinel(sweeper);
+    if (sentinels_are_ready(sentinels))
+        sweeper->ready_ms = now_ms(sweeper);
     uint64_t horizon = paused || thorough ? sentinels_look(sentinels, sweeper->jni) : 0;
     if (horizon > 0)
         note_collection(sweeper, horizon);
@@ -135,8 +138,11 @@ static void sweep_samples(struct sweeper *sweeper)
     struct agent *agent = sweeper->agent;
     uint64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     struct sweep sweep = {sweeper, now_ms(sweeper)};
-    /* Young samples can't have been cleared, unless collections are going by with no sentinel to show it. */
-    bool blind = !sentinels_are_ready(agent->sentinels) && sentinels_pauses(agent->sentinels) == sweeper->pauses_seen;
+    /*
+     * Young samples are left alone, since under -Xcheck:jni testing one while the collector marks makes it survive. The
+     * exception is a heap that has long been too full for a sentinel. ZGC's is, briefly, in every hurried cycle.
+     */
+    bool blind = sweep.now_ms > sweeper->ready_ms + NO_ROOM_RETRY_MS;
     ledger_sweep(agent->ledger, &(struct ledger_objects){is_dead, let_go, &sweep},
                  blind ? UINT64_MAX : sweeper->examined.below, sweeper->examined, sweep.now_ms);
     thinning_end_sweep(agent->thinning);

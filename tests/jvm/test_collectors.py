@@ -31,3 +31,15 @@ def test_short_lived_objects_are_never_live(product, profiled_jvm, jdk, collecto
 
     for _ in range(2):
         check_live(product.json("top", "--gc"))
+
+
+def test_questions_during_zgc_s_marking_do_not_make_churn_survive(product, profiled_jvm, default_jdk):
+    """In a heap that keeps filling up, where the agent often has no room for a sentinel."""
+    jvm = profiled_jvm("Sites", agent=f"interval={INTERVAL},rate=0", flags=collector_flags(default_jdk, "Z"))
+    jvm.ask("churn-forever")
+
+    def collected_often():
+        totals = product.json("status")["totals"]
+        assert totals["live_bytes"] < 16 * MIB
+        return totals["collections"] >= 60
+    wait_for(collected_often, "the collections")
