@@ -58,7 +58,7 @@ static json_t *totals_json(const struct summary *summary)
     return totals;
 }
 
-/* How far a site may be off beyond its stated error. The figure is the benchmark's worst; see docs/performance.md. */
+/* How far a site may be off beyond its stated error. The figure is the worst single run's; see docs/performance.md. */
 static double sampler_bias(const struct facts *facts)
 {
     return strtol(facts->java_version, NULL, 10) == 11 ? 0.3 : 0;
