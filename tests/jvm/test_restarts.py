@@ -46,7 +46,8 @@ def test_totals_and_garbage_outlive_a_clean_restart(product, daemon, start_daemo
 
 def test_after_a_kill_the_jvm_is_lost_then_running_and_the_gap_is_named(product, start_eager, start_jvm):
     daemon = start_eager()
-    jvm = start_jvm("Sites", agent=DENSE)
+    # The churn between two sweeps must fit under the cap, or kept samples are evicted and so are never replayed.
+    jvm = start_jvm("Sites", agent=DENSE + ",track=1048576")
     checkpoint = checkpoint_of(daemon, running(product))
     jvm.ask("keep", 16)
     jvm.ask("churn", 16)
@@ -74,6 +75,7 @@ def test_after_a_kill_the_jvm_is_lost_then_running_and_the_gap_is_named(product,
 
     assert running(product)["jvm"]["id"] == before["jvm"]["id"]
     after = product.json("top", "--gc")
+    assert after["totals"]["evicted_samples"] == 0
     (kept,) = [row for row in rows_at(after, "Sites.keep") if row["class"] == "byte[]"]
     assert kept["live_bytes"] == kept["alloc_bytes"] == pytest.approx(32 * MIB, rel=0.2)
     totals = after["totals"]
