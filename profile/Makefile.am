@@ -3,6 +3,7 @@ libprofile_la_SOURCES = \
 	estimate.c estimate.h \
 	facts.c facts.h \
 	group.c group.h \
+	history.c history.h \
 	intern.c intern.h \
 	memory.c memory.h \
 	outfile.c outfile.h \

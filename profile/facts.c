@@ -39,6 +39,9 @@ const struct fact fact_table[] = {
     FACT(heap_after_collection_bytes, FACT_NUMBER, "totals"),
     FACT(collections, FACT_NUMBER, "totals"),
     FACT(collection_ms, FACT_NUMBER, "totals"),
+    FACT(old_collections, FACT_NUMBER, "totals"),
+    FACT(old_collection_ms, FACT_NUMBER, "totals"),
+    FACT(resident_bytes, FACT_NUMBER, "totals"),
     FACT(totals_since_ms, FACT_NUMBER, "totals"),
     FACT(collected_samples, FACT_NUMBER, "totals"),
     FACT(dropped_samples, FACT_NUMBER, "totals"),
@@ -54,6 +57,7 @@ const struct fact fact_table[] = {
     FACT(out_of_memory_origin, FACT_NUMBER, NULL),
     FACT(out_of_memory_message, FACT_TEXT, NULL),
     FACT(examined_below, FACT_NUMBER, NULL),
+    FACT(confirmed_below, FACT_NUMBER, NULL),
     FACT(last_number, FACT_NUMBER, NULL),
     {0},
 };

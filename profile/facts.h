@@ -37,6 +37,10 @@ struct facts {
     int64_t collections; /* those that examined samples; with none, every sample is young */
     int64_t collection_ms;
     int64_t examined_below; /* samples numbered under this are live, and the others young */
+    /* Collections of the whole heap, the old generation included, and the last of them. */
+    int64_t old_collections, old_collection_ms;
+    int64_t confirmed_below; /* `examined_below` as that one left it: live samples under this have survived it */
+    int64_t resident_bytes;  /* of the process; 0 when unknown */
 
     /* The statistics. They count from `totals_since_ms`, which is the start or the last reset. */
     int64_t totals_since_ms;

@@ -22,7 +22,8 @@ enum group_order {
 struct group_options {
     enum group_by by;
     enum group_order order;
-    const char *app; /* as for site_text */
+    const char *app;    /* as for site_text */
+    const char *filter; /* unless NULL, only origins with this text in a frame or in their class count */
 };
 
 struct group_row {

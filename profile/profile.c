@@ -26,6 +26,7 @@ void profile_free(struct profile *profile)
     free(profile->samples.items);
     free(profile->recent.items);
     free(profile->frequent.items);
+    history_clear(&profile->history);
     free(profile);
 }
 

@@ -9,6 +9,7 @@
 
 #include "profile/estimate.h"
 #include "profile/facts.h"
+#include "profile/history.h"
 #include "profile/intern.h"
 
 enum {
@@ -77,6 +78,7 @@ struct profile {
      */
     struct profile_deaths frequent;
     struct estimate collected; /* all deaths since facts.totals_since_ms, by live weight */
+    struct history history;
 };
 
 /* Has the empty string and the empty stack, and nothing else. */

@@ -72,11 +72,12 @@ static int dispatch(int argc, char **argv)
         return print_command_help(*command);
     struct options options;
     int status = options_from_argv(&options, (*command)->syntax, argc, argv);
-    if (status != EXIT_DONE)
-        return status;
-    if (options.text[OPTION_VERSION])
-        return print_version();
-    return options.text[OPTION_HELP] ? print_command_help(*command) : (*command)->run(&options);
+    if (status == EXIT_DONE && options.text[OPTION_VERSION])
+        status = print_version();
+    else if (status == EXIT_DONE)
+        status = options.text[OPTION_HELP] ? print_command_help(*command) : (*command)->run(&options);
+    options_clear(&options);
+    return status;
 }
 
 static void do_nothing(int number)

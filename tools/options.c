@@ -1,9 +1,11 @@
 #include "tools/options.h"
 
+#include "profile/memory.h"
 #include "tools/message.h"
 #include "wire/settings.h"
 
 #include <getopt.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -50,12 +52,17 @@ static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_FORMAT] = {"format", 0, "hprof", "the file's format", parse_choice},
     [OPTION_AGENT] = {"agent", 0, "KEY=VALUE,...", "the agent's options, such as interval=64k"},
     [OPTION_GC] = {"gc", .help = "force a collection first, which pauses the JVM"},
+    [OPTION_PEAK] = {"peak", .help = "as it was at the heap's highest point"},
+    [OPTION_SINCE] = {"since", 0, "TIME", "judge only the last so long, such as 10m"},
+    [OPTION_FAIL_ON_GROWTH] = {"fail-on-growth", .help = "exit with status 1 if a site is growing"},
     [OPTION_SORT] = {"sort", 0, "live|alloc", "by live bytes (the default) or allocated bytes", parse_choice},
     [OPTION_RECENT] = {"recent", .help = "what died last"},
     [OPTION_FREQUENT] = {"frequent", .help = "what dies most (the default)"},
     [OPTION_BY] = {"by", 0, "site|stack|class", "what a row stands for; site by default", parse_choice},
     [OPTION_APP] = {"app", 0, "PREFIX", "blame the innermost frame that starts with PREFIX"},
+    [OPTION_FILTER] = {"filter", 0, "TEXT", "only stacks with TEXT in a frame or the class"},
     [OPTION_ROWS] = {"rows", 'n', "N", "show at most N rows", parse_count, UINT32_MAX, "a whole number, such as 20"},
+    [OPTION_WATCH] = {"watch", .help = "refresh in place, with allocation rates"},
     [OPTION_INTERVAL] = {"interval", 0, "SIZE", "mean bytes between samples; 0 samples everything", parse_size,
                          WIRE_INTERVAL_MAX, WIRE_INTERVAL_ALLOWED},
     [OPTION_RATE] = {"rate", 0, "N", "the most stack walks a second; 0 for no limit", parse_count, WIRE_RATE_MAX,
@@ -111,11 +118,12 @@ static int set_target(struct options *options, struct syntax syntax, const char 
 {
     if (syntax.operands == OPERANDS_NONE)
         return message_usage("%s takes no target, but got '%s'", command, text);
-    if (options->target)
+    if (options->target && syntax.operands != OPERANDS_TARGETS)
         return message_usage("%s takes one target, but got '%s' and '%s'", command, options->target, text);
     if (!*text)
         return message_usage("the target is empty; give a pid, a name, an id or a snapshot file");
-    options->target = text;
+    options->targets[options->target_count++] = text;
+    options->target = options->targets[0];
     return EXIT_DONE;
 }
 
@@ -124,7 +132,7 @@ int options_from_argv(struct options *options, struct syntax syntax, int argc, c
     char letters[2 * OPTION_COUNT + 3] = {0};
     struct option names[OPTION_COUNT + 1] = {0};
     describe(syntax, letters, names);
-    *options = (struct options){0};
+    *options = (struct options){.targets = memory_new((size_t)argc, sizeof *options->targets)};
     int status = EXIT_DONE;
     while (status == EXIT_DONE) {
         const char *word = argv[optind];
@@ -146,6 +154,20 @@ int options_from_argv(struct options *options, struct syntax syntax, int argc, c
     return status;
 }
 
+void options_clear(struct options *options)
+{
+    free(options->targets);
+}
+
+struct options options_for_target(const struct options *options, size_t index)
+{
+    struct options one = *options;
+    one.targets += index;
+    one.target_count = 1;
+    one.target = one.targets[0];
+    return one;
+}
+
 void options_print_help(FILE *out, struct syntax syntax)
 {
     for (int id = 0; id < OPTION_COUNT; id++) {
@@ -165,6 +187,8 @@ const char *options_socket_dir(const struct options *options)
 
 struct group_options options_grouping(const struct options *options, enum group_order order)
 {
-    return (struct group_options){
-        .by = (enum group_by)options->number[OPTION_BY], .order = order, .app = options->text[OPTION_APP]};
+    return (struct group_options){.by = (enum group_by)options->number[OPTION_BY],
+                                  .order = order,
+                                  .app = options->text[OPTION_APP],
+                                  .filter = options->text[OPTION_FILTER]};
 }

@@ -13,12 +13,17 @@ enum option_id {
     OPTION_FORMAT,
     OPTION_AGENT,
     OPTION_GC,
+    OPTION_PEAK,
+    OPTION_SINCE,
+    OPTION_FAIL_ON_GROWTH,
     OPTION_SORT,
     OPTION_RECENT,
     OPTION_FREQUENT,
     OPTION_BY,
     OPTION_APP,
+    OPTION_FILTER,
     OPTION_ROWS,
+    OPTION_WATCH,
     OPTION_INTERVAL,
     OPTION_RATE,
     OPTION_JSON,
@@ -30,12 +35,13 @@ enum option_id {
 
 #define TAKES(name) ((uint64_t)1 << OPTION_##name)
 #define TAKES_CLIENT (TAKES(JSON) | TAKES(SOCKET_DIR))
-#define TAKES_GROUPING (TAKES(BY) | TAKES(APP) | TAKES(ROWS))
+#define TAKES_GROUPING (TAKES(BY) | TAKES(APP) | TAKES(FILTER) | TAKES(ROWS))
 
 enum operands {
     OPERANDS_NONE,
     OPERANDS_TARGET,  /* at most one, before or after the options */
-    OPERANDS_PID,     /* the same, but only a pid will do */
+    OPERANDS_TARGETS, /* any number */
+    OPERANDS_PID,     /* at most one, and only a pid will do */
     OPERANDS_COMMAND, /* the first ends the options */
 };
 
@@ -48,12 +54,19 @@ struct syntax {
 struct options {
     const char *text[OPTION_COUNT]; /* NULL when not given, and "" for an option with no value */
     uint64_t number[OPTION_COUNT];  /* a number's value, or the index of a choice; 0 when not given */
-    const char *target;             /* or NULL */
+    const char *target;             /* the first, or NULL */
+    const char **targets;           /* all of them; options_clear frees the array */
+    size_t target_count;
     char **command;
 };
 
 /* argv[0] is the command's name. Returns an exit status, and has said why unless that is 0. */
 int options_from_argv(struct options *options, struct syntax syntax, int argc, char **argv);
+
+void options_clear(struct options *options);
+
+/* The same options, for one of their targets. */
+struct options options_for_target(const struct options *options, size_t index);
 
 void options_print_help(FILE *out, struct syntax syntax);
 
