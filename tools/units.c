@@ -47,11 +47,19 @@ struct words units_estimate(double bytes, double error, uint64_t samples)
         return units_size(bytes);
     if (samples < UNITS_FEW_SAMPLES)
         return words_of("at most %s", units_size(bytes + error).text);
-    int unit = scale(&bytes, 1024);
+    double larger = fmax(bytes, error / 10);
+    int unit = scale(&larger, 1024);
+    bytes = ldexp(bytes, -10 * unit);
     error = ldexp(error, -10 * unit);
     int places = unit > 0 && error < 0.095 ? 2 : decimals(fmin(bytes, 10 * error), unit);
     /* An error too small to show is rounded up, since 0 would claim an exact figure. */
     return words_of("%.*f ± %.*f %s", places, bytes, places, fmax(error, pow(10, -places)), size_units[unit]);
+}
+
+struct words units_change(double bytes, double error, bool plus)
+{
+    const char *sign = bytes <= -0.5 ? "-" : plus && bytes >= 0.5 ? "+" : "";
+    return words_of("%s%s", sign, units_estimate(fabs(bytes), error, UNITS_FEW_SAMPLES).text);
 }
 
 struct words units_count(double count)

@@ -2,6 +2,7 @@
 #ifndef TOOLS_UNITS_H
 #define TOOLS_UNITS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -17,6 +18,9 @@ struct words units_size(double bytes);
 
 /* 120 ± 16 MiB; "at most 2.0 MiB" from few samples; the plain size when it is exact */
 struct words units_estimate(double bytes, double error, uint64_t samples);
+
+/* -120 ± 16 MiB, and with `plus` +120 ± 16 MiB. The error may be larger than the change. */
+struct words units_change(double bytes, double error, bool plus);
 
 /* 950, 1.2k, 34M */
 struct words units_count(double count);

@@ -1,0 +1,207 @@
+#include "tools/verdict.h"
+
+#include "profile/memory.h"
+#include "profile/site.h"
+#include "profile/summary.h"
+#include "tools/view.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_running(const struct facts *facts)
+{
+    return strcmp(facts->state, FACT_RUNNING) == 0 && !*facts->incident_of;
+}
+
+static struct words window(const struct leaks *leaks)
+{
+    return units_duration((double)(leaks->to_ms - leaks->from_ms));
+}
+
+/* "com.acme.Cache.put:42 (byte[])" */
+static char *name_first(const struct profile *profile, const struct leaks *leaks, const char *app)
+{
+    const struct profile_origin *origin = &profile->origins[leaks->rows[0].sums.origin];
+    char site[SITE_TEXT_SIZE];
+    site_text(profile, origin->stack, app, site);
+    return memory_format("%s (%s)", site, profile_string(profile, origin->class_name));
+}
+
+static char *outlook(const struct facts *facts, const struct leaks *leaks)
+{
+    if (leaks->full_in_ms < 0 || facts->heap_max_bytes == 0)
+        return memory_format("%s", "");
+    struct words most = units_size((double)facts->heap_max_bytes);
+    if (leaks->full_in_ms < 1000)
+        return memory_format("; the heap of %s %s full", most.text, is_running(facts) ? "is" : "was");
+    return memory_format("; at this rate the heap of %s %s full in about %s", most.text,
+                         is_running(facts) ? "is" : "would have been", units_duration(leaks->full_in_ms).text);
+}
+
+static char *say_found(const struct profile *profile, const struct leaks *leaks, const char *app)
+{
+    const struct leaks_row *row = &leaks->rows[0];
+    char *name = name_first(profile, leaks, app), *end = outlook(&profile->facts, leaks);
+    char *others = leaks->growing < 2
+                       ? memory_format("%s", "")
+                       : memory_format(", and all %zu growing sites together by %s", leaks->growing,
+                                       units_change(leaks->growth.bytes_per_hour, leaks->growth.error, false).text);
+    char *text = memory_format("%s has been growing for %s by %s an hour%s%s.", name,
+                               units_duration((double)(leaks->to_ms - row->since_ms)).text,
+                               units_change(row->rate.bytes_per_hour, row->rate.error, false).text, others, end);
+    free(name);
+    free(others);
+    free(end);
+    return text;
+}
+
+static char *say_none(const struct leaks *leaks)
+{
+    if (leaks->outside.bytes_per_hour > 0)
+        return memory_format("No site has been growing in the last %s, but the process grows outside the Java heap by "
+                             "%s an hour.",
+                             window(leaks).text,
+                             units_change(leaks->outside.bytes_per_hour, leaks->outside.error, false).text);
+    return memory_format("No site has been growing in the last %s.", window(leaks).text);
+}
+
+static char *say_too_short(const struct facts *facts, const struct leaks *leaks)
+{
+    bool narrowed = facts->time_ms - facts->start_ms >= LEAKS_SPAN_MIN_MS && leaks->from_ms > facts->start_ms;
+    return memory_format("Too little data: a verdict takes at least %s and this is only %s, so %s.",
+                         units_duration(LEAKS_SPAN_MIN_MS).text, window(leaks).text,
+                         narrowed            ? "look at a longer time"
+                         : is_running(facts) ? "ask again later"
+                                             : "let the program run for longer");
+}
+
+static const char *more_samples(const struct facts *facts)
+{
+    if (!is_running(facts))
+        return "let the program run for longer, or with a smaller interval among the agent's options";
+    if (!facts->sampling)
+        return "resume sampling with 'heapsamplectl start'";
+    return "ask again later, or take more samples with a smaller 'heapsamplectl start --interval'";
+}
+
+static char *say_too_few(const struct profile *profile, const struct leaks *leaks, const char *app)
+{
+    char *name = name_first(profile, leaks, app);
+    char *text = memory_format("Too little data: %s may be growing, but its samples are too few to tell, so %s.", name,
+                               more_samples(&profile->facts));
+    free(name);
+    return text;
+}
+
+/* A snapshot of a running JVM can't tell whether that still runs, so the advice must suit both. */
+static char *say_unconfirmed(const struct profile *profile, const struct leaks *leaks, const char *app)
+{
+    const char *advice = is_running(&profile->facts)
+                             ? "'heapsamplectl leaks --gc' on the running JVM settles it at the price of one pause"
+                             : "next time, 'heapsamplectl leaks --gc' while the JVM runs, or a System.gc() before it "
+                               "ends, settles it at the price of one pause";
+    if (leaks->count == 0 || leaks->rows[0].verdict != LEAKS_UNKNOWN || leaks->rows[0].rate.bytes_per_hour <= 0)
+        return memory_format("No verdict, because the old generation was not collected in the last %s; %s.",
+                             window(leaks).text, advice);
+    char *name = name_first(profile, leaks, app);
+    struct leaks_rate rate = leaks->rows[0].rate;
+    char *text = memory_format("No verdict: %s seems to grow by %s an hour, but that may be garbage until the old "
+                               "generation is collected; %s.",
+                               name, units_change(rate.bytes_per_hour, rate.error, false).text, advice);
+    free(name);
+    return text;
+}
+
+char *verdict_sentence(const struct profile *profile, const struct leaks *leaks, const char *app)
+{
+    switch (leaks->answer) {
+    case LEAKS_FOUND:
+        return say_found(profile, leaks, app);
+    case LEAKS_NONE:
+        return say_none(leaks);
+    case LEAKS_TOO_SHORT:
+        return say_too_short(&profile->facts, leaks);
+    case LEAKS_UNCONFIRMED:
+        return say_unconfirmed(profile, leaks, app);
+    case LEAKS_TOO_FEW:
+        return say_too_few(profile, leaks, app);
+    case LEAKS_NO_SAMPLES:
+        break;
+    }
+    return memory_format("Too little data: there are no samples, so %s.", more_samples(&profile->facts));
+}
+
+char *verdict_outside(const struct profile *profile, const struct leaks *leaks)
+{
+    if (leaks->outside.bytes_per_hour <= 0)
+        return NULL;
+    char *pid = is_running(&profile->facts) ? memory_format("%" PRId64, profile->facts.pid) : memory_format("PID");
+    char *text = memory_format(
+        "The process grows outside the Java heap by %s an hour, where no sample can see it. Look at direct buffers "
+        "('heapsamplectl top --filter DirectByteBuffer' shows who holds them), at metaspace ('jcmd %s VM.metaspace') "
+        "and at the number of threads ('jcmd %s Thread.print'). In a JVM started with "
+        "-XX:NativeMemoryTracking=summary, 'jcmd %s VM.native_memory' accounts for all three. What it does not "
+        "explain is malloc in native code, such as an Inflater that is never closed.",
+        units_change(leaks->outside.bytes_per_hour, leaks->outside.error, false).text, pid, pid, pid);
+    free(pid);
+    return text;
+}
+
+bool verdict_is_settled(const struct leaks *leaks)
+{
+    return leaks->answer == LEAKS_FOUND || leaks->answer == LEAKS_NONE;
+}
+
+static json_t *whole(double value)
+{
+    return json_integer(value < 0 ? -estimate_round(-value) : estimate_round(value));
+}
+
+static json_t *with_rate(json_t *object, struct leaks_rate rate)
+{
+    json_object_set_new(object, "bytes_per_hour", whole(rate.bytes_per_hour));
+    json_object_set_new(object, "bytes_per_hour_error", whole(rate.error));
+    return object;
+}
+
+json_t *verdict_json(const struct profile *profile, const struct leaks *leaks, const char *app)
+{
+    static const char *const answers[] = {
+        [LEAKS_FOUND] = "growing",           [LEAKS_NONE] = "none",
+        [LEAKS_TOO_SHORT] = "too_short",     [LEAKS_NO_SAMPLES] = "no_samples",
+        [LEAKS_UNCONFIRMED] = "unconfirmed", [LEAKS_TOO_FEW] = "too_few_samples",
+    };
+    char *sentence = verdict_sentence(profile, leaks, app), *advice = verdict_outside(profile, leaks);
+    json_t *outside = advice ? with_rate(json_pack("{s:s}", "advice", advice), leaks->outside) : json_null();
+    json_t *json = json_pack("{s:s, s:s, s:{s:I, s:I}, s:o, s:o, s:o}", "sentence", sentence, "answer",
+                             answers[leaks->answer], "window", "from_ms", (json_int_t)leaks->from_ms, "to_ms",
+                             (json_int_t)leaks->to_ms, "growth", with_rate(json_object(), leaks->growth), "full_in_ms",
+                             leaks->full_in_ms < 0 ? json_null() : whole(leaks->full_in_ms), "outside_heap", outside);
+    free(sentence);
+    free(advice);
+    return json;
+}
+
+json_t *verdict_row_json(const struct profile *profile, const struct leaks_row *row, const char *app)
+{
+    const struct profile_origin *origin = &profile->origins[row->sums.origin];
+    char site[SITE_TEXT_SIZE];
+    site_text(profile, origin->stack, app, site);
+    json_t *json = json_pack("{s:s, s:s, s:s}", "site", site, "class", profile_string(profile, origin->class_name),
+                             "verdict", leaks_verdict_name(row->verdict));
+    with_rate(json, row->rate);
+    json_object_set_new(json, "since_ms", json_integer(row->since_ms));
+    json_object_set_new(json, "samples", json_integer((json_int_t)group_samples(&row->sums)));
+    view_set_estimate(json, "live", &row->sums.live, &row->sums.basis);
+    json_object_set_new(json, "unconfirmed_bytes", whole(row->unconfirmed_bytes));
+    view_set_estimate(json, "alloc", &row->sums.allocated, &row->sums.allocated);
+    json_t *curve = json_array();
+    for (size_t i = 0; i < LEAKS_CURVE_POINTS; i++)
+        json_array_append_new(curve, whole(row->curve[i]));
+    json_object_set_new(json, "curve", curve);
+    json_object_set_new(json, "stack", summary_stack_json(profile, origin->stack));
+    json_object_set_new(json, "stack_truncated", json_boolean(profile_stack(profile, origin->stack).truncated));
+    return json;
+}
