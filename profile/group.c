@@ -3,8 +3,28 @@
 #include "profile/memory.h"
 #include "profile/site.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+static void add_live(struct group_row *row, const struct estimate *part, double age_ms, double oldest_ms)
+{
+    estimate_merge(&row->live, part);
+    if (row->live.bytes > 0)
+        row->age_ms += (age_ms - row->age_ms) * part->bytes / row->live.bytes;
+    row->oldest_ms = fmax(row->oldest_ms, oldest_ms);
+}
+
+static void add_sample(struct group_row *row, const struct profile *profile, const struct profile_sample *sample)
+{
+    struct estimate part = {0};
+    estimate_add(&part, sample->size, sample->live_weight);
+    double age_ms = fmax(0, (double)profile->facts.time_ms - (double)sample->birth_ms);
+    if (profile_is_live(profile, sample))
+        add_live(row, &part, age_ms, age_ms);
+    else
+        estimate_merge(&row->young, &part);
+}
 
 static void add_garbage(struct group_row *row, const struct estimate *part, double lifetime_ms, int64_t death_ms)
 {
@@ -58,11 +78,8 @@ static struct group_row *origin_rows(const struct profile *profile, enum group_o
     struct group_row *rows = memory_new(profile->origin_keys.count, sizeof *rows);
     for (uint32_t i = 0; i < profile->origin_keys.count; i++)
         rows[i] = (struct group_row){.origin = i, .allocated = profile->origins[i].allocated};
-    for (size_t i = 0; i < profile->samples.count; i++) {
-        const struct profile_sample *sample = &profile->samples.items[i];
-        struct group_row *row = &rows[sample->origin];
-        estimate_add(profile_is_live(profile, sample) ? &row->live : &row->young, sample->size, sample->live_weight);
-    }
+    for (size_t i = 0; i < profile->samples.count; i++)
+        add_sample(&rows[profile->samples.items[i].origin], profile, &profile->samples.items[i]);
     if (is_garbage(order))
         add_deaths(profile, order, rows);
     return rows;
@@ -105,16 +122,48 @@ static uint32_t row_of(struct intern *keys, const struct profile *profile, uint3
 
 static void merge(struct group_row *row, const struct group_row *part)
 {
-    estimate_merge(&row->live, &part->live);
+    add_live(row, &part->live, part->age_ms, part->oldest_ms);
     estimate_merge(&row->young, &part->young);
     estimate_merge(&row->allocated, &part->allocated);
     add_garbage(row, &part->garbage, part->lifetime_ms, part->last_death_ms);
 }
 
+bool *group_filter(const struct profile *profile, const char *text)
+{
+    bool *kept = memory_new(profile->origin_keys.count, sizeof *kept);
+    bool *frames = memory_new(profile->frames.count, sizeof *frames);
+    char name[SITE_TEXT_SIZE];
+    for (uint32_t i = 0; text && i < profile->frames.count; i++) {
+        site_frame_text(profile, i, name);
+        frames[i] = strstr(name, text);
+    }
+    for (uint32_t i = 0; i < profile->origin_keys.count; i++) {
+        struct profile_stack stack = profile_stack(profile, profile->origins[i].stack);
+        kept[i] = !text || strstr(profile_string(profile, profile->origins[i].class_name), text);
+        for (uint32_t at = 0; !kept[i] && at < stack.depth; at++)
+            kept[i] = frames[stack.frames[at]];
+    }
+    free(frames);
+    return kept;
+}
+
+/* Moves the rows whose origins match to the front, and returns how many they are. */
+static size_t keep_matching(const struct profile *profile, const char *filter, struct group_row *items, size_t count)
+{
+    bool *kept = group_filter(profile, filter);
+    size_t matching = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (kept[items[i].origin])
+            items[matching++] = items[i];
+    }
+    free(kept);
+    return matching;
+}
+
 struct group_rows group_profile(const struct profile *profile, struct group_options options)
 {
-    size_t count = profile->origin_keys.count;
     struct group_row *items = origin_rows(profile, options.order);
+    size_t count = keep_matching(profile, options.filter, items, profile->origin_keys.count);
     /* Sorted first, so that the origin that opens a row is its heaviest. Rows are then merged in place. */
     qsort_r(items, count, sizeof *items, heavier_first, &options.order);
     struct intern keys = {0};

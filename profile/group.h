@@ -30,6 +30,8 @@ struct group_row {
     uint32_t origin; /* its heaviest, by the order */
     struct estimate live, young, allocated;
     struct estimate basis; /* for the errors of `live` and `young`; see estimate_basis */
+    /* Of the live samples at facts.time_ms, and 0 with none: the mean, weighted by bytes, and the greatest. */
+    double age_ms, oldest_ms;
     /* These three are filled only when the order is that of a garbage store. */
     struct estimate garbage; /* `samples` counts the store's entries */
     double lifetime_ms;      /* from birth until found dead: the mean, weighted by bytes */
@@ -42,6 +44,9 @@ struct group_rows {
 };
 
 struct group_rows group_profile(const struct profile *profile, struct group_options options);
+
+/* A flag for each origin: whether a frame of its stack or its class has `text`, which may be NULL. The caller frees. */
+bool *group_filter(const struct profile *profile, const char *text);
 
 /* All samples behind a row. A reset clears the totals and leaves what is live, so either may have more. */
 uint64_t group_samples(const struct group_row *row);

@@ -61,7 +61,7 @@ static void tear_down(void)
 static void group(enum group_by by, enum group_order order, const char *app)
 {
     free(rows.items);
-    rows = group_profile(profile, (struct group_options){by, order, app});
+    rows = group_profile(profile, (struct group_options){.by = by, .order = order, .app = app});
 }
 
 START_TEST(a_site_sums_its_stacks_and_names_the_heaviest)
@@ -129,6 +129,35 @@ START_TEST(frequent_entries_share_the_collected_bytes_equally)
 }
 END_TEST
 
+START_TEST(a_filter_keeps_origins_by_any_frame_or_by_class)
+{
+    static const struct {
+        const char *text;
+        size_t count;
+        double live_bytes;
+    } cases[] = {
+        {"Arrays.m", 2, 2500}, {"acme.", 3, 3000}, {"int[", 1, 2500}, {"ArrayList", 1, 2000}, {"absent", 0, 0}};
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+        free(rows.items);
+        rows = group_profile(profile, (struct group_options){.filter = cases[i].text});
+        ck_assert_uint_eq(rows.count, cases[i].count);
+        ck_assert_double_eq(rows.count ? rows.items[0].live.bytes : 0, cases[i].live_bytes);
+    }
+}
+END_TEST
+
+START_TEST(age_is_weighed_by_live_bytes)
+{
+    profile->facts.time_ms = 9000;
+    profile->samples.items[1].birth_ms = 6000;
+    group(GROUP_BY_SITE, GROUP_LIVE, NULL);
+    ck_assert_double_eq_tol(rows.items[0].age_ms, 5000, 1e-6);
+    ck_assert_double_eq(rows.items[0].oldest_ms, 9000);
+    ck_assert_uint_eq(rows.items[2].origin, churned);
+    ck_assert_double_eq(rows.items[2].oldest_ms, 0);
+}
+END_TEST
+
 void unit_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
@@ -138,4 +167,6 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, live_samples_still_count_after_a_reset);
     tcase_add_test(tests, recent_garbage_is_weighed_by_its_samples);
     tcase_add_test(tests, frequent_entries_share_the_collected_bytes_equally);
+    tcase_add_test(tests, a_filter_keeps_origins_by_any_frame_or_by_class);
+    tcase_add_test(tests, age_is_weighed_by_live_bytes);
 }
