@@ -1,5 +1,7 @@
 noinst_LTLIBRARIES = libprofile.la
 libprofile_la_SOURCES = \
+	diff.c diff.h \
+	diff_places.c diff_places.h \
 	estimate.c estimate.h \
 	facts.c facts.h \
 	group.c group.h \

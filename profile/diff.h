@@ -9,15 +9,24 @@ struct diff_row {
     struct group_row before, after;
     bool in_before, in_after;
     bool moved;           /* matched by method and class, because its line differs */
+    bool summed;          /* moved, and a side has several lines, so the row stands for them all */
     double change, error; /* of the bytes that the order names; `error` is half of a 95% interval */
 };
 
 struct diff_rows {
     struct diff_row *items; /* the caller frees it */
     size_t count;
+    struct diff_row total; /* of all rows; its origins mean nothing */
+    bool same_jvm;         /* so the samples that both sides hold add nothing to the errors */
 };
 
-/* The largest change comes first. The order is GROUP_LIVE or GROUP_ALLOCATED. */
+/*
+ * The largest change comes first. The order is GROUP_LIVE or GROUP_ALLOCATED, and rows are by site, stack or class.
+ * Rows that have none of those bytes on either side are left out.
+ */
 struct diff_rows diff_profiles(const struct profile *before, const struct profile *after, struct group_options options);
+
+/* Whether sampling noise alone could have made the change. */
+bool diff_within_error(const struct diff_row *row);
 
 #endif

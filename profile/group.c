@@ -120,7 +120,7 @@ static uint32_t row_of(struct intern *keys, const struct profile *profile, uint3
     return intern_add(keys, &key, sizeof key.class_name + strlen(key.site));
 }
 
-static void merge(struct group_row *row, const struct group_row *part)
+void group_merge(struct group_row *row, const struct group_row *part)
 {
     add_live(row, &part->live, part->age_ms, part->oldest_ms);
     estimate_merge(&row->young, &part->young);
@@ -173,7 +173,7 @@ struct group_rows group_profile(const struct profile *profile, struct group_opti
         if (row == known)
             items[row] = items[i];
         else
-            merge(&items[row], &items[i]);
+            group_merge(&items[row], &items[i]);
     }
     struct group_rows rows = {.items = items};
     struct estimate raised = profile_raised(profile);

@@ -48,6 +48,9 @@ struct group_rows group_profile(const struct profile *profile, struct group_opti
 /* A flag for each origin: whether a frame of its stack or its class has `text`, which may be NULL. The caller frees. */
 bool *group_filter(const struct profile *profile, const char *text);
 
+/* Adds all of `part` to `row`, but for its origin and its basis. */
+void group_merge(struct group_row *row, const struct group_row *part);
+
 /* All samples behind a row. A reset clears the totals and leaves what is live, so either may have more. */
 uint64_t group_samples(const struct group_row *row);
 
