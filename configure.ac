@@ -34,6 +34,7 @@ AM_CONDITIONAL([UNITS_ENABLED], [test "$with_systemdsystemunitdir" != no])
 
 HS_FIND_JDK
 AC_CHECK_HEADER([uthash.h], [], [HS_MISSING([uthash], [uthash-dev])])
+AC_SEARCH_LIBS([dlsym], [dl])
 AC_CHECK_HEADER([xxhash.h], [], [HS_MISSING([xxHash], [libxxhash-dev])])
 HS_LIBRARY([ZLIB], [zlib], [zlib], [zlib1g-dev])
 HS_LIBRARY([LIBEVENT], [libevent >= 2.1], [libevent], [libevent-dev])

@@ -11,6 +11,7 @@ libagent_la_SOURCES = \
 	names.c names.h \
 	options.c options.h \
 	oversampling.c oversampling.h \
+	process.c process.h \
 	sender.c sender.h \
 	thinning.c thinning.h \
 	tracked.c tracked.h
@@ -20,11 +21,13 @@ pkglib_LTLIBRARIES = libheapsample.la
 libheapsample_la_SOURCES = \
 	agent.c agent.h \
 	capture.c capture.h \
+	hotspot.c hotspot.h \
 	runtime.c runtime.h \
 	sampler.c sampler.h \
 	sentinels.c sentinels.h \
-	sweeper.c sweeper.h \
-	symbols.c symbols.h
+	sweeper.c sweeper.h sweeper_private.h sweeper_orders.c sweeper_watch.c \
+	symbols.c symbols.h \
+	whole_heap.c whole_heap.h
 libheapsample_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS)
 # JVMTI fixes the parameters of its callbacks.
 libheapsample_la_CFLAGS = $(AM_CFLAGS) -Wno-unused-parameter

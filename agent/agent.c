@@ -138,11 +138,13 @@ static void JNICALL on_exhaustion(jvmtiEnv *jvmti, JNIEnv *jni, jint flags, cons
 
 static void JNICALL on_pause_start(jvmtiEnv *jvmti)
 {
+    whole_heap_pause_started(&the_agent.whole_heap);
     sentinels_pause_started(the_agent.sentinels, ledger_next_number(the_agent.ledger));
 }
 
 static void JNICALL on_pause_end(jvmtiEnv *jvmti)
 {
+    whole_heap_pause_ended(&the_agent.whole_heap);
     sentinels_pause_ended(the_agent.sentinels);
     bell_ring(&the_agent.sweeper_bell);
 }

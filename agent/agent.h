@@ -4,6 +4,7 @@
 
 #include "agent/bell.h"
 #include "agent/options.h"
+#include "agent/whole_heap.h"
 
 #include <jvmti.h>
 #include <stdatomic.h>
@@ -24,6 +25,7 @@ struct agent {
     struct thinning *thinning;
     struct sampler *sampler;
     struct sentinels *sentinels;
+    struct whole_heap whole_heap;
     struct sweeper *sweeper;
     struct sender *_Atomic sender; /* the sweeper is running before this is set */
 };

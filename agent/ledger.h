@@ -71,6 +71,9 @@ struct ledger_objects {
     void *context;
 };
 
+/* A number that parts the tracked samples: those under it were taken before `time_ms`. */
+uint64_t ledger_number_at(struct ledger *ledger, uint64_t time_ms);
+
 /* Reports and removes the dead among the samples numbered under `test_below`, and then reports `examined`. */
 void ledger_sweep(struct ledger *ledger, const struct ledger_objects *objects, uint64_t test_below,
                   struct wire_examined examined, uint64_t now_ms);

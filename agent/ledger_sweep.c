@@ -10,6 +10,18 @@ static size_t tracked_count(struct ledger *ledger)
     return count;
 }
 
+uint64_t ledger_number_at(struct ledger *ledger, uint64_t time_ms)
+{
+    uint64_t next_number = ledger_next_number(ledger);
+    size_t count = tracked_count(ledger);
+    /* From the start, since threads overtake each other between reading the clock and getting a number. */
+    for (size_t i = 0; i < count && ledger->samples[i].number < next_number; i++) {
+        if (ledger->samples[i].time_ms >= time_ms)
+            return ledger->samples[i].number;
+    }
+    return next_number;
+}
+
 /* Queues the changes as records like `model`, which is a DEATHS or a REWEIGH. */
 static void queue_changes(struct ledger *ledger, size_t changes, struct wire_record model)
 {

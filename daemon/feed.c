@@ -114,6 +114,9 @@ static void set_examined(struct feed *feed, const struct wire_examined *examined
     facts->examined_below = (int64_t)examined->below;
     facts->collections = (int64_t)examined->collections;
     facts->collection_ms = examined->collections > 0 ? since_1970(feed, examined->time_ms) : 0;
+    facts->old_collections = (int64_t)examined->old.collections;
+    facts->old_collection_ms = examined->old.collections > 0 ? since_1970(feed, examined->old.time_ms) : 0;
+    facts->confirmed_below = (int64_t)examined->old.below;
 }
 
 static void set_status(struct feed *feed, const uint64_t gauges[WIRE_GAUGES])
@@ -131,6 +134,7 @@ static void set_status(struct feed *feed, const uint64_t gauges[WIRE_GAUGES])
     facts->heap_after_collection_bytes = (int64_t)gauges[WIRE_HEAP_AFTER_COLLECTION];
     facts->agent_cpu_ns = (int64_t)gauges[WIRE_AGENT_CPU_NS];
     facts->process_cpu_ns = (int64_t)gauges[WIRE_PROCESS_CPU_NS];
+    facts->resident_bytes = (int64_t)gauges[WIRE_RESIDENT_BYTES];
     facts->agent_bytes = (int64_t)gauges[WIRE_AGENT_BYTES];
     facts->evicted_samples = (int64_t)gauges[WIRE_EVICTED_SAMPLES];
     facts->stackless_samples = estimate_round((double)gauges[WIRE_STACKLESS_SAMPLES] + (double)facts->folded_samples);

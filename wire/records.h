@@ -123,11 +123,19 @@ struct wire_reweigh {
     const float *live_weights;
 };
 
+/* The collections of the whole heap, the old generation included, whose deaths have all been sent. */
+struct wire_old {
+    uint64_t collections;
+    uint64_t time_ms; /* of the last of them */
+    uint64_t below;   /* tracked samples numbered under this have survived it */
+};
+
 /* Follows a sweep's deaths. Tracked samples numbered under `below` are live, and the others young. */
 struct wire_examined {
     uint64_t below;
     uint64_t collections; /* those that the agent has seen examine its samples */
     uint64_t time_ms;     /* of the last of them */
+    struct wire_old old;
 };
 
 /* Also an EXAMINED for the replayed samples. */
@@ -161,6 +169,7 @@ enum wire_gauge {
     WIRE_AGENT_BYTES,
     WIRE_EVICTED_SAMPLES,   /* not tracked, or no longer, because of the cap */
     WIRE_STACKLESS_SAMPLES, /* sent with stack 0 */
+    WIRE_RESIDENT_BYTES,    /* of the process; 0 when unknown */
     WIRE_GAUGES
 };
 

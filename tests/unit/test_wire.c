@@ -37,14 +37,14 @@ static struct wire_record any_record(uint64_t *seed, uint64_t after)
     const struct wire_record records[] = {
         {WIRE_HELLO, .hello = {WIRE_VERSION, ~n[0], time_ms, count & 1, text, other, text, other, other, text, text}},
         {.type = WIRE_REPLAY_BEGIN},
-        {WIRE_REPLAY_END, .replay_end = {n[0], {n[1], n[2], time_ms}}},
+        {WIRE_REPLAY_END, .replay_end = {n[0], {n[1], n[2], time_ms, {n[3], time_ms / 2, n[4]}}}},
         {WIRE_STRING, .string = {n[0], text}},
         {WIRE_FRAME, .frame = {n[0], n[1], n[2], n[3], n[4], small - 2}},
         {WIRE_STACK, .stack = {n[0], small & 1, count, n}},
         {WIRE_SAMPLE, .sample = {n[0], time_ms, n[1], n[2], n[3], n[4], time_ms / 64, small, 7, weights[count % LIST]}},
         {WIRE_DEATHS, .deaths = {time_ms, count, n}},
         {WIRE_REWEIGH, .reweigh = {count, n, weights}},
-        {WIRE_EXAMINED, .examined = {n[0], n[1], time_ms}},
+        {WIRE_EXAMINED, .examined = {n[0], n[1], time_ms, {n[1] / 2, time_ms / 2, n[0] / 2}}},
         {WIRE_STATUS, .status = {{time_ms, 1, n[0], n[1], [WIRE_GAUGES - 1] = n[2]}}},
         {WIRE_REPLY, .reply = {n[0], text}},
         {.type = WIRE_GOODBYE},
@@ -114,10 +114,32 @@ START_TEST(other_releases_may_have_more_types_and_more_or_fewer_fields)
     size_t used = 0;
     ck_assert_int_eq(decode(BYTES("\x63\x02xy\x0D\x00"), &record, &used), WIRE_SKIPPED);
     ck_assert_uint_eq(used, 4);
-    ck_assert_int_eq(decode(BYTES("\x0A\x05\x01\x02\x03\x04\x05"), &record, &used), WIRE_DECODED);
-    ck_assert(used == 7 && record.examined.below == 1 && record.examined.time_ms == 3);
+    ck_assert_int_eq(decode(BYTES("\x0A\x08\x01\x02\x03\x04\x05\x06\x07\x08"), &record, &used), WIRE_DECODED);
+    ck_assert(used == 10 && record.examined.below == 1 && record.examined.time_ms == 3);
+    ck_assert(record.examined.old.collections == 4 && record.examined.old.time_ms == 5);
+    ck_assert_uint_eq(record.examined.old.below, 6);
     ck_assert_int_eq(decode(BYTES("\x0A\x01\x09"), &record, &used), WIRE_DECODED);
     ck_assert(record.examined.below == 9 && record.examined.time_ms == 0);
+}
+END_TEST
+
+START_TEST(an_agent_that_knows_no_old_collections_confirms_nothing)
+{
+    struct wire_record record;
+    size_t used = 0;
+    memset(&record, 1, sizeof record);
+    ck_assert_int_eq(decode(BYTES("\x0A\x03\x09\x02\x03"), &record, &used), WIRE_DECODED);
+    ck_assert_mem_eq(&record.examined, &((struct wire_examined){9, 2, 3, {0}}), sizeof record.examined);
+    memset(&record, 1, sizeof record);
+    ck_assert_int_eq(decode(BYTES("\x03\x04\x0B\x09\x02\x03"), &record, &used), WIRE_DECODED);
+    ck_assert_mem_eq(&record.replay_end.examined, &((struct wire_examined){9, 2, 3, {0}}), sizeof record.examined);
+    memset(&record, 1, sizeof record);
+    ck_assert_int_eq(decode(BYTES("\x0B\x0F"
+                                  "123456789abcdef"),
+                            &record, &used),
+                     WIRE_DECODED);
+    ck_assert_uint_eq(record.status.gauges[WIRE_STACKLESS_SAMPLES], 'f');
+    ck_assert_uint_eq(record.status.gauges[WIRE_RESIDENT_BYTES], 0);
 }
 END_TEST
 
@@ -202,6 +224,7 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, a_stream_survives_a_round_trip_and_may_be_split_at_any_byte);
     tcase_add_test(tests, damaged_records_are_never_read_past_their_end);
     tcase_add_test(tests, other_releases_may_have_more_types_and_more_or_fewer_fields);
+    tcase_add_test(tests, an_agent_that_knows_no_old_collections_confirms_nothing);
     tcase_add_loop_test(tests, an_invalid_record_is_refused_with_its_reason, 0,
                         sizeof invalid_records / sizeof invalid_records[0]);
     tcase_add_test(tests, a_record_that_does_not_fit_leaves_nothing);

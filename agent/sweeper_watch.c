@@ -1,0 +1,69 @@
+/* How the sweeper learns what the collector has done. */
+#include "agent/ledger.h"
+#include "agent/sentinels.h"
+#include "agent/sweeper_private.h"
+
+/* In a full heap, our allocation could set off a collection after every collection, or -XX:+ExitOnOutOfMemoryError. */
+static void place_sentinel(struct sweeper *sweeper)
+{
+    struct agent *agent = sweeper->agent;
+    bool heap_is_full = sweeper->heap.used > sweeper->heap.max - sweeper->heap.max / 32;
+    if (sentinels_are_ready(agent->sentinels) || heap_is_full || sweeper->finishing ||
+        agent_time_ms(sweeper->agent) < sweeper->next_sentinel_ms)
+        return;
+    uint64_t pauses = sentinels_pauses(agent->sentinels);
+    bool placed = sentinels_place(agent->sentinels, sweeper->jni, ledger_next_number(agent->ledger));
+    /* Parallel counts an empty survivor space as free, so there a full heap shows only by the pause that we cause. */
+    bool crowded = sweeper->heap.used > sweeper->heap.max / 5 * 4 && sentinels_pauses(agent->sentinels) > pauses;
+    if (!placed || crowded)
+        sweeper->next_sentinel_ms = agent_time_ms(sweeper->agent) + NO_ROOM_RETRY_MS;
+}
+
+void sweeper_note_collection(struct sweeper *sweeper, uint64_t horizon)
+{
+    if (horizon > sweeper->examined.below)
+        sweeper->examined.below = horizon;
+    sweeper->examined.collections++;
+    sweeper->examined.time_ms = agent_time_ms(sweeper->agent);
+    sweeper->heap_after_collection = sweeper->heap.used;
+    sweeper->collection_unswept = true;
+}
+
+void sweeper_note_old_collection(struct sweeper *sweeper, uint64_t time_ms)
+{
+    struct wire_examined *examined = &sweeper->examined;
+    uint64_t born_before = ledger_number_at(sweeper->agent->ledger, time_ms);
+    uint64_t below = born_before < examined->below ? born_before : examined->below;
+    if (below > examined->old.below)
+        examined->old.below = below;
+    examined->old.collections++;
+    examined->old.time_ms = time_ms;
+    sweeper->collection_unswept = sweeper->old_unswept = true;
+}
+
+/* The whole heap is asked about first, then sentinels, and samples last, or a dead sample could pass for live. */
+void sweeper_watch(struct sweeper *sweeper, bool thorough)
+{
+    struct sentinels *sentinels = sweeper->agent->sentinels;
+    uint64_t now = agent_time_ms(sweeper->agent);
+    uint64_t age_ms = 0;
+    bool old = whole_heap_was_collected(&sweeper->agent->whole_heap, &age_ms);
+    uint64_t pauses = sentinels_pauses(sentinels);
+    bool paused = pauses != sweeper->pauses_seen;
+    if (paused) {
+        sweeper->pauses_seen = pauses;
+        sweeper->pause_ms = now;
+        sweeper->pause_unswept = true;
+    }
+    runtime_heap_read(&sweeper->heap, sweeper->jni);
+    place_sentinel(sweeper);
+    if (sentinels_are_ready(sentinels))
+        sweeper->ready_ms = agent_time_ms(sweeper->agent);
+    uint64_t horizon = paused || old || thorough ? sentinels_look(sentinels, sweeper->jni) : 0;
+    if (horizon > 0)
+        sweeper_note_collection(sweeper, horizon);
+    if (old)
+        sweeper_note_old_collection(sweeper, now > age_ms ? now - age_ms : 0);
+    else if (horizon > 0 && sweeper->agent->whole_heap.sign == WHOLE_HEAP_ALWAYS)
+        sweeper_note_old_collection(sweeper, now);
+}

@@ -1,0 +1,90 @@
+"""The agent tells the collections of the whole heap from the young ones."""
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import MIB, collector_flags, rows_at, wait_for
+
+KEPT = 16 * MIB
+COLLECTORS = ["G1", "Parallel", "Serial", "Z", "Shenandoah"]
+
+# Under -Xcheck:jni, testing a weak reference while a concurrent collector marks keeps its object alive.
+UNCHECKED = "-XX:-CheckJNICalls"
+AGENT = "interval=64k,rate=0"
+
+
+def old_collections(product):
+    return product.json("status")["totals"]["old_collections"]
+
+
+def view_after(product, count):
+    """The first view that counts more than `count` old collections."""
+    def counted():
+        view = product.json("top")
+        return view["totals"]["old_collections"] > count and view
+    return wait_for(counted, "an old collection")
+
+
+def kept(view):
+    return sum(row["live_bytes"] for row in rows_at(view, "Sites.keep") if row["class"] == "byte[]")
+
+
+def promote_and_release(product, jvm):
+    """Leaves dead objects in the old generation, and returns the count of old collections."""
+    jvm.ask("keep", KEPT // MIB)
+    before = old_collections(product)
+    view = product.json("top", "--gc")
+    assert view["totals"]["old_collections"] > before
+    assert kept(view) == pytest.approx(KEPT, rel=0.5)
+    jvm.ask("release")
+    return old_collections(product)
+
+
+def churn_through(product, jvm, collections):
+    wanted = product.json("status")["totals"]["collections"] + collections
+    wait_for(lambda: jvm.ask("churn", 32) and product.json("status")["totals"]["collections"] >= wanted, "collections")
+
+
+@pytest.mark.parametrize("collector", COLLECTORS)
+def test_system_gc_counts_once_its_deaths_are_known(product, profiled_jvm, jdk, collector):
+    jvm = profiled_jvm("Sites", jdk=jdk, agent=AGENT, flags=[*collector_flags(jdk, collector), UNCHECKED, "-Xmx1g"])
+    count = promote_and_release(product, jvm)
+    jvm.ask("gc")
+    totals = (view := view_after(product, count))["totals"]
+    assert kept(view) == 0
+    assert totals["old_collection_ms"] > 0
+
+
+@pytest.mark.parametrize("collector", ["G1", "Parallel", "Serial"])
+def test_young_collections_do_not_count(product, profiled_jvm, jdk, collector):
+    flags = [*collector_flags(jdk, collector), "-Xms256m", "-Xmn16m"]
+    jvm = profiled_jvm("Sites", jdk=jdk, agent=AGENT, flags=flags)
+    churn_through(product, jvm, 20)
+    assert old_collections(product) == 0
+    count = promote_and_release(product, jvm)
+    assert count == 1
+    churn_through(product, jvm, 20)
+    view = product.json("top")
+    assert view["totals"]["old_collections"] == count
+    assert kept(view) == pytest.approx(KEPT, rel=0.5)
+
+
+def test_a_concurrent_cycle_of_g1_counts(product, profiled_jvm, jdk):
+    flags = [*collector_flags(jdk, "G1"), UNCHECKED, "-XX:+ExplicitGCInvokesConcurrent", "-Xms256m", "-Xmn16m",
+             "-XX:MaxTenuringThreshold=0"]
+    jvm = profiled_jvm("Sites", jdk=jdk, agent=AGENT, flags=flags)
+    jvm.ask("keep", KEPT // MIB)
+    churn_through(product, jvm, 2)
+    jvm.ask("release")
+    churn_through(product, jvm, 2)
+    assert kept(product.json("top")) == pytest.approx(KEPT, rel=0.5)
+    jvm.ask("gc")
+    assert kept(view_after(product, 0)) == 0
+
+
+def test_resident_bytes_are_the_kernel_s(product, profiled_jvm):
+    jvm = profiled_jvm("Sites", flags=["-Xms256m", "-XX:+AlwaysPreTouch"])
+    reported = product.json("status")["totals"]["resident_bytes"]
+    kibibytes = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{jvm.pid}/status").read_text())[1]
+    assert reported == pytest.approx(int(kibibytes) * 1024, rel=0.2)
