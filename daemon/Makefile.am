@@ -18,6 +18,7 @@ libdaemon_la_SOURCES = \
 	idmap.c idmap.h \
 	log.c log.h \
 	prune.c prune.h \
+	recorder.c recorder.h \
 	registry.c registry.h \
 	reply.c reply.h \
 	retention.c retention.h \

@@ -89,6 +89,7 @@ static uint64_t fingerprint(const struct jvm *jvm)
 {
     struct facts facts = *jvm->facts;
     facts.time_ms = facts.heap_used_bytes = facts.agent_cpu_ns = facts.process_cpu_ns = facts.agent_bytes = 0;
+    facts.resident_bytes >>= 24; /* it wavers, and only growth is worth a checkpoint */
     return XXH3_64bits(&facts, sizeof facts);
 }
 

@@ -119,6 +119,15 @@ static void set_examined(struct feed *feed, const struct wire_examined *examined
     facts->confirmed_below = (int64_t)examined->old.below;
 }
 
+static void note_sweep(struct feed *feed, const struct wire_examined *examined)
+{
+    struct store *store = feed->store;
+    int64_t old_collections = store->profile->facts.old_collections;
+    set_examined(feed, examined);
+    if (store->profile->facts.old_collections > old_collections)
+        recorder_confirm(&store->recorder, store->profile);
+}
+
 static void set_status(struct feed *feed, const uint64_t gauges[WIRE_GAUGES])
 {
     struct facts *facts = &feed->store->profile->facts;
@@ -188,10 +197,11 @@ static const char *apply(struct feed *feed, const struct wire_record *record)
             store_reweigh(feed->store, record->reweigh.numbers[i], record->reweigh.live_weights[i]);
         return NULL;
     case WIRE_EXAMINED:
-        set_examined(feed, &record->examined);
+        note_sweep(feed, &record->examined);
         return NULL;
     case WIRE_STATUS:
         set_status(feed, record->status.gauges);
+        recorder_tick(&feed->store->recorder, feed->store->profile);
         return NULL;
     default:
         return OUT_OF_PLACE;
@@ -214,7 +224,8 @@ static size_t measure_map(const struct idmap *map)
 size_t feed_measure(const struct feed *feed)
 {
     const struct profile *profile = feed->store->profile;
-    return prune_measure(profile) +
+    return prune_measure(profile) + recorder_measure(&feed->store->recorder) +
+           profile->history.capacity * sizeof *profile->history.points +
            (profile->samples.capacity + feed->store->replayed.capacity) * sizeof(struct profile_sample) +
            (profile->recent.capacity + profile->frequent.capacity) * sizeof(struct profile_death) +
            measure_map(&feed->maps.strings) + measure_map(&feed->maps.frames) + measure_map(&feed->maps.stacks);

@@ -181,6 +181,7 @@ void prune_if_due(struct store *store, struct idmaps *maps)
     profile->facts.stackless_samples = estimate_round((double)profile->facts.stackless_samples + (double)folded);
 
     swap_tables(profile, copy.to);
+    recorder_clear(&store->recorder);
     store->pruned_bytes = prune_measure(profile);
     profile_free(copy.to);
     free(copy.strings);

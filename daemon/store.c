@@ -16,6 +16,7 @@ struct store *store_new(struct store_limits limits, uint64_t seed)
 void store_free(struct store *store)
 {
     profile_free(store->profile);
+    recorder_clear(&store->recorder);
     free(store->replayed.items);
     free(store);
 }

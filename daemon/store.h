@@ -3,6 +3,7 @@
 #define DAEMON_STORE_H
 
 #include "daemon/garbage.h"
+#include "daemon/recorder.h"
 
 struct store_limits {
     size_t garbage; /* entries in each garbage store */
@@ -15,6 +16,7 @@ struct store {
     struct profile *profile;
     struct store_limits limits;
     struct garbage garbage;
+    struct recorder recorder;
     size_t tombstones; /* entries of profile->samples that are gone; their live weight is 0 */
     bool replaying;
     struct profile_samples replayed; /* they replace profile->samples at the replay's end */

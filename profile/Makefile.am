@@ -3,16 +3,22 @@ libprofile_la_SOURCES = \
 	diff.c diff.h \
 	diff_places.c diff_places.h \
 	estimate.c estimate.h \
+	evidence.c evidence.h \
 	facts.c facts.h \
 	group.c group.h \
+	growth.c growth.h \
 	history.c history.h \
 	intern.c intern.h \
+	leaks.c leaks.h \
 	memory.c memory.h \
 	outfile.c outfile.h \
+	outside.c outside.h \
 	profile.c profile.h \
 	site.c site.h \
+	site_index.c site_index.h \
 	snapshot.h snapshot_layout.h snapshot_read.c snapshot_write.c \
 	snapshot_heap.c snapshot_heap.h \
+	snapshot_history.c snapshot_history.h \
 	snapshot_in.c snapshot_in.h \
 	snapshot_out.c snapshot_out.h \
 	snapshot_plan.c snapshot_plan.h \
@@ -21,6 +27,7 @@ libprofile_la_SOURCES = \
 	snapshot_statics.c snapshot_statics.h \
 	snapshot_tables.c snapshot_tables.h \
 	summary.c summary.h \
-	text.c text.h
+	text.c text.h \
+	trend.c trend.h
 libprofile_la_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
 libprofile_la_LIBADD = $(top_builddir)/hprofw/libhprofw.la $(top_builddir)/wire/libwire.la $(JANSSON_LIBS) -lm

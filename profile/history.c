@@ -38,8 +38,8 @@ size_t history_find(const struct history *history, const char *site, const char 
 
 void history_merge_cell(struct history_cell *sum, const struct history_cell *part)
 {
-    sum->bytes += part->bytes;
-    sum->variance += part->variance;
+    sum->bytes = fminf(sum->bytes + part->bytes, HISTORY_CELL_MAX);
+    sum->variance = fminf(sum->variance + part->variance, HISTORY_CELL_MAX);
     sum->largest = fmaxf(sum->largest, part->largest);
 }
 

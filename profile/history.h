@@ -15,6 +15,9 @@ enum {
     HISTORY_DAYS = 30,
 };
 
+/* Far above any true figure, and low enough that a sum of two is finite. */
+#define HISTORY_CELL_MAX 1e36F
+
 /* A site's live bytes at one point. */
 struct history_cell {
     float bytes, variance;

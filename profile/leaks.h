@@ -4,6 +4,8 @@
 
 #include "profile/group.h"
 
+#define LEAKS_HOUR_MS 3600e3
+
 enum {
     LEAKS_CURVE_POINTS = 24,
     LEAKS_SPAN_MIN_MS = 10000, /* growth that has lasted for less is never called a leak */

@@ -106,6 +106,21 @@ struct estimate profile_raised(const struct profile *profile)
     return raised;
 }
 
+int64_t profile_born_by(const struct profile *profile, uint64_t below, int64_t collection_ms)
+{
+    const struct profile_samples *samples = &profile->samples;
+    size_t next = 0;
+    for (size_t end = samples->count; next < end;) {
+        size_t middle = next + (end - next) / 2;
+        if (samples->items[middle].number < below)
+            next = middle + 1;
+        else
+            end = middle;
+    }
+    bool earlier = next < samples->count && samples->items[next].birth_ms < collection_ms;
+    return earlier ? samples->items[next].birth_ms : collection_ms;
+}
+
 bool profile_is_live(const struct profile *profile, const struct profile_sample *sample)
 {
     return sample->number < (uint64_t)profile->facts.examined_below;

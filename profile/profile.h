@@ -104,6 +104,9 @@ void profile_deaths_push(struct profile_deaths *deaths, const struct profile_dea
 /* The samples whose live weight has been raised, for estimate_basis. */
 struct estimate profile_raised(const struct profile *profile);
 
+/* The time by which the samples numbered under `below` were born, given that of the collection that examined them. */
+int64_t profile_born_by(const struct profile *profile, uint64_t below, int64_t collection_ms);
+
 /* False for a young sample. */
 bool profile_is_live(const struct profile *profile, const struct profile_sample *sample);
 

@@ -1,5 +1,7 @@
 #include "profile/snapshot_tables.h"
 
+#include "profile/snapshot_history.h"
+
 #include <math.h>
 
 enum {
@@ -11,7 +13,7 @@ enum {
 /* Far above any true sum, and low enough that sums of these stay finite. */
 #define SUM_MAX 1e200
 
-static int64_t get_count(struct snapshot_in *in)
+int64_t snapshot_get_count(struct snapshot_in *in)
 {
     uint64_t count = hprof_get(in->reader, 8);
     return hprof_require(in->reader, count <= INT64_MAX, "a size, count or time is negative") ? (int64_t)count : 0;
@@ -34,7 +36,7 @@ static void put_estimate(struct snapshot_out *out, const struct estimate *estima
 
 static struct estimate get_estimate(struct snapshot_in *in)
 {
-    struct estimate estimate = {.samples = (uint64_t)get_count(in)};
+    struct estimate estimate = {.samples = (uint64_t)snapshot_get_count(in)};
     estimate.bytes = get_sum(in);
     estimate.objects = get_sum(in);
     estimate.variance = get_sum(in);
@@ -56,9 +58,9 @@ void snapshot_put_sample(struct snapshot_out *out, const struct profile_sample *
 
 static struct profile_sample get_sample_row(struct snapshot_in *in)
 {
-    struct profile_sample sample = {.number = (uint64_t)get_count(in)};
-    sample.size = (uint64_t)get_count(in);
-    sample.birth_ms = get_count(in);
+    struct profile_sample sample = {.number = (uint64_t)snapshot_get_count(in)};
+    sample.size = (uint64_t)snapshot_get_count(in);
+    sample.birth_ms = snapshot_get_count(in);
     sample.origin = (uint32_t)hprof_get(in->reader, 4);
     sample.thread = snapshot_in_string(in, hprof_get(in->reader, 4));
     sample.length = (int32_t)hprof_get(in->reader, 4);
@@ -100,7 +102,7 @@ static void put_death(struct snapshot_out *out, const struct profile_death *deat
 
 static void get_death(struct snapshot_in *in, struct profile_deaths *deaths)
 {
-    struct profile_death death = {.death_ms = get_count(in)};
+    struct profile_death death = {.death_ms = snapshot_get_count(in)};
     death.sample = get_sample_row(in);
     if (check_sample(in, &death.sample))
         profile_deaths_push(deaths, &death);
@@ -205,6 +207,12 @@ const struct snapshot_table snapshot_tables[] = {
     {"recent", DEATH_SIZE, count_recent, put_recent, get_recent},
     {"frequent", DEATH_SIZE, count_frequent, put_frequent, get_frequent},
     {"collected", ESTIMATE_SIZE, count_collected, put_collected, get_collected},
+    {"historySites", SNAPSHOT_HISTORY_SITE_SIZE, snapshot_count_history_sites, snapshot_put_history_site,
+     snapshot_get_history_site},
+    {"historyPoints", SNAPSHOT_HISTORY_POINT_SIZE, snapshot_count_history_points, snapshot_put_history_point,
+     snapshot_get_history_point},
+    {"historyCells", SNAPSHOT_HISTORY_CELL_SIZE, snapshot_count_history_cells, snapshot_put_history_cell,
+     snapshot_get_history_cell},
     {0},
 };
 

@@ -19,6 +19,9 @@ struct snapshot_table {
 /* Ends with a NULL name. */
 extern const struct snapshot_table snapshot_tables[];
 
+/* Eight bytes that must not be negative. */
+int64_t snapshot_get_count(struct snapshot_in *in);
+
 /* A sample's row, which is also how an instance holds it. Getting one adds it to the samples, unless it is a filler. */
 void snapshot_put_sample(struct snapshot_out *out, const struct profile_sample *sample);
 void snapshot_get_sample(struct snapshot_in *in);
