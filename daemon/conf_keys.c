@@ -22,16 +22,9 @@ enum kind {
     TIME
 };
 
-struct unit {
-    const char *name;
-    uint64_t worth;
-};
-
-/* Largest first. Of two with the same worth, the first is the one printed. */
-static const struct unit time_units[] = {
-    {"d", DAY}, {"h", 3600 * SECOND}, {"min", 60 * SECOND}, {"m", 60 * SECOND}, {"s", SECOND}, {"ms", 1}, {0}};
-static const struct unit size_units[] = {{"t", KIB << 30}, {"g", KIB << 20}, {"m", KIB << 10},
-                                         {"k", KIB},       {"", 1},          {0}};
+/* Largest first. */
+static const struct wire_unit size_units[] = {{"t", KIB << 30}, {"g", KIB << 20}, {"m", KIB << 10},
+                                              {"k", KIB},       {"", 1},          {0}};
 
 #define AT(field) offsetof(struct conf, field)
 
@@ -58,19 +51,6 @@ static const struct key {
     {0},
 };
 
-static bool parse_time(const char *text, uint64_t most, uint64_t *ms)
-{
-    size_t digits = strspn(text, "0123456789");
-    const char *name = text + digits + strspn(text + digits, " \t");
-    const struct unit *unit = time_units;
-    while (unit->name && strcasecmp(name, unit->name) != 0)
-        unit++;
-    uint64_t count = strtoull(text, NULL, 10);
-    if (!digits || (!unit->name && (*name || count))) /* only zero needs no unit */
-        return false;
-    return !__builtin_mul_overflow(count, unit->worth, ms) && *ms <= most;
-}
-
 static bool take(struct conf *conf, const struct key *key, const char *text)
 {
     char *field = (char *)conf + key->offset;
@@ -84,7 +64,7 @@ static bool take(struct conf *conf, const struct key *key, const char *text)
     uint64_t value = 0;
     bool parsed = key->kind == COUNT  ? wire_parse_count(text, key->most, &value)
                   : key->kind == SIZE ? wire_parse_size(text, key->most, &value)
-                                      : parse_time(text, key->most, &value);
+                                      : wire_parse_time(text, key->most, &value);
     if (!parsed || value < key->least)
         return false;
     memcpy(field, &value, sizeof value);
@@ -96,7 +76,7 @@ static char *spell(enum kind kind, uint64_t value)
 {
     if (kind == COUNT || value == 0)
         return memory_format("%" PRIu64, value);
-    const struct unit *unit = kind == SIZE ? size_units : time_units;
+    const struct wire_unit *unit = kind == SIZE ? size_units : wire_time_units;
     while (unit[1].name && value % unit->worth)
         unit++;
     return memory_format("%" PRIu64 "%s", value / unit->worth, unit->name);

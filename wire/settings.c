@@ -59,6 +59,24 @@ bool wire_parse_size(const char *text, uint64_t most, uint64_t *bytes)
     return true;
 }
 
+const struct wire_unit wire_time_units[] = {
+    {"d", 86400000}, {"h", 3600000}, {"min", 60000}, {"m", 60000}, {"s", 1000}, {"ms", 1}, {0}};
+
+bool wire_parse_time(const char *text, uint64_t most, uint64_t *ms)
+{
+    uint64_t count = 0;
+    const char *name = read_digits(text, &count);
+    if (!name)
+        return false;
+    name += strspn(name, " \t");
+    const struct wire_unit *unit = wire_time_units;
+    while (unit->name && strcasecmp(name, unit->name) != 0)
+        unit++;
+    if (!unit->name && (*name || count))
+        return false;
+    return !__builtin_mul_overflow(count, unit->worth, ms) && *ms <= most;
+}
+
 bool wire_is_jdk_class(const char *name)
 {
     static const char *const packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};

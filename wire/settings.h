@@ -28,6 +28,17 @@ bool wire_parse_count(const char *text, uint64_t most, uint64_t *count);
 /* The same with an optional unit, in any case: b, or k, m, g or t (powers of 1024) with an optional b or ib. */
 bool wire_parse_size(const char *text, uint64_t most, uint64_t *bytes);
 
+/* The same with a unit of time, in any case: ms, s, m or min, h or d. Only zero needs none. */
+bool wire_parse_time(const char *text, uint64_t most, uint64_t *ms);
+
+struct wire_unit {
+    const char *name;
+    uint64_t worth;
+};
+
+/* In milliseconds, largest first, up to a NULL name. Of two with the same worth, the first is the one to print. */
+extern const struct wire_unit wire_time_units[];
+
 /* Whether a class, named in source form, is in one of the JDK's packages. Such a frame is not a site. */
 bool wire_is_jdk_class(const char *name);
 
