@@ -8,6 +8,7 @@ heapsamplectl_SOURCES = \
 	cmd_attach.c \
 	cmd_control.c \
 	cmd_garbage.c \
+	cmd_leaks.c \
 	cmd_list.c \
 	cmd_run.c \
 	cmd_snapshot.c \
@@ -17,6 +18,7 @@ heapsamplectl_SOURCES = \
 	ending.c ending.h \
 	installed.c installed.h \
 	jattach.c jattach.h \
+	leaks_view.c leaks_view.h \
 	main.c \
 	message.c message.h \
 	options.c options.h \
@@ -25,6 +27,7 @@ heapsamplectl_SOURCES = \
 	save.c save.h \
 	target.c target.h \
 	top.c top.h \
+	verdict.c verdict.h \
 	view.c view.h
 heapsamplectl_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"'
 heapsamplectl_CFLAGS = $(AM_CFLAGS) $(CURL_CFLAGS) $(JANSSON_CFLAGS)

@@ -3,6 +3,7 @@
 #include "tools/client.h"
 #include "tools/command.h"
 #include "tools/installed.h"
+#include "tools/leaks_view.h"
 #include "tools/private_daemon.h"
 #include "tools/save.h"
 #include "tools/top.h"
@@ -112,6 +113,8 @@ static int report_jvm(const struct options *options, const char *dir, const char
     if (text)
         fputc('\n', stderr);
     top_print(profile, options, USUAL_ROWS, saved.path, stderr);
+    if (leaks_view_append(profile, options, stderr) != EXIT_DONE)
+        status = EXIT_FAILED;
     if (text && strcmp(profile->facts.state, FACT_RUNNING) == 0 && !*profile->facts.incident_of)
         message("pid %" PRId64 " outlives the command; this is its profile so far", profile->facts.pid);
     if (text && saved.path)
@@ -213,8 +216,10 @@ const struct command cmd_run = {
     .details = "Runs a command with the agent and a private daemon. At its end, also after\n"
                "Ctrl-C, writes a snapshot of each JVM that it started and prints the top sites\n"
                "to stderr. The command may be a wrapper, such as mvn or a script. It keeps its\n"
-               "input, output, signals and exit status, and no collection is forced.",
-    .syntax = {OPERANDS_COMMAND,
-               TAKES(OUTPUT) | TAKES(FORCE) | TAKES(AGENT) | TAKES(SORT) | TAKES_GROUPING | TAKES(JSON)},
+               "input, output, signals and exit status, and no collection is forced. With\n"
+               "--fail-on-growth it also prints the verdict of 'leaks', and a growing site\n"
+               "turns an exit status of 0 into 1.",
+    .syntax = {OPERANDS_COMMAND, TAKES(OUTPUT) | TAKES(FORCE) | TAKES(AGENT) | TAKES(FAIL_ON_GROWTH) | TAKES(SORT) |
+                                     TAKES_GROUPING | TAKES(JSON)},
     .run = run,
 };

@@ -38,6 +38,17 @@ static size_t advance(const char **text)
     return width < 0 ? 1 : (size_t)width;
 }
 
+bool layout_has_unicode(void)
+{
+    static const char *const names[] = {"LC_ALL", "LC_CTYPE", "LANG"};
+    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
+        const char *locale = getenv(names[i]);
+        if (locale && *locale)
+            return strcasestr(locale, "utf-8") || strcasestr(locale, "utf8");
+    }
+    return false;
+}
+
 size_t layout_measure(const char *text)
 {
     size_t width = 0;

@@ -2,6 +2,7 @@
 #ifndef TOOLS_LAYOUT_H
 #define TOOLS_LAYOUT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
@@ -11,6 +12,9 @@ enum {
 
 /* The terminal's, else $COLUMNS, else LAYOUT_UNLIMITED. */
 size_t layout_width(FILE *out);
+
+/* Whether the user's locale is a UTF-8 one, installed here or not. */
+bool layout_has_unicode(void);
 
 size_t layout_measure(const char *text);
 

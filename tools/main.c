@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &cmd_run,      &cmd_attach, &cmd_list, &cmd_status, &cmd_top,        &cmd_garbage,
+    &cmd_run,      &cmd_attach, &cmd_list, &cmd_status, &cmd_leaks,      &cmd_top, &cmd_garbage,
     &cmd_snapshot, &cmd_start,  &cmd_stop, &cmd_reset,  &cmd_agent_path, NULL,
 };
 
@@ -26,6 +26,7 @@ static int print_help(FILE *out, int status)
           "'heapsamplectl --version' prints the version.\n\n"
           "To begin:\n"
           "  heapsamplectl run -- java -jar app.jar    profile a program from start to end\n"
+          "  heapsamplectl leaks                       ask whether a JVM's heap leaks\n"
           "  heapsamplectl top                         ask about a JVM under heapsampled\n",
           out);
     return status;

@@ -32,6 +32,11 @@ static bool parse_size(const struct option_spec *spec, const char *text, uint64_
     return wire_parse_size(text, spec->most, number);
 }
 
+static bool parse_time(const struct option_spec *spec, const char *text, uint64_t *number)
+{
+    return wire_parse_time(text, spec->most, number) && *number > 0;
+}
+
 /* One of the words in `spec->value`, which has bars between them. */
 static bool parse_choice(const struct option_spec *spec, const char *text, uint64_t *number)
 {
@@ -53,7 +58,8 @@ static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_AGENT] = {"agent", 0, "KEY=VALUE,...", "the agent's options, such as interval=64k"},
     [OPTION_GC] = {"gc", .help = "force a collection first, which pauses the JVM"},
     [OPTION_PEAK] = {"peak", .help = "as it was at the heap's highest point"},
-    [OPTION_SINCE] = {"since", 0, "TIME", "judge only the last so long, such as 10m"},
+    [OPTION_SINCE] = {"since", 0, "TIME", "judge only the last so long, such as 10m", parse_time, INT64_MAX,
+                      "a whole number above 0 with s, m, h or d, such as 10m"},
     [OPTION_FAIL_ON_GROWTH] = {"fail-on-growth", .help = "exit with status 1 if a site is growing"},
     [OPTION_SORT] = {"sort", 0, "live|alloc", "by live bytes (the default) or allocated bytes", parse_choice},
     [OPTION_RECENT] = {"recent", .help = "what died last"},

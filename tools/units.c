@@ -3,12 +3,15 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 static const char *const size_units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
 
 enum {
-    LARGEST_UNIT = 6
+    LARGEST_UNIT = 6,
+    SPARK_WIDTH = 12,
+    SPARK_LEVELS = 8,
 };
 
 __attribute__((format(printf, 1, 2))) static struct words words_of(const char *format, ...)
@@ -47,11 +50,11 @@ struct words units_estimate(double bytes, double error, uint64_t samples)
         return units_size(bytes);
     if (samples < UNITS_FEW_SAMPLES)
         return words_of("at most %s", units_size(bytes + error).text);
-    double larger = fmax(bytes, error / 10);
+    double larger = fmax(bytes, error);
     int unit = scale(&larger, 1024);
     bytes = ldexp(bytes, -10 * unit);
     error = ldexp(error, -10 * unit);
-    int places = unit > 0 && error < 0.095 ? 2 : decimals(fmin(bytes, 10 * error), unit);
+    int places = unit > 0 && error < 0.095 ? 2 : decimals(fmin(larger, 10 * error), unit);
     /* An error too small to show is rounded up, since 0 would claim an exact figure. */
     return words_of("%.*f ± %.*f %s", places, bytes, places, fmax(error, pow(10, -places)), size_units[unit]);
 }
@@ -99,5 +102,21 @@ struct words units_time(int64_t ms)
     struct tm local;
     if (ms > 0 && localtime_r(&seconds, &local))
         strftime(words.text, sizeof words.text, "%F %T %Z", &local);
+    return words;
+}
+
+struct words units_sparkline(const double *values, size_t count, double base, bool unicode)
+{
+    static const char *const levels[][SPARK_LEVELS] = {{"_", ".", ":", "-", "=", "+", "*", "#"},
+                                                       {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}};
+    double top = base;
+    for (size_t i = 0; i < count; i++)
+        top = fmax(top, values[i]);
+    struct words words = {""};
+    char *end = words.text;
+    for (size_t i = 0; i < SPARK_WIDTH; i++) {
+        double share = top > base ? (values[i * (count - 1) / (SPARK_WIDTH - 1)] - base) / (top - base) : 0;
+        end = stpcpy(end, levels[unicode][share > 0 ? lround(fmin(share, 1) * (SPARK_LEVELS - 1)) : 0]);
+    }
     return words;
 }

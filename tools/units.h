@@ -3,6 +3,7 @@
 #define TOOLS_UNITS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum {
@@ -33,5 +34,8 @@ struct words units_duration(double ms);
 
 /* 2025-03-01 14:05:09 UTC, in the local zone */
 struct words units_time(int64_t ms);
+
+/* ▁▂▄▆█ or _.=*#, twelve wide, from `base` up to the largest of the values. There must be at least one. */
+struct words units_sparkline(const double *values, size_t count, double base, bool unicode);
 
 #endif

@@ -113,8 +113,7 @@ struct words view_total(const json_t *totals, const char *name, const char *samp
     return units_estimate(bytes, error, (uint64_t)client_number(totals, samples_key));
 }
 
-/* A frame that calls itself takes one line. */
-static void add_stack(struct table *table, const struct profile *profile, struct profile_stack stack)
+void view_add_stack(struct table *table, const struct profile *profile, struct profile_stack stack)
 {
     char text[SITE_TEXT_SIZE];
     uint32_t at = 0;
@@ -161,7 +160,7 @@ void view_print_table(const struct view *view, FILE *out, const struct table_col
             table_add_detail(table, "");
         table_add_row(table, cells);
         if (view->grouping.by == GROUP_BY_STACK)
-            add_stack(table, view->profile, stack_of(view, row));
+            view_add_stack(table, view->profile, stack_of(view, row));
     }
     fputc('\n', out);
     table_finish(table, out, layout_width(out));

@@ -39,6 +39,9 @@ struct words view_estimate(const struct estimate *sum, const struct estimate *al
 void view_print_table(const struct view *view, FILE *out, const struct table_column *columns, double total,
                       void (*fill)(struct words *cells, const struct group_row *row, double total));
 
+/* Puts the frames under the last row. A frame that calls itself takes one line. */
+void view_add_stack(struct table *table, const struct profile *profile, struct profile_stack stack);
+
 /* Says what the reader must know to trust the rows. */
 void view_print_notes(const struct view *view, FILE *out);
 

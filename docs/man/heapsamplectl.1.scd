@@ -33,6 +33,10 @@ _COMMAND_ *--help* lists a command's options. Each takes *--json*.
 *list*, *status*
 	List the JVMs, running or ended; show one's settings, heap and losses.
 
+*leaks*
+	Say whether the heap leaks, where and how fast. *--since 10m* narrows the
+	window, and *--gc* forces the collection that a verdict may need.
+
 *top*
 	Show who owns the heap or, with *--sort alloc*, who allocates. It pauses
 	the JVM only with *--gc*, which forces a collection.
@@ -57,6 +61,7 @@ _COMMAND_ *--help* lists a command's options. Each takes *--json*.
 # EXIT STATUS
 
 0 when done, 1 on failure, 2 for wrong usage. *run* exits as its program did.
+With *--fail-on-growth*, *leaks* and *run* turn a 0 into 1 when a site is growing.
 
 # EXAMPLES
 
@@ -65,6 +70,7 @@ heapsamplectl run -o app.hprof -- java -jar app.jar
 heapsamplectl top --by stack app.hprof
 
 java -agentpath:"$(heapsamplectl agent-path)" -jar app.jar &
+heapsamplectl leaks
 heapsamplectl top
 ```
 

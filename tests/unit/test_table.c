@@ -43,6 +43,24 @@ START_TEST(a_jar_has_no_package)
 }
 END_TEST
 
+START_TEST(a_change_has_a_sign_and_may_be_smaller_than_its_error)
+{
+    assert_words(units_change(120 << 20, 16 << 20, true), "+120 ± 16 MiB");
+    assert_words(units_change(120 << 20, 16 << 20, false), "120 ± 16 MiB");
+    assert_words(units_change(-2048, 0, false), "-2.0 KiB");
+    assert_words(units_change(0, 300 << 20, true), "0 ± 300 MiB");
+}
+END_TEST
+
+START_TEST(a_sparkline_runs_from_its_base_to_the_largest_value)
+{
+    const double rising[] = {10, 11, 12, 13, 14, 15, 16, 17, 17, 17, 17, 17}, nothing[] = {0};
+    assert_words(units_sparkline(rising, 12, 10, true), "▁▂▃▄▅▆▇█████");
+    assert_words(units_sparkline(rising, 12, 0, false), "=+++**######");
+    assert_words(units_sparkline(nothing, 1, 0, false), "____________");
+}
+END_TEST
+
 START_TEST(numbers_have_units_and_three_digits_at_most)
 {
     assert_words(units_size(999), "999 B");
@@ -67,6 +85,8 @@ void unit_tests(TCase *tests)
 {
     tcase_add_test(tests, a_narrow_table_loses_packages_then_extras_then_letters);
     tcase_add_test(tests, a_jar_has_no_package);
+    tcase_add_test(tests, a_change_has_a_sign_and_may_be_smaller_than_its_error);
+    tcase_add_test(tests, a_sparkline_runs_from_its_base_to_the_largest_value);
     tcase_add_test(tests, numbers_have_units_and_three_digits_at_most);
     tcase_add_test(tests, an_estimate_shows_how_sure_it_is);
 }

@@ -1,0 +1,171 @@
+#include "tools/leaks_view.h"
+
+#include "profile/memory.h"
+#include "profile/site.h"
+#include "profile/summary.h"
+#include "tools/message.h"
+#include "tools/verdict.h"
+#include "tools/view.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    USUAL_ROWS = 10,
+    SUSPECTS = 3, /* so many unknown rows may show their stack */
+};
+
+static struct leaks judge(const struct profile *profile, const struct options *options)
+{
+    return leaks_judge(profile, (struct leaks_options){.window_ms = (int64_t)options->number[OPTION_SINCE],
+                                                       .filter = options->text[OPTION_FILTER]});
+}
+
+/* Without -n, the text leaves out no growing row. */
+static size_t rows_to_show(const struct leaks *leaks, const struct options *options, size_t usual_rows)
+{
+    size_t most = options->text[OPTION_JSON] ? SIZE_MAX : usual_rows < leaks->growing ? leaks->growing : usual_rows;
+    if (options->text[OPTION_ROWS])
+        most = options->number[OPTION_ROWS];
+    return leaks->count < most ? leaks->count : most;
+}
+
+static void print_json(const struct profile *profile, const struct leaks *leaks, const struct options *options,
+                       FILE *out)
+{
+    const char *app = options->text[OPTION_APP];
+    json_t *json = summary_json(profile), *rows = json_array();
+    json_object_update_new(json, verdict_json(profile, leaks, app));
+    for (size_t i = 0, shown = rows_to_show(leaks, options, 0); i < shown; i++)
+        json_array_append_new(rows, verdict_row_json(profile, &leaks->rows[i], app));
+    json_object_set_new(json, "rows", rows);
+    view_dump(json, out);
+    json_decref(json);
+}
+
+static void print_paragraph(char *text, FILE *out)
+{
+    if (text)
+        layout_paragraph(out, 0, "%s", text);
+    free(text);
+}
+
+/* From 0, so that noise looks level; only a leak is drawn from its lowest point, however large that is. */
+static struct words trend(const struct leaks_row *row)
+{
+    double base = row->verdict == LEAKS_GROWING ? row->curve[0] : 0;
+    for (size_t i = 0; i < LEAKS_CURVE_POINTS; i++)
+        base = fmin(base, row->curve[i]);
+    return units_sparkline(row->curve, LEAKS_CURVE_POINTS, base, layout_has_unicode());
+}
+
+static void add_row(struct table *table, const struct profile *profile, const struct leaks *leaks,
+                    const struct leaks_row *row, const char *app)
+{
+    const struct profile_origin *origin = &profile->origins[row->sums.origin];
+    char site[SITE_TEXT_SIZE];
+    site_text(profile, origin->stack, app, site);
+    bool churn = row->verdict == LEAKS_CHURN, dated = !churn && row->verdict != LEAKS_UNKNOWN;
+    struct words rate = units_change(row->rate.bytes_per_hour, row->rate.error, true), line = trend(row);
+    struct words live = view_estimate(&row->sums.live, &row->sums.basis);
+    struct words unconfirmed = units_size(row->unconfirmed_bytes);
+    char *since = memory_format("%s ago", units_duration((double)(leaks->to_ms - row->since_ms)).text);
+    table_add_row(table,
+                  (const char *[]){leaks_verdict_name(row->verdict), churn ? "-" : rate.text, line.text,
+                                   dated ? since : "-", live.text, row->unconfirmed_bytes > 0 ? unconfirmed.text : "-",
+                                   site, profile_string(profile, origin->class_name)});
+    free(since);
+}
+
+static bool deserves_stack(const struct leaks *leaks, size_t index)
+{
+    const struct leaks_row *row = &leaks->rows[index];
+    if (row->verdict != LEAKS_UNKNOWN)
+        return row->verdict == LEAKS_GROWING;
+    return index < leaks->growing + SUSPECTS &&
+           row->rate.bytes_per_hour > (index == 0 && !verdict_is_settled(leaks) ? 0 : row->rate.error);
+}
+
+static void print_table(const struct profile *profile, const struct leaks *leaks, size_t shown, const char *app,
+                        FILE *out)
+{
+    static const struct table_column columns[] = {
+        {"VERDICT", TABLE_WORD}, {"PER HOUR", TABLE_NUMBER}, {"TREND", TABLE_SECOND},
+        {"SINCE", TABLE_EXTRA},  {"LIVE", TABLE_SECOND},     {"UNCONFIRMED", TABLE_EXTRA},
+        {"SITE", TABLE_NAME},    {"CLASS", TABLE_NAME},      {0},
+    };
+    if (shown == 0)
+        return;
+    struct table *table = table_new(columns);
+    for (size_t i = 0; i < shown; i++) {
+        add_row(table, profile, leaks, &leaks->rows[i], app);
+        if (deserves_stack(leaks, i))
+            view_add_stack(table, profile, profile_stack(profile, profile->origins[leaks->rows[i].sums.origin].stack));
+    }
+    fputc('\n', out);
+    table_finish(table, out, layout_width(out));
+    fputc('\n', out);
+}
+
+static void print_verdict(const struct profile *profile, const struct leaks *leaks, size_t shown, const char *app,
+                          FILE *out)
+{
+    print_paragraph(verdict_sentence(profile, leaks, app), out);
+    print_table(profile, leaks, shown, app, out);
+    print_paragraph(verdict_outside(profile, leaks), out);
+    if (profile->facts.attached && leaks->count > 0 && leaks->rows[0].verdict <= LEAKS_UNKNOWN)
+        VIEW_NOTE(out, "since the agent was attached late, a cache that replaces its entries looks like growth until "
+                       "it has replaced them all once.");
+}
+
+static void print_text(const struct profile *profile, const struct leaks *leaks, const struct options *options,
+                       FILE *out)
+{
+    struct view view = view_open(profile, options, GROUP_LIVE, USUAL_ROWS);
+    size_t shown = rows_to_show(leaks, options, USUAL_ROWS);
+    view_print_heading(view.summary, out);
+    print_verdict(profile, leaks, shown, options->text[OPTION_APP], out);
+    if (shown > 0 && shown < leaks->count)
+        layout_paragraph(out, 0, "%zu of %zu rows; -n shows more.", shown, leaks->count);
+    view_print_notes(&view, out);
+    view_close(&view);
+}
+
+static int finish(struct leaks *leaks, const struct options *options, FILE *out)
+{
+    int status = EXIT_DONE;
+    if (options->text[OPTION_FAIL_ON_GROWTH]) {
+        fflush(out);
+        bool quiet = out == stderr && options->text[OPTION_JSON]; /* the stream must stay JSON */
+        if (leaks->growing > 0)
+            status = EXIT_FAILED;
+        if (leaks->growing > 0 && !quiet)
+            message("--fail-on-growth: %zu %s growing", leaks->growing, leaks->growing == 1 ? "site is" : "sites are");
+        else if (!verdict_is_settled(leaks) && !quiet)
+            message("--fail-on-growth: the data could not settle whether a site grows, so this does not fail");
+    }
+    leaks_free(leaks);
+    return status;
+}
+
+int leaks_view_print(const struct profile *profile, const struct options *options, FILE *out)
+{
+    struct leaks leaks = judge(profile, options);
+    (options->text[OPTION_JSON] ? print_json : print_text)(profile, &leaks, options, out);
+    return finish(&leaks, options, out);
+}
+
+int leaks_view_append(const struct profile *profile, const struct options *options, FILE *out)
+{
+    struct leaks leaks = judge(profile, options);
+    bool asked = options->text[OPTION_FAIL_ON_GROWTH], json = options->text[OPTION_JSON];
+    if (json && asked)
+        print_json(profile, &leaks, options, out);
+    if (!json && (asked || leaks.growing > 0))
+        fputc('\n', out);
+    if (!json && asked)
+        print_verdict(profile, &leaks, leaks.growing, options->text[OPTION_APP], out);
+    else if (!json && leaks.growing > 0)
+        print_paragraph(verdict_sentence(profile, &leaks, options->text[OPTION_APP]), out);
+    return finish(&leaks, options, out);
+}
