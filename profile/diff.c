@@ -175,10 +175,11 @@ static void judge(const struct comparison *all, struct diff_row *row, const stru
     a->basis = estimate_basis(&a->allocated, &raised[DIFF_BEFORE]);
     b->basis = estimate_basis(&b->allocated, &raised[DIFF_AFTER]);
     if (all->options.order == GROUP_ALLOCATED) {
-        struct estimate noise = allocation_noise(all, row);
+        row->noise = allocation_noise(all, row);
         row->change = b->allocated.bytes - a->allocated.bytes;
-        row->error = fmax(estimate_error(&noise, &a->allocated), estimate_error(&noise, &b->allocated));
+        row->error = fmax(estimate_error(&row->noise, &a->allocated), estimate_error(&row->noise, &b->allocated));
     } else {
+        row->noise = *unshared;
         row->change = b->live.bytes - a->live.bytes;
         row->error = fmax(estimate_error(unshared, &a->basis), estimate_error(unshared, &b->basis));
     }
