@@ -4,6 +4,7 @@ check_PROGRAMS += test_agent_text
 check_PROGRAMS += test_conf
 check_PROGRAMS += test_archive
 check_PROGRAMS += test_estimator
+check_PROGRAMS += test_leaks
 check_PROGRAMS += test_ledger
 check_PROGRAMS += test_thinning
 check_PROGRAMS += test_hprofw
@@ -18,7 +19,7 @@ check_PROGRAMS += test_table
 TESTS = $(check_PROGRAMS)
 
 check_LTLIBRARIES = libunit.la
-libunit_la_SOURCES = main.c unit.c unit.h random_profile.c random_profile.h
+libunit_la_SOURCES = main.c unit.c unit.h random_profile.c random_profile.h simulated_jvm.c simulated_jvm.h
 
 AM_CFLAGS += $(CHECK_CFLAGS) $(JANSSON_CFLAGS)
 LDADD = libunit.la

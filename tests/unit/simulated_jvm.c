@@ -1,0 +1,155 @@
+#include "tests/unit/simulated_jvm.h"
+
+#include "profile/memory.h"
+#include "tests/unit/unit.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    TICK_MS = 100,
+    INTERVAL = 512 * 1024,
+    PROMOTED_AFTER = 2,
+};
+
+struct object {
+    uint64_t number;
+    double death_s;
+    int survived;
+};
+
+struct jvm {
+    struct simulation plan;
+    struct store *store;
+    struct facts *facts;
+    struct object *objects;
+    size_t count, capacity;
+    double now_s;
+};
+
+static uint32_t add_text(struct profile *profile, const char *text)
+{
+    return profile_add_string(profile, text, strlen(text));
+}
+
+static void allocate(struct jvm *jvm, const struct habit *habit, int line, double size, double death_s)
+{
+    struct profile *profile = jvm->store->profile;
+    uint32_t frame = profile_add_frame(profile, (struct profile_frame){.class_name = add_text(profile, "Sim"),
+                                                                       .method = add_text(profile, habit->method),
+                                                                       .line = line});
+    uint32_t stack = profile_add_stack(profile, (struct profile_stack){&frame, 1, false});
+    float weight = (float)(-1 / expm1(-size / INTERVAL));
+    struct profile_sample sample = {
+        .number = (uint64_t)jvm->facts->last_number + 1,
+        .size = (uint64_t)size,
+        .birth_ms = jvm->facts->time_ms,
+        .origin = profile_add_origin(profile, stack, add_text(profile, "byte[]")),
+        .weight = weight,
+        .live_weight = weight,
+    };
+    ck_assert(store_add(jvm->store, &sample));
+    jvm->objects = memory_grow(jvm->objects, &jvm->capacity, jvm->count + 1, sizeof *jvm->objects);
+    jvm->objects[jvm->count++] = (struct object){sample.number, death_s, 0};
+}
+
+static double exponential(struct jvm *jvm)
+{
+    return -log(1 - unit_uniform(&jvm->plan.seed));
+}
+
+static double death_of(struct jvm *jvm, const struct habit *habit)
+{
+    if (habit->release_every_s > 0)
+        return ceil(jvm->now_s / habit->release_every_s) * habit->release_every_s;
+    double life_s = habit->life_s * (habit->random_life ? exponential(jvm) : 1) + habit->life_growth * jvm->now_s;
+    return life_s > 0 ? jvm->now_s + life_s : INFINITY;
+}
+
+static void grow_array(struct jvm *jvm, const struct habit *habit)
+{
+    double filled = habit->rate * (jvm->now_s - habit->from_s - TICK_MS / 2000.0), size = MEGABYTE;
+    while (size < filled)
+        size *= habit->array_growth;
+    double full_s = habit->from_s + size / habit->rate;
+    bool is_last = habit->until_s > 0 && full_s >= habit->until_s;
+    if (size > MEGABYTE && size / habit->array_growth >= filled - habit->rate * TICK_MS / 1000)
+        allocate(jvm, habit, 1, size, is_last ? INFINITY : full_s);
+}
+
+static void play(struct jvm *jvm, const struct habit *habit)
+{
+    if (jvm->now_s <= habit->from_s || (habit->until_s > 0 && jvm->now_s > habit->until_s))
+        return;
+    if (habit->array_growth > 0) {
+        grow_array(jvm, habit);
+        return;
+    }
+    double bytes = habit->rate * TICK_MS / 1000, size = habit->object_size > 0 ? habit->object_size : 1024;
+    if (habit->burst_every_s > 0)
+        bytes *= fmod(jvm->now_s - TICK_MS / 2000.0, habit->burst_every_s) < habit->burst_every_s / 10 ? 10 : 0;
+    int copies = habit->copies > 0 ? habit->copies : 1;
+    double left = copies * bytes / size * -expm1(-size / INTERVAL) - exponential(jvm);
+    while (left > 0) {
+        allocate(jvm, habit, 1 + (int)(unit_uniform(&jvm->plan.seed) * copies), size, death_of(jvm, habit));
+        left -= exponential(jvm);
+    }
+}
+
+static void collect(struct jvm *jvm, bool old)
+{
+    struct facts *facts = jvm->facts;
+    size_t kept = 0;
+    for (struct object *object = jvm->objects; object < jvm->objects + jvm->count; object++) {
+        if (object->death_s <= jvm->now_s && (old || object->survived < PROMOTED_AFTER)) {
+            store_bury(jvm->store, object->number, facts->time_ms);
+        } else {
+            object->survived += old ? PROMOTED_AFTER : 1;
+            jvm->objects[kept++] = *object;
+        }
+    }
+    jvm->count = kept;
+    facts->collections++;
+    facts->collection_ms = facts->time_ms;
+    facts->examined_below = facts->last_number + 1;
+    facts->heap_used_bytes = facts->heap_after_collection_bytes = (int64_t)kept * INTERVAL;
+    if (!old)
+        return;
+    facts->old_collections++;
+    facts->old_collection_ms = facts->time_ms;
+    facts->confirmed_below = facts->examined_below;
+    if (!jvm->plan.late_daemon)
+        recorder_confirm(&jvm->store->recorder, jvm->store->profile);
+}
+
+static bool is_due(int64_t ms, double every_s)
+{
+    return every_s > 0 && ms % llround(every_s * 1000) == 0;
+}
+
+struct store *simulate(struct simulation simulation)
+{
+    struct jvm jvm = {.plan = simulation, .store = store_new((struct store_limits){16, 1 << 20, 1 << 30}, 1)};
+    struct facts *facts = jvm.facts = &jvm.store->profile->facts;
+    facts->start_ms = facts->totals_since_ms = SIMULATED_START_MS;
+    facts->heap_max_bytes = facts->heap_committed_bytes = (int64_t)(1000 * MEGABYTE);
+    facts->dropped_samples = simulation.late_daemon;
+    int64_t end_ms = llround(simulation.seconds * 1000), touched = 0;
+    for (int64_t ms = TICK_MS; ms <= end_ms; ms += TICK_MS) {
+        facts->time_ms = SIMULATED_START_MS + ms;
+        jvm.now_s = (double)ms / 1000;
+        for (const struct habit *habit = simulation.habits; habit->method; habit++)
+            play(&jvm, habit);
+        bool old = is_due(ms, simulation.old_every_s) || (simulation.collect_at_end && ms == end_ms);
+        if (old || is_due(ms, simulation.young_every_s))
+            collect(&jvm, old);
+        touched = facts->heap_used_bytes > touched ? facts->heap_used_bytes : touched;
+        facts->resident_bytes = touched + (int64_t)(50 * MEGABYTE + simulation.outside_rate * jvm.now_s);
+        if (!simulation.late_daemon && is_due(ms, 0.5))
+            recorder_tick(&jvm.store->recorder, jvm.store->profile);
+    }
+    free(jvm.objects);
+    store_settle(jvm.store);
+    return jvm.store;
+}

@@ -1,0 +1,307 @@
+/* Verdicts on generated histories. The seeds are fixed, so a count is the same in every run. */
+#include "profile/leaks.h"
+#include "profile/site.h"
+#include "tests/unit/simulated_jvm.h"
+#include "tests/unit/unit.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    RUNS = 20,
+    NEARLY_ALL = RUNS * 17 / 20,
+};
+
+#define HABITS(...) ((const struct habit[]){__VA_ARGS__, {0}})
+#define LEAK(name) .method = (name), .rate = 2 * MEGABYTE
+#define LOADED(name) .method = (name), .rate = 50 * MEGABYTE, .until_s = 2
+#define HELD(name, seconds) .method = (name), .rate = 10 * MEGABYTE, .life_s = (seconds)
+#define CHURN .method = "churn", .rate = 200 * MEGABYTE, .life_s = 0.001
+
+/* The ways in which the old generation gets collected. */
+#define THROUGHOUT .young_every_s = 0.5, .old_every_s = 3
+#define ONCE .young_every_s = 0.5, .collect_at_end = true
+#define NEVER .young_every_s = 0.5
+static const struct simulation collectors[] = {{THROUGHOUT}, {ONCE}, {.old_every_s = 5}};
+
+/* What became of the site "subject" over all runs. */
+struct outcome {
+    int verdicts[LEAKS_CHURN + 1], answers[LEAKS_TOO_FEW + 1];
+    int first, covered; /* it was the first row; its rate was within the stated error of the truth */
+    int others_growing; /* runs */
+    double since_s, full_in_s, unconfirmed_bytes, outside_rate; /* means */
+};
+
+static void count_row(struct outcome *outcome, const struct leaks_row *row, double true_rate)
+{
+    outcome->verdicts[row->verdict]++;
+    outcome->covered += fabs(row->rate.bytes_per_hour - true_rate * 3600) <= row->rate.error;
+    outcome->since_s += (double)(row->since_ms - SIMULATED_START_MS) / 1000 / RUNS;
+    outcome->unconfirmed_bytes += row->unconfirmed_bytes / RUNS;
+}
+
+static struct outcome judge_window(struct simulation plan, double seconds, const struct habit *habits,
+                                   int64_t window_ms)
+{
+    struct outcome outcome = {0};
+    plan.seconds = seconds;
+    plan.habits = habits;
+    for (plan.seed = 1; plan.seed <= RUNS; plan.seed++) {
+        struct store *store = simulate(plan);
+        struct leaks leaks = leaks_judge(store->profile, (struct leaks_options){.window_ms = window_ms});
+        bool others_grow = false;
+        for (size_t i = 0; i < leaks.count; i++) {
+            char site[SITE_TEXT_SIZE];
+            site_text(store->profile, store->profile->origins[leaks.rows[i].sums.origin].stack, NULL, site);
+            bool is_subject = strcmp(site, "Sim.subject:1") == 0;
+            if (is_subject)
+                count_row(&outcome, &leaks.rows[i], habits[0].rate);
+            outcome.first += is_subject && i == 0;
+            others_grow |= !is_subject && leaks.rows[i].verdict == LEAKS_GROWING;
+        }
+        outcome.others_growing += others_grow;
+        outcome.answers[leaks.answer]++;
+        outcome.full_in_s += leaks.full_in_ms / 1000 / RUNS;
+        outcome.outside_rate += leaks.outside.bytes_per_hour / 3600 / RUNS;
+        leaks_free(&leaks);
+        store_free(store);
+    }
+    if (getenv("SHOW"))
+        fprintf(stderr, "%s g%d u%d p%d c%d first %d cov %d others %d since %.1f full %.0f ans %d %d %d %d\n",
+                tcase_name(), outcome.verdicts[0], outcome.verdicts[1], outcome.verdicts[2], outcome.verdicts[3],
+                outcome.first, outcome.covered, outcome.others_growing, outcome.since_s, outcome.full_in_s,
+                outcome.answers[0], outcome.answers[1], outcome.answers[4], outcome.answers[5]);
+    return outcome;
+}
+
+static struct outcome judge(struct simulation plan, double seconds, const struct habit *habits)
+{
+    return judge_window(plan, seconds, habits, 0);
+}
+
+static void assert_found(struct outcome outcome)
+{
+    ck_assert_int_ge(outcome.verdicts[LEAKS_GROWING], NEARLY_ALL);
+    ck_assert_int_ge(outcome.first, NEARLY_ALL);
+    ck_assert_int_ge(outcome.covered, NEARLY_ALL);
+    ck_assert_int_eq(outcome.others_growing, 0);
+}
+
+static void assert_plateau(struct outcome outcome)
+{
+    ck_assert_int_eq(outcome.verdicts[LEAKS_GROWING], 0);
+    ck_assert_int_ge(outcome.verdicts[LEAKS_PLATEAU], NEARLY_ALL);
+}
+
+START_TEST(a_leak_is_first_beside_a_larger_cache_and_churn)
+{
+    struct outcome outcome = judge(collectors[_i], 30, HABITS({LEAK("subject")}, {LOADED("cache")}, {CHURN}));
+    assert_found(outcome);
+    ck_assert_int_eq(outcome.answers[LEAKS_FOUND], RUNS);
+    ck_assert_double_lt(outcome.since_s, 2);
+    ck_assert_double_eq_tol(outcome.full_in_s, (1000 - 160) / 2.0, 40);
+}
+END_TEST
+
+START_TEST(a_leak_is_found_on_the_line_of_a_larger_cache)
+{
+    assert_found(judge(collectors[_i], 40, HABITS({LEAK("subject")}, {LOADED("subject")})));
+}
+END_TEST
+
+START_TEST(a_leak_is_found_on_a_line_that_also_churns_or_holds_for_a_while)
+{
+    const struct habit brief = {.method = "subject", .rate = 20 * MEGABYTE, .life_s = 0.001};
+    const struct habit held = {.method = "subject", .rate = 4 * MEGABYTE, .life_s = 2};
+    assert_found(judge(collectors[_i], 60, HABITS({LEAK("subject")}, brief)));
+    assert_found(judge(collectors[_i], 60, HABITS({LEAK("subject")}, held)));
+}
+END_TEST
+
+START_TEST(a_leak_in_bursts_is_found_at_any_moment)
+{
+    for (int seconds = 42; seconds <= 48; seconds += 3)
+        assert_found(judge(collectors[_i], seconds, HABITS({LEAK("subject"), .burst_every_s = 10})));
+}
+END_TEST
+
+START_TEST(a_leak_that_starts_late_is_found_with_its_start)
+{
+    const struct habit brief = {.method = "subject", .rate = 2 * MEGABYTE, .life_s = 0.001};
+    struct outcome outcome = judge(collectors[_i], 120, HABITS({LEAK("subject"), .from_s = 95}, brief));
+    assert_found(outcome);
+    ck_assert_double_eq_tol(outcome.since_s, 95, 2);
+}
+END_TEST
+
+START_TEST(an_array_that_is_copied_as_it_grows_is_found_until_it_stops)
+{
+    for (int halves = 3; halves <= 4; halves++) {
+        const struct habit array = {LEAK("subject"), .array_growth = halves / 2.0, .until_s = 60};
+        assert_found(judge(collectors[_i], 30, HABITS(array)));
+        assert_found(judge(collectors[_i], 45, HABITS(array)));
+        assert_plateau(judge(collectors[_i], 180, HABITS(array)));
+    }
+}
+END_TEST
+
+START_TEST(a_queue_that_backs_up_is_growing)
+{
+    const struct habit queue = {.method = "subject", .rate = 40 * MEGABYTE, .life_growth = 0.1};
+    ck_assert_int_ge(judge(collectors[0], 60, HABITS(queue)).verdicts[LEAKS_GROWING], NEARLY_ALL);
+}
+END_TEST
+
+START_TEST(what_was_loaded_or_filled_and_stays_level_is_a_plateau)
+{
+    const struct habit slow = {.method = "subject", .rate = 5 * MEGABYTE, .until_s = 20};
+    const struct habit again = {.method = "subject", .rate = 25 * MEGABYTE, .from_s = 20, .until_s = 22};
+    assert_plateau(judge(collectors[_i], 15, HABITS({LOADED("subject")})));
+    assert_plateau(judge(collectors[_i], 30, HABITS({LOADED("subject")}, again)));
+    struct outcome outcome = judge(collectors[_i], 30, HABITS(slow));
+    ck_assert_int_eq(outcome.verdicts[LEAKS_PLATEAU], RUNS);
+    ck_assert_int_eq(outcome.answers[LEAKS_NONE], RUNS);
+    ck_assert_double_eq_tol(outcome.since_s, 18, 2);
+}
+END_TEST
+
+START_TEST(a_full_cache_that_turns_over_is_a_plateau)
+{
+    const struct habit evicted = {HELD("subject", 10), .random_life = true};
+    const struct habit filling = {LOADED("subject"), .life_s = 10, .random_life = true};
+    const struct habit rarely = {.method = "subject", .rate = 2.5 * MEGABYTE, .life_s = 40, .random_life = true};
+    const struct habit first = {LOADED("subject"), .life_s = 40, .random_life = true};
+    assert_plateau(judge(collectors[_i], 40, HABITS({HELD("subject", 20)})));
+    assert_plateau(judge(collectors[_i], 40, HABITS(evicted, filling)));
+    assert_plateau(judge(collectors[_i], 40, HABITS(rarely, first)));
+    assert_plateau(judge(collectors[_i], 60, HABITS(evicted)));
+    assert_plateau(judge(collectors[_i], 60, HABITS({HELD("subject", 10), .object_size = 4 * MEGABYTE})));
+}
+END_TEST
+
+START_TEST(objects_that_are_promoted_and_released_are_no_leak)
+{
+    for (int seconds = 15; seconds <= 45; seconds += 15)
+        assert_plateau(judge(collectors[_i], seconds, HABITS({HELD("subject", 5)})));
+}
+END_TEST
+
+START_TEST(a_batch_that_is_built_up_and_released_is_no_leak)
+{
+    const struct habit batch = {.method = "subject", .rate = 5 * MEGABYTE, .release_every_s = 17};
+    for (int seconds = 40; seconds <= 70; seconds += 5) {
+        ck_assert_int_eq(judge(collectors[0], seconds, HABITS(batch)).verdicts[LEAKS_GROWING], 0);
+        ck_assert_int_eq(judge(collectors[2], seconds, HABITS(batch)).verdicts[LEAKS_GROWING], 0);
+    }
+}
+END_TEST
+
+START_TEST(churn_is_churn)
+{
+    const struct habit churn = {.method = "subject", .rate = 50 * MEGABYTE, .life_s = 0.05};
+    ck_assert_int_eq(judge(collectors[_i], 20, HABITS(churn)).verdicts[LEAKS_CHURN], RUNS);
+}
+END_TEST
+
+START_TEST(without_an_old_collection_the_apparent_growth_is_ranked_as_unknown)
+{
+    const struct habit *habits = HABITS({LEAK("subject")}, {LOADED("cache")}, {CHURN});
+    struct outcome outcome = judge((struct simulation){NEVER}, 30, habits);
+    ck_assert_int_eq(outcome.verdicts[LEAKS_UNKNOWN], RUNS);
+    ck_assert_int_eq(outcome.first, RUNS);
+    ck_assert_int_ge(outcome.covered, NEARLY_ALL);
+    ck_assert_int_eq(outcome.answers[LEAKS_UNCONFIRMED], RUNS);
+}
+END_TEST
+
+START_TEST(growth_since_the_last_old_collection_is_only_unconfirmed)
+{
+    struct simulation rare = {.young_every_s = 0.5, .old_every_s = 30};
+    struct outcome held = judge(rare, 55, HABITS({HELD("subject", 5)}));
+    assert_plateau(held);
+    ck_assert_double_eq_tol(held.unconfirmed_bytes, 250 * MEGABYTE, 10 * MEGABYTE);
+    struct outcome late = judge(rare, 55, HABITS({LEAK("subject"), .from_s = 31}));
+    ck_assert_int_eq(late.verdicts[LEAKS_UNKNOWN], RUNS);
+    ck_assert_int_eq(late.answers[LEAKS_UNCONFIRMED], RUNS);
+}
+END_TEST
+
+START_TEST(one_collection_and_the_ages_are_enough)
+{
+    const struct simulation plans[] = {{.collect_at_end = true}, {ONCE, .late_daemon = true}};
+    const struct habit *others = HABITS({LEAK("subject")}, {LOADED("cache")}, {HELD("held", 5)});
+    assert_found(judge(plans[_i], 40, others));
+    assert_plateau(judge(plans[_i], 40, HABITS({HELD("subject", 5)})));
+    assert_plateau(judge(plans[_i], 40, HABITS({LOADED("subject")})));
+}
+END_TEST
+
+START_TEST(noise_makes_none_of_a_thousand_level_sites_grow)
+{
+    const struct habit level = {
+        .method = "level", .rate = 0.4 * MEGABYTE, .life_s = 12, .random_life = _i, .copies = 1000};
+    struct simulation plan = {.young_every_s = 1, .old_every_s = 3};
+    ck_assert_int_le(judge(plan, 90, HABITS(level)).others_growing, RUNS / 20);
+}
+END_TEST
+
+START_TEST(a_small_leak_is_followed_among_many_larger_sites)
+{
+    const struct habit large = {.method = "large", .rate = 40 * MEGABYTE, .until_s = 1, .copies = 100};
+    const struct habit brief = {.method = "subject", .rate = 4 * MEGABYTE, .life_s = 0.001};
+    const struct habit leak = {.method = "subject", .rate = MEGABYTE, .from_s = 30};
+    assert_found(judge((struct simulation){.old_every_s = 3}, 75, HABITS(leak, brief, large)));
+}
+END_TEST
+
+START_TEST(a_window_leaves_out_what_came_before)
+{
+    const struct habit *habits = HABITS({LEAK("subject"), .from_s = 40}, {HELD("subject", 20), .until_s = 15});
+    ck_assert_int_eq(judge(collectors[0], 70, habits).verdicts[LEAKS_GROWING], 0);
+    assert_found(judge_window(collectors[0], 70, habits, 30000));
+}
+END_TEST
+
+START_TEST(too_little_data_is_named)
+{
+    const struct habit drip = {.method = "subject", .rate = 0.2 * MEGABYTE};
+    ck_assert_int_eq(judge(collectors[0], 6, HABITS({LEAK("subject")})).answers[LEAKS_TOO_SHORT], RUNS);
+    ck_assert_int_eq(judge(collectors[0], 30, HABITS({.method = "subject"})).answers[LEAKS_NO_SAMPLES], RUNS);
+    ck_assert_int_ge(judge(collectors[0], 30, HABITS(drip)).answers[LEAKS_TOO_FEW], RUNS / 2);
+}
+END_TEST
+
+START_TEST(growth_outside_the_heap_is_told_from_growth_in_it)
+{
+    struct simulation native = {THROUGHOUT, .outside_rate = 5 * MEGABYTE};
+    ck_assert_double_eq_tol(judge(native, 30, HABITS({LOADED("subject")})).outside_rate, 5 * MEGABYTE, MEGABYTE / 10);
+    ck_assert_double_eq(judge(collectors[0], 30, HABITS({HELD("subject", 100)})).outside_rate, 0);
+}
+END_TEST
+
+void unit_tests(TCase *tests)
+{
+    const int each = sizeof collectors / sizeof *collectors;
+    tcase_add_loop_test(tests, a_leak_is_first_beside_a_larger_cache_and_churn, 0, each);
+    tcase_add_loop_test(tests, a_leak_is_found_on_the_line_of_a_larger_cache, 0, each);
+    tcase_add_loop_test(tests, a_leak_is_found_on_a_line_that_also_churns_or_holds_for_a_while, 0, each);
+    tcase_add_loop_test(tests, a_leak_in_bursts_is_found_at_any_moment, 0, each);
+    tcase_add_loop_test(tests, a_leak_that_starts_late_is_found_with_its_start, 0, each);
+    tcase_add_loop_test(tests, an_array_that_is_copied_as_it_grows_is_found_until_it_stops, 0, each);
+    tcase_add_test(tests, a_queue_that_backs_up_is_growing);
+    tcase_add_loop_test(tests, what_was_loaded_or_filled_and_stays_level_is_a_plateau, 0, each);
+    tcase_add_loop_test(tests, a_full_cache_that_turns_over_is_a_plateau, 0, each);
+    tcase_add_loop_test(tests, objects_that_are_promoted_and_released_are_no_leak, 0, each);
+    tcase_add_test(tests, a_batch_that_is_built_up_and_released_is_no_leak);
+    tcase_add_loop_test(tests, churn_is_churn, 0, each);
+    tcase_add_test(tests, without_an_old_collection_the_apparent_growth_is_ranked_as_unknown);
+    tcase_add_test(tests, growth_since_the_last_old_collection_is_only_unconfirmed);
+    tcase_add_loop_test(tests, one_collection_and_the_ages_are_enough, 0, 2);
+    tcase_add_loop_test(tests, noise_makes_none_of_a_thousand_level_sites_grow, 0, 2);
+    tcase_add_test(tests, a_small_leak_is_followed_among_many_larger_sites);
+    tcase_add_test(tests, a_window_leaves_out_what_came_before);
+    tcase_add_test(tests, too_little_data_is_named);
+    tcase_add_test(tests, growth_outside_the_heap_is_told_from_growth_in_it);
+}
