@@ -94,7 +94,10 @@ static bool rate_from_middle(const struct trend *trend, const struct window *win
     struct trend_reading middle = trend_reading_near(trend, window->base.time_ms + span_ms * 0.4, span_ms * 0.2);
     struct trend_amount change = trend_change(trend, &middle);
     double doubt = middle.confirmed ? 0 : trend_lost(trend, &middle); /* it may have been garbage then, or not */
-    if (doubt > change.bytes / 4 || change.bytes < window->change.bytes / 5 || !growth_exceeds(change, likely))
+    /* A cache's filling makes the whole window sure. If it turns over, the later part must be sure by itself. */
+    bool turns_over = trend_lost(trend, &middle) > change.bytes;
+    if (doubt > change.bytes / 4 || change.bytes < window->change.bytes / 5 ||
+        !growth_exceeds(change, turns_over ? sure : likely))
         return false;
     double rest_ms = trend->end.time_ms - middle.time_ms;
     *growth = growth_since(trend, &middle, 0);
@@ -178,6 +181,17 @@ static void climb(struct stairs *stairs, struct trend_amount level, double time_
     stairs->top_ms = time_ms;
 }
 
+/* For many objects, unlike one, the steps are blurred by noise, and a cache that has filled would pass by them alone.
+ */
+static bool backs_up(const struct trend *trend, const struct window *window)
+{
+    double middle_ms = trend->end.time_ms - window->span_ms / 2;
+    struct trend_reading middle = trend_reading_near(trend, middle_ms, window->span_ms / 4);
+    return trend_survivors(trend, -INFINITY, middle_ms).bytes < trend->end.live.bytes / 10 &&
+           growth_exceeds(trend_change(trend, &middle), sure) &&
+           !has_levelled(trend, window, stall_ms(window->span_ms, 0));
+}
+
 /* Nothing stays, but each object is replaced by more: an array that is copied as it grows, or a queue that backs up. */
 static bool steps_up(const struct trend *trend, double span_min_ms, struct growth *growth)
 {
@@ -195,11 +209,9 @@ static bool steps_up(const struct trend *trend, double span_min_ms, struct growt
     }
     double end_ms = lone ? end->largest_ms : end->time_ms, span_ms = end_ms - stairs.first_ms;
     struct trend_amount change = {stairs.top.bytes - stairs.first.bytes, stairs.top.variance + stairs.first.variance};
-    bool replaced = trend_survivors(trend, -INFINITY, end_ms - span_ms / 2).bytes < end->live.bytes / 10;
-    struct window window = {.span_ms = span_ms, .change = change};
-    if (stairs.steps < STEPS_MIN || span_ms < span_min_ms || !growth_exceeds(change, sure) || !(lone || replaced) ||
+    if (stairs.steps < STEPS_MIN || span_ms < span_min_ms || !growth_exceeds(change, sure) ||
         end_ms - stairs.top_ms > stall_ms(span_ms, 2.5 * stairs.pause_ms) ||
-        (!lone && has_levelled(trend, &window, stall_ms(span_ms, 0))))
+        (!lone && !backs_up(trend, &(struct window){.span_ms = span_ms, .change = change})))
         return false;
     *growth = (struct growth){change.bytes / span_ms, (1.96 * sqrt(change.variance) + stairs.rise) / span_ms,
                               stairs.first_ms};

@@ -49,7 +49,10 @@ struct trend_amount trend_change(const struct trend *trend, const struct trend_r
     double born = fmax(0, trend->end.live.variance - kept.sum.variance);
     /* The cap may have raised the kept samples' weights before the reading or after it; after is the noisier. */
     double died = fmax(0, from->live.variance - (kept.sum.variance - kept.raised_variance));
-    return (struct trend_amount){trend->end.live.bytes - from->live.bytes, born + died + kept.raised_variance};
+    /* Large objects are sampled without noise, but those that come and go differ in number from moment to moment. */
+    double lost = trend_lost(trend, from), turnover = 2 * lost * fmin(lost, from->largest);
+    return (struct trend_amount){trend->end.live.bytes - from->live.bytes,
+                                 born + died + kept.raised_variance + turnover};
 }
 
 static struct trend_reading reading_from_ages(const struct trend *trend, double time_ms)

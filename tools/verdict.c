@@ -89,7 +89,7 @@ static const char *more_samples(const struct facts *facts)
 static char *say_too_few(const struct profile *profile, const struct leaks *leaks, const char *app)
 {
     char *name = name_first(profile, leaks, app);
-    char *text = memory_format("Too little data: %s may be growing, but its samples are too few to tell, so %s.", name,
+    char *text = memory_format("Too little data: %s may be growing, but too little or too briefly to tell, so %s.", name,
                                more_samples(&profile->facts));
     free(name);
     return text;

@@ -1,6 +1,7 @@
 #include "tests/fuzz/views.h"
 
 #include "profile/group.h"
+#include "profile/leaks.h"
 #include "profile/snapshot.h"
 #include "profile/summary.h"
 
@@ -15,6 +16,9 @@ void views_compute(const struct profile *profile)
         for (enum group_order order = GROUP_LIVE; order <= GROUP_FREQUENT; order++)
             free(group_profile(profile, (struct group_options){.by = by, .order = order}).items);
     }
+
+    struct leaks leaks = leaks_judge(profile, (struct leaks_options){0});
+    leaks_free(&leaks);
 
     json_t *summary = summary_json(profile);
     assert(json_is_object(json_object_get(summary, "totals")));

@@ -4,6 +4,7 @@ check_PROGRAMS += test_agent_text
 check_PROGRAMS += test_conf
 check_PROGRAMS += test_archive
 check_PROGRAMS += test_estimator
+check_PROGRAMS += test_history
 check_PROGRAMS += test_leaks
 check_PROGRAMS += test_ledger
 check_PROGRAMS += test_thinning

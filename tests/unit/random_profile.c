@@ -83,6 +83,37 @@ static void add_deaths(uint64_t *seed, struct profile *profile, struct profile_d
     }
 }
 
+static struct history_cell random_cell(uint64_t *seed)
+{
+    struct history_cell cell = {.bytes = (float)below(seed, 1 << 30)};
+    cell.variance = cell.bytes * (float)below(seed, 1 << 20);
+    cell.largest = (float)below(seed, 1 << 20);
+    return cell;
+}
+
+static void add_history(uint64_t *seed, struct profile *profile)
+{
+    struct history *history = &profile->history;
+    for (uint32_t count = below(seed, 5); count > 0; count--) {
+        const char *site = profile_string(profile, below(seed, profile->strings.count));
+        if (history_find(history, site, "byte[]") == HISTORY_SITES)
+            history_follow(history, history->site_count, site, "byte[]", below(seed, 5000));
+    }
+    struct history_point point = {0};
+    int64_t *rising[] = {&point.time_ms,         &point.examined_ms,          &point.examined_below,
+                         &point.heap_used_bytes, &point.heap_committed_bytes, &point.heap_peak_bytes,
+                         &point.resident_bytes};
+    for (uint32_t count = below(seed, 6); count > 0; count--) {
+        for (size_t i = 0; i < sizeof rising / sizeof *rising; i++)
+            *rising[i] += below(seed, 9000);
+        point.confirmed = below(seed, 2);
+        point.rest = random_cell(seed);
+        for (size_t i = 0; i < history->site_count; i++)
+            point.cells[i] = random_cell(seed);
+        history_push(history, &point);
+    }
+}
+
 struct profile *random_profile(uint64_t *seed, uint32_t stacks, uint32_t samples)
 {
     struct profile *profile = profile_new();
@@ -107,5 +138,6 @@ struct profile *random_profile(uint64_t *seed, uint32_t stacks, uint32_t samples
     }
     add_deaths(seed, profile, &profile->recent);
     add_deaths(seed, profile, &profile->frequent);
+    add_history(seed, profile);
     return profile;
 }

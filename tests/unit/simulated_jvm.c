@@ -49,7 +49,8 @@ static void allocate(struct jvm *jvm, const struct habit *habit, int line, doubl
         .weight = weight,
         .live_weight = weight,
     };
-    ck_assert(store_add(jvm->store, &sample));
+    if (!store_add(jvm->store, &sample))
+        ck_abort_msg("the store is full");
     jvm->objects = memory_grow(jvm->objects, &jvm->capacity, jvm->count + 1, sizeof *jvm->objects);
     jvm->objects[jvm->count++] = (struct object){sample.number, death_s, 0};
 }

@@ -3,8 +3,6 @@
 #include "tests/unit/simulated_jvm.h"
 #include "tests/unit/unit.h"
 
-#include <math.h>
-
 static const int64_t second_ms = 1000, day_ms = (int64_t)24 * 3600 * 1000;
 
 START_TEST(forty_days_leave_thirty_by_the_second_at_first)
@@ -18,7 +16,8 @@ START_TEST(forty_days_leave_thirty_by_the_second_at_first)
     }
     ck_assert_uint_lt(most, HISTORY_POINTS_MAX);
     const struct history_point *last = &history.points[history.count - 1];
-    ck_assert_double_eq_tol((double)(last->time_ms - history.points[0].time_ms), 29.5 * (double)day_ms, (double)day_ms / 2);
+    ck_assert_double_eq_tol((double)(last->time_ms - history.points[0].time_ms), 29.5 * (double)day_ms,
+                            (double)day_ms / 2);
     ck_assert_int_eq(last[-60].time_ms, last->time_ms - 60 * second_ms);
     for (const struct history_point *point = history.points; point < last - 60; point++)
         ck_assert_int_le(point[1].time_ms - point->time_ms, (last->time_ms - point->time_ms) / 8);

@@ -5,8 +5,6 @@
 #include "tests/unit/unit.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -68,11 +66,6 @@ static struct outcome judge_window(struct simulation plan, double seconds, const
         leaks_free(&leaks);
         store_free(store);
     }
-    if (getenv("SHOW"))
-        fprintf(stderr, "%s g%d u%d p%d c%d first %d cov %d others %d since %.1f full %.0f ans %d %d %d %d\n",
-                tcase_name(), outcome.verdicts[0], outcome.verdicts[1], outcome.verdicts[2], outcome.verdicts[3],
-                outcome.first, outcome.covered, outcome.others_growing, outcome.since_s, outcome.full_in_s,
-                outcome.answers[0], outcome.answers[1], outcome.answers[4], outcome.answers[5]);
     return outcome;
 }
 

@@ -106,6 +106,28 @@ static bool same_sample(struct pair pair, const struct profile_sample *a, const 
            a->birth_collections == b->birth_collections && a->weight == b->weight && a->live_weight == b->live_weight;
 }
 
+static bool same_cell(const struct history_cell *a, const struct history_cell *b)
+{
+    return a->bytes == b->bytes && a->variance == b->variance && a->largest == b->largest;
+}
+
+static void expect_same_history(const struct history *a, const struct history *b)
+{
+    EXPECT(a->site_count == b->site_count && a->count == b->count);
+    for (size_t i = 0; i < a->site_count; i++)
+        EXPECT(history_find(b, a->sites[i].site, a->sites[i].class_name) == i &&
+               a->sites[i].since_ms == b->sites[i].since_ms);
+    for (size_t i = 0; i < a->count; i++) {
+        const struct history_point *p = &a->points[i], *q = &b->points[i];
+        EXPECT(p->time_ms == q->time_ms && p->examined_ms == q->examined_ms && p->examined_below == q->examined_below);
+        EXPECT(p->confirmed == q->confirmed && p->resident_bytes == q->resident_bytes && same_cell(&p->rest, &q->rest));
+        EXPECT(p->heap_used_bytes == q->heap_used_bytes && p->heap_committed_bytes == q->heap_committed_bytes &&
+               p->heap_peak_bytes == q->heap_peak_bytes);
+        for (size_t site = 0; site < HISTORY_SITES; site++)
+            EXPECT(same_cell(&p->cells[site], &q->cells[site]));
+    }
+}
+
 static void expect_same_deaths(struct pair pair, const struct profile_deaths *a, const struct profile_deaths *b)
 {
     EXPECT(a->count == b->count);
@@ -135,6 +157,7 @@ static void expect_file_holds(int fd, struct profile *a)
         expect_same_origin(pair, &a->origins[i], &b->origins[i]);
     for (size_t i = 0; i < a->samples.count; i++)
         EXPECT(same_sample(pair, &a->samples.items[i], &b->samples.items[i]));
+    expect_same_history(&a->history, &b->history);
     expect_same_deaths(pair, &a->recent, &b->recent);
     expect_same_deaths(pair, &a->frequent, &b->frequent);
     EXPECT(same_estimate(&a->collected, &b->collected));
