@@ -3,10 +3,14 @@
 #include "daemon/prune.h"
 #include "profile/text.h"
 
+#include <time.h>
+
 #define OUT_OF_PLACE "a record is out of place"
 #define UNDEFINED "an id is used before it is defined"
 
 enum {
+    HISTORY_REST = 20, /* so the history of one JVM takes at most 5% of a core */
+    HISTORY_CREDIT_NS = 2000000000,
     DEFINITION_OVERHEAD = 200 /* an entry in a map and one in the profile, about */
 };
 
@@ -119,13 +123,32 @@ static void set_examined(struct feed *feed, const struct wire_examined *examined
     facts->confirmed_below = (int64_t)examined->old.below;
 }
 
+static int64_t clock_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* A point of history reads every sample, and a record of a few bytes asks for one. So its cost is rationed. */
+static void record_history(struct feed *feed, void (*record)(struct recorder *recorder, struct profile *profile))
+{
+    int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    if (feed->history_paid_ns > now_ns + HISTORY_CREDIT_NS)
+        return;
+    int64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    record(&feed->store->recorder, feed->store->profile);
+    int64_t cost_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+    feed->history_paid_ns = (feed->history_paid_ns > now_ns ? feed->history_paid_ns : now_ns) + HISTORY_REST * cost_ns;
+}
+
 static void note_sweep(struct feed *feed, const struct wire_examined *examined)
 {
     struct store *store = feed->store;
     int64_t old_collections = store->profile->facts.old_collections;
     set_examined(feed, examined);
     if (store->profile->facts.old_collections > old_collections)
-        recorder_confirm(&store->recorder, store->profile);
+        record_history(feed, recorder_confirm);
 }
 
 static void set_status(struct feed *feed, const uint64_t gauges[WIRE_GAUGES])
@@ -201,7 +224,7 @@ static const char *apply(struct feed *feed, const struct wire_record *record)
         return NULL;
     case WIRE_STATUS:
         set_status(feed, record->status.gauges);
-        recorder_tick(&feed->store->recorder, feed->store->profile);
+        record_history(feed, recorder_tick);
         return NULL;
     default:
         return OUT_OF_PLACE;

@@ -16,7 +16,8 @@ struct feed {
     struct store *store;
     struct idmaps maps;
     size_t defined_bytes;
-    bool begun; /* a replay has begun */
+    int64_t history_paid_ns; /* by the monotonic clock, when the time spent on its history has been made up for */
+    bool begun;              /* a replay has begun */
 };
 
 /* Fills in the facts of a JVM that is new to the daemon. */

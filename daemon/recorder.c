@@ -4,13 +4,10 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum {
     KEPT_FOR_SIZE = HISTORY_SITES * 3 / 4, /* the other places go to the sites that rise fastest */
     LARGE_OBJECT = 1 << 20,
-    CHEAP_NS = 5000000,
-    REST_PER_POINT = 20, /* after a point that was not cheap, so that no agent can keep the daemon busy with them */
 };
 
 /* How much better than a followed site another must be. Each change of place costs a site its past. */
@@ -21,13 +18,6 @@ struct recorder_site {
     double usual; /* its bytes, averaged over the recent past */
     bool followed;
 };
-
-static int64_t clock_ns(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
 
 static struct recorder_site *site_at(struct recorder *recorder, uint32_t number)
 {
@@ -128,7 +118,7 @@ static void choose(struct recorder *recorder, struct history *history, int64_t n
     }
 }
 
-static void fill_cells(struct recorder *recorder, struct profile *profile, struct history_point *point)
+static void fill_cells(struct recorder *recorder, struct profile *profile, struct history_point *point, double step_ms)
 {
     struct history *history = &profile->history;
     struct recorder_site *followed[HISTORY_SITES] = {0};
@@ -138,7 +128,6 @@ static void fill_cells(struct recorder *recorder, struct profile *profile, struc
         point->cells[i] = followed[i]->cell;
     /* The recent past is a quarter of the JVM's life, and at most some hours. */
     double past_ms = fmin(fmax((double)(point->time_ms - profile->facts.start_ms) / 4, 10e3), 6 * 3600e3);
-    double step_ms = history->count > 0 ? (double)(point->time_ms - history->points[history->count - 1].time_ms) : 0;
     for (size_t i = 0; i < recorder->count; i++) {
         struct recorder_site *site = &recorder->sites[i];
         site->usual += (site->cell.bytes - site->usual) * fmin(1, step_ms / past_ms);
@@ -161,9 +150,6 @@ static struct history_point *last_point(struct history *history)
 
 static void take_point(struct recorder *recorder, struct profile *profile, bool confirmed)
 {
-    if (clock_ns(CLOCK_MONOTONIC) < recorder->rest_until_ns)
-        return;
-    int64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     const struct facts *facts = &profile->facts;
     const struct history_point *last = last_point(&profile->history);
     int64_t collection_ms = confirmed ? facts->old_collection_ms : facts->collection_ms;
@@ -177,12 +163,9 @@ static void take_point(struct recorder *recorder, struct profile *profile, bool 
         point.time_ms = last->time_ms;
     point.examined_ms = profile_born_by(profile, (uint64_t)point.examined_below, collection_ms);
     note_heap(&point, facts);
-    fill_cells(recorder, profile, &point);
+    fill_cells(recorder, profile, &point, last ? (double)(point.time_ms - last->time_ms) : 0);
     history_add(&profile->history, &point);
     recorder->heap_is_stale = confirmed;
-    int64_t cost_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
-    if (cost_ns > CHEAP_NS)
-        recorder->rest_until_ns = clock_ns(CLOCK_MONOTONIC) + REST_PER_POINT * cost_ns;
 }
 
 void recorder_tick(struct recorder *recorder, struct profile *profile)

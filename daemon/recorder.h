@@ -12,7 +12,6 @@ struct recorder {
     struct recorder_site *sites; /* by their number in `index` */
     size_t count, capacity;
     bool heap_is_stale; /* the last point was taken before the report of what its collection left */
-    int64_t rest_until_ns;
 };
 
 /* After a report from the agent. Takes a point if it is the first of its second. */
