@@ -20,6 +20,7 @@ libagent_la_LIBADD = $(top_builddir)/wire/libwire.la -lm
 pkglib_LTLIBRARIES = libheapsample.la
 libheapsample_la_SOURCES = \
 	agent.c agent.h \
+	canary.c canary.h \
 	capture.c capture.h \
 	hotspot.c hotspot.h \
 	runtime.c runtime.h \

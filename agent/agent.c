@@ -144,8 +144,8 @@ static void JNICALL on_pause_start(jvmtiEnv *jvmti)
 
 static void JNICALL on_pause_end(jvmtiEnv *jvmti)
 {
-    whole_heap_pause_ended(&the_agent.whole_heap);
     sentinels_pause_ended(the_agent.sentinels);
+    whole_heap_pause_ended(&the_agent.whole_heap);
     bell_ring(&the_agent.sweeper_bell);
 }
 

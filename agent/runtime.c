@@ -81,6 +81,18 @@ jobject runtime_new_thread(JNIEnv *jni, const char *name)
     return runtime_failed(jni) ? NULL : thread;
 }
 
+jweak runtime_new_weak_array(JNIEnv *jni, jobject *strong)
+{
+    jobject array = (*jni)->NewByteArray(jni, 0);
+    if (runtime_failed(jni))
+        return NULL;
+    jweak weak = (*jni)->NewWeakGlobalRef(jni, array);
+    if (!runtime_failed(jni) && weak && strong)
+        *strong = (*jni)->NewGlobalRef(jni, array);
+    (*jni)->DeleteLocalRef(jni, array);
+    return weak;
+}
+
 bool runtime_heap_open(struct runtime_heap *heap, JNIEnv *jni)
 {
     jclass class = find_class(jni, "java/lang/Runtime");

@@ -21,6 +21,9 @@ jfieldID runtime_thread_name_field(JNIEnv *jni);
 /* A local reference to a new, unstarted thread, or NULL. */
 jobject runtime_new_thread(JNIEnv *jni, const char *name);
 
+/* A weak reference to a new, empty array, or NULL. `strong`, if given, gets a global one too. */
+jweak runtime_new_weak_array(JNIEnv *jni, jobject *strong);
+
 /* The heap's size, as java.lang.Runtime tells it. */
 struct runtime_heap {
     jobject runtime;

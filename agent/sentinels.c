@@ -81,17 +81,6 @@ static void thin_out(struct sentinels *sentinels, JNIEnv *jni)
     sentinels->count = SENTINELS_MAX / 2;
 }
 
-static jweak new_weak_array(JNIEnv *jni)
-{
-    jobject array = (*jni)->NewByteArray(jni, 0);
-    if (runtime_failed(jni))
-        return NULL;
-    jweak weak = (*jni)->NewWeakGlobalRef(jni, array);
-    runtime_failed(jni);
-    (*jni)->DeleteLocalRef(jni, array);
-    return weak;
-}
-
 bool sentinels_place(struct sentinels *sentinels, JNIEnv *jni, uint64_t next_number)
 {
     settle_newest_horizon(sentinels);
@@ -101,7 +90,7 @@ bool sentinels_place(struct sentinels *sentinels, JNIEnv *jni, uint64_t next_num
     sentinels->first_pause_number = AWAITING_PAUSE;
     struct sentinel sentinel = {.horizon = next_number};
     for (size_t i = 0; i < TWINS; i++) {
-        sentinel.twins[i] = new_weak_array(jni);
+        sentinel.twins[i] = runtime_new_weak_array(jni, NULL);
         if (!sentinel.twins[i]) {
             discard(&sentinel, jni);
             sentinels->first_pause_number = 0;

@@ -5,6 +5,7 @@
 #ifndef AGENT_SWEEPER_PRIVATE_H
 #define AGENT_SWEEPER_PRIVATE_H
 
+#include "agent/canary.h"
 #include "agent/runtime.h"
 #include "agent/sweeper.h"
 
@@ -34,10 +35,12 @@ struct sweeper {
     JNIEnv *jni;
     bool started;
     struct runtime_heap heap;
+    struct canary canary;
     struct wire_examined examined; /* the ledger hears of it with the next sweep */
     uint64_t heap_after_collection, cpu_ns;
     uint64_t pauses_seen, pause_ms;
-    uint64_t ready_ms; /* when a sentinel was last seen waiting for a pause */
+    uint64_t old_pauses; /* the count of pauses at the last collection of the whole heap */
+    uint64_t ready_ms;   /* when a sentinel was last seen waiting for a pause */
     bool collection_unswept, pause_unswept, old_unswept;
     bool swept_for_old; /* the last sweep followed a collection of the whole heap */
     uint64_t next_sweep_ms, next_sentinel_ms;

@@ -13,6 +13,8 @@ static void place_sentinel(struct sweeper *sweeper)
         return;
     uint64_t pauses = sentinels_pauses(agent->sentinels);
     bool placed = sentinels_place(agent->sentinels, sweeper->jni, ledger_next_number(agent->ledger));
+    if (placed && agent->whole_heap.sign == WHOLE_HEAP_UNKNOWN)
+        placed = canary_place(&sweeper->canary, sweeper->jni, sweeper->examined.collections);
     /* Parallel counts an empty survivor space as free, so there a full heap shows only by the pause that we cause. */
     bool crowded = sweeper->heap.used > sweeper->heap.max / 5 * 4 && sentinels_pauses(agent->sentinels) > pauses;
     if (!placed || crowded)
@@ -36,9 +38,22 @@ void sweeper_note_old_collection(struct sweeper *sweeper, uint64_t time_ms)
     uint64_t below = born_before < examined->below ? born_before : examined->below;
     if (below > examined->old.below)
         examined->old.below = below;
+    sweeper->old_pauses = sentinels_pauses(sweeper->agent->sentinels);
     examined->old.collections++;
     examined->old.time_ms = time_ms;
     sweeper->collection_unswept = sweeper->old_unswept = true;
+}
+
+/* If the whole heap has been collected since the last call, a time no later than the end of that. Else 0. */
+static uint64_t find_old_collection(struct sweeper *sweeper, uint64_t now_ms)
+{
+    struct whole_heap *whole_heap = &sweeper->agent->whole_heap;
+    if (whole_heap->sign == WHOLE_HEAP_UNKNOWN)
+        return canary_look(&sweeper->canary, sweeper->jni, sweeper->examined.collections, now_ms);
+    uint64_t age_ms = 0;
+    if (!whole_heap_was_collected(whole_heap, &age_ms))
+        return 0;
+    return now_ms > age_ms ? now_ms - age_ms : 1;
 }
 
 /* The whole heap is asked about first, then sentinels, and samples last, or a dead sample could pass for live. */
@@ -46,8 +61,7 @@ void sweeper_watch(struct sweeper *sweeper, bool thorough)
 {
     struct sentinels *sentinels = sweeper->agent->sentinels;
     uint64_t now = agent_time_ms(sweeper->agent);
-    uint64_t age_ms = 0;
-    bool old = whole_heap_was_collected(&sweeper->agent->whole_heap, &age_ms);
+    uint64_t old_ms = find_old_collection(sweeper, now);
     uint64_t pauses = sentinels_pauses(sentinels);
     bool paused = pauses != sweeper->pauses_seen;
     if (paused) {
@@ -59,11 +73,15 @@ void sweeper_watch(struct sweeper *sweeper, bool thorough)
     place_sentinel(sweeper);
     if (sentinels_are_ready(sentinels))
         sweeper->ready_ms = agent_time_ms(sweeper->agent);
-    uint64_t horizon = paused || old || thorough ? sentinels_look(sentinels, sweeper->jni) : 0;
+    uint64_t horizon = paused || old_ms > 0 || thorough ? sentinels_look(sentinels, sweeper->jni) : 0;
     if (horizon > 0)
         sweeper_note_collection(sweeper, horizon);
-    if (old)
-        sweeper_note_old_collection(sweeper, now > age_ms ? now - age_ms : 0);
+    /*
+     * With no pause since the last one, it is late news of a forced collection, which has been counted. The pauses are
+     * counted afresh, because the age can be read inside one, which the JNI calls above have waited out.
+     */
+    if (old_ms > 0 && sentinels_pauses(sentinels) != sweeper->old_pauses)
+        sweeper_note_old_collection(sweeper, old_ms);
     else if (horizon > 0 && sweeper->agent->whole_heap.sign == WHOLE_HEAP_ALWAYS)
         sweeper_note_old_collection(sweeper, now);
 }

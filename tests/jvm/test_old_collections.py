@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import MIB, collector_flags, rows_at, wait_for
+from harness import MIB, collector_flags, require_jdk, rows_at, wait_for
 
 KEPT = 16 * MIB
 COLLECTORS = ["G1", "Parallel", "Serial", "Z", "Shenandoah"]
@@ -81,6 +81,53 @@ def test_a_concurrent_cycle_of_g1_counts(product, profiled_jvm, jdk):
     assert kept(product.json("top")) == pytest.approx(KEPT, rel=0.5)
     jvm.ask("gc")
     assert kept(view_after(product, 0)) == 0
+
+
+def generational_flags(version, collector):
+    """For a concurrent collector that runs young cycles all the time, and old ones only when asked."""
+    jdk = require_jdk(version)
+    own = {"Z": ["-XX:ZCollectionIntervalMinor=0.02", "-XX:+ZCollectionIntervalOnly"],
+           "Shenandoah": ["-XX:ShenandoahGCMode=generational", "-XX:ShenandoahGuaranteedYoungGCInterval=20",
+                          "-XX:ShenandoahGuaranteedOldGCInterval=0"]}[collector]
+    return jdk, [*collector_flags(jdk, collector), UNCHECKED, "-XX:+UnlockDiagnosticVMOptions", "-Xms1g", "-Xmx1g",
+                 *own, *(["-XX:+ZGenerational"] if version == 21 else [])]
+
+
+@pytest.mark.parametrize("version", [21, 25])
+def test_only_the_major_cycles_of_zgc_count(product, profiled_jvm, version):
+    jdk, flags = generational_flags(version, "Z")
+    log = product.cwd / "gc.log"
+    jvm = profiled_jvm("Sites", jdk=jdk, agent=AGENT, flags=[*flags, f"-Xlog:gc:{log}"])
+    assert promote_and_release(product, jvm) == 1
+    wanted = log.read_text().count("Minor Collection") + 20
+    wait_for(lambda: log.read_text().count("Minor Collection") >= wanted, "minor cycles")
+    assert old_collections(product) == 1
+    jvm.ask("gc")
+    assert kept(view_after(product, 1)) == 0
+
+
+def test_only_the_old_cycles_of_generational_shenandoah_count(product, profiled_jvm):
+    jdk, flags = generational_flags(25, "Shenandoah")
+    jvm = profiled_jvm("Sites", jdk=jdk, agent=AGENT, flags=flags)
+    assert promote_and_release(product, jvm) == 1
+    churn_through(product, jvm, 40)
+    assert old_collections(product) == 1
+
+    def counted():
+        churn_through(product, jvm, 20)
+        jvm.ask("gc")
+        return old_collections(product) > 1
+    wait_for(counted, "a canary to ripen")
+    assert kept(product.json("top")) == 0
+
+
+def test_after_an_attach_only_later_collections_count(product, daemon, start_jvm, jdk):
+    jvm = start_jvm("Sites", jdk=jdk, agent=None, flags=collector_flags(jdk, "G1"))
+    jvm.ask("gc")
+    product.ctl("attach", jvm.pid)
+    assert old_collections(product) == 0
+    jvm.ask("gc")
+    assert view_after(product, 0)["totals"]["old_collections"] == 1
 
 
 def test_resident_bytes_are_the_kernel_s(product, profiled_jvm):

@@ -154,6 +154,22 @@ static void collect(void)
     ledger_sweep(ledger, &heap, next, (struct wire_examined){.below = next}, 0);
 }
 
+START_TEST(no_sample_from_a_time_on_is_numbered_under_that_time_s_number)
+{
+    open_ledger(256, 1 << 20, 1 << 20);
+    const uint64_t times_ms[] = {10, 20, 31, 30, 40};
+    for (size_t i = 0; i < sizeof times_ms / sizeof *times_ms; i++) {
+        struct ledger_sample sample = {
+            .thread = "main", .size = 8, .time_ms = times_ms[i], .weight = 1, .object = &objects[i + 1]};
+        held += ledger_record(ledger, &sample, true).tracked;
+    }
+    ck_assert_uint_eq(ledger_number_at(ledger, 10), 1);
+    ck_assert_uint_eq(ledger_number_at(ledger, 11), 2);
+    ck_assert_uint_eq(ledger_number_at(ledger, 31), 3);
+    ck_assert_uint_eq(ledger_number_at(ledger, 41), 6);
+}
+END_TEST
+
 START_TEST(a_sample_waits_for_its_definitions)
 {
     open_ledger(256, 1 << 20, 1 << 20);
@@ -279,6 +295,7 @@ static void close_ledger(void)
 void unit_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_afresh, close_ledger);
+    tcase_add_test(tests, no_sample_from_a_time_on_is_numbered_under_that_time_s_number);
     tcase_add_test(tests, a_sample_waits_for_its_definitions);
     tcase_add_test(tests, a_closed_ledger_takes_no_sample);
     tcase_add_test(tests, deaths_reach_the_reader_without_a_replay);
