@@ -17,12 +17,12 @@ struct habit {
     double rate;            /* bytes a second */
     double burst_every_s;   /* a period's bytes come in its first tenth */
     double life_s;          /* else its objects live for ever */
-    bool random_life;       /* exponential, with that mean */
     double life_growth;     /* seconds more of life for each second that passes, as in a queue that backs up */
     double release_every_s; /* all its objects die at once */
     double object_size;     /* else 1 KiB */
     double array_growth;    /* one array, copied into one so many times as large whenever `rate` has filled it */
     int copies;             /* so many sites with this habit, each on its own line */
+    bool random_life;       /* exponential, with `life_s` as its mean */
 };
 
 struct simulation {
