@@ -10,6 +10,7 @@ heapsamplectl_SOURCES = \
 	cmd_garbage.c \
 	cmd_leaks.c \
 	cmd_list.c \
+	cmd_report.c \
 	cmd_run.c \
 	cmd_snapshot.c \
 	cmd_status.c \
@@ -24,17 +25,46 @@ heapsamplectl_SOURCES = \
 	options.c options.h \
 	private_daemon.c private_daemon.h \
 	process.c process.h \
+	report_data.c report_data.h \
+	report_history.c report_history.h \
+	report_page.c report_page.h \
+	report_stacks.c report_stacks.h \
 	save.c save.h \
 	target.c target.h \
 	top.c top.h \
 	verdict.c verdict.h \
 	view.c view.h
 heapsamplectl_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"'
-heapsamplectl_CFLAGS = $(AM_CFLAGS) $(CURL_CFLAGS) $(JANSSON_CFLAGS)
-heapsamplectl_LDADD = liblayout.la $(top_builddir)/agent/libagent.la $(top_builddir)/profile/libprofile.la $(CURL_LIBS) $(JANSSON_LIBS)
+heapsamplectl_CFLAGS = $(AM_CFLAGS) $(CURL_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
+heapsamplectl_LDADD = liblayout.la $(top_builddir)/agent/libagent.la $(top_builddir)/profile/libprofile.la $(CURL_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS)
 
 noinst_LTLIBRARIES = liblayout.la
 liblayout_la_SOURCES = \
 	layout.c layout.h \
 	table.c table.h \
 	units.c units.h
+
+# The report's page, in order: a script comes after those that it imports.
+report_parts = \
+	report/head.html \
+	report/theme.css \
+	report/page.css \
+	report/views.css \
+	report/body.html \
+	report/dom.js \
+	report/units.js \
+	report/rows.js \
+	report/summary.js \
+	report/chart.js \
+	report/tree.js \
+	report/canvas.js \
+	report/flame.js \
+	report/table.js \
+	report/sites.js \
+	report/main.js
+EXTRA_DIST = $(report_parts) report/embed.sh report/eslintrc.json report/tsconfig.json report/types.js
+nodist_heapsamplectl_SOURCES = report_page_start.c
+CLEANFILES = report_page_start.c
+
+report_page_start.c: $(report_parts) report/embed.sh Makefile
+	$(AM_V_GEN)(cd '$(srcdir)' && $(SHELL) report/embed.sh $(report_parts)) >$@.tmp && mv $@.tmp $@

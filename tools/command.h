@@ -14,6 +14,6 @@ struct command {
 };
 
 extern const struct command cmd_run, cmd_attach, cmd_list, cmd_status, cmd_leaks, cmd_top, cmd_garbage, cmd_snapshot,
-    cmd_start, cmd_stop, cmd_reset, cmd_agent_path;
+    cmd_report, cmd_start, cmd_stop, cmd_reset, cmd_agent_path;
 
 #endif

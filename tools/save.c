@@ -1,7 +1,6 @@
 #include "tools/save.h"
 
 #include "profile/memory.h"
-#include "profile/outfile.h"
 #include "profile/snapshot.h"
 #include "tools/message.h"
 #include "tools/units.h"
@@ -59,7 +58,8 @@ static char *path_for(struct destination destination, int64_t pid, unsigned atte
         snprintf(number, sizeof number, ".%u", attempt - 1);
     if (is_folder(destination.output)) {
         const char *slash = *output && output[strlen(output) - 1] != '/' ? "/" : "";
-        return memory_format("%s%sjava_pid%" PRId64 "%s.hprof", output, slash, pid, number);
+        return memory_format("%s%sjava_pid%" PRId64 "%s%s", output, slash, pid, number,
+                             destination.ending ? destination.ending : ".hprof");
     }
     const char *name = strrchr(output, '/') ? strrchr(output, '/') + 1 : output;
     const char *ending = strstr(name, ".hprof") ? strstr(name, ".hprof") : strrchr(name, '.');
@@ -80,7 +80,8 @@ static int explain(const char *path, int error)
 int save_check(struct destination destination)
 {
     if (save_is_stdout(destination) && isatty(STDOUT_FILENO))
-        return message_usage("a snapshot is binary, and standard output is a terminal; redirect it, or give -o FILE");
+        return message_usage("%s, and standard output is a terminal; redirect it, or give -o FILE",
+                             destination.ending ? "this file is for another program" : "a snapshot is binary");
     if (save_is_stdout(destination))
         return EXIT_DONE;
     char *path = path_for(destination, 0, 1);
@@ -89,15 +90,16 @@ int save_check(struct destination destination)
     return error ? explain(destination.output ? destination.output : "in the current folder", error) : EXIT_DONE;
 }
 
-static int write_file(const struct contents *contents, struct destination destination, struct saved *saved)
+static int write_file(outfile_writer *writer, const void *context, int64_t pid, struct destination destination,
+                      struct saved *saved)
 {
     int error = 0;
     unsigned attempt = 1;
     do {
         free(saved->path);
-        saved->path = path_for(destination, contents->profile->facts.pid, attempt++);
+        saved->path = path_for(destination, pid, attempt++);
         bool replace = destination.force && !is_numbered(destination);
-        error = outfile_save((struct outfile){saved->path, replace, FILE_MODE}, write_contents, contents);
+        error = outfile_save((struct outfile){saved->path, replace, FILE_MODE}, writer, context);
     } while (error == EEXIST && is_numbered(destination));
     struct stat status;
     if (!error && stat(saved->path, &status) == 0 && S_ISREG(status.st_mode))
@@ -112,18 +114,29 @@ static double now_ms(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
+bool save_is_gzip(struct destination destination)
+{
+    return !is_folder(destination.output) && fnmatch("*.gz", destination.output, 0) == 0;
+}
+
 int save_snapshot(const struct profile *profile, struct destination destination, struct saved *saved)
 {
-    bool gzip = !is_folder(destination.output) && fnmatch("*.gz", destination.output, 0) == 0;
+    bool gzip = save_is_gzip(destination);
     struct contents contents = {profile, {.gzip = gzip, .pad = !gzip, .gc_forced = destination.gc_forced}};
+    return save_file(write_contents, &contents, profile->facts.pid, destination, saved);
+}
+
+int save_file(outfile_writer *writer, const void *context, int64_t pid, struct destination destination,
+              struct saved *saved)
+{
     double start_ms = now_ms();
     *saved = (struct saved){.bytes = -1};
     int error = 0;
     if (save_is_stdout(destination)) {
         saved->path = memory_format("to standard output");
-        error = write_contents(STDOUT_FILENO, &contents);
+        error = writer(STDOUT_FILENO, context);
     } else {
-        error = write_file(&contents, destination, saved);
+        error = write_file(writer, context, pid, destination, saved);
     }
     saved->ms = now_ms() - start_ms;
     if (!error)

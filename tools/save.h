@@ -2,12 +2,14 @@
 #ifndef TOOLS_SAVE_H
 #define TOOLS_SAVE_H
 
+#include "profile/outfile.h"
 #include "profile/profile.h"
 
 #include <stdio.h>
 
 struct destination {
     const char *output; /* a file, a folder, or "-" for stdout; NULL for the current folder */
+    const char *ending; /* of a name that we choose; NULL for a snapshot's */
     bool force;
     bool add_pid; /* to the name of a file, because several JVMs share it */
     bool gc_forced;
@@ -21,10 +23,16 @@ struct saved {
 
 bool save_is_stdout(struct destination destination);
 
+bool save_is_gzip(struct destination destination);
+
 /* Finds what can be found before there is a profile to lose. */
 int save_check(struct destination destination);
 
 int save_snapshot(const struct profile *profile, struct destination destination, struct saved *saved);
+
+/* The same for a file of another kind. `pid` goes into a name that we choose. */
+int save_file(outfile_writer *writer, const void *context, int64_t pid, struct destination destination,
+              struct saved *saved);
 
 /* One line: the path, size and time. */
 void save_print(const struct saved *saved, FILE *out);

@@ -103,3 +103,16 @@ int target_summary(const struct options *options, json_t **summary)
     profile_free(profile);
     return status;
 }
+
+int target_pair(const struct options *options, struct profile **before, struct profile **after)
+{
+    bool only_files = is_file(options->targets[0]) && is_file(options->targets[1]);
+    int status = EXIT_DONE;
+    for (size_t i = 0; i < 2 && status == EXIT_DONE; i++) {
+        struct options one = options_for_target(options, i);
+        if (is_file(one.target) && !only_files)
+            one.text[OPTION_GC] = NULL;
+        status = target_profile(&one, i == 0 ? before : after);
+    }
+    return status;
+}

@@ -8,6 +8,9 @@
 /* Forces a collection first if --gc was given. The caller owns `*profile`. */
 int target_profile(const struct options *options, struct profile **profile);
 
+/* The first two targets. --gc applies to those that are JVMs. The caller owns both profiles, also after a failure. */
+int target_pair(const struct options *options, struct profile **before, struct profile **after);
+
 /* The caller owns `*summary`, which is as summary_json makes it. */
 int target_summary(const struct options *options, json_t **summary);
 

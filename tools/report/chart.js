@@ -1,0 +1,140 @@
+// The heap over time: live bytes stacked by site, the heap in use, and the collections of the old generation.
+import {byId, element, hideTooltip, shape, showTooltip, swatch} from './dom.js';
+import {nameOf} from './rows.js';
+import {estimateText, sizeText, timeText} from './units.js';
+
+const MARGIN = {left: 60, right: 8, top: 10, bottom: 24};
+const DAY_S = 86400;
+const TIME_STEPS_S = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, DAY_S,
+  2 * DAY_S, 7 * DAY_S, 14 * DAY_S];
+
+/**
+ * Round times, no more than `most`.
+ * @param {number} from
+ * @param {number} to
+ * @param {number} most
+ */
+function timeTicks(from, to, most) {
+  const seconds = TIME_STEPS_S.find(step => step * 1000 * most >= to - from) || (to - from) / 1000;
+  const step = seconds * 1000, zone = new Date(from).getTimezoneOffset() * 60e3;
+  const [start, end] = seconds >= DAY_S ? [5, 10] : to - from > DAY_S * 1000 ? [5, 16] : [11, seconds < 60 ? 19 : 16];
+  const first = Math.ceil((from - zone) / step) * step + zone;
+  return Array.from({length: Math.floor((to - first) / step) + 1}, (_, i) => first + i * step)
+    .map(ms => ({ms, text: timeText(ms).slice(start, end)}));
+}
+
+class Chart {
+  /** @param {Timeline} timeline */
+  constructor({points, series}) {
+    this.points = points;
+    this.svg = byId('chart');
+    this.layers = series.map((one, i) => {
+      const rest = i === series.length - 1;
+      const name = () => rest ? 'other sites' : nameOf(one);
+      return {...one, shown: true, colour: rest ? '--rest' : `--series-${i}`, name};
+    });
+    this.used = {shown: true};
+    this.cursor = shape('path', {class: 'cursor'});
+    this.from = points[0].time_ms;
+    this.to = points[points.length - 1].time_ms;
+    this.width = this.height = 0;
+    this.layers.forEach(layer => this.addToLegend(layer, swatch(layer.colour), layer.name()));
+    this.addToLegend(this.used, element('span', 'swatch line'), 'heap in use');
+    this.svg.onpointermove = event => this.point(event);
+    this.svg.onpointerleave = () => {
+      this.cursor.removeAttribute('d');
+      hideTooltip();
+    };
+  }
+
+  /**
+   * @param {{shown: boolean}} part
+   * @param {(Node | string)[]} label
+   */
+  addToLegend(part, ...label) {
+    const button = element('button', '', ...label);
+    button.setAttribute('aria-pressed', 'true');
+    button.onclick = () => {
+      part.shown = !part.shown;
+      button.setAttribute('aria-pressed', String(part.shown));
+      this.draw();
+    };
+    byId('legend').append(button);
+  }
+
+  /** @param {number} ms */
+  x(ms) {
+    return MARGIN.left + (this.width - MARGIN.left - MARGIN.right) * (ms - this.from) / (this.to - this.from);
+  }
+
+  /**
+   * Draws the axes for values up to `most`, and returns the vertical scale.
+   * @param {number} most
+   */
+  drawAxes(most) {
+    const step = 2 ** Math.ceil(Math.log2(Math.max(most, 1024) / 6)), steps = Math.max(1, Math.ceil(most / step));
+    const y = (/** @type {number} */ bytes) =>
+      MARGIN.top + (this.height - MARGIN.top - MARGIN.bottom) * (1 - bytes / (steps * step));
+    for (let i = 0; i <= steps; i++) {
+      this.svg.append(shape('path', {class: 'grid', d: `M${MARGIN.left},${y(i * step)}H${this.x(this.to)}`}),
+        shape('text', {x: MARGIN.left - 8, y: y(i * step) + 4, 'text-anchor': 'end'}, sizeText(i * step)));
+    }
+    for (const {ms, text} of timeTicks(this.from, this.to, Math.max(2, this.width / 130))) {
+      const anchor = this.x(ms) > this.width - 36 ? 'end' : 'middle';
+      this.svg.append(shape('path', {class: 'grid', d: `M${this.x(ms)},${y(0)}v5`}),
+        shape('text', {x: this.x(ms), y: this.height - 4, 'text-anchor': anchor}, text));
+    }
+    return y;
+  }
+
+  draw() {
+    ({width: this.width, height: this.height} = this.svg.getBoundingClientRect());
+    this.svg.replaceChildren();
+    const layers = this.layers.filter(layer => layer.shown);
+    const edges = [this.points.map(() => 0)];
+    layers.forEach((layer, below) => edges.push(layer.bytes.map((bytes, i) => edges[below][i] + bytes)));
+    const top = edges[layers.length];
+    const used = this.used.shown ? this.points.map(point => point.heap_used_bytes) : [];
+    const y = this.drawAxes(Math.max(...top, ...used));
+    const line = (/** @type {number[]} */ values) =>
+      values.map((bytes, i) => `${this.x(this.points[i].time_ms)},${y(bytes)}`);
+    layers.forEach((layer, i) => this.svg.append(shape('polygon',
+      {points: [...line(edges[i + 1]), ...line(edges[i]).reverse()].join(' '), fill: `var(${layer.colour})`})));
+    this.svg.append(shape('polyline', {class: 'used', points: line(used).join(' ')}), this.cursor);
+    const confirmed = [...this.points.keys()].filter(i => this.points[i].confirmed);
+    const r = confirmed.length > this.width / 16 ? 1.5 : 3;
+    this.svg.append(...confirmed.map(i =>
+      shape('circle', {class: 'confirmed', cx: this.x(this.points[i].time_ms), cy: y(top[i]), r})));
+  }
+
+  /** @param {PointerEvent} event */
+  point(event) {
+    const x = event.clientX - this.svg.getBoundingClientRect().left;
+    const distances = this.points.map(point => Math.abs(this.x(point.time_ms) - x));
+    const at = distances.indexOf(Math.min(...distances)), point = this.points[at];
+    this.cursor.setAttribute('d', `M${this.x(point.time_ms)},${MARGIN.top}V${this.height - MARGIN.bottom}`);
+    const layers = this.layers.filter(layer => layer.shown && layer.bytes[at] > 0).reverse();
+    showTooltip(event.clientX, event.clientY, [
+      element('strong', '', timeText(point.time_ms)),
+      `${sizeText(point.heap_used_bytes)} in use${point.confirmed ? '; the old generation was just collected' : ''}`,
+      ...layers.map(layer =>
+        element('span', '', swatch(layer.colour), `${estimateText(layer.bytes[at], layer.errors[at])} `, layer.name())),
+    ]);
+  }
+}
+
+/** @param {Timeline} timeline */
+export function showChart(timeline) {
+  const {points} = timeline, caption = byId('history-caption');
+  if (points.length < 2 || points[0].time_ms === points[points.length - 1].time_ms) {
+    caption.textContent = 'There is too little history to draw.';
+    byId('chart').remove();
+    return;
+  }
+  caption.textContent = 'Live bytes by site. ' + (points.some(point => point.confirmed)
+    ? 'Circles mark collections of the old generation; between them, the bytes may include its garbage.'
+    : 'The old generation was not collected in this time, so the bytes may include its garbage.');
+  const chart = new Chart(timeline);
+  chart.draw();
+  addEventListener('resize', () => chart.draw());
+}

@@ -1,0 +1,41 @@
+// Reads the page's data, and fills in its parts.
+import {showChart} from './chart.js';
+import {byId, hideTooltip} from './dom.js';
+import {Flame} from './flame.js';
+import {showChanges, showGarbage, showSites} from './sites.js';
+import {showSummary} from './summary.js';
+
+/**
+ * Follows the system's theme, and the button.
+ * @param {() => void} changed
+ */
+function followTheme(changed) {
+  const {dataset} = document.documentElement, system = matchMedia('(prefers-color-scheme: dark)');
+  const use = (/** @type {boolean} */ dark) => {
+    dataset.theme = dark ? 'dark' : 'light';
+    changed();
+  };
+  system.onchange = () => use(system.matches);
+  byId('theme').onclick = () => use(dataset.theme !== 'dark');
+  use(system.matches);
+}
+
+/** @param {PageData} data */
+function showPage(data) {
+  /** @type {HTMLElement} */ (document.querySelector('main')).hidden = false;
+  showSummary(data);
+  const flame = new Flame(data);
+  if (data.findings) {
+    showSites(data.findings, flame);
+    showGarbage(data.findings, flame);
+    showChart(data.findings.history);
+  } else {
+    byId('history').remove();
+    byId('garbage').remove();
+    showChanges(data.changes || [], flame);
+  }
+  followTheme(() => flame.paint());
+  addEventListener('scroll', hideTooltip);
+}
+
+showPage(JSON.parse(byId('data').textContent || ''));

@@ -1,0 +1,109 @@
+// The columns of the three tables: sites, garbage and changes.
+import {byId, choice, element} from './dom.js';
+import {growthText, keyOf, rateText, sparkline} from './rows.js';
+import {Table} from './table.js';
+import {bytesText, changeText, countText, durationText, sizeText, trendOf} from './units.js';
+
+/** @typedef {import('./table.js').Column} Column */
+/** @typedef {import('./flame.js').Flame} Flame */
+
+const VERDICTS = ['growing', 'unknown', 'plateau', 'churn'];
+
+/**
+ * @param {string} title
+ * @param {string} name
+ * @returns {Column}
+ */
+function bytesColumn(title, name) {
+  return {title, value: row => row[`${name}_bytes`], cell: row => bytesText(row, name)};
+}
+
+/**
+ * A number that means nothing in a row without samples.
+ * @param {string} title
+ * @param {string} key
+ * @param {(value: number) => string} text
+ * @param {string} samples
+ * @returns {Column}
+ */
+function plainColumn(title, key, text, samples) {
+  return {title, value: row => row[samples] ? row[key] : -1, cell: row => row[samples] ? text(row[key]) : '–'};
+}
+
+/** @param {string} verdict */
+function badge(verdict) {
+  return element('span', verdict, verdict === 'noise' ? 'within the error' : verdict);
+}
+
+/**
+ * @param {Flame} flame
+ * @param {Row} row
+ */
+function finder(flame, row) {
+  const button = element('button', '', 'Find in the flame graph');
+  button.onclick = () => flame.find(row);
+  return button;
+}
+
+/**
+ * @param {Findings} findings
+ * @param {Flame} flame
+ */
+export function showSites({sites, leaks}, flame) {
+  // With --app, several verdicts may share a name. The gravest comes first, and stands for all.
+  const judged = new Map([...leaks].reverse().map(leak => [keyOf(leak), leak]));
+  const rows = sites.map(row => ({...row, leak: judged.get(keyOf(row))}));
+  const rank = (/** @type {Row} */ row) => row.leak ? VERDICTS.indexOf(row.leak.verdict) : VERDICTS.length;
+  const rises = (/** @type {Row} */ row) => rank(row) <= VERDICTS.indexOf('unknown');
+  const table = new Table(byId('sites'), [
+    {title: 'Verdict', text: true, value: rank, cell: ({leak}) => leak ? badge(leak.verdict) : '–'},
+    {
+      title: 'Rate',
+      value: row => rises(row) ? row.leak.bytes_per_hour : 0,
+      cell: row => rises(row) ? rateText(row.leak) : '–',
+    },
+    bytesColumn('Live', 'live'),
+    plainColumn('Objects', 'live_objects', countText, 'live_samples'),
+    plainColumn('Age', 'age_ms', durationText, 'live_samples'),
+    plainColumn('Young', 'young_bytes', sizeText, 'young_samples'),
+    bytesColumn('Allocated', 'alloc'),
+  ], row => [finder(flame, row), ...(row.leak ? [sparkline(row.leak), growthText(row.leak)] : [])]);
+  table.show(rows.sort((a, b) => Number(rank(b) === 0) - Number(rank(a) === 0)));
+}
+
+/**
+ * @param {Findings} findings
+ * @param {Flame} flame
+ */
+export function showGarbage({garbage}, flame) {
+  const table = new Table(byId('garbage'), [
+    bytesColumn('Garbage', 'garbage'),
+    plainColumn('Samples', 'garbage_samples', countText, 'garbage_samples'),
+    plainColumn('Lived', 'lifetime_ms', durationText, 'garbage_samples'),
+  ], row => [finder(flame, row)]);
+  choice('garbage', ['frequent', 'recent'], store => table.show(garbage[store]));
+}
+
+/**
+ * @param {Row[]} changes
+ * @param {Flame} flame
+ */
+export function showChanges(changes, flame) {
+  const trend = (/** @type {Row} */ row) => trendOf(row.live_bytes_change, row.live_bytes_change_error);
+  const table = new Table(byId('sites'), [
+    {
+      title: 'Change',
+      value: row => row.live_bytes_change,
+      cell: row => element('span', trend(row), changeText(row.live_bytes_change, row.live_bytes_change_error)),
+    },
+    {
+      title: 'Verdict',
+      text: true,
+      value: trend,
+      cell: row => badge(trend(row)),
+    },
+    bytesColumn('Old live', 'old_live'),
+    bytesColumn('New live', 'new_live'),
+  ], row => [finder(flame, row), row.moved ? 'Its lines have moved, so it was matched by method.' : '']);
+  table.show(changes);
+}

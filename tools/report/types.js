@@ -1,0 +1,59 @@
+// The data that report_data.c puts in the page. Only the type checker reads this file.
+
+/**
+ * A site and class, with the numbers of its table.
+ * @typedef {{site: string, class: string, stack: string[], stack_truncated: boolean, [key: string]: any}} Row
+ */
+
+/** @typedef {[bytes: number, variance: number, samples: number]} Sum */
+
+/**
+ * One class allocated under one stack.
+ * @typedef {object} Leaf
+ * @property {number} path an index of Stacks.paths
+ * @property {Sum[]} sums by subject: the live or the allocated bytes
+ * @property {Sum[]} allocated by subject
+ * @property {Sum} noise of the change between two subjects
+ */
+
+/**
+ * @typedef {object} Stacks
+ * @property {string[]} names of frames and classes
+ * @property {number[][]} paths indexes of `names`: the outermost frame first, and the class last
+ * @property {Leaf[]} live
+ * @property {Leaf[]} alloc
+ * @property {Sum[]} raised by subject: the samples whose weight the agent's cap has raised
+ */
+
+/**
+ * One JVM or file.
+ * @typedef {object} Subject
+ * @property {{name: string, pid: number, java_version: string, state: string, time_ms: number}} jvm
+ * @property {Record<string, number>} totals
+ * @property {string} notes as the text views print them
+ */
+
+/** @typedef {{site: string, class: string, bytes: number[], errors: number[]}} Series */
+
+/**
+ * @typedef {object} Timeline
+ * @property {{time_ms: number, confirmed: boolean, heap_used_bytes: number}[]} points
+ * @property {Series[]} series the last is the rest
+ */
+
+/**
+ * @typedef {object} Findings
+ * @property {Row[]} leaks
+ * @property {Timeline} history
+ * @property {Row[]} sites
+ * @property {{frequent: Row[], recent: Row[]}} garbage
+ */
+
+/**
+ * @typedef {object} PageData
+ * @property {Subject[]} subjects one, or the old and the new
+ * @property {Stacks} stacks
+ * @property {{sentence: string, answer: string, outside_heap?: {advice: string} | null}} verdict
+ * @property {Findings} [findings] of one subject
+ * @property {Row[]} [changes] between two
+ */

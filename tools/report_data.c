@@ -1,0 +1,150 @@
+#include "tools/report_data.h"
+
+#include "profile/diff.h"
+#include "profile/memory.h"
+#include "profile/site.h"
+#include "profile/summary.h"
+#include "tools/report_history.h"
+#include "tools/report_stacks.h"
+#include "tools/verdict.h"
+#include "tools/view.h"
+
+#include <stdlib.h>
+
+/* Takes the text. */
+static json_t *string_from(char *text)
+{
+    json_t *string = json_string(text);
+    free(text);
+    return string;
+}
+
+static json_t *subject_json(const struct profile *profile, const struct options *options)
+{
+    char *notes = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&notes, &length);
+    if (!out)
+        memory_exhausted();
+    struct view view = view_open(profile, options, GROUP_LIVE, SIZE_MAX);
+    view_print_notes(&view, out);
+    if (fclose(out) != 0)
+        memory_exhausted();
+    json_t *subject = json_pack("{s:O, s:O, s:o}", "jvm", json_object_get(view.summary, "jvm"), "totals",
+                                json_object_get(view.summary, "totals"), "notes", string_from(notes));
+    view_close(&view);
+    return subject;
+}
+
+static json_t *row_json(const struct profile *profile, uint32_t id, const char *app)
+{
+    const struct profile_origin *origin = &profile->origins[id];
+    char site[SITE_TEXT_SIZE];
+    site_text(profile, origin->stack, app, site);
+    return json_pack("{s:s, s:s, s:o, s:b}", "site", site, "class", profile_string(profile, origin->class_name),
+                     "stack", summary_stack_json(profile, origin->stack), "stack_truncated",
+                     profile_stack(profile, origin->stack).truncated);
+}
+
+static void set_sum(json_t *row, const char *name, const struct estimate *sum, const struct estimate *basis)
+{
+    view_set_estimate(row, name, sum, basis);
+    char *key = memory_format("%s_samples", name);
+    json_object_set_new(row, key, json_integer((json_int_t)sum->samples));
+    free(key);
+}
+
+static json_t *rows_json(const struct profile *profile, const struct options *options, enum group_order order)
+{
+    json_t *array = json_array();
+    struct group_rows rows = group_profile(profile, options_grouping(options, order));
+    for (size_t i = 0; i < rows.count; i++) {
+        const struct group_row *row = &rows.items[i];
+        json_t *json = row_json(profile, row->origin, options->text[OPTION_APP]);
+        if (order == GROUP_LIVE) {
+            set_sum(json, "live", &row->live, &row->basis);
+            set_sum(json, "young", &row->young, &row->basis);
+            set_sum(json, "alloc", &row->allocated, &row->allocated);
+            json_object_set_new(json, "age_ms", json_integer(estimate_round(row->age_ms)));
+        } else {
+            set_sum(json, "garbage", &row->garbage, &row->allocated);
+            json_object_set_new(json, "lifetime_ms", json_integer(estimate_round(row->lifetime_ms)));
+        }
+        json_array_append_new(array, json);
+    }
+    free(rows.items);
+    return array;
+}
+
+static json_t *findings_json(const struct profile *profile, const struct leaks *leaks, const struct options *options)
+{
+    json_t *judged = json_array();
+    for (size_t i = 0; i < leaks->count; i++) {
+        json_t *row = verdict_row_json(profile, &leaks->rows[i], options->text[OPTION_APP]);
+        if (leaks->rows[i].verdict > LEAKS_UNKNOWN)
+            json_object_set_new(row, "stack", json_array()); /* the table of sites has it */
+        json_array_append_new(judged, row);
+    }
+    return json_pack("{s:o, s:o, s:o, s:{s:o, s:o}}", "leaks", judged, "history",
+                     report_history(profile, leaks, options->text[OPTION_SINCE] ? leaks->from_ms : 0), "sites",
+                     rows_json(profile, options, GROUP_LIVE), "garbage", "frequent",
+                     rows_json(profile, options, GROUP_FREQUENT), "recent", rows_json(profile, options, GROUP_RECENT));
+}
+
+json_t *report_data(const struct profile *profile, const struct options *options)
+{
+    struct leaks leaks =
+        leaks_judge(profile, (struct leaks_options){.window_ms = (int64_t)options->number[OPTION_SINCE]});
+    json_t *data = json_pack("{s:[o], s:o, s:o, s:o}", "subjects", subject_json(profile, options), "verdict",
+                             verdict_json(profile, &leaks, options->text[OPTION_APP]), "stacks", report_stacks(profile),
+                             "findings", findings_json(profile, &leaks, options));
+    leaks_free(&leaks);
+    return data;
+}
+
+static json_t *change_json(const struct profile *profile, const struct diff_row *row, const char *app)
+{
+    json_t *json = row_json(profile, row->in_after ? row->after.origin : row->before.origin, app);
+    set_sum(json, "old_live", &row->before.live, &row->before.basis);
+    set_sum(json, "new_live", &row->after.live, &row->after.basis);
+    json_object_set_new(json, "live_bytes_change", json_real(row->change));
+    json_object_set_new(json, "live_bytes_change_error", json_real(row->error));
+    json_object_set_new(json, "moved", json_boolean(row->moved));
+    return json;
+}
+
+/* `changes` holds the rows as JSON. */
+static char *compared_sentence(const struct diff_rows *rows, const json_t *changes)
+{
+    struct words total = units_change(rows->total.change, rows->total.error, true);
+    const char *doubt = diff_within_error(&rows->total) ? ", which is within the error" : "";
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct diff_row *row = &rows->items[i];
+        if (!diff_within_error(row))
+            return memory_format("The live bytes changed by %s%s. The largest clear change is %s, at %s.", total.text,
+                                 doubt, units_change(row->change, row->error, true).text,
+                                 json_string_value(json_object_get(json_array_get(changes, i), "site")));
+    }
+    return memory_format("The live bytes changed by %s%s. No site changed by more than its error.", total.text, doubt);
+}
+
+json_t *report_data_compared(const struct profile *before, const struct profile *after, const struct options *options)
+{
+    struct diff_rows rows = diff_profiles(before, after, options_grouping(options, GROUP_LIVE));
+    json_t *changes = json_array();
+    for (size_t i = 0; i < rows.count; i++) {
+        const struct diff_row *row = &rows.items[i];
+        json_array_append_new(changes, change_json(row->in_after ? after : before, row, options->text[OPTION_APP]));
+    }
+    char *sentence = compared_sentence(&rows, changes);
+    if (before->facts.collections == 0 || after->facts.collections == 0) {
+        free(sentence);
+        sentence = memory_format("No collection had run in the %s profile, so nothing in it counts as live, and only "
+                                 "the allocated bytes can be compared. On a running JVM, --gc forces one.",
+                                 before->facts.collections == 0 ? "old" : "new");
+    }
+    free(rows.items);
+    return json_pack("{s:[o, o], s:{s:o, s:s}, s:o, s:o}", "subjects", subject_json(before, options),
+                     subject_json(after, options), "verdict", "sentence", string_from(sentence), "answer", "compared",
+                     "stacks", report_stacks_compared(before, after), "changes", changes);
+}

@@ -1,0 +1,125 @@
+#include "tools/report_stacks.h"
+
+#include "profile/diff.h"
+#include "profile/memory.h"
+#include "profile/site.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *key;
+    enum group_order order;
+} metrics[] = {{"live", GROUP_LIVE}, {"alloc", GROUP_ALLOCATED}};
+
+enum {
+    METRICS = sizeof metrics / sizeof metrics[0]
+};
+
+/* Each name and each path is written once. */
+struct stacks {
+    json_t *json;
+    struct intern names, paths;
+};
+
+static json_t *sum_json(const struct estimate *sum)
+{
+    return json_pack("[I, f, I]", (json_int_t)estimate_round(sum->bytes), fmin(fmax(sum->variance, 0), 0x1p126),
+                     (json_int_t)sum->samples);
+}
+
+static json_t *raised_json(const struct profile *profile)
+{
+    struct estimate raised = profile_raised(profile);
+    return sum_json(&raised);
+}
+
+static json_t *metric_json(const struct group_row *row, enum group_order order)
+{
+    return sum_json(order == GROUP_LIVE ? &row->live : &row->allocated);
+}
+
+static uint32_t add_name(struct stacks *stacks, const char *name)
+{
+    uint32_t known = stacks->names.count, id = intern_add(&stacks->names, name, strlen(name));
+    if (id == known)
+        json_array_append_new(json_object_get(stacks->json, "names"), json_string(name));
+    return id;
+}
+
+static json_int_t add_path(struct stacks *stacks, const struct profile *profile, uint32_t origin)
+{
+    struct profile_stack stack = profile_stack(profile, profile->origins[origin].stack);
+    uint32_t *path = memory_new((size_t)stack.depth + 2, sizeof *path);
+    size_t length = 0;
+    if (stack.truncated || stack.depth == 0)
+        path[length++] = add_name(stacks, stack.truncated ? "(cut at the agent's depth)" : "(no stack)");
+    char text[SITE_TEXT_SIZE];
+    for (uint32_t i = stack.depth; i > 0; i--) {
+        site_frame_text(profile, stack.frames[i - 1], text);
+        path[length++] = add_name(stacks, text);
+    }
+    path[length++] = add_name(stacks, profile_string(profile, profile->origins[origin].class_name));
+    uint32_t known = stacks->paths.count, id = intern_add(&stacks->paths, path, length * sizeof *path);
+    if (id == known) {
+        json_t *names = json_array();
+        for (size_t i = 0; i < length; i++)
+            json_array_append_new(names, json_integer(path[i]));
+        json_array_append_new(json_object_get(stacks->json, "paths"), names);
+    }
+    free(path);
+    return id;
+}
+
+static struct stacks open_stacks(json_t *raised)
+{
+    return (struct stacks){
+        .json = json_pack("{s:[], s:[], s:[], s:[], s:o}", "names", "paths", "live", "alloc", "raised", raised)};
+}
+
+static json_t *close_stacks(struct stacks *stacks)
+{
+    intern_clear(&stacks->names);
+    intern_clear(&stacks->paths);
+    return stacks->json;
+}
+
+json_t *report_stacks(const struct profile *profile)
+{
+    struct stacks stacks = open_stacks(json_pack("[o]", raised_json(profile)));
+    struct group_rows rows = group_profile(profile, (struct group_options){.by = GROUP_BY_STACK});
+    for (size_t i = 0; i < rows.count; i++) {
+        const struct group_row *row = &rows.items[i];
+        json_int_t path = add_path(&stacks, profile, row->origin);
+        for (size_t m = 0; m < METRICS; m++)
+            json_array_append_new(json_object_get(stacks.json, metrics[m].key),
+                                  json_pack("{s:I, s:[o], s:[o]}", "path", path, "sums",
+                                            metric_json(row, metrics[m].order), "allocated",
+                                            sum_json(&row->allocated)));
+    }
+    free(rows.items);
+    return close_stacks(&stacks);
+}
+
+json_t *report_stacks_compared(const struct profile *before, const struct profile *after)
+{
+    struct stacks stacks = open_stacks(json_pack("[o, o]", raised_json(before), raised_json(after)));
+    for (size_t m = 0; m < METRICS; m++) {
+        enum group_order order = metrics[m].order;
+        struct diff_rows rows =
+            diff_profiles(before, after, (struct group_options){.by = GROUP_BY_STACK, .order = order});
+        for (size_t i = 0; i < rows.count; i++) {
+            const struct diff_row *row = &rows.items[i];
+            json_int_t path = row->in_after ? add_path(&stacks, after, row->after.origin)
+                                            : add_path(&stacks, before, row->before.origin);
+            json_array_append_new(json_object_get(stacks.json, metrics[m].key),
+                                  json_pack("{s:I, s:[o, o], s:[o, o], s:o}", "path", path, "sums",
+                                            metric_json(&row->before, order), metric_json(&row->after, order),
+                                            "allocated", sum_json(&row->before.allocated),
+                                            sum_json(&row->after.allocated), "noise", sum_json(&row->noise)));
+        }
+        free(rows.items);
+    }
+    return close_stacks(&stacks);
+}
