@@ -29,6 +29,7 @@ libdaemon_la_SOURCES = \
 	statedir.c statedir.h \
 	statefile.c statefile.h \
 	store.c store.h \
+	summit.c summit.h \
 	throttle.c throttle.h
 libdaemon_la_LIBADD = $(top_builddir)/profile/libprofile.la $(LIBEVENT_LIBS) $(JANSSON_LIBS) -lm
 libdaemon_la_LIBADD += $(INIH_LIBS) $(SYSTEMD_LIBS)

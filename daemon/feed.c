@@ -1,6 +1,7 @@
 #include "daemon/feed.h"
 
 #include "daemon/prune.h"
+#include "profile/peak.h"
 #include "profile/text.h"
 
 #include <time.h>
@@ -236,7 +237,14 @@ const char *feed_apply(struct feed *feed, const struct wire_record *record)
     if (!is_in_place(feed, record->type))
         return OUT_OF_PLACE;
     prune_if_due(feed->store, &feed->maps);
-    return apply(feed, record);
+    struct store *store = feed->store;
+    bool look = summit_is_due(&store->summit, record->type);
+    if (look && record->type == WIRE_DEATHS)
+        summit_look(store->profile, &store->garbage);
+    const char *problem = apply(feed, record);
+    if (look && record->type == WIRE_STATUS)
+        summit_look(store->profile, &store->garbage);
+    return problem;
 }
 
 static size_t measure_map(const struct idmap *map)
@@ -247,8 +255,8 @@ static size_t measure_map(const struct idmap *map)
 size_t feed_measure(const struct feed *feed)
 {
     const struct profile *profile = feed->store->profile;
-    return prune_measure(profile) + recorder_measure(&feed->store->recorder) +
-           profile->history.capacity * sizeof *profile->history.points +
+    return prune_measure(profile) + peak_measure(profile->peaks[PEAK_LIVE]) + peak_measure(profile->peaks[PEAK_BURST]) +
+           recorder_measure(&feed->store->recorder) + profile->history.capacity * sizeof *profile->history.points +
            (profile->samples.capacity + feed->store->replayed.capacity) * sizeof(struct profile_sample) +
            (profile->recent.capacity + profile->frequent.capacity) * sizeof(struct profile_death) +
            measure_map(&feed->maps.strings) + measure_map(&feed->maps.frames) + measure_map(&feed->maps.stacks);

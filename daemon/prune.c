@@ -1,6 +1,7 @@
 #include "daemon/prune.h"
 
 #include "profile/memory.h"
+#include "profile/peak.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,6 +90,22 @@ static void renumber_deaths(struct copy *copy, struct profile_deaths *deaths)
         renumber_sample(copy, &deaths->items[i].sample);
 }
 
+static void renumber_peak_samples(struct copy *copy, struct peak *peak)
+{
+    if (!peak)
+        return;
+    renumber_samples(copy, &peak->gone);
+    renumber_deaths(copy, &peak->recent);
+    renumber_deaths(copy, &peak->frequent);
+}
+
+/* After the profile's own totals, so that these are folded alike and keep no stack in memory. */
+static void renumber_peak_totals(struct copy *copy, struct peak *peak)
+{
+    for (size_t i = 0; peak && i < peak->total_count; i++)
+        peak->totals[i].origin = copy_origin(copy, peak->totals[i].origin);
+}
+
 static void renumber_map(struct copy *copy, struct idmap *map, uint32_t (*copy_one)(struct copy *, uint32_t))
 {
     for (uint32_t i = 0; i < map->keys.count; i++)
@@ -104,12 +121,13 @@ static int largest_first(const void *left, const void *right, void *context)
 }
 
 /* Returns the number of samples that lost their stack. */
-static uint64_t fold(struct copy *copy, const struct profile_origin *origin)
+static uint64_t fold(struct copy *copy, uint32_t id)
 {
+    const struct profile_origin *origin = &copy->from->origins[id];
     uint32_t kept_class = copy->strings[origin->class_name];
     uint32_t class_name =
         kept_class ? kept_class - 1 : profile_add_string(copy->to, PRUNE_OTHER_CLASS, strlen(PRUNE_OTHER_CLASS));
-    add_total(copy->to, PROFILE_EMPTY_STACK, class_name, &origin->allocated);
+    copy->origins[id] = 1 + add_total(copy->to, PROFILE_EMPTY_STACK, class_name, &origin->allocated);
     return origin->stack == PROFILE_EMPTY_STACK ? 0 : origin->allocated.samples;
 }
 
@@ -131,7 +149,7 @@ static uint64_t copy_totals(struct copy *copy, size_t room)
         if (prune_measure(copy->to) < full)
             copy_origin(copy, ids[i]);
         else
-            folded += fold(copy, &from->origins[ids[i]]);
+            folded += fold(copy, ids[i]);
     }
     free(ids);
     return folded;
@@ -171,12 +189,16 @@ void prune_if_due(struct store *store, struct idmaps *maps)
     renumber_samples(&copy, &store->replayed);
     renumber_deaths(&copy, &profile->recent);
     renumber_deaths(&copy, &profile->frequent);
+    for (int kind = 0; kind < PEAK_KINDS; kind++)
+        renumber_peak_samples(&copy, profile->peaks[kind]);
     renumber_map(&copy, &maps->strings, copy_string);
     renumber_map(&copy, &maps->frames, copy_frame);
     renumber_map(&copy, &maps->stacks, copy_stack);
     int64_t *failed = &profile->facts.out_of_memory_origin;
     *failed = *failed > 0 && *failed <= profile->origin_keys.count ? 1 + copy_origin(&copy, (uint32_t)*failed - 1) : 0;
     int64_t folded = (int64_t)copy_totals(&copy, store->limits.growth / 2);
+    for (int kind = 0; kind < PEAK_KINDS; kind++)
+        renumber_peak_totals(&copy, profile->peaks[kind]);
     profile->facts.folded_samples += folded;
     profile->facts.stackless_samples = estimate_round((double)profile->facts.stackless_samples + (double)folded);
 

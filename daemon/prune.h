@@ -12,7 +12,7 @@
 size_t prune_measure(const struct profile *profile);
 
 /*
- * Once they have grown by the store's limit, rebuilds them with only what samples, garbage and
+ * Once they have grown by the store's limit, rebuilds them with only what samples, garbage, peaks and
  * `maps` use, and the largest other totals. The remaining totals move to the empty stack, so their sum stays the same.
  * All ids change, in `maps` too.
  */

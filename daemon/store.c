@@ -1,6 +1,7 @@
 #include "daemon/store.h"
 
 #include "profile/memory.h"
+#include "profile/peak.h"
 
 #include <stdlib.h>
 
@@ -128,6 +129,7 @@ void store_bury(struct store *store, uint64_t number, int64_t death_ms)
     struct profile_sample *sample = find(store, number);
     if (!sample)
         return;
+    summit_bury(store->profile, sample, store->limits.samples);
     garbage_add(&store->garbage, store->profile, &(struct profile_death){*sample, death_ms});
     remove_sample(store, sample);
 }
@@ -152,6 +154,7 @@ void store_end_replay(struct store *store, uint64_t last_number)
     struct profile_samples old = store->profile->samples;
     store->profile->samples = store->replayed;
     store->tombstones = 0;
+    summit_replace(store->profile, &old, store->limits.samples);
     store->replayed = old;
     store_cancel_replay(store);
     skip_to(&store->profile->facts, last_number);
@@ -171,6 +174,7 @@ void store_reset(struct store *store)
     for (uint32_t i = 0; i < profile->origin_keys.count; i++)
         profile->origins[i].allocated = (struct estimate){0};
     garbage_clear(&store->garbage, profile);
+    peak_clear(profile);
     profile->facts.dropped_samples = 0;
     profile->facts.gap_start_ms = profile->facts.gap_end_ms = profile->facts.gap_samples = 0;
     profile->facts.totals_since_ms = profile->facts.time_ms;
@@ -181,5 +185,6 @@ const struct profile *store_settle(struct store *store)
     if (store->tombstones > 0)
         compact(store);
     garbage_settle(&store->garbage, store->profile);
+    summit_look(store->profile, &store->garbage);
     return store->profile;
 }

@@ -4,6 +4,7 @@
 
 #include "daemon/garbage.h"
 #include "daemon/recorder.h"
+#include "daemon/summit.h"
 
 struct store_limits {
     size_t garbage; /* entries in each garbage store */
@@ -17,6 +18,7 @@ struct store {
     struct store_limits limits;
     struct garbage garbage;
     struct recorder recorder;
+    struct summit summit;
     size_t tombstones; /* entries of profile->samples that are gone; their live weight is 0 */
     bool replaying;
     struct profile_samples replayed; /* they replace profile->samples at the replay's end */
@@ -49,7 +51,7 @@ void store_end_replay(struct store *store, uint64_t last_number);
 /* Forgets a replay that has not ended, if there is one. Its samples stay in the totals. */
 void store_cancel_replay(struct store *store);
 
-/* Clears the totals, the garbage and the statistics. Live and young samples stay. */
+/* Clears the totals, the garbage, the peak and the statistics. Live and young samples stay. */
 void store_reset(struct store *store);
 
 /* The profile as profile.h describes it, until the store next changes. */

@@ -13,6 +13,7 @@ libprofile_la_SOURCES = \
 	memory.c memory.h \
 	outfile.c outfile.h \
 	outside.c outside.h \
+	peak.c peak.h \
 	profile.c profile.h \
 	site.c site.h \
 	site_index.c site_index.h \
@@ -21,6 +22,7 @@ libprofile_la_SOURCES = \
 	snapshot_history.c snapshot_history.h \
 	snapshot_in.c snapshot_in.h \
 	snapshot_out.c snapshot_out.h \
+	snapshot_peak.c snapshot_peak.h \
 	snapshot_plan.c snapshot_plan.h \
 	snapshot_platform.c snapshot_platform.h \
 	snapshot_sites.c snapshot_sites.h \

@@ -174,15 +174,13 @@ static void judge(const struct comparison *all, struct diff_row *row, const stru
     struct group_row *a = &row->before, *b = &row->after;
     a->basis = estimate_basis(&a->allocated, &raised[DIFF_BEFORE]);
     b->basis = estimate_basis(&b->allocated, &raised[DIFF_AFTER]);
-    if (all->options.order == GROUP_ALLOCATED) {
-        row->noise = allocation_noise(all, row);
-        row->change = b->allocated.bytes - a->allocated.bytes;
-        row->error = fmax(estimate_error(&row->noise, &a->allocated), estimate_error(&row->noise, &b->allocated));
-    } else {
-        row->noise = *unshared;
-        row->change = b->live.bytes - a->live.bytes;
-        row->error = fmax(estimate_error(unshared, &a->basis), estimate_error(unshared, &b->basis));
-    }
+    struct estimate allocation = allocation_noise(all, row);
+    row->live_error = fmax(estimate_error(unshared, &a->basis), estimate_error(unshared, &b->basis));
+    row->allocated_error = fmax(estimate_error(&allocation, &a->allocated), estimate_error(&allocation, &b->allocated));
+    bool live = all->options.order != GROUP_ALLOCATED;
+    row->change = live ? b->live.bytes - a->live.bytes : b->allocated.bytes - a->allocated.bytes;
+    row->error = live ? row->live_error : row->allocated_error;
+    row->noise = live ? *unshared : allocation;
 }
 
 static double bytes_of(const struct diff_row *row, enum group_order order)

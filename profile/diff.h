@@ -8,10 +8,11 @@ struct diff_row {
     /* Each side's origin is an id of that side's profile. A side that lacks the row has no samples. */
     struct group_row before, after;
     bool in_before, in_after;
-    bool moved;            /* matched by method and class, because its line differs */
-    bool summed;           /* moved, and a side has several lines, so the row stands for them all */
-    double change, error;  /* of the bytes that the order names; `error` is half of a 95% interval */
-    struct estimate noise; /* the samples behind `error`; merge these for the error of several rows */
+    bool moved;                         /* matched by method and class, because its line differs */
+    bool summed;                        /* moved, and a side has several lines, so the row stands for them all */
+    double change, error;               /* of the bytes that the order names; `error` is half of a 95% interval */
+    struct estimate noise;              /* the samples behind `error`; merge these for the error of several rows */
+    double live_error, allocated_error; /* of either change, whatever the order */
 };
 
 struct diff_rows {

@@ -25,6 +25,7 @@ const struct fact fact_table[] = {
     FACT(attached, FACT_FLAG, "jvm"),
     FACT(start_ms, FACT_NUMBER, "jvm"),
     FACT(time_ms, FACT_NUMBER, "jvm"),
+    FACT(peak, FACT_FLAG, "jvm"),
     FACT(sampling, FACT_FLAG, "agent"),
     FACT(interval, FACT_NUMBER, "agent"),
     FACT(jvm_interval, FACT_NUMBER, "agent"),
@@ -50,6 +51,7 @@ const struct fact fact_table[] = {
     FACT(gap_samples, FACT_NUMBER, "totals"),
     FACT(evicted_samples, FACT_NUMBER, "totals"),
     FACT(stackless_samples, FACT_NUMBER, "totals"),
+    FACT(peak_unexamined_bytes, FACT_NUMBER, "totals"),
     FACT(folded_samples, FACT_NUMBER, NULL),
     FACT(agent_id, FACT_TEXT, NULL),
     FACT(out_of_memory_errors, FACT_NUMBER, "totals"),
@@ -82,4 +84,9 @@ void facts_set_text(struct facts *facts, const struct fact *fact, const char *by
 void facts_set_number(struct facts *facts, const struct fact *fact, int64_t value)
 {
     memcpy((char *)facts + fact->offset, &value, sizeof value);
+}
+
+bool facts_have_live(const struct facts *facts)
+{
+    return facts->collections > 0 || facts->peak_unexamined_bytes > 0;
 }

@@ -5,6 +5,7 @@
 #ifndef PROFILE_FACTS_H
 #define PROFILE_FACTS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -55,6 +56,9 @@ struct facts {
         out_of_memory_origin; /* one more than the id of an origin with its stack; it may be out of range in a file */
     char out_of_memory_message[FACT_TEXT_SIZE];
 
+    int64_t peak;                  /* 1 when the profile is that of the heap's highest point, and not the latest */
+    int64_t peak_unexamined_bytes; /* of its live bytes, those that were young; see peak.h */
+
     /* These count from the start. */
     int64_t last_number;       /* the highest sample number that is counted in the totals or as dropped */
     int64_t evicted_samples;   /* in the totals, but neither live nor garbage: the cap on tracked samples took them */
@@ -85,5 +89,8 @@ int64_t facts_number(const struct facts *facts, const struct fact *fact);
 /* Cleans the text and cuts it to fit. */
 void facts_set_text(struct facts *facts, const struct fact *fact, const char *bytes, size_t length);
 void facts_set_number(struct facts *facts, const struct fact *fact, int64_t value);
+
+/* Whether any sample can count as live: a collection has run, or this is a peak of young bytes. */
+bool facts_have_live(const struct facts *facts);
 
 #endif

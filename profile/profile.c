@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include "profile/memory.h"
+#include "profile/peak.h"
 #include "profile/text.h"
 
 #include <stdlib.h>
@@ -27,6 +28,7 @@ void profile_free(struct profile *profile)
     free(profile->recent.items);
     free(profile->frequent.items);
     history_clear(&profile->history);
+    peak_clear(profile);
     free(profile);
 }
 

@@ -64,6 +64,14 @@ struct profile_deaths {
     size_t count, capacity;
 };
 
+/* See peak.h. */
+struct peak;
+enum peak_kind {
+    PEAK_LIVE,
+    PEAK_BURST,
+    PEAK_KINDS
+};
+
 /* Owns all that it points to. Read the fields freely; add to the interned ones only through the functions below. */
 struct profile {
     struct facts facts;
@@ -79,6 +87,7 @@ struct profile {
     struct profile_deaths frequent;
     struct estimate collected; /* all deaths since facts.totals_since_ms, by live weight */
     struct history history;
+    struct peak *peaks[PEAK_KINDS]; /* each may be NULL */
 };
 
 /* Has the empty string and the empty stack, and nothing else. */

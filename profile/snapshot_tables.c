@@ -1,12 +1,12 @@
 #include "profile/snapshot_tables.h"
 
 #include "profile/snapshot_history.h"
+#include "profile/snapshot_peak.h"
 
 #include <math.h>
 
 enum {
-    ESTIMATE_SIZE = 32,
-    ORIGIN_SIZE = 9 + ESTIMATE_SIZE,
+    ORIGIN_SIZE = 9 + SNAPSHOT_ESTIMATE_SIZE,
     DEATH_SIZE = 8 + SNAPSHOT_SAMPLE_SIZE,
 };
 
@@ -19,14 +19,14 @@ int64_t snapshot_get_count(struct snapshot_in *in)
     return hprof_require(in->reader, count <= INT64_MAX, "a size, count or time is negative") ? (int64_t)count : 0;
 }
 
-static double get_sum(struct snapshot_in *in)
+double snapshot_get_sum(struct snapshot_in *in)
 {
     double sum = hprof_get_double(in->reader);
     hprof_require(in->reader, sum >= 0 && sum <= SUM_MAX, "a total is out of range");
     return sum;
 }
 
-static void put_estimate(struct snapshot_out *out, const struct estimate *estimate)
+void snapshot_put_estimate(struct snapshot_out *out, const struct estimate *estimate)
 {
     hprof_put(out->writer, 8, estimate->samples);
     hprof_put_double(out->writer, estimate->bytes);
@@ -34,12 +34,12 @@ static void put_estimate(struct snapshot_out *out, const struct estimate *estima
     hprof_put_double(out->writer, estimate->variance);
 }
 
-static struct estimate get_estimate(struct snapshot_in *in)
+struct estimate snapshot_get_estimate(struct snapshot_in *in)
 {
     struct estimate estimate = {.samples = (uint64_t)snapshot_get_count(in)};
-    estimate.bytes = get_sum(in);
-    estimate.objects = get_sum(in);
-    estimate.variance = get_sum(in);
+    estimate.bytes = snapshot_get_sum(in);
+    estimate.objects = snapshot_get_sum(in);
+    estimate.variance = snapshot_get_sum(in);
     return estimate;
 }
 
@@ -94,17 +94,23 @@ void snapshot_get_sample(struct snapshot_in *in)
         profile_samples_push(samples, &sample);
 }
 
-static void put_death(struct snapshot_out *out, const struct profile_death *death)
+void snapshot_put_death(struct snapshot_out *out, const struct profile_death *death)
 {
     hprof_put(out->writer, 8, (uint64_t)death->death_ms);
     snapshot_put_sample(out, &death->sample);
 }
 
+bool snapshot_get_death(struct snapshot_in *in, struct profile_death *death)
+{
+    death->death_ms = snapshot_get_count(in);
+    death->sample = get_sample_row(in);
+    return check_sample(in, &death->sample);
+}
+
 static void get_death(struct snapshot_in *in, struct profile_deaths *deaths)
 {
-    struct profile_death death = {.death_ms = snapshot_get_count(in)};
-    death.sample = get_sample_row(in);
-    if (check_sample(in, &death.sample))
+    struct profile_death death;
+    if (snapshot_get_death(in, &death))
         profile_deaths_push(deaths, &death);
 }
 
@@ -119,7 +125,7 @@ static void put_origin(struct snapshot_out *out, size_t row)
     hprof_put(out->writer, 4, out->traces[origin->stack]);
     hprof_put(out->writer, 1, profile_stack(out->profile, origin->stack).truncated);
     hprof_put(out->writer, 4, snapshot_out_string_name(out, origin->class_name));
-    put_estimate(out, &origin->allocated);
+    snapshot_put_estimate(out, &origin->allocated);
 }
 
 static void get_origin(struct snapshot_in *in)
@@ -130,7 +136,7 @@ static void get_origin(struct snapshot_in *in)
     uint32_t row = in->profile->origin_keys.count;
     uint32_t origin = profile_add_origin(in->profile, stack, class_name);
     hprof_require(in->reader, origin == row, "a stack and class have two totals");
-    in->profile->origins[origin].allocated = get_estimate(in);
+    in->profile->origins[origin].allocated = snapshot_get_estimate(in);
 }
 
 /* They are the last of the samples. */
@@ -161,7 +167,7 @@ static size_t count_recent(const struct profile *profile)
 
 static void put_recent(struct snapshot_out *out, size_t row)
 {
-    put_death(out, &out->profile->recent.items[row]);
+    snapshot_put_death(out, &out->profile->recent.items[row]);
 }
 
 static void get_recent(struct snapshot_in *in)
@@ -176,7 +182,7 @@ static size_t count_frequent(const struct profile *profile)
 
 static void put_frequent(struct snapshot_out *out, size_t row)
 {
-    put_death(out, &out->profile->frequent.items[row]);
+    snapshot_put_death(out, &out->profile->frequent.items[row]);
 }
 
 static void get_frequent(struct snapshot_in *in)
@@ -193,12 +199,12 @@ static size_t count_collected(const struct profile *profile)
 static void put_collected(struct snapshot_out *out, size_t row)
 {
     (void)row;
-    put_estimate(out, &out->profile->collected);
+    snapshot_put_estimate(out, &out->profile->collected);
 }
 
 static void get_collected(struct snapshot_in *in)
 {
-    in->profile->collected = get_estimate(in);
+    in->profile->collected = snapshot_get_estimate(in);
 }
 
 const struct snapshot_table snapshot_tables[] = {
@@ -206,13 +212,18 @@ const struct snapshot_table snapshot_tables[] = {
     {"young", SNAPSHOT_SAMPLE_SIZE, count_young, put_young, snapshot_get_sample},
     {"recent", DEATH_SIZE, count_recent, put_recent, get_recent},
     {"frequent", DEATH_SIZE, count_frequent, put_frequent, get_frequent},
-    {"collected", ESTIMATE_SIZE, count_collected, put_collected, get_collected},
+    {"collected", SNAPSHOT_ESTIMATE_SIZE, count_collected, put_collected, get_collected},
     {"historySites", SNAPSHOT_HISTORY_SITE_SIZE, snapshot_count_history_sites, snapshot_put_history_site,
      snapshot_get_history_site},
     {"historyPoints", SNAPSHOT_HISTORY_POINT_SIZE, snapshot_count_history_points, snapshot_put_history_point,
      snapshot_get_history_point},
     {"historyCells", SNAPSHOT_HISTORY_CELL_SIZE, snapshot_count_history_cells, snapshot_put_history_cell,
      snapshot_get_history_cell},
+    {"peaks", SNAPSHOT_PEAK_SIZE, snapshot_count_peaks, snapshot_put_peak, snapshot_get_peak},
+    {"peakTotals", SNAPSHOT_PEAK_TOTAL_SIZE, snapshot_count_peak_totals, snapshot_put_peak_total,
+     snapshot_get_peak_total},
+    {"peakSamples", SNAPSHOT_PEAK_SAMPLE_SIZE, snapshot_count_peak_samples, snapshot_put_peak_sample,
+     snapshot_get_peak_sample},
     {0},
 };
 

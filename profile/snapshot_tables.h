@@ -22,6 +22,16 @@ extern const struct snapshot_table snapshot_tables[];
 /* Eight bytes that must not be negative. */
 int64_t snapshot_get_count(struct snapshot_in *in);
 
+/* A double that is neither negative nor absurdly large. */
+double snapshot_get_sum(struct snapshot_in *in);
+
+void snapshot_put_estimate(struct snapshot_out *out, const struct estimate *estimate);
+struct estimate snapshot_get_estimate(struct snapshot_in *in);
+
+/* Getting one checks all but its origin, and returns whether it is sound. */
+void snapshot_put_death(struct snapshot_out *out, const struct profile_death *death);
+bool snapshot_get_death(struct snapshot_in *in, struct profile_death *death);
+
 /* A sample's row, which is also how an instance holds it. Getting one adds it to the samples, unless it is a filler. */
 void snapshot_put_sample(struct snapshot_out *out, const struct profile_sample *sample);
 void snapshot_get_sample(struct snapshot_in *in);

@@ -58,8 +58,8 @@ static json_t *totals_json(const struct summary *summary)
     return totals;
 }
 
-/* How far a site may be off beyond its stated error. The figure is the worst single run's; see docs/performance.md. */
-static double sampler_bias(const struct facts *facts)
+/* The figure is the worst single run's; see docs/performance.md. */
+double summary_sampler_bias(const struct facts *facts)
 {
     return strtol(facts->java_version, NULL, 10) == 11 ? 0.3 : 0;
 }
@@ -114,7 +114,7 @@ json_t *summary_json(const struct profile *profile)
     double process_ns = (double)profile->facts.process_cpu_ns;
     json_object_set_new(agent, "cpu_share",
                         json_real(process_ns > 0 ? (double)profile->facts.agent_cpu_ns / process_ns : 0));
-    json_object_set_new(agent, "sampler_bias", json_real(sampler_bias(&profile->facts)));
+    json_object_set_new(agent, "sampler_bias", json_real(summary_sampler_bias(&profile->facts)));
     return root;
 }
 

@@ -22,4 +22,7 @@ void summary_read_facts(const json_t *summary, struct facts *facts);
 /* A new array of the frames as text, innermost first. */
 json_t *summary_stack_json(const struct profile *profile, uint32_t stack);
 
+/* How far a site may be off beyond its stated error, as a share of it. */
+double summary_sampler_bias(const struct facts *facts);
+
 #endif

@@ -2,11 +2,13 @@ bin_PROGRAMS = heapsamplectl
 heapsamplectl_SOURCES = \
 	agent_options.c agent_options.h \
 	attachable.c attachable.h \
+	changes.c changes.h \
 	child.c child.h \
 	client.c client.h \
 	cmd_agent_path.c \
 	cmd_attach.c \
 	cmd_control.c \
+	cmd_diff.c \
 	cmd_garbage.c \
 	cmd_leaks.c \
 	cmd_list.c \

@@ -20,7 +20,7 @@ static void print_text(const struct profile *profile, const struct saved *saved,
 {
     save_print(saved, out);
     fflush(out);
-    if (profile->facts.collections == 0)
+    if (!facts_have_live(&profile->facts))
         VIEW_NOTE(stderr, "no collection had run, so nothing counts as live, and VisualVM and jhat will show no sites; "
                           "on a running JVM, --gc forces one.");
     json_t *summary = summary_json(profile);
@@ -59,6 +59,6 @@ const struct command cmd_snapshot = {
     .details = "Writes the profile as an HPROF file, with no object contents. Its name is\n"
                "java_pid<pid>.hprof, numbered when taken, unless -o gives one. '-o -' writes to\n"
                "standard output.",
-    .syntax = {OPERANDS_TARGET, TAKES(OUTPUT) | TAKES(FORCE) | TAKES(FORMAT) | TAKES(GC) | TAKES_CLIENT},
+    .syntax = {OPERANDS_TARGET, TAKES(OUTPUT) | TAKES(FORCE) | TAKES(FORMAT) | TAKES(GC) | TAKES(PEAK) | TAKES_CLIENT},
     .run = snapshot,
 };

@@ -22,6 +22,6 @@ const struct command cmd_top = {
     .details = "Shows who owns the heap, or who allocates. Live bytes have survived a\n"
                "collection; young ones have not met one yet. ± is half of a 95% interval.\n"
                "Nothing pauses without --gc.",
-    .syntax = {OPERANDS_TARGET, TAKES(GC) | TAKES(SORT) | TAKES_GROUPING | TAKES_CLIENT},
+    .syntax = {OPERANDS_TARGET, TAKES(GC) | TAKES(PEAK) | TAKES(SORT) | TAKES_GROUPING | TAKES_CLIENT},
     .run = top,
 };

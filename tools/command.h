@@ -10,10 +10,11 @@ struct command {
     const char *summary; /* for the list of commands */
     const char *details; /* for its own help */
     struct syntax syntax;
+    const char *operands;                      /* for its usage line; NULL when the syntax says enough */
     int (*run)(const struct options *options); /* returns the exit status */
 };
 
-extern const struct command cmd_run, cmd_attach, cmd_list, cmd_status, cmd_leaks, cmd_top, cmd_garbage, cmd_snapshot,
-    cmd_report, cmd_start, cmd_stop, cmd_reset, cmd_agent_path;
+extern const struct command cmd_run, cmd_attach, cmd_list, cmd_status, cmd_leaks, cmd_top, cmd_garbage, cmd_diff,
+    cmd_report, cmd_snapshot, cmd_start, cmd_stop, cmd_reset, cmd_agent_path;
 
 #endif

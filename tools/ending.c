@@ -15,6 +15,8 @@ enum {
 
 bool ending_was_sudden(const struct facts *facts)
 {
+    if (facts->peak)
+        return false;
     return strcmp(facts->state, FACT_LOST) == 0 ||
            (facts->out_of_memory_errors > 0 && facts->time_ms - facts->out_of_memory_ms < JUST_BEFORE_MS);
 }
@@ -49,7 +51,8 @@ void ending_print_notes(const json_t *summary, FILE *out)
 {
     const json_t *totals = json_object_get(summary, "totals"), *error = json_object_get(summary, "out_of_memory");
     bool lost = strcmp(client_text(json_object_get(summary, "jvm"), "state"), FACT_LOST) == 0;
-    if (lost && client_number(totals, "heap_max_bytes") > 0)
+    if (lost && !json_is_true(json_object_get(json_object_get(summary, "jvm"), "peak")) &&
+        client_number(totals, "heap_max_bytes") > 0)
         explain_loss(totals, out);
     if (error)
         explain_error(error, client_number(totals, "out_of_memory_errors"), out);

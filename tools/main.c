@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &cmd_run,    &cmd_attach,   &cmd_list,  &cmd_status, &cmd_leaks, &cmd_top,        &cmd_garbage,
+    &cmd_run,    &cmd_attach,   &cmd_list,  &cmd_status, &cmd_leaks, &cmd_top,        &cmd_garbage, &cmd_diff,
     &cmd_report, &cmd_snapshot, &cmd_start, &cmd_stop,   &cmd_reset, &cmd_agent_path, NULL,
 };
 
@@ -47,8 +47,8 @@ static int print_command_help(const struct command *command)
         [OPERANDS_PID] = "PID [options]",
         [OPERANDS_COMMAND] = "[options] -- COMMAND...",
     };
-    printf("Usage: heapsamplectl %s %s\n\n%s\n\nOptions:\n", command->name, operands[command->syntax.operands],
-           command->details);
+    printf("Usage: heapsamplectl %s %s\n\n%s\n\nOptions:\n", command->name,
+           command->operands ? command->operands : operands[command->syntax.operands], command->details);
     options_print_help(stdout, command->syntax);
     return EXIT_DONE;
 }

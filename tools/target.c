@@ -1,5 +1,6 @@
 #include "tools/target.h"
 
+#include "profile/peak.h"
 #include "profile/snapshot.h"
 #include "profile/summary.h"
 #include "tools/message.h"
@@ -76,7 +77,7 @@ int target_post(const struct options *options, struct request request, json_t **
     return status;
 }
 
-int target_profile(const struct options *options, struct profile **profile)
+static int latest_profile(const struct options *options, struct profile **profile)
 {
     bool collect = options->text[OPTION_GC];
     if (is_file(options->target) && collect)
@@ -90,6 +91,23 @@ int target_profile(const struct options *options, struct profile **profile)
         status = client_profile(options_socket_dir(options), id_in(summary), profile);
     json_decref(summary);
     return status;
+}
+
+int target_profile(const struct options *options, struct profile **profile)
+{
+    bool peak = options->text[OPTION_PEAK];
+    if (peak && (options->text[OPTION_GC] || options->text[OPTION_WATCH]))
+        return message_usage("--peak shows a moment that is past, and %s is about the present; give one of them",
+                             options->text[OPTION_GC] ? "--gc" : "--watch");
+    int status = latest_profile(options, profile);
+    if (status != EXIT_DONE || !peak || peak_recall(*profile))
+        return status;
+    const char *why = summary_of(*profile).live.samples > 0
+                          ? "it was recorded by a heapsample that kept none"
+                          : "no sample has survived a collection, and there has been no burst of allocation";
+    profile_free(*profile);
+    *profile = NULL;
+    return message_failed("%s has no peak: %s; leave --peak out", options->target ? options->target : "the JVM", why);
 }
 
 int target_summary(const struct options *options, json_t **summary)

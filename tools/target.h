@@ -5,7 +5,7 @@
 #include "tools/client.h"
 #include "tools/options.h"
 
-/* Forces a collection first if --gc was given. The caller owns `*profile`. */
+/* Forces a collection first if --gc was given, and goes back to the peak if --peak was. The caller owns `*profile`. */
 int target_profile(const struct options *options, struct profile **profile);
 
 /* The first two targets. --gc applies to those that are JVMs. The caller owns both profiles, also after a failure. */

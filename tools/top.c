@@ -44,12 +44,14 @@ static void print_totals(const struct facts *facts, const struct summary *sums, 
     struct words young = view_estimate(&sums->young, &sums->basis);
     struct words allocated = view_estimate(&sums->allocated, &sums->allocated);
     struct words span = units_duration((double)(facts->time_ms - facts->totals_since_ms));
-    if (facts->collections == 0) {
+    if (!facts_have_live(facts)) {
         layout_paragraph(out, 2, "Allocated %s in %s; young %s", allocated.text, span.text, young.text);
         return;
     }
     layout_paragraph(out, 2, "Live %s, young %s; allocated %s in %s", view_estimate(&sums->live, &sums->basis).text,
                      young.text, allocated.text, span.text);
+    if (facts->peak_unexamined_bytes > 0)
+        return;
     layout_paragraph(out, 2, "Live is as of the last collection, %s earlier, which left %s in use.",
                      units_duration((double)(facts->time_ms - facts->collection_ms)).text,
                      units_size((double)facts->heap_after_collection_bytes).text);
@@ -65,7 +67,7 @@ static void print_text(const struct view *view, FILE *out)
         {"SHARE", TABLE_EXTRA},
         {"OBJECTS", TABLE_EXTRA},
         {"YOUNG", TABLE_NUMBER},
-        {by_live ? "ALLOCATED" : "LIVE", facts->collections > 0 ? TABLE_SECOND : TABLE_HIDDEN},
+        {by_live ? "ALLOCATED" : "LIVE", facts_have_live(facts) ? TABLE_SECOND : TABLE_HIDDEN},
         {0},
     };
     view_print_heading(view->summary, out);
@@ -75,7 +77,7 @@ static void print_text(const struct view *view, FILE *out)
     if (view->rows.count == 0)
         layout_paragraph(out, 0, "No samples: one is taken for about every %s allocated.",
                          units_size((double)facts->interval).text);
-    else if (facts->collections == 0)
+    else if (!facts_have_live(facts))
         VIEW_NOTE(out, "no collection has run, so nothing counts as live and the rows are sorted by allocation.%s",
                   strcmp(facts->state, FACT_RUNNING) == 0 ? " On a running JVM, --gc forces one." : "");
     if (view->grouping.order == GROUP_HELD)
@@ -87,7 +89,7 @@ void top_print(const struct profile *profile, const struct options *options, siz
                FILE *out)
 {
     enum group_order order = (enum group_order)options->number[OPTION_SORT];
-    if (profile->facts.collections == 0)
+    if (!facts_have_live(&profile->facts))
         order = GROUP_ALLOCATED;
     if (order == GROUP_LIVE && !options->text[OPTION_JSON] && ending_was_sudden(&profile->facts))
         order = GROUP_HELD;

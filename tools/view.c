@@ -20,16 +20,21 @@ enum {
     STALE_MS = 5000, /* a running JVM reports every second */
 };
 
+size_t view_rows_shown(const struct options *options, size_t count, size_t usual_rows)
+{
+    size_t most = options->text[OPTION_JSON] ? SIZE_MAX : usual_rows;
+    if (options->text[OPTION_ROWS])
+        most = options->number[OPTION_ROWS];
+    return count < most ? count : most;
+}
+
 struct view view_open(const struct profile *profile, const struct options *options, enum group_order order,
                       size_t usual_rows)
 {
     struct view view = {.profile = profile, .grouping = options_grouping(options, order)};
     view.rows = group_profile(profile, view.grouping);
     view.summary = summary_json(profile);
-    size_t most = options->text[OPTION_JSON] ? SIZE_MAX : usual_rows;
-    if (options->text[OPTION_ROWS])
-        most = options->number[OPTION_ROWS];
-    view.shown = view.rows.count < most ? view.rows.count : most;
+    view.shown = view_rows_shown(options, view.rows.count, usual_rows);
     return view;
 }
 
@@ -199,6 +204,17 @@ static void print_attached_note(const json_t *totals, FILE *out)
               collected ? " after the last collection" : ", garbage included");
 }
 
+static void print_peak_note(const json_t *totals, struct words time, double ago_ms, FILE *out)
+{
+    VIEW_NOTE(out, "this is the heap's peak, of %s, %s ago: %s were live.", time.text, units_duration(ago_ms).text,
+              view_total(totals, "live", "live_samples").text);
+    if (client_number(totals, "peak_unexamined_bytes") > 0)
+        VIEW_NOTE(out,
+                  "%s of that came in a burst that no collection had examined, so it may have been garbage "
+                  "already. The young bytes of sites that always churn are left out.",
+                  units_size((double)client_number(totals, "peak_unexamined_bytes")).text);
+}
+
 void view_print_summary_notes(const json_t *summary, FILE *out)
 {
     static const struct {
@@ -211,7 +227,9 @@ void view_print_summary_notes(const json_t *summary, FILE *out)
     const json_t *jvm = json_object_get(summary, "jvm"), *totals = json_object_get(summary, "totals");
     double silent_ms = (double)time(NULL) * 1000 - (double)client_number(jvm, "time_ms");
     struct words reported = units_time(client_number(jvm, "time_ms"));
-    if (*client_text(jvm, "incident_of"))
+    if (json_is_true(json_object_get(jvm, "peak")))
+        print_peak_note(totals, reported, silent_ms, out);
+    else if (*client_text(jvm, "incident_of"))
         VIEW_NOTE(out, "this is an incident of JVM %s, saved as it was at %s.", client_text(jvm, "incident_of"),
                   reported.text);
     else if (strcmp(client_text(jvm, "state"), FACT_EXITED) == 0)

@@ -19,7 +19,9 @@ struct view {
     json_t *summary; /* as summary_json makes it */
 };
 
-/* Without -n, it shows all rows as JSON and `usual_rows` as text. */
+/* How many of `count` rows to show. Without -n, that is all as JSON and `usual_rows` as text. */
+size_t view_rows_shown(const struct options *options, size_t count, size_t usual_rows);
+
 struct view view_open(const struct profile *profile, const struct options *options, enum group_order order,
                       size_t usual_rows);
 void view_close(struct view *view);

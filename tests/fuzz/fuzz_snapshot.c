@@ -1,4 +1,5 @@
 /* A file, through the snapshot reader; what that accepts goes on to the views and the writer. */
+#include "profile/peak.h"
 #include "profile/snapshot.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/views.h"
@@ -19,6 +20,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     struct profile *profile = snapshot_read(fd, &error);
     assert(profile || (error && *error));
     if (profile) {
+        views_compute(profile);
+        views_write(profile);
+    }
+    if (profile && peak_recall(profile)) {
         views_compute(profile);
         views_write(profile);
     }

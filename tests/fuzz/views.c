@@ -1,6 +1,6 @@
 #include "tests/fuzz/views.h"
 
-#include "profile/group.h"
+#include "profile/diff.h"
 #include "profile/leaks.h"
 #include "profile/snapshot.h"
 #include "profile/summary.h"
@@ -19,6 +19,7 @@ void views_compute(const struct profile *profile)
 
     struct leaks leaks = leaks_judge(profile, (struct leaks_options){0});
     leaks_free(&leaks);
+    free(diff_profiles(profile, profile, (struct group_options){0}).items);
 
     json_t *summary = summary_json(profile);
     assert(json_is_object(json_object_get(summary, "totals")));

@@ -1,5 +1,6 @@
 #include "tests/unit/random_profile.h"
 
+#include "profile/peak.h"
 #include "tests/unit/unit.h"
 
 #include <string.h>
@@ -114,6 +115,19 @@ static void add_history(uint64_t *seed, struct profile *profile)
     }
 }
 
+static struct peak *random_peak(uint64_t *seed, struct profile *profile)
+{
+    struct peak *peak = peak_new(profile);
+    peak->live_bytes = 1e6 * unit_uniform(seed);
+    for (uint32_t count = below(seed, 4); count > 0; count--) {
+        struct profile_sample sample = random_sample(seed, profile, below(seed, 1000));
+        profile_samples_push(&peak->gone, &sample);
+        peak_add_total(peak, &(struct peak_total){sample.origin, profile->origins[sample.origin].allocated,
+                                                  1e9 * unit_uniform(seed), 1e6 * unit_uniform(seed)});
+    }
+    return peak;
+}
+
 struct profile *random_profile(uint64_t *seed, uint32_t stacks, uint32_t samples)
 {
     struct profile *profile = profile_new();
@@ -139,5 +153,7 @@ struct profile *random_profile(uint64_t *seed, uint32_t stacks, uint32_t samples
     add_deaths(seed, profile, &profile->recent);
     add_deaths(seed, profile, &profile->frequent);
     add_history(seed, profile);
+    for (int kind = 0; kind < PEAK_KINDS; kind++)
+        profile->peaks[kind] = below(seed, 3) > 0 ? random_peak(seed, profile) : NULL;
     return profile;
 }

@@ -1,4 +1,5 @@
 #include "hprofw/writer.h"
+#include "profile/peak.h"
 #include "profile/snapshot.h"
 #include "tests/unit/random_profile.h"
 #include "tests/unit/unit.h"
@@ -146,6 +147,25 @@ static void expect_same_facts(const struct facts *a, const struct facts *b)
     }
 }
 
+static void expect_same_peak(struct pair pair, const struct peak *a, const struct peak *b)
+{
+    EXPECT(!a == !b);
+    if (!a || !b)
+        return;
+    EXPECT(memcmp(a->facts, b->facts, sizeof a->facts) == 0 && a->live_bytes == b->live_bytes);
+    EXPECT(a->gone.count == b->gone.count && a->total_count == b->total_count);
+    for (size_t i = 0; i < a->gone.count; i++)
+        EXPECT(same_sample(pair, &a->gone.items[i], &b->gone.items[i]));
+    for (size_t i = 0; i < a->total_count; i++) {
+        const struct peak_total *left = &a->totals[i], *right = &b->totals[i];
+        EXPECT(left->origin == right->origin && same_estimate(&left->allocated, &right->allocated));
+        EXPECT(left->held_bytes == right->held_bytes && left->burst_bytes == right->burst_bytes);
+    }
+    expect_same_deaths(pair, &a->recent, &b->recent);
+    expect_same_deaths(pair, &a->frequent, &b->frequent);
+    EXPECT(same_estimate(&a->collected, &b->collected));
+}
+
 /* Closes the file and frees the profile. */
 static void expect_file_holds(int fd, struct profile *a)
 {
@@ -161,6 +181,8 @@ static void expect_file_holds(int fd, struct profile *a)
     expect_same_deaths(pair, &a->recent, &b->recent);
     expect_same_deaths(pair, &a->frequent, &b->frequent);
     EXPECT(same_estimate(&a->collected, &b->collected));
+    for (int kind = 0; kind < PEAK_KINDS; kind++)
+        expect_same_peak(pair, a->peaks[kind], b->peaks[kind]);
     profile_free(a);
     profile_free(b);
 }

@@ -1,0 +1,10 @@
+/* The view of `diff`. */
+#ifndef TOOLS_CHANGES_H
+#define TOOLS_CHANGES_H
+
+#include "tools/options.h"
+
+/* As text, or with --json as JSON. `options` has the two targets. */
+void changes_print(const struct profile *before, const struct profile *after, const struct options *options, FILE *out);
+
+#endif
