@@ -7,6 +7,10 @@ import pytest
 from harness import MIB, collector_flags, require_jdk, rows_at, wait_for
 
 KEPT = 16 * MIB
+
+# The JVM makes a few small strings of its own at the site, which stay. This is room for three samples of those.
+STRAYS = MIB // 4
+
 COLLECTORS = ["G1", "Parallel", "Serial", "Z", "Shenandoah"]
 
 # Under -Xcheck:jni, testing a weak reference while a concurrent collector marks keeps its object alive.
@@ -52,7 +56,7 @@ def test_system_gc_counts_once_its_deaths_are_known(product, profiled_jvm, jdk, 
     count = promote_and_release(product, jvm)
     jvm.ask("gc")
     totals = (view := view_after(product, count))["totals"]
-    assert kept(view) == 0
+    assert kept(view) < STRAYS
     assert totals["old_collection_ms"] > 0
 
 
@@ -80,7 +84,7 @@ def test_a_concurrent_cycle_of_g1_counts(product, profiled_jvm, jdk):
     churn_through(product, jvm, 2)
     assert kept(product.json("top")) == pytest.approx(KEPT, rel=0.5)
     jvm.ask("gc")
-    assert kept(view_after(product, 0)) == 0
+    assert kept(view_after(product, 0)) < STRAYS
 
 
 def generational_flags(version, collector):
@@ -103,7 +107,7 @@ def test_only_the_major_cycles_of_zgc_count(product, profiled_jvm, version):
     wait_for(lambda: log.read_text().count("Minor Collection") >= wanted, "minor cycles")
     assert old_collections(product) == 1
     jvm.ask("gc")
-    assert kept(view_after(product, 1)) == 0
+    assert kept(view_after(product, 1)) < STRAYS
 
 
 def test_only_the_old_cycles_of_generational_shenandoah_count(product, profiled_jvm):
@@ -118,7 +122,7 @@ def test_only_the_old_cycles_of_generational_shenandoah_count(product, profiled_
         jvm.ask("gc")
         return old_collections(product) > 1
     wait_for(counted, "a canary to ripen")
-    assert kept(product.json("top")) == 0
+    assert kept(product.json("top")) < STRAYS
 
 
 def test_after_an_attach_only_later_collections_count(product, daemon, start_jvm, jdk):
