@@ -105,7 +105,9 @@ def test_a_damaged_checkpoint_is_set_aside(product, daemon, start_daemon, profil
     checkpoint = checkpoint_of(daemon, before)
     damaged = checkpoint.read_bytes()[:-500]
     checkpoint.write_bytes(damaged)
-    assert "set aside" in start_daemon().log
+    restarted = start_daemon()
+    product.ctl("list")  # the sockets are open before the state folder has been read, but the first answer is not
+    assert "set aside" in restarted.log
     assert (daemon.state_dir / "damaged" / checkpoint.name).read_bytes() == damaged
     running(product)
     assert total_at(product.json("top"), "Sites.keep", "live_bytes") == total_at(before, "Sites.keep", "live_bytes")
