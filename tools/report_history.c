@@ -2,8 +2,11 @@
 
 #include "profile/site.h"
 
+#include <math.h>
+
 enum {
-    SERIES_MAX = 7 /* report/theme.css has as many colours */
+    SERIES_MAX = 7,      /* report/theme.css has as many colours */
+    VISIBLE_PARTS = 100, /* a site that stays under one such part of the largest can't be seen */
 };
 
 struct chart {
@@ -43,21 +46,22 @@ static bool add_site(struct chart *chart, size_t site)
     return true;
 }
 
-/* The site with the highest peak that is not drawn yet, or HISTORY_SITES. */
+/* The site with the highest peak that is not drawn yet and could be seen, or HISTORY_SITES. */
 static size_t next_largest(const struct chart *chart)
 {
     const struct history *history = chart->history;
     size_t largest = HISTORY_SITES;
-    float peak = 0;
+    float peak = 0, highest = 0;
     for (size_t i = chart->first; i < history->count; i++) {
         for (size_t site = 0; site < history->site_count; site++) {
+            highest = fmaxf(highest, history->points[i].cells[site].bytes);
             if (!chart->drawn[site] && history->points[i].cells[site].bytes > peak) {
                 peak = history->points[i].cells[site].bytes;
                 largest = site;
             }
         }
     }
-    return largest;
+    return peak * VISIBLE_PARTS >= highest ? largest : HISTORY_SITES;
 }
 
 json_t *report_history(const struct profile *profile, const struct leaks *leaks, int64_t from_ms)

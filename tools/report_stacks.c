@@ -8,14 +8,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    METRIC_LIVE,
+    METRIC_ALLOCATED,
+    METRICS
+};
+
 static const struct {
     const char *key;
     enum group_order order;
-} metrics[] = {{"live", GROUP_LIVE}, {"alloc", GROUP_ALLOCATED}};
-
-enum {
-    METRICS = sizeof metrics / sizeof metrics[0]
-};
+} metrics[METRICS] = {{"live", GROUP_LIVE}, {"alloc", GROUP_ALLOCATED}};
 
 /* Each name and each path is written once. */
 struct stacks {
@@ -102,22 +104,31 @@ json_t *report_stacks(const struct profile *profile)
     return close_stacks(&stacks);
 }
 
+static void add_change(struct stacks *stacks, size_t metric, json_int_t path, const struct diff_row *row,
+                       struct estimate noise)
+{
+    enum group_order order = metrics[metric].order;
+    json_array_append_new(json_object_get(stacks->json, metrics[metric].key),
+                          json_pack("{s:I, s:[o, o], s:[o, o], s:o}", "path", path, "sums",
+                                    metric_json(&row->before, order), metric_json(&row->after, order), "allocated",
+                                    sum_json(&row->before.allocated), sum_json(&row->after.allocated), "noise",
+                                    sum_json(&noise)));
+}
+
 json_t *report_stacks_compared(const struct profile *before, const struct profile *after)
 {
     struct stacks stacks = open_stacks(json_pack("[o, o]", raised_json(before), raised_json(after)));
     for (size_t m = 0; m < METRICS; m++) {
-        enum group_order order = metrics[m].order;
         struct diff_rows rows =
-            diff_profiles(before, after, (struct group_options){.by = GROUP_BY_STACK, .order = order});
+            diff_profiles(before, after, (struct group_options){.by = GROUP_BY_STACK, .order = metrics[m].order});
         for (size_t i = 0; i < rows.count; i++) {
             const struct diff_row *row = &rows.items[i];
             json_int_t path = row->in_after ? add_path(&stacks, after, row->after.origin)
                                             : add_path(&stacks, before, row->before.origin);
-            json_array_append_new(json_object_get(stacks.json, metrics[m].key),
-                                  json_pack("{s:I, s:[o, o], s:[o, o], s:o}", "path", path, "sums",
-                                            metric_json(&row->before, order), metric_json(&row->after, order),
-                                            "allocated", sum_json(&row->before.allocated),
-                                            sum_json(&row->after.allocated), "noise", sum_json(&row->noise)));
+            add_change(&stacks, m, path, row, row->noise);
+            /* A stack with nothing live still widens the error of its frames' live bytes. */
+            if (m == METRIC_ALLOCATED && row->before.live.samples + row->after.live.samples == 0)
+                add_change(&stacks, METRIC_LIVE, path, row, (struct estimate){0});
         }
         free(rows.items);
     }

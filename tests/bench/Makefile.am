@@ -1,4 +1,4 @@
-EXTRA_DIST = accuracy.py bench.py figures.py footprint.py memory.jfc overhead.py profilers.py rig.py scale.py
+EXTRA_DIST = accuracy.py bench.py figures.py footprint.py memory.jfc overhead.py page.py profilers.py rig.py scale.py
 
 # -rpath makes libtool build a shared library, although this one is never installed.
 EXTRA_LTLIBRARIES = baseline.la

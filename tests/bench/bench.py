@@ -6,11 +6,13 @@ from pathlib import Path
 import accuracy
 import footprint
 import overhead
+import page
 import scale
 from rig import Rig
 
 PARTS = {"overhead": overhead.report, "bias": accuracy.report_bias, "rivals": accuracy.report_rivals,
-         "intervals": accuracy.report_intervals, "footprint": footprint.report, "scale": scale.report}
+         "intervals": accuracy.report_intervals, "footprint": footprint.report, "scale": scale.report,
+         "page": page.report}
 
 
 def main():

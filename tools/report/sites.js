@@ -15,7 +15,9 @@ const VERDICTS = ['growing', 'unknown', 'plateau', 'churn'];
  * @returns {Column}
  */
 function bytesColumn(title, name) {
-  return {title, value: row => row[`${name}_bytes`], cell: row => bytesText(row, name)};
+  // Without a sample or an error, nothing is known.
+  const known = (/** @type {Row} */ row) => row[`${name}_samples`] > 0 || row[`${name}_bytes_error`] > 0;
+  return {title, value: row => row[`${name}_bytes`], cell: row => known(row) ? bytesText(row, name) : '–'};
 }
 
 /**
@@ -54,15 +56,16 @@ export function showSites({sites, leaks}, flame) {
   const judged = new Map([...leaks].reverse().map(leak => [keyOf(leak), leak]));
   const rows = sites.map(row => ({...row, leak: judged.get(keyOf(row))}));
   const rank = (/** @type {Row} */ row) => row.leak ? VERDICTS.indexOf(row.leak.verdict) : VERDICTS.length;
-  const rises = (/** @type {Row} */ row) => rank(row) <= VERDICTS.indexOf('unknown');
+  const rises = (/** @type {Row} */ row) => rank(row) === 0 ||
+    (rank(row) === 1 && row.leak.bytes_per_hour > row.leak.bytes_per_hour_error);
   const table = new Table(byId('sites'), [
+    bytesColumn('Live', 'live'),
     {title: 'Verdict', text: true, value: rank, cell: ({leak}) => leak ? badge(leak.verdict) : '–'},
     {
       title: 'Rate',
       value: row => rises(row) ? row.leak.bytes_per_hour : 0,
       cell: row => rises(row) ? rateText(row.leak) : '–',
     },
-    bytesColumn('Live', 'live'),
     plainColumn('Objects', 'live_objects', countText, 'live_samples'),
     plainColumn('Age', 'age_ms', durationText, 'live_samples'),
     plainColumn('Young', 'young_bytes', sizeText, 'young_samples'),

@@ -51,7 +51,8 @@ export function showSummary(data) {
     byId('subjects').append(
       element('p', '', `${side}pid ${jvm.pid} · Java ${jvm.java_version} · ${jvm.state} · ${timeText(jvm.time_ms)}`));
     // A note's further lines are indented.
-    byId('notes').append(...notes.split(/\n(?! )/).filter(Boolean).map(note => element('li', '', side + note)));
+    byId('notes').append(...notes.split(/\n(?! )/).filter(Boolean)
+      .map(note => element('li', '', side ? side + note.replace(/^Note: /, '') : note)));
   });
   for (const [title, text] of FIGURES) {
     const values = subjects.map(subject => text(subject.totals)).join(' → ');

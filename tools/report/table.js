@@ -10,7 +10,7 @@ import {keyOf, nameOf, stackOf} from './rows.js';
  * @property {boolean} [text] it is set to the left, and sorts upwards first
  */
 
-const FIRST_ROWS = 20, MORE_ROWS = 200;
+const FIRST_ROWS = 15, MORE_ROWS = 200;
 
 export class Table {
   /**

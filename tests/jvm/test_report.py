@@ -1,0 +1,268 @@
+"""heapsamplectl report: the file, and the page in headless Chromium."""
+import gzip
+import re
+import resource
+import shutil
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+import harness
+from harness import KIB, MIB, line_of, rows_at
+
+try:
+    from selenium.webdriver import Keys
+
+    import browser
+except ImportError:
+    browser = None
+
+KEEP, CHURN = f"Sites.keep:{line_of('Sites', 'kept')}", f"Sites.churn:{line_of('Sites', 'churned')}"
+ESTIMATE = re.compile(r"([+-]?[\d.]+) ± ([\d.]+) (\w+)")
+
+
+@pytest.fixture(scope="module")
+def snapshots(prefix, default_jdk, workloads, tmp_path_factory):
+    """A folder with three snapshots of one JVM: before any collection, before a leak, and once that is growing."""
+    folder = tmp_path_factory.mktemp("snapshots")
+    with ExitStack() as stack:
+        sockets = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="hs-", dir="/tmp")))
+        stack.enter_context(pytest.MonkeyPatch.context()).setenv("HEAPSAMPLE_DIR", str(sockets))
+        product = harness.Product(prefix, sockets, folder)
+        daemon = harness.Daemon(product)
+        stack.callback(daemon.stop)
+        daemon.wait_until_ready()
+        jvm = harness.Jvm([default_jdk.tool("java"), product.agent_flag("interval=32k,rate=0"), "-XX:+UseSerialGC",
+                           "-Xms640m", "-Xmx640m", "-cp", workloads, "Sites"], folder, folder / "stderr")
+        stack.callback(jvm.finish)
+        assert jvm.read_line() == "ready"
+        jvm.ask("keep", 8)
+        harness.wait_for(lambda: product.json("list")["jvms"] and rows_at(product.json("top"), "Sites.keep"), "samples")
+        product.snapshot(name="young.hprof")
+        product.snapshot("--gc", name="old.hprof")
+        start, kept = time.monotonic(), 0
+
+        def leaks():
+            nonlocal kept
+            due = int(2 * (time.monotonic() - start)) - kept
+            if due == 0:
+                return False
+            kept += due
+            jvm.ask("keep", due)
+            jvm.ask("churn", 4 * due)
+            (folder / "new.hprof").unlink(missing_ok=True)
+            return product.json("leaks", product.snapshot("--gc", name="new.hprof"))["rows"][0]["verdict"] == "growing"
+        harness.wait_for(leaks, "the verdict")
+    return folder
+
+
+@pytest.fixture
+def leaky(snapshots):
+    return snapshots / "new.hprof"
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    harness.require(browser and shutil.which("chromedriver"), "install chromium, chromium-driver and python3-selenium")
+    driver = browser.start()
+    yield driver
+    driver.quit()
+
+
+@pytest.fixture
+def open_report(product, chromium):
+    """open_report(TARGET, scheme=, width=) gives a browser.Page. An error in the console fails the test."""
+    pages = []
+
+    def open_page(*arguments, **options):
+        pages.append(browser.Page(chromium, product.cwd / product.json("report", *arguments)["file"], **options))
+        return pages[-1]
+    yield open_page
+    assert not pages or pages[-1].complaints() == []
+
+
+def assert_shows(text, row, key):
+    """The last estimate in the text is the row's, to its last digit."""
+    value, error, unit = ESTIMATE.findall(text)[-1]
+    scale, digit = {"KiB": KIB, "MiB": MIB}[unit], 10 ** -len(value.partition(".")[2])
+    assert float(value) == pytest.approx(row[key] / scale, abs=0.51 * digit)
+    assert float(error) == pytest.approx(row[f"{key}_error"] / scale, abs=0.51 * digit)
+
+
+def row_at(page, section, site):
+    return next(row for row in page.rows(section) if row["Site and class"] == f"{site} byte[]")
+
+
+def json_row(view, site):
+    return next(row for row in view["rows"] if (row["site"], row["class"]) == (site, "byte[]"))
+
+
+def test_files_are_numbered_and_never_replaced_unasked(product, leaky):
+    pid = product.json("top", leaky)["jvm"]["pid"]
+    for name in (f"java_pid{pid}.html", f"java_pid{pid}.1.html"):
+        assert f"Wrote {name}" in product.ctl("report", leaky).stdout
+    mine = product.cwd / "mine.html"
+    mine.write_text("mine")
+    assert "--force" in product.ctl("report", leaky, "-o", mine, status=1).stderr
+    product.ctl("report", leaky, "-o", mine, "--force", status=1,
+                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
+    assert mine.read_text() == "mine" and len(list(product.cwd.iterdir())) == 3
+    product.ctl("report", leaky, "-o", mine, "--force")
+    product.ctl("report", leaky, "-o", "mine.html.gz")
+    piped = product.ctl("report", leaky, "-o", "-")
+    assert KEEP in piped.stderr
+    for text in (mine.read_text(), gzip.decompress((product.cwd / "mine.html.gz").read_bytes()).decode(), piped.stdout):
+        assert text.startswith("<!DOCTYPE html>") and text.endswith("</html>\n")
+
+
+@pytest.mark.parametrize("arguments, named", [
+    ("a b c", "'c'"), ("a b --since 1m", "--since"), ("-o - --json", "standard output"),
+    ("a.hprof b.hprof --gc", "--gc"),
+])
+def test_wrong_usage_names_the_mistake(product, arguments, named):
+    assert named in product.ctl("report", *arguments.split(), status=2).stderr
+
+
+def test_the_verdict_and_the_numbers_are_those_of_the_text_views(product, open_report, leaky):
+    page, leaks, top = open_report(leaky), product.json("leaks", leaky), product.json("top", leaky)
+    assert KEEP in page.text("#sentence") and page.text("#sentence") in product.ctl("leaks", leaky).stdout
+    assert page.text(".suspect").startswith(f"growing {KEEP}")
+    page.find(".suspect summary").click()
+    assert page.text(".suspect .stack").splitlines() == leaks["rows"][0]["stack"]
+    kept = row_at(page, "sites", KEEP)
+    assert page.rows("sites")[0] == kept and kept["Verdict"] == "growing"
+    assert re.fullmatch(r"[\d.]+ (s|min)", kept["Age"])
+    assert_shows(kept["Live"], json_row(top, KEEP), "live_bytes")
+    assert_shows(page.hover(0)[1], top["totals"], "live_bytes")
+    assert_shows(row_at(page, "sites", CHURN)["Allocated"], json_row(top, CHURN), "alloc_bytes")
+    for store in ("recent", "frequent"):
+        page.find(f"#garbage-{store}").click()
+        garbage = product.json("garbage", leaky, f"--{store}")
+        assert_shows(row_at(page, "garbage", CHURN)["Garbage"], json_row(garbage, CHURN), "garbage_bytes")
+
+
+def test_the_chart_marks_collections_and_hides_a_site_on_a_click(open_report, leaky):
+    page = open_report(leaky)
+    layers = len(page.all("#chart polygon"))
+    marks = len(page.all("#chart .confirmed"))
+    page.point("#chart", 0.98, 100).perform()
+    assert KEEP in page.text("#tooltip") and "±" in page.text("#tooltip")
+    page.button("legend", KEEP).click()
+    assert len(page.all("#chart polygon")) == layers - 1
+    assert len(open_report(leaky, "--since", "3s").all("#chart .confirmed")) < marks
+
+
+def test_the_flame_graph_zooms_searches_and_inverts(product, open_report, leaky):
+    page, top = open_report(leaky), product.json("top", leaky)
+    stack = json_row(top, KEEP)["stack"]
+    assert [page.hover(depth + 1)[0] for depth in range(len(stack) + 1)] == [*reversed(stack), "byte[]"]
+    page.at_frame(len(stack)).click().perform()
+    assert page.text("#flame-status").startswith(KEEP)
+    page.find("#flame-reset").click()
+    assert page.text("#flame-status").startswith("all")
+
+    page.find("#flame-alloc").click()
+    page.find("#flame-inverted").click()
+    assert [page.hover(depth)[0] for depth in (1, 2)] == ["byte[]", CHURN]
+    assert page.hover(2, across=0.9)[0] == KEEP
+    page.at_frame(2).click().perform()
+    assert page.hover(2, across=0.9)[0] == CHURN
+    page.find("#flame-reset").click()
+    page.find("#flame-search").send_keys(KEEP.upper())
+    assert page.has_colour("--frame-match", 2, across=0.9) and page.has_colour("--frame-own", 2)
+    assert "Matches" in page.text("#flame-status")
+    page.find("#flame-lines").click()
+    assert page.hover(2)[0] == "Sites.churn" and "No frame matches" in page.text("#flame-status")
+
+
+def test_the_keyboard_works_the_graph_and_the_table(product, open_report, leaky):
+    page, stack = open_report(leaky), json_row(product.json("top", leaky), KEEP)["stack"]
+    page.find("#flame").send_keys(Keys.DOWN, Keys.DOWN, Keys.DOWN, Keys.UP, Keys.ENTER)
+    assert page.text("#flame-status").startswith(stack[-2])
+    page.find("#flame").send_keys(Keys.ESCAPE)
+    assert page.text("#flame-status").startswith("all")
+    page.button("sites", "Allocated").send_keys(Keys.ENTER, Keys.TAB, Keys.SPACE)
+    assert page.text("#sites .stack").startswith(CHURN)
+
+
+def test_the_table_sorts_filters_and_leads_to_the_graph(open_report, leaky):
+    page = open_report(leaky)
+    page.find("#sites input").send_keys("sites.")
+    for first in (True, False):
+        page.button("sites", "Allocated").click()
+        assert page.rows("sites")[0]["Site and class"].startswith(CHURN) == first
+    page.find("#sites input").send_keys("keep")
+    assert all(row["Site and class"].startswith(KEEP) for row in page.rows("sites"))
+    page.button("sites", "byte[]").click()
+    page.button("sites", "Find in the flame graph").click()
+    assert page.find("#flame-search").get_attribute("value") == KEEP and "Matches" in page.text("#flame-status")
+
+
+def test_app_moves_the_sites(open_report, leaky):
+    page = open_report(leaky, "--app", "Driver.serve")
+    assert page.text("#sentence").startswith("Driver.serve") and page.rows("sites")[0]["Verdict"] == "growing"
+    assert "no frame starts with 'absent'" in open_report(leaky, "--app", "absent").text("#notes")
+
+
+def test_before_a_collection_the_page_shows_allocations(open_report, snapshots):
+    page = open_report(snapshots / "young.hprof")
+    assert "allocated" in page.hover(0)[1]
+    page.find("#flame-live").click()
+    assert page.text("#flame-status") == "No samples are live."
+    assert "No collection had run in the old" in open_report(snapshots / "young.hprof", snapshots / "old.hprof").text(
+        "#sentence")
+
+
+def test_two_targets_are_drawn_as_a_difference(product, open_report, snapshots, leaky):
+    old = snapshots / "old.hprof"
+    before, after = (json_row(product.json("top", file), KEEP)["live_bytes"] for file in (old, leaky))
+    for targets, trend, sign in (((old, leaky), "grew", 1), ((leaky, old), "shrank", -1)):
+        page = open_report(*targets)
+        first = page.rows("sites")[0]
+        assert KEEP in page.text("#sentence") and first["Verdict"] == trend
+        assert float(first["Change"].split()[0]) == pytest.approx(sign * (after - before) / MIB, abs=0.51)
+        assert page.has_colour(f"--frame-{trend}", 1)
+        assert ESTIMATE.findall(page.hover(0)[1])[-1] == ESTIMATE.findall(page.text("#sentence"))[0]
+    page = open_report(leaky, leaky)
+    assert {row["Verdict"] for row in page.rows("sites")} == {"within the error"} and page.has_colour("--frame-jdk", 1)
+
+
+def test_the_page_follows_the_theme_and_fits_a_phone(open_report, leaky):
+    looks = []
+    for scheme in ("light", "dark"):
+        page = open_report(leaky, scheme=scheme, width=360)
+        assert page.driver.execute_script("return document.documentElement.scrollWidth") <= 360
+        looks.append(page.find("body").value_of_css_property("background-color"))
+    page.find("#theme").click()
+    assert page.find("body").value_of_css_property("background-color") == looks[0] != looks[1]
+    assert page.has_colour("--frame-own", 1)
+
+
+def test_the_page_loads_nothing_and_may_not(open_report, leaky):
+    page = open_report(leaky)
+    assert page.driver.execute_script("return performance.getEntriesByType('resource')") == []
+    assert page.driver.execute_async_script(
+        "addEventListener('securitypolicyviolation', event => arguments[0](event.effectiveDirective));"
+        "fetch('data:,').then(() => arguments[0]('allowed'), () => {})") == "connect-src"
+    page.complaints()
+
+
+def test_names_stay_text(product, profiled_jvm, open_report):
+    name = "</script><b>\"'<!--<script>&amp;"
+    jvm = profiled_jvm("Markup", agent=f"interval=16k,name={name}")
+    jvm.ask("keep")
+    first = product.json("top", "--gc")["rows"][0]
+    assert first["class"].startswith("<!--<script><img")
+    assert first["class"].endswith("\"'&lt\\?")  # U+2028 is cleaned
+    for targets in ((), (product.snapshot(), jvm.pid)):
+        page = open_report(*targets, "--gc")
+        assert page.text("h1") == name and page.driver.title.startswith(name)
+        assert f"{first['site']} {first['class']}" in [row["Site and class"] for row in page.rows("sites")]
+        page.find("#sites .opener").click()
+        page.find("#flame-inverted").click()
+        page.hover(1)
+        assert page.find("#tooltip code").get_attribute("textContent") == first["class"]
+        assert len(page.all("script")) == 2 and not page.all("b, img")
