@@ -103,6 +103,22 @@ size_t peak_measure(const struct peak *peak)
            (peak->recent.capacity + peak->frequent.capacity) * sizeof(struct profile_death);
 }
 
+/* The bytes of its bursts at origins that also weigh in the live peak: the same spike, at another moment. */
+static double same_spike_bytes(const struct profile *profile, const struct peak *live, const struct peak *burst)
+{
+    double *held = memory_new(profile->origin_keys.count, sizeof *held);
+    for (size_t i = 0; i < live->total_count; i++)
+        held[live->totals[i].origin] += live->totals[i].held_bytes;
+    double bytes = 0;
+    for (size_t i = 0; i < burst->total_count; i++) {
+        const struct peak_total *total = &burst->totals[i];
+        if (held[total->origin] >= total->held_bytes / 4)
+            bytes += burst_of(profile, total);
+    }
+    free(held);
+    return bytes;
+}
+
 /* A burst may have been garbage all along, so it does not displace a spike that collections saw come and go. */
 static const struct peak *choose(const struct profile *profile)
 {
@@ -112,9 +128,11 @@ static const struct peak *choose(const struct profile *profile)
     double height = peak_height(profile, burst);
     if (height <= PEAK_CLEARLY * live->live_bytes)
         return live;
-    bool contains_it = PEAK_CLEARLY * burst->live_bytes >= live->live_bytes;
+    double bursts = height - burst->live_bytes;
+    bool contains_it =
+        PEAK_CLEARLY * burst->live_bytes >= live->live_bytes || same_spike_bytes(profile, live, burst) > bursts / 2;
     double fall = live->live_bytes - summary_of(profile).live.bytes;
-    return contains_it || fall < TELLING_FALL * (height - burst->live_bytes) ? burst : live;
+    return contains_it || fall < TELLING_FALL * bursts ? burst : live;
 }
 
 static int lower_number_first(const void *left, const void *right)

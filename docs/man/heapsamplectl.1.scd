@@ -44,8 +44,12 @@ _COMMAND_ *--help* lists a command's options. Each takes *--json*.
 *garbage*
 	Show what dies most, or what died last.
 
+*diff* _OLD_ _NEW_
+	Show what grew and shrank between two targets, of one JVM or of two runs.
+
 *snapshot*
-	Write an HPROF file for VisualVM or jhat.
+	Write an HPROF file for VisualVM or jhat. With *--peak*, this and *top* go
+	back to the heap's highest point.
 
 *start*, *stop*, *reset*
 	Resume or retune sampling; pause it; clear the totals.

@@ -140,6 +140,20 @@ START_TEST(a_spike_that_a_collection_saw_only_in_part_is_whole)
 }
 END_TEST
 
+START_TEST(a_spike_whose_promoted_part_lies_dead_is_whole)
+{
+    allocate("cache", 50);
+    churn(2);
+    allocate("spike", 200);
+    uint64_t last = (uint64_t)profile->facts.last_number;
+    for (uint64_t number = last; number > last - 60; number--)
+        apply((struct wire_record){WIRE_DEATHS, .deaths = {.numbers = &number, .count = 1}});
+    collect("");
+    collect("spike");
+    expect_peak("spike", 200, 250, 200);
+}
+END_TEST
+
 START_TEST(churn_that_happens_once_does_not_displace_a_spike_that_was_seen)
 {
     rise();
@@ -198,6 +212,7 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, a_spike_that_is_over_comes_back_with_the_figures_of_its_time);
     tcase_add_loop_test(tests, a_spike_between_two_collections_is_told_from_churn, 0, 3);
     tcase_add_test(tests, a_spike_that_a_collection_saw_only_in_part_is_whole);
+    tcase_add_test(tests, a_spike_whose_promoted_part_lies_dead_is_whole);
     tcase_add_test(tests, churn_that_happens_once_does_not_displace_a_spike_that_was_seen);
     tcase_add_test(tests, only_a_clear_new_high_is_taken_and_it_copies_no_samples);
     tcase_add_test(tests, the_peak_outlives_pruning_and_a_replay_that_lacks_its_samples);
