@@ -17,8 +17,9 @@ def check_spike(view):
 def test_the_peak_is_the_spike_and_not_the_churn(product, daemon, start_daemon, profiled_jvm, examined):
     jvm = profiled_jvm("Spike", agent="rate=0", flags=BIG)
     jvm.ask("cache", 30)
-    jvm.ask("churn", 900)
-    product.json("top", "--gc")
+    for _ in range(3):
+        jvm.ask("churn", 300)
+        product.json("top", "--gc")
     jvm.ask("spike", 200)
     if examined:
         product.json("top", "--gc")

@@ -117,3 +117,13 @@ def test_an_ordinary_heap_dump_is_called_one(product, start_jvm, default_jdk):
     path = product.cwd / "full.hprof"
     product.run(default_jdk.tool("jcmd"), jvm.pid, "GC.heap_dump", path)
     assert "ordinary heap dump" in product.ctl("top", path, status=1).stderr
+
+
+def test_the_peak_opens_with_its_spike(product, profiled_jvm, reader):
+    jvm = profiled_jvm("Spike")
+    jvm.ask("spike", 60)
+    product.json("top", "--gc")
+    jvm.ask("release")
+    product.json("top", "--gc")
+    top, _ = check_sites(product, reader, product.snapshot("--peak"))
+    assert harness.total_at(top, "Spike.spike", "live_bytes") > 30 * harness.MIB

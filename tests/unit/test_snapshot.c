@@ -192,6 +192,23 @@ static struct profile *small_profile(void)
     return random_profile(&(uint64_t){7}, 2, 4);
 }
 
+START_TEST(a_peak_that_refers_to_no_origin_is_refused)
+{
+    struct profile *profile = small_profile();
+    peak_clear(profile);
+    struct peak *peak = profile->peaks[PEAK_BURST] = peak_new(profile);
+    uint32_t origin = profile->origin_keys.count;
+    if (_i == 0)
+        peak_add_total(peak, &(struct peak_total){.origin = origin});
+    else
+        profile_samples_push(&peak->gone, &(struct profile_sample){.origin = origin, .weight = 1, .live_weight = 1});
+    int fd = written(profile, (struct snapshot_options){0});
+    expect_refusal(fd, "a part of a peak has no stack and class");
+    close(fd);
+    profile_free(profile);
+}
+END_TEST
+
 START_TEST(a_profile_comes_back_the_same)
 {
     uint64_t seed = (uint64_t)_i;
@@ -365,6 +382,7 @@ START_TEST(a_full_disk_is_reported)
 
 void unit_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_peak_that_refers_to_no_origin_is_refused, 0, 2);
     tcase_add_loop_test(tests, a_profile_comes_back_the_same, 0, 60);
     tcase_add_test(tests, a_name_first_used_after_the_first_mebibyte_comes_back);
     tcase_add_test(tests, an_empty_profile_comes_back_the_same);
