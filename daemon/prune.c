@@ -199,6 +199,7 @@ void prune_if_due(struct store *store, struct idmaps *maps)
     int64_t folded = (int64_t)copy_totals(&copy, store->limits.growth / 2);
     for (int kind = 0; kind < PEAK_KINDS; kind++)
         renumber_peak_totals(&copy, profile->peaks[kind]);
+    threads_renumber(&profile->threads, copy.origins, copy.to->origin_keys.count);
     profile->facts.folded_samples += folded;
     profile->facts.stackless_samples = estimate_round((double)profile->facts.stackless_samples + (double)folded);
 

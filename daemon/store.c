@@ -62,7 +62,7 @@ static void count_once(struct profile *profile, const struct profile_sample *sam
         return;
     skip_to(&profile->facts, sample->number - 1);
     profile->facts.last_number++;
-    estimate_add(&profile->origins[sample->origin].allocated, sample->size, sample->weight);
+    profile_count(profile, sample);
 }
 
 bool store_add(struct store *store, const struct profile_sample *sample)
@@ -173,6 +173,7 @@ void store_reset(struct store *store)
     struct profile *profile = store->profile;
     for (uint32_t i = 0; i < profile->origin_keys.count; i++)
         profile->origins[i].allocated = (struct estimate){0};
+    threads_clear(&profile->threads);
     garbage_clear(&store->garbage, profile);
     peak_clear(profile);
     profile->facts.dropped_samples = 0;

@@ -28,8 +28,10 @@ libprofile_la_SOURCES = \
 	snapshot_sites.c snapshot_sites.h \
 	snapshot_statics.c snapshot_statics.h \
 	snapshot_tables.c snapshot_tables.h \
+	snapshot_threads.c snapshot_threads.h \
 	summary.c summary.h \
 	text.c text.h \
+	threads.c threads.h \
 	trend.c trend.h
 libprofile_la_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
 libprofile_la_LIBADD = $(top_builddir)/hprofw/libhprofw.la $(top_builddir)/wire/libwire.la $(JANSSON_LIBS) -lm

@@ -24,6 +24,7 @@ void profile_free(struct profile *profile)
     intern_clear(&profile->stacks);
     intern_clear(&profile->origin_keys);
     free(profile->origins);
+    threads_clear(&profile->threads);
     free(profile->samples.items);
     free(profile->recent.items);
     free(profile->frequent.items);
@@ -83,6 +84,16 @@ struct profile_stack profile_stack(const struct profile *profile, uint32_t id)
     const uint32_t *key = intern_key(&profile->stacks, id);
     uint32_t depth = (uint32_t)(intern_size(&profile->stacks, id) / sizeof *key) - 1;
     return (struct profile_stack){.frames = key, .depth = depth, .truncated = key[depth] != 0};
+}
+
+void profile_count(struct profile *profile, const struct profile_sample *sample)
+{
+    estimate_add(&profile->origins[sample->origin].allocated, sample->size, sample->weight);
+    char name[THREADS_NAME_SIZE];
+    threads_fold(profile_string(profile, sample->thread), name);
+    struct estimate *total = threads_total(&profile->threads, name, sample->origin, profile->origin_keys.count);
+    if (total)
+        estimate_add(total, sample->size, sample->weight);
 }
 
 void profile_samples_push(struct profile_samples *samples, const struct profile_sample *sample)

@@ -11,6 +11,7 @@
 #include "profile/facts.h"
 #include "profile/history.h"
 #include "profile/intern.h"
+#include "profile/threads.h"
 
 enum {
     PROFILE_EMPTY_STRING = 0,
@@ -78,6 +79,7 @@ struct profile {
     struct intern strings, frames, stacks, origin_keys;
     struct profile_origin *origins; /* origin_keys.count of them */
     size_t origin_capacity;
+    struct threads threads;
     struct profile_samples samples; /* live and young, by rising number */
     struct profile_deaths recent;   /* the last to die, oldest first */
     /*
@@ -106,6 +108,9 @@ uint32_t profile_add_origin(struct profile *profile, uint32_t stack, uint32_t cl
 const char *profile_string(const struct profile *profile, uint32_t id);
 const struct profile_frame *profile_frame(const struct profile *profile, uint32_t id);
 struct profile_stack profile_stack(const struct profile *profile, uint32_t id);
+
+/* Adds a sample to the allocation totals of its origin and its thread. */
+void profile_count(struct profile *profile, const struct profile_sample *sample);
 
 void profile_samples_push(struct profile_samples *samples, const struct profile_sample *sample);
 void profile_deaths_push(struct profile_deaths *deaths, const struct profile_death *death);

@@ -2,6 +2,7 @@
 
 #include "profile/snapshot_history.h"
 #include "profile/snapshot_peak.h"
+#include "profile/snapshot_threads.h"
 
 #include <math.h>
 
@@ -224,6 +225,7 @@ const struct snapshot_table snapshot_tables[] = {
      snapshot_get_peak_total},
     {"peakSamples", SNAPSHOT_PEAK_SAMPLE_SIZE, snapshot_count_peak_samples, snapshot_put_peak_sample,
      snapshot_get_peak_sample},
+    {"threads", SNAPSHOT_THREAD_SIZE, snapshot_threads_count, snapshot_threads_put, snapshot_threads_get},
     {0},
 };
 

@@ -70,7 +70,7 @@ static struct profile_sample random_sample(uint64_t *seed, struct profile *profi
     sample.birth_collections = (uint32_t)unit_random(seed);
     sample.weight = huge ? 1 : (float)(1 + 1000 * unit_uniform(seed));
     sample.live_weight = sample.weight * (float)(1 + below(seed, 2));
-    estimate_add(&profile->origins[sample.origin].allocated, sample.size, sample.weight);
+    profile_count(profile, &sample);
     return sample;
 }
 

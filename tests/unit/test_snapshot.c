@@ -137,6 +137,16 @@ static void expect_same_deaths(struct pair pair, const struct profile_deaths *a,
                same_sample(pair, &a->items[i].sample, &b->items[i].sample));
 }
 
+static void expect_same_threads(const struct threads *a, const struct threads *b)
+{
+    EXPECT(a->keys.count == b->keys.count);
+    for (uint32_t i = 0; i < a->keys.count; i++) {
+        const struct thread_total *left = &a->totals[i], *right = &b->totals[i];
+        EXPECT(strcmp(intern_key(&a->names, left->name), intern_key(&b->names, right->name)) == 0);
+        EXPECT(left->origin == right->origin && same_estimate(&left->allocated, &right->allocated));
+    }
+}
+
 static void expect_same_facts(const struct facts *a, const struct facts *b)
 {
     for (const struct fact *fact = fact_table; fact->name; fact++) {
@@ -178,6 +188,7 @@ static void expect_file_holds(int fd, struct profile *a)
     for (size_t i = 0; i < a->samples.count; i++)
         EXPECT(same_sample(pair, &a->samples.items[i], &b->samples.items[i]));
     expect_same_history(&a->history, &b->history);
+    expect_same_threads(&a->threads, &b->threads);
     expect_same_deaths(pair, &a->recent, &b->recent);
     expect_same_deaths(pair, &a->frequent, &b->frequent);
     EXPECT(same_estimate(&a->collected, &b->collected));

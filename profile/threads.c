@@ -1,0 +1,116 @@
+#include "profile/threads.h"
+
+#include "profile/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void threads_clear(struct threads *threads)
+{
+    intern_clear(&threads->names);
+    intern_clear(&threads->keys);
+    free(threads->totals);
+    *threads = (struct threads){0};
+}
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool is_in_word(char c)
+{
+    return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+/* The length of the number at `at`, or 0: a word of decimal or at least four hex digits, or digits that end the name.
+ */
+static size_t number_at(const char *name, const char *at)
+{
+    size_t digits = 0, hex = 0;
+    while (is_digit(at[digits]))
+        digits++;
+    if (at > name && is_in_word(at[-1]))
+        return at[digits] ? 0 : digits;
+    bool has_digit = false;
+    for (; is_digit(at[hex]) || (at[hex] >= 'a' && at[hex] <= 'f'); hex++)
+        has_digit |= is_digit(at[hex]);
+    return has_digit && !is_in_word(at[hex]) && (hex == digits || hex >= 4) ? hex : 0;
+}
+
+/* Of two numbers the first tells pools apart, as a port does. More than two are those of a task or a connection. */
+void threads_fold(const char *thread, char name[THREADS_NAME_SIZE])
+{
+    if (!*thread)
+        thread = THREADS_UNNAMED;
+    size_t numbers = 0;
+    for (const char *at = thread; *at;) {
+        size_t length = number_at(thread, at);
+        numbers += length > 0;
+        at += length > 0 ? length : 1;
+    }
+    size_t kept = numbers == 2, end = 0;
+    const char *at = thread;
+    while (*at && end < THREADS_NAME_SIZE - 1) {
+        size_t length = number_at(thread, at);
+        if (length > 0 && kept == 0) {
+            name[end++] = '*';
+            at += length;
+            continue;
+        }
+        kept -= length > 0;
+        name[end++] = *at++;
+    }
+    /* A name that was cut must not end within a character. */
+    for (; end > 0 && ((unsigned char)*at & 0xc0) == 0x80; at--)
+        end--;
+    name[end] = 0;
+}
+
+struct estimate *threads_total(struct threads *threads, const char *name, uint32_t origin, size_t origin_count)
+{
+    uint32_t key[] = {0, origin}, id = 0;
+    size_t length = strlen(name);
+    bool named = intern_find(&threads->names, name, length, &key[0]);
+    if (named && intern_find(&threads->keys, key, sizeof key, &id))
+        return &threads->totals[id].allocated;
+    if (threads->keys.count >= 2 * origin_count + THREADS_SPARE_TOTALS ||
+        (!named && threads->names.count >= THREADS_NAMES_MAX))
+        return NULL;
+    key[0] = intern_add(&threads->names, name, length);
+    id = intern_add(&threads->keys, key, sizeof key);
+    threads->totals = memory_grow(threads->totals, &threads->capacity, (size_t)id + 1, sizeof *threads->totals);
+    threads->totals[id] = (struct thread_total){.name = key[0], .origin = origin};
+    return &threads->totals[id].allocated;
+}
+
+static void choose_names(const struct threads *threads, bool kept[THREADS_NAMES_MAX])
+{
+    double bytes[THREADS_NAMES_MAX] = {0};
+    for (uint32_t i = 0; i < threads->keys.count; i++)
+        bytes[threads->totals[i].name] += threads->totals[i].allocated.bytes;
+    for (size_t name = 0; name < THREADS_NAMES_MAX; name++) {
+        size_t ahead = 0;
+        for (size_t other = 0; other < THREADS_NAMES_MAX; other++)
+            ahead += bytes[other] > bytes[name] || (bytes[other] == bytes[name] && other < name);
+        kept[name] = threads->names.count < THREADS_NAMES_MAX || ahead < THREADS_NAMES_MAX / 2;
+    }
+}
+
+void threads_renumber(struct threads *threads, const uint32_t *moved, size_t origin_count)
+{
+    bool kept[THREADS_NAMES_MAX];
+    choose_names(threads, kept);
+    struct threads new = {0};
+    for (uint32_t i = 0; i < threads->keys.count; i++) {
+        const struct thread_total *old = &threads->totals[i];
+        if (!kept[old->name] || !moved[old->origin])
+            continue;
+        const char *name = intern_key(&threads->names, old->name);
+        struct estimate *total = threads_total(&new, name, moved[old->origin] - 1, origin_count);
+        if (total)
+            estimate_merge(total, &old->allocated);
+    }
+    threads_clear(threads);
+    *threads = new;
+}

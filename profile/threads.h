@@ -1,0 +1,46 @@
+/*
+ * Allocation totals by thread and origin, with the threads of a pool under one name. They are bounded: what finds no
+ * room is only in its origin's total, so the rest is that total less the entries here.
+ */
+#ifndef PROFILE_THREADS_H
+#define PROFILE_THREADS_H
+
+#include "profile/estimate.h"
+#include "profile/intern.h"
+
+enum {
+    THREADS_NAME_SIZE = 256,
+    THREADS_NAMES_MAX = 256,
+    THREADS_SPARE_TOTALS = 4096, /* besides two for each origin */
+};
+
+#define THREADS_UNNAMED "(unnamed)" /* as virtual threads are by default */
+#define THREADS_REST "(not recorded)"
+
+struct thread_total {
+    uint32_t name, origin;
+    struct estimate allocated;
+};
+
+/* Starts zeroed. */
+struct threads {
+    struct intern names, keys;
+    struct thread_total *totals; /* keys.count of them */
+    size_t capacity;
+};
+
+void threads_clear(struct threads *threads);
+
+/* Writes the name of a thread's pool: pool-1-thread-* for pool-1-thread-7. */
+void threads_fold(const char *thread, char name[THREADS_NAME_SIZE]);
+
+/* The total of a folded name at an origin, which is added if it is new. NULL when `origin_count` leaves no room. */
+struct estimate *threads_total(struct threads *threads, const char *name, uint32_t origin, size_t origin_count);
+
+/*
+ * Gives each total the origin `moved[origin] - 1`. When the names are full the lighter half is forgotten, so that
+ * threads that start later get their turn.
+ */
+void threads_renumber(struct threads *threads, const uint32_t *moved, size_t origin_count);
+
+#endif
