@@ -255,8 +255,9 @@ static size_t measure_map(const struct idmap *map)
 size_t feed_measure(const struct feed *feed)
 {
     const struct profile *profile = feed->store->profile;
-    return prune_measure(profile) + peak_measure(profile->peaks[PEAK_LIVE]) + peak_measure(profile->peaks[PEAK_BURST]) +
-           recorder_measure(&feed->store->recorder) + profile->history.capacity * sizeof *profile->history.points +
+    return prune_measure(profile) + threads_measure(&profile->threads) + peak_measure(profile->peaks[PEAK_LIVE]) +
+           peak_measure(profile->peaks[PEAK_BURST]) + recorder_measure(&feed->store->recorder) +
+           profile->history.capacity * sizeof *profile->history.points +
            (profile->samples.capacity + feed->store->replayed.capacity) * sizeof(struct profile_sample) +
            (profile->recent.capacity + profile->frequent.capacity) * sizeof(struct profile_death) +
            measure_map(&feed->maps.strings) + measure_map(&feed->maps.frames) + measure_map(&feed->maps.stacks);

@@ -36,7 +36,8 @@ static uint64_t waiting_bytes(const struct jvm *jvm)
     if (!jvm->ended || !jvm->store)
         return 0;
     const struct profile *profile = jvm->store->profile;
-    return STORE_OVERHEAD + prune_measure(profile) + profile->samples.capacity * sizeof(struct profile_sample) +
+    return STORE_OVERHEAD + prune_measure(profile) + threads_measure(&profile->threads) +
+           profile->samples.capacity * sizeof(struct profile_sample) +
            (profile->recent.capacity + profile->frequent.capacity) * sizeof(struct profile_death);
 }
 

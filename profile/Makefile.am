@@ -1,14 +1,17 @@
 noinst_LTLIBRARIES = libprofile.la
 libprofile_la_SOURCES = \
+	coverage.c coverage.h \
 	diff.c diff.h \
 	diff_places.c diff_places.h \
 	estimate.c estimate.h \
 	evidence.c evidence.h \
 	facts.c facts.h \
 	group.c group.h \
+	group_named.c group_named.h \
 	growth.c growth.h \
 	history.c history.h \
 	intern.c intern.h \
+	interval.c interval.h \
 	leaks.c leaks.h \
 	memory.c memory.h \
 	outfile.c outfile.h \

@@ -19,6 +19,18 @@ void estimate_merge(struct estimate *sum, const struct estimate *part)
     sum->variance += part->variance;
 }
 
+void estimate_remove(struct estimate *sum, const struct estimate *part)
+{
+    if (part->samples >= sum->samples) {
+        *sum = (struct estimate){0};
+        return;
+    }
+    sum->samples -= part->samples;
+    sum->bytes = fmax(0, sum->bytes - part->bytes);
+    sum->objects = fmax(0, sum->objects - part->objects);
+    sum->variance = fmax(0, sum->variance - part->variance);
+}
+
 /* The size * (weight - 1) of the sample that a random one of these bytes would be in. */
 static double one_more_sample(const struct estimate *sum)
 {

@@ -15,6 +15,9 @@ void estimate_add(struct estimate *sum, uint64_t size, double weight);
 
 void estimate_merge(struct estimate *sum, const struct estimate *part);
 
+/* Takes a part out again. Nothing becomes negative, and a sum that has no samples left is 0. */
+void estimate_remove(struct estimate *sum, const struct estimate *part);
+
 /*
  * Half the width of a 95% interval for `sum->bytes`. `allocated` holds all that was allocated in the same places, and
  * may be `sum` itself. It tells what one more sample would weigh, which matters most when `sum` has few or none.

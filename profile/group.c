@@ -15,7 +15,7 @@ static void add_live(struct group_row *row, const struct estimate *part, double 
     row->oldest_ms = fmax(row->oldest_ms, oldest_ms);
 }
 
-static void add_sample(struct group_row *row, const struct profile *profile, const struct profile_sample *sample)
+void group_add_sample(struct group_row *row, const struct profile *profile, const struct profile_sample *sample)
 {
     struct estimate part = {0};
     estimate_add(&part, sample->size, sample->live_weight);
@@ -73,51 +73,60 @@ static bool is_garbage(enum group_order order)
     return order == GROUP_RECENT || order == GROUP_FREQUENT;
 }
 
-static struct group_row *origin_rows(const struct profile *profile, enum group_order order)
+static struct group_row *origin_rows(const struct profile *profile, struct group_options options)
 {
     struct group_row *rows = memory_new(profile->origin_keys.count, sizeof *rows);
     for (uint32_t i = 0; i < profile->origin_keys.count; i++)
         rows[i] = (struct group_row){.origin = i, .allocated = profile->origins[i].allocated};
+    for (uint32_t i = 0; options.interval && i < profile->origin_keys.count; i++)
+        rows[i].lately = options.interval->origins[i];
     for (size_t i = 0; i < profile->samples.count; i++)
-        add_sample(&rows[profile->samples.items[i].origin], profile, &profile->samples.items[i]);
-    if (is_garbage(order))
-        add_deaths(profile, order, rows);
+        group_add_sample(&rows[profile->samples.items[i].origin], profile, &profile->samples.items[i]);
+    if (is_garbage(options.order))
+        add_deaths(profile, options.order, rows);
     return rows;
 }
 
-static double weight_of(const struct group_row *row, enum group_order order)
+struct estimate group_measure(const struct group_row *row, enum group_order order)
 {
     if (is_garbage(order))
-        return row->garbage.bytes;
+        return row->garbage;
+    if (order == GROUP_ALLOCATED || order == GROUP_LATELY)
+        return order == GROUP_LATELY ? row->lately : row->allocated;
+    struct estimate held = row->live;
     if (order == GROUP_HELD)
-        return row->live.bytes + row->young.bytes;
-    return order == GROUP_LIVE ? row->live.bytes : row->allocated.bytes;
+        estimate_merge(&held, &row->young);
+    return held;
 }
 
 static int heavier_first(const void *left, const void *right, void *context)
 {
     const struct group_row *a = left, *b = right;
     enum group_order order = *(const enum group_order *)context;
-    if (weight_of(a, order) != weight_of(b, order))
-        return weight_of(a, order) > weight_of(b, order) ? -1 : 1;
+    double a_bytes = group_measure(a, order).bytes, b_bytes = group_measure(b, order).bytes;
+    if (a_bytes != b_bytes)
+        return a_bytes > b_bytes ? -1 : 1;
     if (a->allocated.bytes != b->allocated.bytes)
         return a->allocated.bytes > b->allocated.bytes ? -1 : 1;
-    return (a->origin > b->origin) - (a->origin < b->origin);
+    if (a->origin != b->origin)
+        return a->origin > b->origin ? 1 : -1;
+    return (a->name > b->name) - (a->name < b->name);
 }
 
-/* The id in `keys` of the row that an origin belongs to. */
-static uint32_t row_of(struct intern *keys, const struct profile *profile, uint32_t origin,
+/* The id in `keys` of the row that a part belongs to. */
+static uint32_t row_of(struct intern *keys, const struct profile *profile, const struct group_row *part,
                        struct group_options options)
 {
     if (options.by == GROUP_BY_STACK)
-        return intern_add(keys, &origin, sizeof origin);
-    struct {
-        uint32_t class_name;
+        return intern_add(keys, &part->origin, sizeof part->origin);
+    const struct profile_origin *origin = &profile->origins[part->origin];
+    struct key {
+        uint32_t name, class_name;
         char site[SITE_TEXT_SIZE];
-    } key = {.class_name = profile->origins[origin].class_name};
-    if (options.by == GROUP_BY_SITE)
-        site_text(profile, profile->origins[origin].stack, options.app, key.site);
-    return intern_add(keys, &key, sizeof key.class_name + strlen(key.site));
+    } key = {.name = part->name, .class_name = origin->class_name};
+    if (options.by != GROUP_BY_CLASS)
+        site_text(profile, origin->stack, options.app, key.site);
+    return intern_add(keys, &key, offsetof(struct key, site) + strlen(key.site));
 }
 
 void group_merge(struct group_row *row, const struct group_row *part)
@@ -125,6 +134,7 @@ void group_merge(struct group_row *row, const struct group_row *part)
     add_live(row, &part->live, part->age_ms, part->oldest_ms);
     estimate_merge(&row->young, &part->young);
     estimate_merge(&row->allocated, &part->allocated);
+    estimate_merge(&row->lately, &part->lately);
     add_garbage(row, &part->garbage, part->lifetime_ms, part->last_death_ms);
 }
 
@@ -160,16 +170,16 @@ static size_t keep_matching(const struct profile *profile, const char *filter, s
     return matching;
 }
 
-struct group_rows group_profile(const struct profile *profile, struct group_options options)
+struct group_rows group_parts(const struct profile *profile, struct group_options options, struct group_rows parts)
 {
-    struct group_row *items = origin_rows(profile, options.order);
-    size_t count = keep_matching(profile, options.filter, items, profile->origin_keys.count);
+    struct group_row *items = parts.items;
+    size_t count = keep_matching(profile, options.filter, items, parts.count);
     /* Sorted first, so that the origin that opens a row is its heaviest. Rows are then merged in place. */
     qsort_r(items, count, sizeof *items, heavier_first, &options.order);
     struct intern keys = {0};
     for (size_t i = 0; i < count; i++) {
         uint32_t known = keys.count;
-        uint32_t row = row_of(&keys, profile, items[i].origin, options);
+        uint32_t row = row_of(&keys, profile, &items[i], options);
         if (row == known)
             items[row] = items[i];
         else
@@ -187,6 +197,22 @@ struct group_rows group_profile(const struct profile *profile, struct group_opti
     intern_clear(&keys);
     qsort_r(rows.items, rows.count, sizeof *items, heavier_first, &options.order);
     return rows;
+}
+
+struct group_rows group_profile(const struct profile *profile, struct group_options options)
+{
+    return group_parts(profile, options,
+                       (struct group_rows){origin_rows(profile, options), profile->origin_keys.count});
+}
+
+struct group_row group_sum(const struct profile *profile, struct group_rows rows)
+{
+    struct group_row sum = {0};
+    for (size_t i = 0; i < rows.count; i++)
+        group_merge(&sum, &rows.items[i]);
+    struct estimate raised = profile_raised(profile);
+    sum.basis = estimate_basis(&sum.allocated, &raised);
+    return sum;
 }
 
 uint64_t group_samples(const struct group_row *row)

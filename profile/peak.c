@@ -185,6 +185,7 @@ static void recall_totals(struct profile *profile, const struct peak *peak)
         profile->origins[i].allocated = (struct estimate){0};
     for (size_t i = 0; i < peak->total_count; i++)
         estimate_merge(&profile->origins[peak->totals[i].origin].allocated, &peak->totals[i].allocated);
+    threads_clear(&profile->threads);
     copy_deaths(&profile->recent, &peak->recent);
     copy_deaths(&profile->frequent, &peak->frequent);
     profile->collected = peak->collected;

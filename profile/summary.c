@@ -1,5 +1,6 @@
 #include "profile/summary.h"
 
+#include "profile/coverage.h"
 #include "profile/site.h"
 
 #include <stdlib.h>
@@ -107,6 +108,7 @@ json_t *summary_json(const struct profile *profile)
             json_object_set_new(json_object_get(root, fact->section), fact->name, fact_json(&profile->facts, fact));
     }
     set_unseen(json_object_get(root, "totals"), &profile->facts, &summary);
+    coverage_set(json_object_get(root, "totals"), &profile->facts, &summary);
 
     if (profile->facts.out_of_memory_errors > 0)
         json_object_set_new(root, "out_of_memory", out_of_memory_json(profile));

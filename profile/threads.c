@@ -13,6 +13,11 @@ void threads_clear(struct threads *threads)
     *threads = (struct threads){0};
 }
 
+size_t threads_measure(const struct threads *threads)
+{
+    return threads->names.bytes + threads->keys.bytes + threads->capacity * sizeof *threads->totals;
+}
+
 static bool is_digit(char c)
 {
     return c >= '0' && c <= '9';

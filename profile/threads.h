@@ -31,6 +31,9 @@ struct threads {
 
 void threads_clear(struct threads *threads);
 
+/* The memory that they hold. */
+size_t threads_measure(const struct threads *threads);
+
 /* Writes the name of a thread's pool: pool-1-thread-* for pool-1-thread-7. */
 void threads_fold(const char *thread, char name[THREADS_NAME_SIZE]);
 

@@ -19,6 +19,7 @@ heapsamplectl_SOURCES = \
 	cmd_top.c \
 	command.h \
 	ending.c ending.h \
+	heap_gap.c heap_gap.h \
 	installed.c installed.h \
 	jattach.c jattach.h \
 	leaks_view.c leaks_view.h \
@@ -34,8 +35,11 @@ heapsamplectl_SOURCES = \
 	save.c save.h \
 	target.c target.h \
 	top.c top.h \
+	top_rows.c top_rows.h \
+	top_threads.c top_threads.h \
 	verdict.c verdict.h \
-	view.c view.h
+	view.c view.h \
+	watch.c watch.h
 heapsamplectl_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"'
 heapsamplectl_CFLAGS = $(AM_CFLAGS) $(CURL_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
 heapsamplectl_LDADD = liblayout.la $(top_builddir)/agent/libagent.la $(top_builddir)/profile/libprofile.la $(CURL_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS)

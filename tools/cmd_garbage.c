@@ -8,18 +8,19 @@ enum {
     USUAL_ROWS = 20
 };
 
-static void add_keys(json_t *object, const struct group_row *row)
+static void add_keys(json_t *object, const struct view *view, const struct group_row *row)
 {
+    (void)view;
     json_object_set_new(object, "samples", json_integer((json_int_t)row->garbage.samples));
     view_set_estimate(object, "garbage", &row->garbage, &row->allocated);
     json_object_set_new(object, "mean_lifetime_ms", json_integer(estimate_round(row->lifetime_ms)));
     json_object_set_new(object, "last_death_ms", json_integer(row->last_death_ms));
 }
 
-static void fill(struct words *cells, const struct group_row *row, double total)
+static void fill(struct words *cells, const struct view *view, const struct group_row *row)
 {
     cells[0] = view_estimate(&row->garbage, &row->allocated);
-    cells[1] = units_share(row->garbage.bytes, total);
+    cells[1] = view_share(view, row);
     cells[2] = units_count((double)row->garbage.samples);
     cells[3] = units_duration(row->lifetime_ms);
 }
@@ -30,9 +31,7 @@ static void print_text(const struct view *view)
         {"GARBAGE", TABLE_NUMBER}, {"SHARE", TABLE_EXTRA}, {"SAMPLES", TABLE_EXTRA}, {"LIVED", TABLE_NUMBER}, {0}};
     const struct profile *profile = view->profile;
     const struct facts *facts = &profile->facts;
-    struct estimate total = {0};
-    for (size_t i = 0; i < view->rows.count; i++)
-        estimate_merge(&total, &view->rows.items[i].garbage);
+    struct estimate total = view->whole.garbage;
     view_print_heading(view->summary, stdout);
     if (total.samples == 0)
         layout_paragraph(stdout, 0, "No garbage: %s.",
@@ -44,7 +43,8 @@ static void print_text(const struct view *view)
         layout_paragraph(stdout, 2, "What dies most: %s collected in %s, from %" PRIu64 " samples",
                          view_estimate(&profile->collected, &profile->collected).text,
                          units_duration((double)(facts->time_ms - facts->totals_since_ms)).text, total.samples);
-    view_print_table(view, stdout, columns, total.bytes, fill);
+    view_print_filter(view, stdout);
+    view_print_table(view, stdout, columns, fill);
     view_print_notes(view, stdout);
 }
 

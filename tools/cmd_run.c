@@ -112,7 +112,7 @@ static int report_jvm(const struct options *options, const char *dir, const char
     bool text = !options->text[OPTION_JSON];
     if (text)
         fputc('\n', stderr);
-    top_print(profile, options, USUAL_ROWS, saved.path, stderr);
+    top_print(profile, options, (struct top_extras){.usual_rows = USUAL_ROWS, .file = saved.path}, stderr);
     if (leaks_view_append(profile, options, stderr) != EXIT_DONE)
         status = EXIT_FAILED;
     if (text && strcmp(profile->facts.state, FACT_RUNNING) == 0 && !*profile->facts.incident_of)

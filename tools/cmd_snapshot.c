@@ -24,7 +24,7 @@ static void print_text(const struct profile *profile, const struct saved *saved,
         VIEW_NOTE(stderr, "no collection had run, so nothing counts as live, and VisualVM and jhat will show no sites; "
                           "on a running JVM, --gc forces one.");
     json_t *summary = summary_json(profile);
-    view_print_summary_notes(summary, stderr);
+    view_print_caveats(summary, stderr);
     json_decref(summary);
 }
 

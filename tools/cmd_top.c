@@ -1,6 +1,7 @@
 #include "tools/command.h"
 #include "tools/target.h"
 #include "tools/top.h"
+#include "tools/watch.h"
 
 enum {
     USUAL_ROWS = 20
@@ -8,10 +9,12 @@ enum {
 
 static int top(const struct options *options)
 {
+    if (options->text[OPTION_WATCH])
+        return watch_top(options, USUAL_ROWS);
     struct profile *profile = NULL;
     int status = target_profile(options, &profile);
     if (status == EXIT_DONE)
-        top_print(profile, options, USUAL_ROWS, NULL, stdout);
+        top_print(profile, options, (struct top_extras){.usual_rows = USUAL_ROWS}, stdout);
     profile_free(profile);
     return status;
 }
@@ -21,7 +24,8 @@ const struct command cmd_top = {
     .summary = "show who owns the heap, or who allocates",
     .details = "Shows who owns the heap, or who allocates. Live bytes have survived a\n"
                "collection; young ones have not met one yet. ± is half of a 95% interval.\n"
-               "Nothing pauses without --gc.",
-    .syntax = {OPERANDS_TARGET, TAKES(GC) | TAKES(PEAK) | TAKES(SORT) | TAKES_GROUPING | TAKES_CLIENT},
+               "AGE is the mean age of the live bytes. Nothing pauses without --gc.",
+    .syntax = {OPERANDS_TARGET, TAKES(GC) | TAKES(PEAK) | TAKES(SORT) | TAKES(BY_ANY) | TAKES(APP) | TAKES(FILTER) |
+                                    TAKES(ROWS) | TAKES(WATCH) | TAKES_CLIENT},
     .run = top,
 };

@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum {
+    HELP_COLUMN = 29,
     FIRST_LONG_CODE = 256 /* above every letter */
 };
 
@@ -65,6 +66,8 @@ static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_RECENT] = {"recent", .help = "what died last"},
     [OPTION_FREQUENT] = {"frequent", .help = "what dies most (the default)"},
     [OPTION_BY] = {"by", 0, "site|stack|class", "what a row stands for; site by default", parse_choice},
+    [OPTION_BY_ANY] = {"by", 0, "site|stack|class|method|thread", "what a row stands for; site by default",
+                       parse_choice},
     [OPTION_APP] = {"app", 0, "PREFIX", "blame the innermost frame that starts with PREFIX"},
     [OPTION_FILTER] = {"filter", 0, "TEXT", "only stacks with TEXT in a frame or the class"},
     [OPTION_ROWS] = {"rows", 'n', "N", "show at most N rows", parse_count, UINT32_MAX, "a whole number, such as 20"},
@@ -182,7 +185,11 @@ void options_print_help(FILE *out, struct syntax syntax)
             continue;
         int width = spec->letter ? fprintf(out, "  -%c, ", spec->letter) : fprintf(out, "      ");
         width += fprintf(out, "--%s %s", spec->name, spec->value ? spec->value : "");
-        fprintf(out, "%*s%s\n", 29 - width, "", spec->help);
+        if (width >= HELP_COLUMN) {
+            fputc('\n', out);
+            width = 0;
+        }
+        fprintf(out, "%*s%s\n", HELP_COLUMN - width, "", spec->help);
     }
 }
 
@@ -193,7 +200,8 @@ const char *options_socket_dir(const struct options *options)
 
 struct group_options options_grouping(const struct options *options, enum group_order order)
 {
-    return (struct group_options){.by = (enum group_by)options->number[OPTION_BY],
+    uint64_t by = options->number[options->text[OPTION_BY_ANY] ? OPTION_BY_ANY : OPTION_BY];
+    return (struct group_options){.by = (enum group_by)by,
                                   .order = order,
                                   .app = options->text[OPTION_APP],
                                   .filter = options->text[OPTION_FILTER]};

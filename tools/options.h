@@ -20,6 +20,7 @@ enum option_id {
     OPTION_RECENT,
     OPTION_FREQUENT,
     OPTION_BY,
+    OPTION_BY_ANY, /* --by, for a command that has all its choices */
     OPTION_APP,
     OPTION_FILTER,
     OPTION_ROWS,

@@ -31,7 +31,7 @@ static bool starts_like_snapshot(const char *path)
 }
 
 /* A JVM is often named after its jar, source file or launcher, and the name means the JVM even in their folder. */
-static bool is_file(const char *target)
+bool target_is_file(const char *target)
 {
     return target && (looks_like_path(target) || starts_like_snapshot(target));
 }
@@ -80,9 +80,9 @@ int target_post(const struct options *options, struct request request, json_t **
 static int latest_profile(const struct options *options, struct profile **profile)
 {
     bool collect = options->text[OPTION_GC];
-    if (is_file(options->target) && collect)
+    if (target_is_file(options->target) && collect)
         return message_usage("--gc needs a running JVM, and %s is a file; leave --gc out", options->target);
-    if (is_file(options->target))
+    if (target_is_file(options->target))
         return read_file(options->target, profile);
     json_t *summary = NULL;
     struct request collection = {.route = "/v1/gc", .timeout_s = CLIENT_PAUSE_S};
@@ -112,7 +112,7 @@ int target_profile(const struct options *options, struct profile **profile)
 
 int target_summary(const struct options *options, json_t **summary)
 {
-    if (!is_file(options->target))
+    if (!target_is_file(options->target))
         return ask_status(options, summary);
     struct profile *profile = NULL;
     int status = read_file(options->target, &profile);
@@ -124,11 +124,11 @@ int target_summary(const struct options *options, json_t **summary)
 
 int target_pair(const struct options *options, struct profile **before, struct profile **after)
 {
-    bool only_files = is_file(options->targets[0]) && is_file(options->targets[1]);
+    bool only_files = target_is_file(options->targets[0]) && target_is_file(options->targets[1]);
     int status = EXIT_DONE;
     for (size_t i = 0; i < 2 && status == EXIT_DONE; i++) {
         struct options one = options_for_target(options, i);
-        if (is_file(one.target) && !only_files)
+        if (target_is_file(one.target) && !only_files)
             one.text[OPTION_GC] = NULL;
         status = target_profile(&one, i == 0 ? before : after);
     }

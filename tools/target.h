@@ -5,6 +5,9 @@
 #include "tools/client.h"
 #include "tools/options.h"
 
+/* Takes NULL. */
+bool target_is_file(const char *target);
+
 /* Forces a collection first if --gc was given, and goes back to the peak if --peak was. The caller owns `*profile`. */
 int target_profile(const struct options *options, struct profile **profile);
 

@@ -3,41 +3,15 @@
 #include "profile/summary.h"
 #include "tools/ending.h"
 #include "tools/layout.h"
-#include "tools/view.h"
+#include "tools/top_rows.h"
+#include "tools/top_threads.h"
 
 #include <string.h>
 
-static void add_keys(json_t *object, const struct group_row *row)
-{
-    json_object_set_new(object, "samples", json_integer((json_int_t)group_samples(row)));
-    view_set_estimate(object, "live", &row->live, &row->basis);
-    json_object_set_new(object, "live_samples", json_integer((json_int_t)row->live.samples));
-    view_set_estimate(object, "young", &row->young, &row->basis);
-    json_object_set_new(object, "young_samples", json_integer((json_int_t)row->young.samples));
-    view_set_estimate(object, "alloc", &row->allocated, &row->allocated);
-}
-
-/* The first three cells are for the bytes that the rows are sorted by. */
-static void fill(struct words *cells, const struct group_row *row, double total, const struct estimate *first,
-                 const struct estimate *last)
-{
-    static const struct words none = {"-"};
-    cells[0] = view_estimate(first, first == &row->live ? &row->basis : first);
-    cells[1] = units_share(first->bytes, total);
-    cells[2] = first->samples ? units_count(first->objects) : none;
-    cells[3] = row->young.samples ? units_size(row->young.bytes) : none;
-    cells[4] = view_estimate(last, last == &row->live ? &row->basis : last);
-}
-
-static void fill_live(struct words *cells, const struct group_row *row, double total)
-{
-    fill(cells, row, total, &row->live, &row->allocated);
-}
-
-static void fill_allocated(struct words *cells, const struct group_row *row, double total)
-{
-    fill(cells, row, total, &row->allocated, &row->live);
-}
+enum {
+    USUAL_THREADS = 10,
+    USUAL_THREAD_ROWS = 5,
+};
 
 static void print_totals(const struct facts *facts, const struct summary *sums, FILE *out)
 {
@@ -57,24 +31,26 @@ static void print_totals(const struct facts *facts, const struct summary *sums, 
                      units_size((double)facts->heap_after_collection_bytes).text);
 }
 
-static void print_text(const struct view *view, FILE *out)
+static void print_text(const struct view *view, const struct options *options, FILE *out)
 {
     const struct facts *facts = &view->profile->facts;
     struct summary sums = summary_of(view->profile);
-    bool by_live = view->grouping.order != GROUP_ALLOCATED;
-    const struct table_column columns[] = {
-        {by_live ? "LIVE" : "ALLOCATED", TABLE_NUMBER},
-        {"SHARE", TABLE_EXTRA},
-        {"OBJECTS", TABLE_EXTRA},
-        {"YOUNG", TABLE_NUMBER},
-        {by_live ? "ALLOCATED" : "LIVE", facts_have_live(facts) ? TABLE_SECOND : TABLE_HIDDEN},
-        {0},
-    };
+    struct table_column columns[TABLE_COLUMNS_MAX];
+    top_rows_columns(view, columns);
     view_print_heading(view->summary, out);
     print_totals(facts, &sums, out);
-    view_print_table(view, out, columns, by_live ? sums.live.bytes : sums.allocated.bytes,
-                     by_live ? fill_live : fill_allocated);
-    if (view->rows.count == 0)
+    if (view->grouping.interval)
+        layout_paragraph(out, 2, "Allocating %s over the last %s", top_rows_rate(view, &view->whole).text,
+                         units_duration((double)view->grouping.interval->ms).text);
+    view_print_filter(view, out);
+    if (view->grouping.by == GROUP_BY_METHOD && view->shown > 0)
+        layout_paragraph(out, 2, "SELF is the %s bytes of a method's own sites; TOTAL adds all that it calls.",
+                         top_rows_are_live(view) ? "live" : "allocated");
+    if (view->grouping.by == GROUP_BY_THREAD)
+        top_threads_print(view, options->text[OPTION_ROWS] ? SIZE_MAX : USUAL_THREADS, out);
+    else
+        view_print_table(view, out, columns, top_rows_fill);
+    if (group_samples(&view->whole) == 0)
         layout_paragraph(out, 0, "No samples: one is taken for about every %s allocated.",
                          units_size((double)facts->interval).text);
     else if (!facts_have_live(facts))
@@ -85,22 +61,35 @@ static void print_text(const struct view *view, FILE *out)
     view_print_notes(view, out);
 }
 
-void top_print(const struct profile *profile, const struct options *options, size_t usual_rows, const char *file,
-               FILE *out)
+static void print_json(struct view *view, const char *file, FILE *out)
+{
+    json_object_set_new(view->summary, "sort", json_string(view->grouping.order == GROUP_LIVE ? "live" : "alloc"));
+    if (file)
+        json_object_set_new(view->summary, "file", view_path(file));
+    if (view->grouping.interval)
+        json_object_set_new(view->summary, "interval_ms", json_integer(view->grouping.interval->ms));
+    top_rows_set_rate(json_object_get(view->summary, "totals"), view, &view->whole);
+    if (view->grouping.by == GROUP_BY_THREAD)
+        top_threads_prepare_json(view);
+    view_print_json(view, out, top_rows_keys);
+}
+
+void top_print(const struct profile *profile, const struct options *options, struct top_extras extras, FILE *out)
 {
     enum group_order order = (enum group_order)options->number[OPTION_SORT];
     if (!facts_have_live(&profile->facts))
         order = GROUP_ALLOCATED;
     if (order == GROUP_LIVE && !options->text[OPTION_JSON] && ending_was_sudden(&profile->facts))
         order = GROUP_HELD;
-    struct view view = view_open(profile, options, order, usual_rows);
-    if (options->text[OPTION_JSON]) {
-        json_object_set_new(view.summary, "sort", json_string(order == GROUP_LIVE ? "live" : "alloc"));
-        if (file)
-            json_object_set_new(view.summary, "file", view_path(file));
-        view_print_json(&view, out, add_keys);
-    } else {
-        print_text(&view, out);
-    }
+    if (order == GROUP_ALLOCATED && extras.interval)
+        order = GROUP_LATELY;
+    struct group_options grouping = options_grouping(options, order);
+    grouping.interval = extras.interval;
+    struct view view = view_open_grouped(profile, options, grouping,
+                                         grouping.by == GROUP_BY_THREAD ? USUAL_THREAD_ROWS : extras.usual_rows);
+    if (options->text[OPTION_JSON])
+        print_json(&view, extras.file, out);
+    else
+        print_text(&view, options, out);
     view_close(&view);
 }

@@ -4,8 +4,12 @@
 
 #include "tools/options.h"
 
-/* `file` is where the profile was saved, for the JSON; it may be NULL. */
-void top_print(const struct profile *profile, const struct options *options, size_t usual_rows, const char *file,
-               FILE *out);
+struct top_extras {
+    size_t usual_rows;
+    const char *file;                /* where the profile was saved, for the JSON; may be NULL */
+    const struct interval *interval; /* for allocation rates; may be NULL */
+};
+
+void top_print(const struct profile *profile, const struct options *options, struct top_extras extras, FILE *out);
 
 #endif

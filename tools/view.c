@@ -6,6 +6,7 @@
 #include "profile/text.h"
 #include "tools/client.h"
 #include "tools/ending.h"
+#include "tools/heap_gap.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -28,11 +29,34 @@ size_t view_rows_shown(const struct options *options, size_t count, size_t usual
     return count < most ? count : most;
 }
 
+static struct group_row sum_of(const struct profile *profile, struct group_options grouping, const char *filter)
+{
+    grouping.by = GROUP_BY_CLASS;
+    grouping.filter = filter;
+    struct group_rows rows = group_profile(profile, grouping);
+    struct group_row sum = group_sum(profile, rows);
+    free(rows.items);
+    return sum;
+}
+
 struct view view_open(const struct profile *profile, const struct options *options, enum group_order order,
                       size_t usual_rows)
 {
-    struct view view = {.profile = profile, .grouping = options_grouping(options, order)};
-    view.rows = group_profile(profile, view.grouping);
+    return view_open_grouped(profile, options, options_grouping(options, order), usual_rows);
+}
+
+struct view view_open_grouped(const struct profile *profile, const struct options *options,
+                              struct group_options grouping, size_t usual_rows)
+{
+    struct view view = {.profile = profile, .grouping = grouping};
+    if (grouping.by == GROUP_BY_METHOD)
+        view.rows = group_methods(profile, grouping, &view.named);
+    else if (grouping.by == GROUP_BY_THREAD)
+        view.rows = group_threads(profile, grouping, &view.named);
+    else
+        view.rows = group_profile(profile, grouping);
+    view.whole = sum_of(profile, grouping, NULL);
+    view.matched = grouping.filter ? sum_of(profile, grouping, grouping.filter) : view.whole;
     view.summary = summary_json(profile);
     view.shown = view_rows_shown(options, view.rows.count, usual_rows);
     return view;
@@ -41,16 +65,22 @@ struct view view_open(const struct profile *profile, const struct options *optio
 void view_close(struct view *view)
 {
     free(view->rows.items);
+    group_named_clear(&view->named);
     json_decref(view->summary);
 }
 
-void view_dump(const json_t *json, FILE *out)
+static void dump(const json_t *json, FILE *out, size_t layout)
 {
-    char *text = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+    char *text = json_dumps(json, layout | JSON_REAL_PRECISION(6));
     if (!text)
         memory_exhausted();
     fprintf(out, "%s\n", text);
     free(text);
+}
+
+void view_dump(const json_t *json, FILE *out)
+{
+    dump(json, out, JSON_INDENT(2));
 }
 
 json_t *view_path(const char *path)
@@ -69,25 +99,33 @@ static struct profile_stack stack_of(const struct view *view, const struct group
 static const char *name_row(const struct view *view, const struct group_row *row, char site[SITE_TEXT_SIZE])
 {
     const struct profile_origin *origin = &view->profile->origins[row->origin];
-    site_text(view->profile, origin->stack, view->grouping.app, site);
+    if (view->grouping.by == GROUP_BY_METHOD)
+        snprintf(site, SITE_TEXT_SIZE, "%s", (const char *)intern_key(&view->named.names, row->name));
+    else
+        site_text(view->profile, origin->stack, view->grouping.app, site);
     return profile_string(view->profile, origin->class_name);
 }
 
-void view_print_json(const struct view *view, FILE *out, void (*add_keys)(json_t *object, const struct group_row *row))
+void view_print_json(const struct view *view, FILE *out, view_keys *add_keys)
 {
     json_t *rows = json_array();
     char text[SITE_TEXT_SIZE];
     for (const struct group_row *row = view->rows.items; row < view->rows.items + view->shown; row++) {
         const char *class_name = name_row(view, row, text);
         json_t *object = json_pack("{s:s, s:s}", "site", text, "class", class_name);
-        add_keys(object, row);
+        add_keys(object, view, row);
         json_object_set_new(object, "stack",
                             summary_stack_json(view->profile, view->profile->origins[row->origin].stack));
         json_object_set_new(object, "stack_truncated", json_boolean(stack_of(view, row).truncated));
         json_array_append_new(rows, object);
     }
+    if (view->grouping.filter) {
+        json_t *filter = json_pack("{s:o}", "text", view_path(view->grouping.filter));
+        add_keys(filter, view, &view->matched);
+        json_object_set_new(view->summary, "filter", filter);
+    }
     json_object_set_new(view->summary, "rows", rows);
-    view_dump(view->summary, out);
+    dump(view->summary, out, view->grouping.interval ? JSON_COMPACT : JSON_INDENT(2));
 }
 
 static const char *key_of(char key[KEY_SIZE], const char *name, const char *suffix)
@@ -139,11 +177,10 @@ void view_add_stack(struct table *table, const struct profile *profile, struct p
         table_add_detail(table, "(cut at the agent's depth)");
 }
 
-void view_print_table(const struct view *view, FILE *out, const struct table_column *columns, double total,
-                      void (*fill)(struct words *cells, const struct group_row *row, double total))
+void view_print_rows(const struct view *view, struct group_rows rows, FILE *out, const struct table_column *columns,
+                     view_fill *fill)
 {
-    if (view->shown == 0)
-        return;
+    bool methods = view->grouping.by == GROUP_BY_METHOD;
     struct table_column all[TABLE_COLUMNS_MAX + 1] = {0};
     struct words numbers[TABLE_COLUMNS_MAX];
     char site[SITE_TEXT_SIZE];
@@ -153,13 +190,14 @@ void view_print_table(const struct view *view, FILE *out, const struct table_col
         all[count] = columns[count];
         cells[count] = numbers[count].text;
     }
-    all[count] = (struct table_column){"SITE", view->grouping.by == GROUP_BY_CLASS ? TABLE_HIDDEN : TABLE_NAME};
-    all[count + 1] = (struct table_column){"CLASS", TABLE_NAME};
+    all[count] = (struct table_column){methods ? "METHOD" : "SITE",
+                                       view->grouping.by == GROUP_BY_CLASS ? TABLE_HIDDEN : TABLE_NAME};
+    all[count + 1] = (struct table_column){"CLASS", methods ? TABLE_HIDDEN : TABLE_NAME};
     cells[count] = site;
     struct table *table = table_new(all);
-    for (size_t i = 0; i < view->shown; i++) {
-        const struct group_row *row = &view->rows.items[i];
-        fill(numbers, row, total);
+    for (size_t i = 0; i < rows.count; i++) {
+        const struct group_row *row = &rows.items[i];
+        fill(numbers, view, row);
         cells[count + 1] = name_row(view, row, site);
         if (view->grouping.by == GROUP_BY_STACK && i > 0)
             table_add_detail(table, "");
@@ -167,11 +205,49 @@ void view_print_table(const struct view *view, FILE *out, const struct table_col
         if (view->grouping.by == GROUP_BY_STACK)
             view_add_stack(table, view->profile, stack_of(view, row));
     }
-    fputc('\n', out);
     table_finish(table, out, layout_width(out));
+}
+
+void view_print_table(const struct view *view, FILE *out, const struct table_column *columns, view_fill *fill)
+{
+    if (view->shown == 0)
+        return;
+    fputc('\n', out);
+    view_print_rows(view, (struct group_rows){view->rows.items, view->shown}, out, columns, fill);
     fputc('\n', out);
     if (view->shown < view->rows.count)
         layout_paragraph(out, 0, "%zu of %zu rows; -n shows more.", view->shown, view->rows.count);
+}
+
+struct words view_share(const struct view *view, const struct group_row *row)
+{
+    enum group_order order = view->grouping.order == GROUP_HELD ? GROUP_LIVE : view->grouping.order;
+    return units_share(group_measure(row, order).bytes, group_measure(&view->whole, order).bytes);
+}
+
+void view_print_filter(const struct view *view, FILE *out)
+{
+    static const char *const measures[] = {
+        [GROUP_LIVE] = "live bytes",
+        [GROUP_ALLOCATED] = "allocated bytes",
+        [GROUP_HELD] = "live and young bytes",
+        [GROUP_LATELY] = "bytes allocated in this interval",
+        [GROUP_RECENT] = "garbage",
+        [GROUP_FREQUENT] = "garbage",
+    };
+    const char *filter = view->grouping.filter;
+    if (!filter)
+        return;
+    enum group_order order = view->grouping.order;
+    struct estimate part = group_measure(&view->matched, order);
+    if (view->rows.count == 0)
+        layout_paragraph(out, 2, "Nothing matches '%s' in a frame or a class; case matters.", filter);
+    else if (part.samples == 0)
+        layout_paragraph(out, 2, "'%s' matches none of the %s.", filter, measures[order]);
+    else
+        layout_paragraph(out, 2, "'%s' matches %s, %s of the %s.", filter,
+                         view_estimate(&part, &view->matched.basis).text,
+                         units_share(part.bytes, group_measure(&view->whole, order).bytes).text, measures[order]);
 }
 
 void view_print_heading(const json_t *summary, FILE *out)
@@ -215,7 +291,7 @@ static void print_peak_note(const json_t *totals, struct words time, double ago_
                   units_size((double)client_number(totals, "peak_unexamined_bytes")).text);
 }
 
-void view_print_summary_notes(const json_t *summary, FILE *out)
+void view_print_caveats(const json_t *summary, FILE *out)
 {
     static const struct {
         const char *key, *meaning;
@@ -259,6 +335,12 @@ void view_print_summary_notes(const json_t *summary, FILE *out)
                   " of the dropped samples fell in it. The live bytes are whole.",
                   units_time(client_number(totals, "gap_start_ms")).text,
                   units_time(client_number(totals, "gap_end_ms")).text, client_number(totals, "gap_samples"));
+}
+
+void view_print_summary_notes(const json_t *summary, FILE *out)
+{
+    heap_gap_print(summary, out);
+    view_print_caveats(summary, out);
 }
 
 static bool has_frame_under(const struct profile *profile, const char *prefix)

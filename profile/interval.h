@@ -1,0 +1,20 @@
+/* What a JVM allocated between two of its profiles. */
+#ifndef PROFILE_INTERVAL_H
+#define PROFILE_INTERVAL_H
+
+#include "profile/profile.h"
+
+struct interval {
+    int64_t ms;
+    struct estimate *origins, *threads; /* beside the later profile's origins and its threads' totals */
+};
+
+/* It starts with the totals if `earlier` is NULL, or if they have been reset or pruned since. */
+struct interval interval_between(const struct profile *earlier, const struct profile *later);
+
+void interval_clear(struct interval *interval);
+
+/* 0 for an interval of no length. */
+double interval_per_second(const struct interval *interval, double amount);
+
+#endif
