@@ -1,6 +1,7 @@
 #include "tests/fuzz/views.h"
 
 #include "profile/diff.h"
+#include "profile/group_named.h"
 #include "profile/leaks.h"
 #include "profile/snapshot.h"
 #include "profile/summary.h"
@@ -20,6 +21,14 @@ void views_compute(const struct profile *profile)
     struct leaks leaks = leaks_judge(profile, (struct leaks_options){0});
     leaks_free(&leaks);
     free(diff_profiles(profile, profile, (struct group_options){0}).items);
+
+    struct interval interval = interval_between(profile, profile);
+    struct group_named methods = {0}, threads = {0};
+    free(group_methods(profile, (struct group_options){.by = GROUP_BY_METHOD, .filter = "a"}, &methods).items);
+    free(group_threads(profile, (struct group_options){.by = GROUP_BY_THREAD, .interval = &interval}, &threads).items);
+    group_named_clear(&methods);
+    group_named_clear(&threads);
+    interval_clear(&interval);
 
     json_t *summary = summary_json(profile);
     assert(json_is_object(json_object_get(summary, "totals")));
