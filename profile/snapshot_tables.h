@@ -8,10 +8,6 @@
 #include "profile/snapshot_in.h"
 #include "profile/snapshot_out.h"
 
-enum {
-    SNAPSHOT_ESTIMATE_SIZE = 32
-};
-
 struct snapshot_table {
     const char *name; /* of its static, so it never changes */
     uint32_t row_size;
@@ -39,9 +35,6 @@ bool snapshot_get_death(struct snapshot_in *in, struct profile_death *death);
 /* A sample's row, which is also how an instance holds it. Getting one adds it to the samples, unless it is a filler. */
 void snapshot_put_sample(struct snapshot_out *out, const struct profile_sample *sample);
 void snapshot_get_sample(struct snapshot_in *in);
-
-void snapshot_put_estimate(struct snapshot_out *out, const struct estimate *estimate);
-struct estimate snapshot_get_estimate(struct snapshot_in *in);
 
 /* Checks the references between tables, once all have been read. */
 void snapshot_tables_check(struct snapshot_in *in);

@@ -39,7 +39,9 @@ _COMMAND_ *--help* lists a command's options. Each takes *--json*.
 
 *top*
 	Show who owns the heap or, with *--sort alloc*, who allocates. It pauses
-	the JVM only with *--gc*, which forces a collection.
+	the JVM only with *--gc*, which forces a collection. *--by method* and
+	*--by thread* regroup the rows, *--filter* _TEXT_ keeps matching stacks, and
+	*--watch* refreshes with allocation rates.
 
 *garbage*
 	Show what dies most, or what died last.

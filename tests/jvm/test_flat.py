@@ -105,7 +105,8 @@ def test_views_explain_the_gap_to_the_used_heap(product, jvm):
         assert re.search("^Heap: .* in use.* while sampling was stopped", product.ctl(command).stdout, re.M)
 
 
-def test_a_watch_has_the_rates_of_each_interval_and_ends_with_the_jvm(jvm, watch):
+def test_a_watch_has_the_rates_of_each_interval_and_ends_with_the_jvm(product, jvm, watch):
+    product.ctl("top", "--gc")  # waits until the daemon has all earlier samples
     process = watch("--json", "--by", "thread")
     first = json.loads(process.stdout.readline())
     jvm.ask("churn", 40)
