@@ -21,13 +21,30 @@ static struct leaks judge(const struct profile *profile, const struct options *o
                                                        .filter = options->text[OPTION_FILTER]});
 }
 
-/* Without -n, the text leaves out no growing row. */
-static size_t rows_to_show(const struct leaks *leaks, const struct options *options, size_t usual_rows)
+static size_t rows_to_show(const struct leaks *leaks, const struct options *options)
 {
-    size_t most = options->text[OPTION_JSON] ? SIZE_MAX : usual_rows < leaks->growing ? leaks->growing : usual_rows;
-    if (options->text[OPTION_ROWS])
-        most = options->number[OPTION_ROWS];
+    size_t most = options->text[OPTION_ROWS] ? options->number[OPTION_ROWS] : SIZE_MAX;
     return leaks->count < most ? leaks->count : most;
+}
+
+/* A sample or two, which can't be told from nothing. */
+static bool is_faint(const struct leaks_row *row)
+{
+    const struct group_row *sums = &row->sums;
+    if (row->verdict == LEAKS_CHURN)
+        return sums->allocated.bytes <= estimate_error(&sums->allocated, &sums->allocated);
+    return row->verdict != LEAKS_GROWING && sums->live.bytes <= estimate_error(&sums->live, &sums->basis);
+}
+
+/* Faint rows would crowd out the others. Moves those others to the front, and returns how many of them to show. */
+static size_t choose_usual_rows(struct leaks *leaks)
+{
+    size_t kept = verdict_is_settled(leaks) || leaks->count == 0 ? 0 : 1; /* the sentence may name the first */
+    for (size_t i = kept; i < leaks->count && (kept < USUAL_ROWS || i < leaks->growing); i++) {
+        if (!is_faint(&leaks->rows[i]))
+            leaks->rows[kept++] = leaks->rows[i];
+    }
+    return kept;
 }
 
 static void print_json(const struct profile *profile, const struct leaks *leaks, const struct options *options,
@@ -36,7 +53,7 @@ static void print_json(const struct profile *profile, const struct leaks *leaks,
     const char *app = options->text[OPTION_APP];
     json_t *json = summary_json(profile), *rows = json_array();
     json_object_update_new(json, verdict_json(profile, leaks, app));
-    for (size_t i = 0, shown = rows_to_show(leaks, options, 0); i < shown; i++)
+    for (size_t i = 0, shown = rows_to_show(leaks, options); i < shown; i++)
         json_array_append_new(rows, verdict_row_json(profile, &leaks->rows[i], app));
     json_object_set_new(json, "rows", rows);
     view_dump(json, out);
@@ -118,14 +135,13 @@ static void print_verdict(const struct profile *profile, const struct leaks *lea
                        "it has replaced them all once.");
 }
 
-static void print_text(const struct profile *profile, const struct leaks *leaks, const struct options *options,
-                       FILE *out)
+static void print_text(const struct profile *profile, struct leaks *leaks, const struct options *options, FILE *out)
 {
     struct view view = view_open(profile, options, GROUP_LIVE, USUAL_ROWS);
-    size_t shown = rows_to_show(leaks, options, USUAL_ROWS);
+    size_t shown = options->text[OPTION_ROWS] ? rows_to_show(leaks, options) : choose_usual_rows(leaks);
     view_print_heading(view.summary, out);
     print_verdict(profile, leaks, shown, options->text[OPTION_APP], out);
-    if (shown > 0 && shown < leaks->count)
+    if (shown < leaks->count)
         layout_paragraph(out, 0, "%zu of %zu rows; -n shows more.", shown, leaks->count);
     view_print_notes(&view, out);
     view_close(&view);
@@ -151,7 +167,10 @@ static int finish(struct leaks *leaks, const struct options *options, FILE *out)
 int leaks_view_print(const struct profile *profile, const struct options *options, FILE *out)
 {
     struct leaks leaks = judge(profile, options);
-    (options->text[OPTION_JSON] ? print_json : print_text)(profile, &leaks, options, out);
+    if (options->text[OPTION_JSON])
+        print_json(profile, &leaks, options, out);
+    else
+        print_text(profile, &leaks, options, out);
     return finish(&leaks, options, out);
 }
 

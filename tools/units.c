@@ -61,8 +61,9 @@ struct words units_estimate(double bytes, double error, uint64_t samples)
 
 struct words units_change(double bytes, double error, bool plus)
 {
-    const char *sign = bytes <= -0.5 ? "-" : plus && bytes >= 0.5 ? "+" : "";
-    return words_of("%s%s", sign, units_estimate(fabs(bytes), error, UNITS_FEW_SAMPLES).text);
+    struct words size = units_estimate(fabs(bytes), error, UNITS_FEW_SAMPLES);
+    bool shows_as_zero = size.text[strspn(size.text, "0.")] == ' ';
+    return words_of("%s%s", shows_as_zero ? "" : bytes < 0 ? "-" : plus ? "+" : "", size.text);
 }
 
 struct words units_count(double count)

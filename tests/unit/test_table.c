@@ -48,7 +48,7 @@ START_TEST(a_change_has_a_sign_and_may_be_smaller_than_its_error)
     assert_words(units_change(120 << 20, 16 << 20, true), "+120 ± 16 MiB");
     assert_words(units_change(120 << 20, 16 << 20, false), "120 ± 16 MiB");
     assert_words(units_change(-2048, 0, false), "-2.0 KiB");
-    assert_words(units_change(0, 300 << 20, true), "0 ± 300 MiB");
+    assert_words(units_change(-1000, 300 << 20, true), "0 ± 300 MiB");
 }
 END_TEST
 
