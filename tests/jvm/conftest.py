@@ -28,7 +28,7 @@ def socket_dir(monkeypatch):
     # Not under tmp_path: a socket's path has room for only 107 bytes.
     with tempfile.TemporaryDirectory(prefix="hs-", dir="/tmp") as folder:
         monkeypatch.setenv("HEAPSAMPLE_DIR", folder)
-        for name in ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"):
+        for name in harness.JAVA_VARIABLES:
             monkeypatch.delenv(name, raising=False)
         yield Path(folder)
 
@@ -67,7 +67,7 @@ def workloads(default_jdk, tmp_path_factory):
     return classes
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def java_command(default_jdk, workloads):
     """java_command("Main", "argument", jdk=, flags=, jars=) is the command line of a workload, without the agent."""
     def build(*program, jdk=default_jdk, flags=(), jars=()):

@@ -19,6 +19,9 @@ KIB, MIB = 1 << 10, 1 << 20
 # Seconds. It ends a test that hangs; no test measures speed.
 PATIENCE = 180
 
+# These would add to the flags that a test gives its JVM.
+JAVA_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
+
 # Sends the warnings of -Xcheck:jni to stderr, since stdout carries a workload's replies.
 CHECKED = ("-Xcheck:jni", "-XX:+DisplayVMOutputToStderr")
 JVM_COMPLAINT = re.compile(r"in native method|WARNING: JNI|Warning: Calling other JNI|A fatal error has been detected")
