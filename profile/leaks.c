@@ -45,6 +45,15 @@ static struct leaks_rate late_rate(const struct trend *trend, const struct group
     return per_hour(growth_since(trend, &from, estimate_error(&(struct estimate){0}, &sums->basis) / 3));
 }
 
+/* A fall from an upper bound may be no more than garbage that was collected, so it only widens the error. */
+static struct leaks_rate confirmed_rate(const struct trend *trend, const struct group_row *sums)
+{
+    struct leaks_rate rate = late_rate(trend, sums);
+    if (halfway(trend).confirmed || rate.bytes_per_hour >= 0)
+        return rate;
+    return (struct leaks_rate){0, rate.error - rate.bytes_per_hour};
+}
+
 /* The history where it has the site, and never less than what has survived until now. */
 static void draw_curve(const struct judge *judge, const struct trend *apparent, double *curve)
 {
@@ -114,7 +123,7 @@ static bool judge_confirmed(struct judge *judge, struct leaks_row *row, const st
         row->verdict = LEAKS_UNKNOWN;
         return true;
     }
-    row->rate = late_rate(&trend, &row->sums);
+    row->rate = confirmed_rate(&trend, &row->sums);
     if (churns(judge, &trend, &row->sums)) {
         row->verdict = LEAKS_CHURN;
     } else if (may_grow(&trend) || trend.end.live.bytes == 0) {
