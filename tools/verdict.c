@@ -89,8 +89,8 @@ static const char *more_samples(const struct facts *facts)
 static char *say_too_few(const struct profile *profile, const struct leaks *leaks, const char *app)
 {
     char *name = name_first(profile, leaks, app);
-    char *text = memory_format("Too little data: %s may be growing, but too little or too briefly to tell, so %s.", name,
-                               more_samples(&profile->facts));
+    char *text = memory_format("Too little data: %s may be growing, but too little or too briefly to tell, so %s.",
+                               name, more_samples(&profile->facts));
     free(name);
     return text;
 }
@@ -130,6 +130,8 @@ char *verdict_sentence(const struct profile *profile, const struct leaks *leaks,
     case LEAKS_NO_SAMPLES:
         break;
     }
+    if (profile->samples.count > 0 || summary_of(profile).allocated.samples > 0)
+        return memory_format("No verdict: no stack or class has the text of --filter.");
     return memory_format("Too little data: there are no samples, so %s.", more_samples(&profile->facts));
 }
 

@@ -58,7 +58,8 @@ class Stage(harness.Product):
 
     def run_habits(self, habits, *options, commands="until 24\n", status):
         command = self.java_command("Habits", *habits.split(), "trickle", "collect", flags=SERIAL)
-        return self.ctl("run", "--agent", "interval=64k", *options, "--", *command, input=commands, status=status).stderr
+        arguments = ["run", "--agent", "interval=64k", *options, "--", *command]
+        return self.ctl(*arguments, input=commands, status=status).stderr
 
 
 def scenario(function):
@@ -146,6 +147,7 @@ def with_no_old_collection_one_forced_collection_settles_it(stage):
     view = stage.json("leaks", "--gc")
     assert growing(view) == {"leak"}
     assert_rate(stage, view["rows"][0])
+    assert row_of(view, "held")["bytes_per_hour"] == 0, "garbage that was collected is no fall"
 
 
 @scenario
@@ -242,7 +244,8 @@ def the_text_has_the_sentence_then_the_rows_and_the_leaks_stack(stage):
     assert "1 site is growing" in result.stderr
     assert re.match(rf"{site} \(byte\[\]\) has been growing for \d+ s by [\d.]+ ± [\d.]+ GiB an hour; "
                     r"at this rate the heap of \d+ MiB is full in about", result.stdout.splitlines()[1])
-    assert re.search(rf"^growing +\+.* GiB  ▁[▁-█]{{10}}█ .* s ago .* {site} +byte\[\]\n +{site}\n", result.stdout, re.M)
+    assert re.search(rf"^growing +\+.* GiB  ▁[▁-█]{{10}}█ .* s ago .* {site} +byte\[\]\n +{site}\n",
+                     result.stdout, re.M)
     assert result.stdout.count("Habits.loaded") == 1
     assert re.search(r"GiB  _[ -~]{10}# ", stage.ctl("leaks", locale="C").stdout)
 
@@ -250,6 +253,7 @@ def the_text_has_the_sentence_then_the_rows_and_the_leaks_stack(stage):
     renamed = stage.json("leaks", "--app", "Habits.pace")
     assert growing(renamed) == {"pace"} and renamed["sentence"].startswith("Habits.pace")
     assert "Habits.leak" not in stage.ctl("leaks", "--filter", "Habits.loaded", "--fail-on-growth").stdout
+    assert "the text of --filter" in stage.json("leaks", "--filter", "NoSuchClass")["sentence"]
 
 
 @scenario
