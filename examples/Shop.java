@@ -9,10 +9,10 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * A small web shop with three habits that look alike on a graph of the heap: a leak, a bounded cache and churn.
- * Usage: Shop [SECONDS], 6 by default. It leaks about 20 MiB a second.
+ * Usage: Shop [SECONDS], 20 by default. It leaks about 10 MiB a second.
  */
 public final class Shop {
-    private static final int VISITS_PER_SECOND = 3000;
+    private static final int VISITS_PER_SECOND = 1500;
     private static final int PRODUCTS = 100_000;
 
     private final Sessions sessions = new Sessions();
@@ -36,7 +36,7 @@ public final class Shop {
     }
 
     public static void main(String[] args) throws InterruptedException {
-        long visits = VISITS_PER_SECOND * (args.length > 0 ? Long.parseLong(args[0]) : 6);
+        long visits = VISITS_PER_SECOND * (args.length > 0 ? Long.parseLong(args[0]) : 20);
         Shop shop = new Shop();
         long start = System.nanoTime();
         for (long visitor = 0; visitor < visits; visitor++) {
