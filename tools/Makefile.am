@@ -38,7 +38,7 @@ heapsamplectl_SOURCES = \
 	top_rows.c top_rows.h \
 	top_threads.c top_threads.h \
 	verdict.c verdict.h \
-	view.c view.h \
+	view.c view.h view_notes.c \
 	watch.c watch.h
 heapsamplectl_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"'
 heapsamplectl_CFLAGS = $(AM_CFLAGS) $(CURL_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
