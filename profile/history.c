@@ -50,7 +50,8 @@ void history_follow(struct history *history, size_t index, const char *site, con
     else
         forget_names(&history->sites[index]);
     history->sites[index] = (struct history_site){memory_format("%s", site), memory_format("%s", class_name), now_ms};
-    for (struct history_point *point = history->points; point < history->points + history->count; point++) {
+    for (size_t i = 0; i < history->count; i++) {
+        struct history_point *point = &history->points[i];
         history_merge_cell(&point->rest, &point->cells[index]);
         point->cells[index] = (struct history_cell){0};
     }
