@@ -3,7 +3,6 @@
 #include "profile/diff.h"
 #include "profile/memory.h"
 #include "profile/site.h"
-#include "profile/summary.h"
 #include "tools/report_history.h"
 #include "tools/report_stacks.h"
 #include "tools/verdict.h"
@@ -36,14 +35,13 @@ static json_t *subject_json(const struct profile *profile, const struct options 
     return subject;
 }
 
-static json_t *row_json(const struct profile *profile, uint32_t id, const char *app)
+static json_t *row_json(struct report_stacks *stacks, const struct profile *profile, uint32_t id, const char *app)
 {
     const struct profile_origin *origin = &profile->origins[id];
     char site[SITE_TEXT_SIZE];
     site_text(profile, origin->stack, app, site);
-    return json_pack("{s:s, s:s, s:o, s:b}", "site", site, "class", profile_string(profile, origin->class_name),
-                     "stack", summary_stack_json(profile, origin->stack), "stack_truncated",
-                     profile_stack(profile, origin->stack).truncated);
+    return json_pack("{s:s, s:s, s:I}", "site", site, "class", profile_string(profile, origin->class_name), "path",
+                     report_stacks_path(stacks, profile, id));
 }
 
 static void set_sum(json_t *row, const char *name, const struct estimate *sum, const struct estimate *basis)
@@ -54,13 +52,14 @@ static void set_sum(json_t *row, const char *name, const struct estimate *sum, c
     free(key);
 }
 
-static json_t *rows_json(const struct profile *profile, const struct options *options, enum group_order order)
+static json_t *rows_json(struct report_stacks *stacks, const struct profile *profile, const struct options *options,
+                         enum group_order order)
 {
     json_t *array = json_array();
     struct group_rows rows = group_profile(profile, options_grouping(options, order));
     for (size_t i = 0; i < rows.count; i++) {
         const struct group_row *row = &rows.items[i];
-        json_t *json = row_json(profile, row->origin, options->text[OPTION_APP]);
+        json_t *json = row_json(stacks, profile, row->origin, options->text[OPTION_APP]);
         if (order == GROUP_LIVE) {
             set_sum(json, "live", &row->live, &row->basis);
             set_sum(json, "young", &row->young, &row->basis);
@@ -76,35 +75,40 @@ static json_t *rows_json(const struct profile *profile, const struct options *op
     return array;
 }
 
-static json_t *findings_json(const struct profile *profile, const struct leaks *leaks, const struct options *options)
+static json_t *findings_json(struct report_stacks *stacks, const struct profile *profile, const struct leaks *leaks,
+                             const struct options *options)
 {
     json_t *judged = json_array();
     for (size_t i = 0; i < leaks->count; i++) {
         json_t *row = verdict_row_json(profile, &leaks->rows[i], options->text[OPTION_APP]);
-        if (leaks->rows[i].verdict > LEAKS_UNKNOWN)
-            json_object_set_new(row, "stack", json_array()); /* the table of sites has it */
+        json_object_del(row, "stack");
+        json_object_set_new(row, "path", json_integer(report_stacks_path(stacks, profile, leaks->rows[i].sums.origin)));
         json_array_append_new(judged, row);
     }
     return json_pack("{s:o, s:o, s:o, s:{s:o, s:o}}", "leaks", judged, "history",
                      report_history(profile, leaks, options->text[OPTION_SINCE] ? leaks->from_ms : 0), "sites",
-                     rows_json(profile, options, GROUP_LIVE), "garbage", "frequent",
-                     rows_json(profile, options, GROUP_FREQUENT), "recent", rows_json(profile, options, GROUP_RECENT));
+                     rows_json(stacks, profile, options, GROUP_LIVE), "garbage", "frequent",
+                     rows_json(stacks, profile, options, GROUP_FREQUENT), "recent",
+                     rows_json(stacks, profile, options, GROUP_RECENT));
 }
 
 json_t *report_data(const struct profile *profile, const struct options *options)
 {
     struct leaks leaks =
         leaks_judge(profile, (struct leaks_options){.window_ms = (int64_t)options->number[OPTION_SINCE]});
+    struct report_stacks stacks = report_stacks_open(profile);
+    json_t *findings = findings_json(&stacks, profile, &leaks, options);
     json_t *data = json_pack("{s:[o], s:o, s:o, s:o}", "subjects", subject_json(profile, options), "verdict",
-                             verdict_json(profile, &leaks, options->text[OPTION_APP]), "stacks", report_stacks(profile),
-                             "findings", findings_json(profile, &leaks, options));
+                             verdict_json(profile, &leaks, options->text[OPTION_APP]), "stacks",
+                             report_stacks_close(&stacks), "findings", findings);
     leaks_free(&leaks);
     return data;
 }
 
-static json_t *change_json(const struct profile *profile, const struct diff_row *row, const char *app)
+static json_t *change_json(struct report_stacks *stacks, const struct profile *profile, const struct diff_row *row,
+                           const char *app)
 {
-    json_t *json = row_json(profile, row->in_after ? row->after.origin : row->before.origin, app);
+    json_t *json = row_json(stacks, profile, row->in_after ? row->after.origin : row->before.origin, app);
     set_sum(json, "old_live", &row->before.live, &row->before.basis);
     set_sum(json, "new_live", &row->after.live, &row->after.basis);
     json_object_set_new(json, "live_bytes_change", json_real(row->change));
@@ -131,10 +135,12 @@ static char *compared_sentence(const struct diff_rows *rows, const json_t *chang
 json_t *report_data_compared(const struct profile *before, const struct profile *after, const struct options *options)
 {
     struct diff_rows rows = diff_profiles(before, after, options_grouping(options, GROUP_LIVE));
+    struct report_stacks stacks = report_stacks_compare(before, after);
     json_t *changes = json_array();
     for (size_t i = 0; i < rows.count; i++) {
         const struct diff_row *row = &rows.items[i];
-        json_array_append_new(changes, change_json(row->in_after ? after : before, row, options->text[OPTION_APP]));
+        json_array_append_new(changes,
+                              change_json(&stacks, row->in_after ? after : before, row, options->text[OPTION_APP]));
     }
     char *sentence = compared_sentence(&rows, changes);
     if (before->facts.collections == 0 || after->facts.collections == 0) {
@@ -146,5 +152,5 @@ json_t *report_data_compared(const struct profile *before, const struct profile 
     free(rows.items);
     return json_pack("{s:[o, o], s:{s:o, s:s}, s:o, s:o}", "subjects", subject_json(before, options),
                      subject_json(after, options), "verdict", "sentence", string_from(sentence), "answer", "compared",
-                     "stacks", report_stacks_compared(before, after), "changes", changes);
+                     "stacks", report_stacks_close(&stacks), "changes", changes);
 }

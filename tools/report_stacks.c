@@ -19,12 +19,6 @@ static const struct {
     enum group_order order;
 } metrics[METRICS] = {{"live", GROUP_LIVE}, {"alloc", GROUP_ALLOCATED}};
 
-/* Each name and each path is written once. */
-struct stacks {
-    json_t *json;
-    struct intern names, paths;
-};
-
 static json_t *sum_json(const struct estimate *sum)
 {
     return json_pack("[I, f, I]", (json_int_t)estimate_round(sum->bytes), fmin(fmax(sum->variance, 0), 0x1p126),
@@ -42,7 +36,7 @@ static json_t *metric_json(const struct group_row *row, enum group_order order)
     return sum_json(order == GROUP_LIVE ? &row->live : &row->allocated);
 }
 
-static uint32_t add_name(struct stacks *stacks, const char *name)
+static uint32_t add_name(struct report_stacks *stacks, const char *name)
 {
     uint32_t known = stacks->names.count, id = intern_add(&stacks->names, name, strlen(name));
     if (id == known)
@@ -50,7 +44,7 @@ static uint32_t add_name(struct stacks *stacks, const char *name)
     return id;
 }
 
-static json_int_t add_path(struct stacks *stacks, const struct profile *profile, uint32_t origin)
+json_int_t report_stacks_path(struct report_stacks *stacks, const struct profile *profile, uint32_t origin)
 {
     struct profile_stack stack = profile_stack(profile, profile->origins[origin].stack);
     uint32_t *path = memory_new((size_t)stack.depth + 2, sizeof *path);
@@ -74,26 +68,26 @@ static json_int_t add_path(struct stacks *stacks, const struct profile *profile,
     return id;
 }
 
-static struct stacks open_stacks(json_t *raised)
+static struct report_stacks open_stacks(json_t *raised)
 {
-    return (struct stacks){
+    return (struct report_stacks){
         .json = json_pack("{s:[], s:[], s:[], s:[], s:o}", "names", "paths", "live", "alloc", "raised", raised)};
 }
 
-static json_t *close_stacks(struct stacks *stacks)
+json_t *report_stacks_close(struct report_stacks *stacks)
 {
     intern_clear(&stacks->names);
     intern_clear(&stacks->paths);
     return stacks->json;
 }
 
-json_t *report_stacks(const struct profile *profile)
+struct report_stacks report_stacks_open(const struct profile *profile)
 {
-    struct stacks stacks = open_stacks(json_pack("[o]", raised_json(profile)));
+    struct report_stacks stacks = open_stacks(json_pack("[o]", raised_json(profile)));
     struct group_rows rows = group_profile(profile, (struct group_options){.by = GROUP_BY_STACK});
     for (size_t i = 0; i < rows.count; i++) {
         const struct group_row *row = &rows.items[i];
-        json_int_t path = add_path(&stacks, profile, row->origin);
+        json_int_t path = report_stacks_path(&stacks, profile, row->origin);
         for (size_t m = 0; m < METRICS; m++)
             json_array_append_new(json_object_get(stacks.json, metrics[m].key),
                                   json_pack("{s:I, s:[o], s:[o]}", "path", path, "sums",
@@ -101,10 +95,10 @@ json_t *report_stacks(const struct profile *profile)
                                             sum_json(&row->allocated)));
     }
     free(rows.items);
-    return close_stacks(&stacks);
+    return stacks;
 }
 
-static void add_change(struct stacks *stacks, size_t metric, json_int_t path, const struct diff_row *row,
+static void add_change(struct report_stacks *stacks, size_t metric, json_int_t path, const struct diff_row *row,
                        struct estimate noise)
 {
     enum group_order order = metrics[metric].order;
@@ -115,16 +109,16 @@ static void add_change(struct stacks *stacks, size_t metric, json_int_t path, co
                                     sum_json(&noise)));
 }
 
-json_t *report_stacks_compared(const struct profile *before, const struct profile *after)
+struct report_stacks report_stacks_compare(const struct profile *before, const struct profile *after)
 {
-    struct stacks stacks = open_stacks(json_pack("[o, o]", raised_json(before), raised_json(after)));
+    struct report_stacks stacks = open_stacks(json_pack("[o, o]", raised_json(before), raised_json(after)));
     for (size_t m = 0; m < METRICS; m++) {
         struct diff_rows rows =
             diff_profiles(before, after, (struct group_options){.by = GROUP_BY_STACK, .order = metrics[m].order});
         for (size_t i = 0; i < rows.count; i++) {
             const struct diff_row *row = &rows.items[i];
-            json_int_t path = row->in_after ? add_path(&stacks, after, row->after.origin)
-                                            : add_path(&stacks, before, row->before.origin);
+            json_int_t path = row->in_after ? report_stacks_path(&stacks, after, row->after.origin)
+                                            : report_stacks_path(&stacks, before, row->before.origin);
             add_change(&stacks, m, path, row, row->noise);
             /* A stack with nothing live still widens the error of its frames' live bytes. */
             if (m == METRIC_ALLOCATED && row->before.live.samples + row->after.live.samples == 0)
@@ -132,5 +126,5 @@ json_t *report_stacks_compared(const struct profile *before, const struct profil
         }
         free(rows.items);
     }
-    return close_stacks(&stacks);
+    return stacks;
 }

@@ -49,6 +49,10 @@ _COMMAND_ *--help* lists a command's options. Each takes *--json*.
 *diff* _OLD_ _NEW_
 	Show what grew and shrank between two targets, of one JVM or of two runs.
 
+*report*
+	Write the verdict, the heap over time, flame graphs and tables as one HTML
+	page that needs no network. Given two targets, it draws their difference.
+
 *snapshot*
 	Write an HPROF file for VisualVM or jhat. With *--peak*, this and *top* go
 	back to the heap's highest point.

@@ -20,8 +20,20 @@ function followTheme(changed) {
   use(system.matches);
 }
 
+/**
+ * Gives each row its frames as text, innermost first.
+ * @param {PageData} data
+ */
+function nameFrames({stacks, findings, changes}) {
+  const tables = findings ? [findings.leaks, findings.sites, ...Object.values(findings.garbage)] : [changes || []];
+  for (const row of tables.flat()) {
+    row.stack = stacks.paths[row.path].slice(0, -1).reverse().map(name => stacks.names[name]);
+  }
+}
+
 /** @param {PageData} data */
 function showPage(data) {
+  nameFrames(data);
   /** @type {HTMLElement} */ (document.querySelector('main')).hidden = false;
   showSummary(data);
   const flame = new Flame(data);

@@ -14,11 +14,7 @@ export function nameOf(row) {
 
 /** @param {Row} row */
 export function stackOf(row) {
-  const frames = row.stack.map(frame => element('li', frame === row.site ? 'site' : '', frame));
-  if (row.stack_truncated) {
-    frames.push(element('li', 'muted', '(cut at the agent\'s depth)'));
-  }
-  return element('ol', 'stack', ...(frames.length ? frames : [element('li', 'muted', '(no stack)')]));
+  return element('ol', 'stack', ...row.stack.map(frame => element('li', frame === row.site ? 'site' : '', frame)));
 }
 
 /** @param {Row} leak */

@@ -1,8 +1,8 @@
 // The data that report_data.c puts in the page. Only the type checker reads this file.
 
 /**
- * A site and class, with the numbers of its table.
- * @typedef {{site: string, class: string, stack: string[], stack_truncated: boolean, [key: string]: any}} Row
+ * A site and class, with the numbers of its table. main.js makes `stack` from `path`.
+ * @typedef {{site: string, class: string, path: number, stack: string[], [key: string]: any}} Row
  */
 
 /** @typedef {[bytes: number, variance: number, samples: number]} Sum */
