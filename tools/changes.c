@@ -203,6 +203,12 @@ static void print_notes(const struct changes *changes, FILE *out)
         VIEW_NOTE(out, "growth may be garbage that lies in the old generation; --gc settles it, with one pause.");
 }
 
+void changes_print_notes(const struct profile *before, const struct profile *after, const struct diff_rows *rows,
+                         FILE *out)
+{
+    print_notes(&(struct changes){.before = before, .after = after, .grouping.order = GROUP_LIVE, .rows = *rows}, out);
+}
+
 static void print_text(const struct changes *changes, FILE *out)
 {
     const struct diff_row *total = &changes->rows.total;

@@ -2,9 +2,14 @@
 #ifndef TOOLS_CHANGES_H
 #define TOOLS_CHANGES_H
 
+#include "profile/diff.h"
 #include "tools/options.h"
 
 /* As text, or with --json as JSON. `options` has the two targets. */
 void changes_print(const struct profile *before, const struct profile *after, const struct options *options, FILE *out);
+
+/* What the reader must know to trust rows of live bytes. */
+void changes_print_notes(const struct profile *before, const struct profile *after, const struct diff_rows *rows,
+                         FILE *out);
 
 #endif

@@ -10,12 +10,8 @@ static int diff(const struct options *options)
                              options->target_count);
     if (options->number[OPTION_BY] > GROUP_BY_CLASS)
         return message_usage("diff takes --by site, stack or class, not '%s'", options->text[OPTION_BY]);
-    struct options old = options_for_target(options, 0), new = options_for_target(options, 1);
-    old.text[OPTION_GC] = NULL;
     struct profile *before = NULL, *after = NULL;
-    int status = target_profile(&old, &before);
-    if (status == EXIT_DONE)
-        status = target_profile(&new, &after);
+    int status = target_pair(options, &before, &after);
     if (status == EXIT_DONE)
         changes_print(before, after, options, stdout);
     profile_free(before);

@@ -85,5 +85,6 @@ const struct command cmd_report = {
                "draws their difference. Its name is java_pid<pid>.html, numbered when taken,\n"
                "unless -o gives one. '-o -' writes to standard output.",
     .syntax = {OPERANDS_TARGETS, TAKES(OUTPUT) | TAKES(FORCE) | TAKES(GC) | TAKES(SINCE) | TAKES(APP) | TAKES_CLIENT},
+    .operands = "[TARGET | OLD NEW] [options]",
     .run = report,
 };

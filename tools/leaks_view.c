@@ -124,15 +124,20 @@ static void print_table(const struct profile *profile, const struct leaks *leaks
     fputc('\n', out);
 }
 
+void leaks_view_print_notes(const struct profile *profile, const struct leaks *leaks, FILE *out)
+{
+    if (profile->facts.attached && leaks->count > 0 && leaks->rows[0].verdict <= LEAKS_UNKNOWN)
+        VIEW_NOTE(out, "since the agent was attached late, a cache that replaces its entries looks like growth until "
+                       "it has replaced them all once.");
+}
+
 static void print_verdict(const struct profile *profile, const struct leaks *leaks, size_t shown, const char *app,
                           FILE *out)
 {
     print_paragraph(verdict_sentence(profile, leaks, app), out);
     print_table(profile, leaks, shown, app, out);
     print_paragraph(verdict_outside(profile, leaks), out);
-    if (profile->facts.attached && leaks->count > 0 && leaks->rows[0].verdict <= LEAKS_UNKNOWN)
-        VIEW_NOTE(out, "since the agent was attached late, a cache that replaces its entries looks like growth until "
-                       "it has replaced them all once.");
+    leaks_view_print_notes(profile, leaks, out);
 }
 
 static void print_text(const struct profile *profile, struct leaks *leaks, const struct options *options, FILE *out)

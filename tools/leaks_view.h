@@ -2,6 +2,7 @@
 #ifndef TOOLS_LEAKS_VIEW_H
 #define TOOLS_LEAKS_VIEW_H
 
+#include "profile/leaks.h"
 #include "tools/options.h"
 
 /* Each judges the profile as the options say, and returns the exit status that --fail-on-growth asks for. */
@@ -9,5 +10,8 @@ int leaks_view_print(const struct profile *profile, const struct options *option
 
 /* To follow another view: the verdict with --fail-on-growth, else only the sentence, and that only if a site grows. */
 int leaks_view_append(const struct profile *profile, const struct options *options, FILE *out);
+
+/* What the reader must know to trust the verdicts, besides the notes of every view. */
+void leaks_view_print_notes(const struct profile *profile, const struct leaks *leaks, FILE *out);
 
 #endif

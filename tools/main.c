@@ -43,7 +43,6 @@ static int print_command_help(const struct command *command)
     static const char *const operands[] = {
         [OPERANDS_NONE] = "[options]",
         [OPERANDS_TARGET] = "[TARGET] [options]",
-        [OPERANDS_TARGETS] = "[TARGET...] [options]",
         [OPERANDS_PID] = "PID [options]",
         [OPERANDS_COMMAND] = "[options] -- COMMAND...",
     };

@@ -3,6 +3,9 @@
 #include "profile/diff.h"
 #include "profile/memory.h"
 #include "profile/site.h"
+#include "profile/summary.h"
+#include "tools/changes.h"
+#include "tools/leaks_view.h"
 #include "tools/report_history.h"
 #include "tools/report_stacks.h"
 #include "tools/verdict.h"
@@ -18,21 +21,25 @@ static json_t *string_from(char *text)
     return string;
 }
 
-static json_t *subject_json(const struct profile *profile, const struct options *options)
+/* Catches what the text views print. */
+struct notes {
+    FILE *out;
+    char *text;
+    size_t length;
+};
+
+static void open_notes(struct notes *notes)
 {
-    char *notes = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&notes, &length);
-    if (!out)
+    notes->out = open_memstream(&notes->text, &notes->length);
+    if (!notes->out)
         memory_exhausted();
-    struct view view = view_open(profile, options, GROUP_LIVE, SIZE_MAX);
-    view_print_notes(&view, out);
-    if (fclose(out) != 0)
+}
+
+static json_t *close_notes(struct notes *notes)
+{
+    if (fclose(notes->out) != 0)
         memory_exhausted();
-    json_t *subject = json_pack("{s:O, s:O, s:o}", "jvm", json_object_get(view.summary, "jvm"), "totals",
-                                json_object_get(view.summary, "totals"), "notes", string_from(notes));
-    view_close(&view);
-    return subject;
+    return string_from(notes->text);
 }
 
 static json_t *row_json(struct report_stacks *stacks, const struct profile *profile, uint32_t id, const char *app)
@@ -98,9 +105,15 @@ json_t *report_data(const struct profile *profile, const struct options *options
         leaks_judge(profile, (struct leaks_options){.window_ms = (int64_t)options->number[OPTION_SINCE]});
     struct report_stacks stacks = report_stacks_open(profile);
     json_t *findings = findings_json(&stacks, profile, &leaks, options);
-    json_t *data = json_pack("{s:[o], s:o, s:o, s:o}", "subjects", subject_json(profile, options), "verdict",
-                             verdict_json(profile, &leaks, options->text[OPTION_APP]), "stacks",
+    struct view view = view_open(profile, options, GROUP_LIVE, SIZE_MAX);
+    struct notes notes = {0};
+    open_notes(&notes);
+    leaks_view_print_notes(profile, &leaks, notes.out);
+    view_print_notes(&view, notes.out);
+    json_t *data = json_pack("{s:[O], s:o, s:o, s:o, s:o}", "subjects", view.summary, "notes", close_notes(&notes),
+                             "verdict", verdict_json(profile, &leaks, options->text[OPTION_APP]), "stacks",
                              report_stacks_close(&stacks), "findings", findings);
+    view_close(&view);
     leaks_free(&leaks);
     return data;
 }
@@ -114,6 +127,7 @@ static json_t *change_json(struct report_stacks *stacks, const struct profile *p
     json_object_set_new(json, "live_bytes_change", json_real(row->change));
     json_object_set_new(json, "live_bytes_change_error", json_real(row->error));
     json_object_set_new(json, "moved", json_boolean(row->moved));
+    json_object_set_new(json, "summed", json_boolean(row->summed));
     return json;
 }
 
@@ -142,15 +156,15 @@ json_t *report_data_compared(const struct profile *before, const struct profile 
         json_array_append_new(changes,
                               change_json(&stacks, row->in_after ? after : before, row, options->text[OPTION_APP]));
     }
-    char *sentence = compared_sentence(&rows, changes);
-    if (before->facts.collections == 0 || after->facts.collections == 0) {
-        free(sentence);
-        sentence = memory_format("No collection had run in the %s profile, so nothing in it counts as live, and only "
-                                 "the allocated bytes can be compared. On a running JVM, --gc forces one.",
-                                 before->facts.collections == 0 ? "old" : "new");
-    }
+    char *sentence =
+        facts_have_live(&before->facts) && facts_have_live(&after->facts)
+            ? compared_sentence(&rows, changes)
+            : memory_format("Only the allocated bytes can be compared, since one side has nothing live yet.");
+    struct notes notes = {0};
+    open_notes(&notes);
+    changes_print_notes(before, after, &rows, notes.out);
     free(rows.items);
-    return json_pack("{s:[o, o], s:{s:o, s:s}, s:o, s:o}", "subjects", subject_json(before, options),
-                     subject_json(after, options), "verdict", "sentence", string_from(sentence), "answer", "compared",
+    return json_pack("{s:[o, o], s:o, s:{s:o, s:s}, s:o, s:o}", "subjects", summary_json(before), summary_json(after),
+                     "notes", close_notes(&notes), "verdict", "sentence", string_from(sentence), "answer", "compared",
                      "stacks", report_stacks_close(&stacks), "changes", changes);
 }

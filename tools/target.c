@@ -124,13 +124,8 @@ int target_summary(const struct options *options, json_t **summary)
 
 int target_pair(const struct options *options, struct profile **before, struct profile **after)
 {
-    bool only_files = target_is_file(options->targets[0]) && target_is_file(options->targets[1]);
-    int status = EXIT_DONE;
-    for (size_t i = 0; i < 2 && status == EXIT_DONE; i++) {
-        struct options one = options_for_target(options, i);
-        if (target_is_file(one.target) && !only_files)
-            one.text[OPTION_GC] = NULL;
-        status = target_profile(&one, i == 0 ? before : after);
-    }
-    return status;
+    struct options old = options_for_target(options, 0), new = options_for_target(options, 1);
+    old.text[OPTION_GC] = NULL;
+    int status = target_profile(&old, before);
+    return status == EXIT_DONE ? target_profile(&new, after) : status;
 }

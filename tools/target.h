@@ -11,7 +11,7 @@ bool target_is_file(const char *target);
 /* Forces a collection first if --gc was given, and goes back to the peak if --peak was. The caller owns `*profile`. */
 int target_profile(const struct options *options, struct profile **profile);
 
-/* The first two targets. --gc applies to those that are JVMs. The caller owns both profiles, also after a failure. */
+/* The first two targets. --gc collects in the second. The caller owns both profiles, also after a failure. */
 int target_pair(const struct options *options, struct profile **before, struct profile **after);
 
 /* The caller owns `*summary`, which is as summary_json makes it. */

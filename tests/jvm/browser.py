@@ -13,7 +13,7 @@ def start():
     """Debian's Chromium, which can resolve no host's name."""
     options = webdriver.ChromeOptions()
     # Its sandbox does not start as root, or in most containers.
-    for flag in ("--headless=new", "--no-sandbox", "--disable-dev-shm-usage", "--disable-gpu", "--window-size=1280,1000",
+    for flag in ("--headless=new", "--no-sandbox", "--disable-dev-shm-usage", "--disable-gpu", "--window-size=1280,999",
                  "--host-resolver-rules=MAP * ~NOTFOUND", "--disable-component-update", "--disable-smooth-scrolling"):
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})

@@ -120,7 +120,7 @@ def test_files_are_numbered_and_never_replaced_unasked(product, leaky):
 
 @pytest.mark.parametrize("arguments, named", [
     ("a b c", "'c'"), ("a b --since 1m", "--since"), ("-o - --json", "standard output"),
-    ("a.hprof b.hprof --gc", "--gc"),
+    ("a.hprof --gc", "--gc"),
 ])
 def test_wrong_usage_names_the_mistake(product, arguments, named):
     assert named in product.ctl("report", *arguments.split(), status=2).stderr
@@ -212,8 +212,8 @@ def test_before_a_collection_the_page_shows_allocations(open_report, snapshots):
     assert "allocated" in page.hover(0)[1]
     page.find("#flame-live").click()
     assert page.text("#flame-status") == "No samples are live."
-    assert "No collection had run in the old" in open_report(snapshots / "young.hprof", snapshots / "old.hprof").text(
-        "#sentence")
+    page = open_report(snapshots / "young.hprof", snapshots / "old.hprof")
+    assert "Only the allocated" in page.text("#sentence") and "no collection had run in OLD" in page.text("#notes")
 
 
 def test_two_targets_are_drawn_as_a_difference(product, open_report, snapshots, leaky):

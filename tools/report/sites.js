@@ -107,6 +107,7 @@ export function showChanges(changes, flame) {
     },
     bytesColumn('Old live', 'old_live'),
     bytesColumn('New live', 'new_live'),
-  ], row => [finder(flame, row), row.moved ? 'Its lines have moved, so it was matched by method.' : '']);
+  ], row => [finder(flame, row),
+    row.moved ? `Lines have moved, so it is matched by method${row.summed ? ', and sums all its lines' : ''}.` : '']);
   table.show(changes);
 }

@@ -46,14 +46,13 @@ export function showSummary(data) {
   const name = [...new Set(subjects.map(subject => subject.jvm.name))].join(' → ');
   document.title = `${name} · heapsample`;
   byId('name').textContent = name;
-  subjects.forEach(({jvm, notes}, i) => {
+  subjects.forEach(({jvm}, i) => {
     const side = data.changes ? ['Old: ', 'New: '][i] : '';
     byId('subjects').append(
       element('p', '', `${side}pid ${jvm.pid} · Java ${jvm.java_version} · ${jvm.state} · ${timeText(jvm.time_ms)}`));
-    // A note's further lines are indented.
-    byId('notes').append(...notes.split(/\n(?! )/).filter(Boolean)
-      .map(note => element('li', '', side ? side + note.replace(/^Note: /, '') : note)));
   });
+  // A note's further lines are indented.
+  byId('notes').append(...data.notes.split(/\n(?! )/).filter(Boolean).map(note => element('li', '', note)));
   for (const [title, text] of FIGURES) {
     const values = subjects.map(subject => text(subject.totals)).join(' → ');
     byId('figures').append(element('div', '', element('dt', 'muted', title), element('dd', '', values)));

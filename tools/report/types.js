@@ -30,7 +30,6 @@
  * @typedef {object} Subject
  * @property {{name: string, pid: number, java_version: string, state: string, time_ms: number}} jvm
  * @property {Record<string, number>} totals
- * @property {string} notes as the text views print them
  */
 
 /** @typedef {{site: string, class: string, bytes: number[], errors: number[]}} Series */
@@ -52,6 +51,7 @@
 /**
  * @typedef {object} PageData
  * @property {Subject[]} subjects one, or the old and the new
+ * @property {string} notes as the text views print them
  * @property {Stacks} stacks
  * @property {{sentence: string, answer: string, outside_heap?: {advice: string} | null}} verdict
  * @property {Findings} [findings] of one subject
