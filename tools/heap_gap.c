@@ -14,8 +14,7 @@ static const char *const explanations[COVERAGE_CAUSES] = {
     [COVERAGE_STOPPED] = "what was allocated while sampling was stopped, and the JVM's first objects",
     [COVERAGE_PEAK] = "short-lived objects, which this peak leaves out, and the collector's overhead",
     [COVERAGE_STARTUP] = "usual: objects older than the agent, and half-empty allocation buffers",
-    [COVERAGE_COLLECTOR] = "the collector's overhead (whole pages or regions, buffers, dead objects not yet "
-                           "freed), unless sampling was stopped for a time",
+    [COVERAGE_COLLECTOR] = "the collector's overhead (pages, regions, buffers, dead objects), or from an earlier stop",
     [COVERAGE_UNSWEPT] = "objects that are freed but not yet found dead, or rare sampling noise",
 };
 

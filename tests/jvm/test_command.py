@@ -23,6 +23,12 @@ def jvm(profiled_jvm):
     return started
 
 
+def timeless_rows(view):
+    """The rows with their ages, which rise from one request to the next, counted from the oldest sample's birth."""
+    return [{**row, "max_age_ms": view["jvm"]["time_ms"] - row["max_age_ms"],
+             "mean_age_ms": row["max_age_ms"] - row["mean_age_ms"]} for row in view["rows"]]
+
+
 def on_terminal(product, columns, *arguments):
     """The exit status and the lines of heapsamplectl on a terminal of that width."""
     ours, theirs = pty.openpty()
@@ -75,7 +81,7 @@ def test_a_pid_a_name_an_id_and_a_file_give_the_same_rows(product, jvm):
     view = product.json("top", "--gc")
     assert rows_at(view, "Sites.keep")[0] == view["rows"][0]
     for target in (jvm.pid, "Sites", view["jvm"]["id"], product.snapshot(name="saved").name):
-        assert product.json("top", "-n", 1, target)["rows"] == view["rows"][:1]
+        assert timeless_rows(product.json("top", "-n", 1, target)) == timeless_rows(view)[:1]
     assert "sampling is stopped" in product.ctl("status", "saved").stdout
     assert product.json("garbage", "saved")["rows"][0]["site"].startswith("Sites.churn")
     assert "no such&jvm" in product.ctl("top", "no such&jvm", status=1).stderr
