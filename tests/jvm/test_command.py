@@ -24,9 +24,9 @@ def jvm(profiled_jvm):
 
 
 def timeless_rows(view):
-    """The rows with their ages, which rise from one request to the next, counted from the oldest sample's birth."""
-    return [{**row, "max_age_ms": view["jvm"]["time_ms"] - row["max_age_ms"],
-             "mean_age_ms": row["max_age_ms"] - row["mean_age_ms"]} for row in view["rows"]]
+    """Ages rise from one request to the next, so the oldest sample's birth stands for them."""
+    return [{**row, "mean_age_ms": None, "max_age_ms": view["jvm"]["time_ms"] - row["max_age_ms"]}
+            for row in view["rows"]]
 
 
 def on_terminal(product, columns, *arguments):
