@@ -14,6 +14,8 @@ from harness import line_of, rows_at, wait_for
 
 SCENARIOS = {}
 
+LIGHT = "-XX:TieredStopAtLevel=1"
+
 # With "trickle", a young collection comes about twice a second, and promotes what has survived one before.
 SERIAL = ("-XX:+UseSerialGC", "-Xms256m", "-Xmn16m", "-XX:MaxTenuringThreshold=1")
 
@@ -45,7 +47,7 @@ class Stage(harness.Product):
     def start(self, habits, agent="", flags=SERIAL, **options):
         self.start_daemon()
         flags = flags if agent is None else [self.agent_flag(f"{agent}dir={self.dir}"), *flags]
-        command = self.java_command("Habits", *habits.split(), flags=flags, **options)
+        command = self.java_command("Habits", *habits.split(), flags=[LIGHT, *flags], **options)
         self.jvm = harness.Jvm(command, self.cwd, self.cwd / "jvm.stderr")
         self.cleanups.callback(self.jvm.finish)
         assert self.jvm.read_line() == "ready"
@@ -57,7 +59,7 @@ class Stage(harness.Product):
         return self.json("leaks", *arguments)
 
     def run_habits(self, habits, *options, commands="until 24\n", status):
-        command = self.java_command("Habits", *habits.split(), "trickle", "collect", flags=SERIAL)
+        command = self.java_command("Habits", *habits.split(), "trickle", "collect", flags=[LIGHT, *SERIAL])
         arguments = ["run", "--agent", "interval=64k", *options, "--", *command]
         return self.ctl(*arguments, input=commands, status=status).stderr
 
@@ -142,7 +144,9 @@ def with_no_old_collection_one_forced_collection_settles_it(stage):
     assert {row["site"] for row in view["rows"][:2]} == {row_of(view, "leak")["site"], row_of(view, "held")["site"]}
     assert verdicts(view, "leak", "held") == ["unknown"] * 2
     assert row_of(view, "leak")["unconfirmed_bytes"] == pytest.approx(row_of(view, "leak")["live_bytes"], rel=0.01)
-    assert "could not settle" in stage.ctl("leaks", "--fail-on-growth").stderr
+    result = stage.ctl("leaks", "--fail-on-growth")
+    assert "could not settle" in result.stderr
+    assert len(re.findall(r"^ +Habits\.(leak|held):", result.stdout, re.M)) >= 2, "both suspects show their stacks"
 
     view = stage.json("leaks", "--gc")
     assert growing(view) == {"leak"}

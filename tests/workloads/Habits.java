@@ -19,6 +19,7 @@ public final class Habits {
     private static final int PAYLOAD = BLOCK - Truth.HEADER;
     private static final long MB = 1_000_000;
     private static final int TICK_MS = 20;
+    private static final long CHURN_BACKLOG = 12 * MB / BLOCK;
     private static final int LEVEL_SITES = 1000;
 
     private static final List<Object> KEPT = new ArrayList<>();
@@ -104,11 +105,11 @@ public final class Habits {
         habits.put("loaded", new Habit(Habits::loaded, ms -> 24 * MB / BLOCK));
         habits.put("lru", new Habit(Habits::lru, ms -> blocks(ms, 6)));
         habits.put("held", new Habit(Habits::held, ms -> blocks(ms, 3)));
-        habits.put("churn", new Habit(Habits::churn, ms -> blocks(ms, 200)));
-        habits.put("trickle", new Habit(Habits::churn, ms -> blocks(ms, 20)));
+        habits.put("churn", new Habit(Habits::churn, ms -> blocks(ms, 200), CHURN_BACKLOG));
+        habits.put("trickle", new Habit(Habits::churn, ms -> blocks(ms, 20), CHURN_BACKLOG));
         habits.put("array", new Habit(Habits::array, ms -> ms / 2000));
         habits.put("direct", new Habit(Habits::direct, ms -> ms / 250));
-        habits.put("collect", new Habit(System::gc, ms -> ms / 2000));
+        habits.put("collect", new Habit(System::gc, ms -> ms / 2000, 1));
         return habits.get(name);
     }
 
@@ -146,19 +147,29 @@ public final class Habits {
             .query("started", arguments -> startMs).action("exit", arguments -> System.exit(arguments[0])).serve();
     }
 
-    /** A step, and how many of them are due after so many milliseconds. */
+    /**
+     * A step, and how many of them are due after so many milliseconds. A costly habit skips what exceeds its backlog,
+     * or on a busy machine it would hold up the others for seconds.
+     */
     private static final class Habit {
         private final Runnable step;
         private final LongUnaryOperator due;
+        private final long backlog;
         private long done;
 
         Habit(Runnable step, LongUnaryOperator due) {
+            this(step, due, Long.MAX_VALUE);
+        }
+
+        Habit(Runnable step, LongUnaryOperator due, long backlog) {
+            this.backlog = backlog;
             this.step = step;
             this.due = due;
         }
 
         void catchUp(long ms) {
-            for (long steps = due.applyAsLong(ms); done < steps; done++) {
+            long steps = due.applyAsLong(ms);
+            for (done = Math.max(done, steps - backlog); done < steps; done++) {
                 step.run();
             }
         }
