@@ -33,7 +33,8 @@ static bool is_faint(const struct leaks_row *row)
     const struct group_row *sums = &row->sums;
     if (row->verdict == LEAKS_CHURN)
         return sums->allocated.bytes <= estimate_error(&sums->allocated, &sums->allocated);
-    return row->verdict != LEAKS_GROWING && sums->live.bytes <= estimate_error(&sums->live, &sums->basis);
+    return row->verdict != LEAKS_GROWING && row->rate.bytes_per_hour <= row->rate.error &&
+           sums->live.bytes <= estimate_error(&sums->live, &sums->basis);
 }
 
 /* Faint rows would crowd out the others. Moves those others to the front, and returns how many of them to show. */
