@@ -36,7 +36,7 @@ struct group_row {
     struct estimate live, young, allocated;
     struct estimate lately; /* allocated in the options' interval */
     struct estimate basis;  /* for the errors of `live` and `young`; see estimate_basis */
-    /* Of the live samples at facts.time_ms, and 0 with none: the mean, weighted by bytes, and the greatest. */
+    /* Of the live samples at the last collection, or 0: the mean, weighted by bytes, and the greatest. */
     double age_ms, oldest_ms;
     /* These three are filled only when the order is that of a garbage store. */
     struct estimate garbage; /* `samples` counts the store's entries */

@@ -3,6 +3,7 @@
 #include "profile/diff.h"
 #include "profile/site.h"
 #include "profile/summary.h"
+#include "tools/heap_gap.h"
 #include "tools/view.h"
 
 #include <math.h>
@@ -224,6 +225,9 @@ static void print_text(const struct changes *changes, FILE *out)
                          diff_within_error(total) ? ", which is within the error" : "");
     if (changes->shown > 0)
         print_table(changes, out);
+    json_t *summary = summary_json(changes->after);
+    heap_gap_print(summary, out);
+    json_decref(summary);
     print_notes(changes, out);
 }
 

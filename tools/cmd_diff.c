@@ -8,8 +8,6 @@ static int diff(const struct options *options)
         return message_usage("diff takes two targets, OLD and NEW, but got %zu; each is a pid, a name, an id or a "
                              "snapshot file",
                              options->target_count);
-    if (options->number[OPTION_BY] > GROUP_BY_CLASS)
-        return message_usage("diff takes --by site, stack or class, not '%s'", options->text[OPTION_BY]);
     struct profile *before = NULL, *after = NULL;
     int status = target_pair(options, &before, &after);
     if (status == EXIT_DONE)

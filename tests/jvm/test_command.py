@@ -23,12 +23,6 @@ def jvm(profiled_jvm):
     return started
 
 
-def timeless_rows(view):
-    """Ages rise from one request to the next, so the oldest sample's birth stands for them."""
-    return [{**row, "mean_age_ms": None, "max_age_ms": view["jvm"]["time_ms"] - row["max_age_ms"]}
-            for row in view["rows"]]
-
-
 def on_terminal(product, columns, *arguments):
     """The exit status and the lines of heapsamplectl on a terminal of that width."""
     ours, theirs = pty.openpty()
@@ -81,7 +75,7 @@ def test_a_pid_a_name_an_id_and_a_file_give_the_same_rows(product, jvm):
     view = product.json("top", "--gc")
     assert rows_at(view, "Sites.keep")[0] == view["rows"][0]
     for target in (jvm.pid, "Sites", view["jvm"]["id"], product.snapshot(name="saved").name):
-        assert timeless_rows(product.json("top", "-n", 1, target)) == timeless_rows(view)[:1]
+        assert product.json("top", "-n", 1, target)["rows"] == view["rows"][:1]
     assert "sampling is stopped" in product.ctl("status", "saved").stdout
     assert product.json("garbage", "saved")["rows"][0]["site"].startswith("Sites.churn")
     assert "no such&jvm" in product.ctl("top", "no such&jvm", status=1).stderr

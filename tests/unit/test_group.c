@@ -148,7 +148,7 @@ END_TEST
 
 START_TEST(age_is_weighed_by_live_bytes)
 {
-    profile->facts.time_ms = 9000;
+    profile->facts.collection_ms = 9000;
     profile->samples.items[1].birth_ms = 6000;
     group(GROUP_BY_SITE, GROUP_LIVE, NULL);
     ck_assert_double_eq_tol(rows.items[0].age_ms, 5000, 1e-6);
