@@ -190,6 +190,9 @@ static void print_side_notes(const struct changes *changes, const char *side, co
 static void print_notes(const struct changes *changes, FILE *out)
 {
     const struct facts *before = &changes->before->facts, *after = &changes->after->facts;
+    json_t *summary = summary_json(changes->after);
+    heap_gap_print(summary, out);
+    json_decref(summary);
     print_side_notes(changes, "OLD", changes->before, out);
     print_side_notes(changes, "NEW", changes->after, out);
     if (changes->rows.same_jvm && after->time_ms < before->time_ms)
@@ -225,9 +228,6 @@ static void print_text(const struct changes *changes, FILE *out)
                          diff_within_error(total) ? ", which is within the error" : "");
     if (changes->shown > 0)
         print_table(changes, out);
-    json_t *summary = summary_json(changes->after);
-    heap_gap_print(summary, out);
-    json_decref(summary);
     print_notes(changes, out);
 }
 
