@@ -97,12 +97,22 @@ static bool may_grow(const struct trend *trend)
            trend->examined_ms - trend->last_birth_ms < (trend->end.time_ms - trend->from_ms) / 6;
 }
 
+/* The most that it ever seemed to hold, garbage included. Infinite if the history does not have the site. */
+static double highest_reading(const struct trend *trend)
+{
+    double highest = trend->reading_count > 0 ? trend->end.live.bytes : INFINITY;
+    for (size_t i = 0; i < trend->reading_count; i++)
+        highest = fmax(highest, trend->readings[i].live.bytes);
+    return highest;
+}
+
 /* Whether so much came since the old generation was collected that the verdict of that time says little. */
 static bool is_outdated(const struct trend *trend, const struct trend *apparent)
 {
     struct trend_amount since = trend_change(apparent, &trend->end);
     double confirmed_ms = trend->end.time_ms - trend->from_ms, unconfirmed_ms = trend->examined_ms - trend->end.time_ms;
-    bool unheard_of = trend->dead.bytes < since.bytes / 10 && unconfirmed_ms > LEAKS_SPAN_MIN_MS;
+    bool unheard_of = (trend->dead.bytes < since.bytes / 10 || since.bytes > 2 * highest_reading(trend)) &&
+                      unconfirmed_ms > LEAKS_SPAN_MIN_MS;
     return growth_exceeds(since, 3) && (unconfirmed_ms > confirmed_ms || unheard_of) &&
            trend->examined_ms - trend->last_birth_ms < unconfirmed_ms / 2;
 }

@@ -221,6 +221,16 @@ START_TEST(growth_since_the_last_old_collection_is_only_unconfirmed)
 }
 END_TEST
 
+START_TEST(a_leak_since_the_last_old_collection_is_not_hidden_by_churn_on_its_line)
+{
+    const struct habit brief = {.method = "subject", .rate = 20 * MEGABYTE, .life_s = 0.001};
+    struct simulation rare = {.young_every_s = 0.5, .old_every_s = 100};
+    struct outcome outcome = judge(rare, 190, HABITS({LEAK("subject"), .from_s = 105}, brief));
+    ck_assert_int_eq(outcome.verdicts[LEAKS_UNKNOWN], RUNS);
+    ck_assert_int_eq(outcome.answers[LEAKS_UNCONFIRMED], RUNS);
+}
+END_TEST
+
 START_TEST(one_collection_and_the_ages_are_enough)
 {
     const struct simulation plans[] = {{.collect_at_end = true}, {ONCE, .late_daemon = true}};
@@ -291,6 +301,7 @@ void unit_tests(TCase *tests)
     tcase_add_loop_test(tests, churn_is_churn, 0, each);
     tcase_add_test(tests, without_an_old_collection_the_apparent_growth_is_ranked_as_unknown);
     tcase_add_test(tests, growth_since_the_last_old_collection_is_only_unconfirmed);
+    tcase_add_test(tests, a_leak_since_the_last_old_collection_is_not_hidden_by_churn_on_its_line);
     tcase_add_loop_test(tests, one_collection_and_the_ages_are_enough, 0, 2);
     tcase_add_loop_test(tests, noise_makes_none_of_a_thousand_level_sites_grow, 0, 2);
     tcase_add_test(tests, a_small_leak_is_followed_among_many_larger_sites);
