@@ -18,6 +18,7 @@ struct judge {
     const struct facts *facts;
     double from_ms, to_ms;
     double span_min_ms; /* in a JVM that has run for days, a rise of some seconds is a batch of work */
+    double full_ms;     /* since when the heap has been full; 0 if it is not */
     bool confirmed;     /* the old generation was collected late enough in the window */
 };
 
@@ -117,12 +118,34 @@ static bool is_outdated(const struct trend *trend, const struct trend *apparent)
            trend->examined_ms - trend->last_birth_ms < unconfirmed_ms / 2;
 }
 
+/* In a JVM that ran out of memory: since when collections of the old generation have left the heap nearly full. */
+static double full_since_ms(const struct profile *profile)
+{
+    double since_ms = 0;
+    for (size_t i = 0; profile->facts.out_of_memory_errors > 0 && i < profile->history.count; i++) {
+        const struct history_point *point = &profile->history.points[i];
+        if (point->confirmed && point->heap_used_bytes < profile->facts.heap_max_bytes / 5 * 4)
+            since_ms = 0;
+        else if (point->confirmed && since_ms == 0)
+            since_ms = (double)point->time_ms;
+    }
+    return since_ms;
+}
+
+/* A leak that has filled the heap stands still only for lack of room. */
+static bool grew_until_full(const struct judge *judge, const struct trend *trend, struct growth *growth)
+{
+    struct trend before = *trend;
+    return judge->full_ms > 0 && trend_cut(&before, judge->full_ms) && trend->end.live.bytes >= before.end.live.bytes &&
+           growth_find(&before, judge->span_min_ms, growth);
+}
+
 /* `apparent` has lost its readings by now. Returns whether more collections of the old generation are what it lacks. */
 static bool judge_confirmed(struct judge *judge, struct leaks_row *row, const struct trend *apparent)
 {
     struct trend trend = evidence_trend(&judge->evidence, &row->sums, EVIDENCE_CONFIRMED, judge->from_ms);
     struct growth growth;
-    if (growth_find(&trend, judge->span_min_ms, &growth)) {
+    if (growth_find(&trend, judge->span_min_ms, &growth) || grew_until_full(judge, &trend, &growth)) {
         row->verdict = LEAKS_GROWING;
         row->rate = per_hour(growth);
         row->since_ms = estimate_round(growth.since_ms);
@@ -238,6 +261,7 @@ struct leaks leaks_judge(const struct profile *profile, struct leaks_options opt
         fmin(LEAKS_SPAN_MIN_MS, narrowed ? fmax((double)options.window_ms, LEAKS_SPAN_MIN_MS) / 2 : INFINITY);
     judge.span_min_ms = fmin(fmax(confirmed_ms / 8, least_ms), SPAN_MIN_MAX_MS);
     judge.confirmed = facts->old_collections > 0 && confirmed_ms >= least_ms;
+    judge.full_ms = full_since_ms(profile);
     evidence_gather(&judge.evidence, profile);
 
     struct group_rows sites = group_profile(profile, (struct group_options){.by = GROUP_BY_SITE, .order = GROUP_LIVE});

@@ -86,3 +86,17 @@ struct trend_reading trend_reading_near(const struct trend *trend, double time_m
     }
     return best;
 }
+
+bool trend_cut(struct trend *trend, double time_ms)
+{
+    for (size_t i = trend->reading_count; i-- > 0;) {
+        if (!trend->readings[i].confirmed || trend->readings[i].largest_ms > time_ms)
+            continue;
+        trend->end = trend->readings[i];
+        trend->reading_count = i;
+        trend->examined_ms = trend->end.time_ms;
+        trend->last_birth_ms = sums_of_first(trend, trend_born_by(trend, INFINITY)).birth_ms;
+        return true;
+    }
+    return false;
+}

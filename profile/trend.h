@@ -58,4 +58,7 @@ struct trend_amount trend_change(const struct trend *trend, const struct trend_r
  */
 struct trend_reading trend_reading_near(const struct trend *trend, double time_ms, double slack_ms);
 
+/* Ends a trend at its last confirmed reading that was taken by then. False, and no change, if there is none. */
+bool trend_cut(struct trend *trend, double time_ms);
+
 #endif

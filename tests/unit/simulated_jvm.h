@@ -31,6 +31,7 @@ struct simulation {
     double young_every_s, old_every_s;
     bool collect_at_end;        /* as --gc does */
     bool late_daemon;           /* no history, and totals with a gap */
+    bool out_of_memory;         /* it has thrown an OutOfMemoryError */
     double outside_rate;        /* bytes a second that the process grows beside its heap */
     const struct habit *habits; /* ends with a NULL method */
 };

@@ -140,6 +140,17 @@ START_TEST(an_array_that_is_copied_as_it_grows_is_found_until_it_stops)
 }
 END_TEST
 
+START_TEST(a_leak_that_stalls_in_a_full_heap_is_found_after_the_out_of_memory_error)
+{
+    const struct habit filling = {.method = "subject", .rate = 14 * MEGABYTE, .until_s = 60};
+    const struct habit small = {LEAK("subject"), .until_s = 60};
+    struct simulation failed = {THROUGHOUT, .out_of_memory = true};
+    assert_found(judge(failed, 100, HABITS(filling, {LOADED("cache")})));
+    assert_plateau(judge(collectors[0], 100, HABITS(filling, {LOADED("cache")})));
+    assert_plateau(judge(failed, 100, HABITS(small)));
+}
+END_TEST
+
 START_TEST(a_queue_that_backs_up_is_growing)
 {
     const struct habit queue = {.method = "subject", .rate = 40 * MEGABYTE, .life_growth = 0.1};
@@ -293,6 +304,7 @@ void unit_tests(TCase *tests)
     tcase_add_loop_test(tests, a_leak_in_bursts_is_found_at_any_moment, 0, each);
     tcase_add_loop_test(tests, a_leak_that_starts_late_is_found_with_its_start, 0, each);
     tcase_add_loop_test(tests, an_array_that_is_copied_as_it_grows_is_found_until_it_stops, 0, each);
+    tcase_add_test(tests, a_leak_that_stalls_in_a_full_heap_is_found_after_the_out_of_memory_error);
     tcase_add_test(tests, a_queue_that_backs_up_is_growing);
     tcase_add_loop_test(tests, what_was_loaded_or_filled_and_stays_level_is_a_plateau, 0, each);
     tcase_add_loop_test(tests, a_full_cache_that_turns_over_is_a_plateau, 0, each);
