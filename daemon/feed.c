@@ -1,7 +1,6 @@
 #include "daemon/feed.h"
 
 #include "daemon/prune.h"
-#include "profile/peak.h"
 #include "profile/text.h"
 
 #include <time.h>
@@ -254,13 +253,8 @@ static size_t measure_map(const struct idmap *map)
 
 size_t feed_measure(const struct feed *feed)
 {
-    const struct profile *profile = feed->store->profile;
-    return prune_measure(profile) + threads_measure(&profile->threads) + peak_measure(profile->peaks[PEAK_LIVE]) +
-           peak_measure(profile->peaks[PEAK_BURST]) + recorder_measure(&feed->store->recorder) +
-           profile->history.capacity * sizeof *profile->history.points +
-           (profile->samples.capacity + feed->store->replayed.capacity) * sizeof(struct profile_sample) +
-           (profile->recent.capacity + profile->frequent.capacity) * sizeof(struct profile_death) +
-           measure_map(&feed->maps.strings) + measure_map(&feed->maps.frames) + measure_map(&feed->maps.stacks);
+    return store_measure(feed->store) + measure_map(&feed->maps.strings) + measure_map(&feed->maps.frames) +
+           measure_map(&feed->maps.stacks);
 }
 
 void feed_close(struct feed *feed)

@@ -1,7 +1,6 @@
 #include "daemon/retention.h"
 
 #include "daemon/log.h"
-#include "daemon/prune.h"
 #include "daemon/statedir.h"
 #include "profile/memory.h"
 
@@ -33,12 +32,7 @@ static uint64_t places(const struct jvm *jvm)
 
 static uint64_t waiting_bytes(const struct jvm *jvm)
 {
-    if (!jvm->ended || !jvm->store)
-        return 0;
-    const struct profile *profile = jvm->store->profile;
-    return STORE_OVERHEAD + prune_measure(profile) + threads_measure(&profile->threads) +
-           profile->samples.capacity * sizeof(struct profile_sample) +
-           (profile->recent.capacity + profile->frequent.capacity) * sizeof(struct profile_death);
+    return jvm->ended && jvm->store ? STORE_OVERHEAD + store_measure(jvm->store) : 0;
 }
 
 static uint64_t unsaved_bytes(const struct jvm *jvm)

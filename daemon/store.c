@@ -1,5 +1,6 @@
 #include "daemon/store.h"
 
+#include "daemon/prune.h"
 #include "profile/memory.h"
 #include "profile/peak.h"
 
@@ -20,6 +21,16 @@ void store_free(struct store *store)
     recorder_clear(&store->recorder);
     free(store->replayed.items);
     free(store);
+}
+
+size_t store_measure(const struct store *store)
+{
+    const struct profile *profile = store->profile;
+    return prune_measure(profile) + threads_measure(&profile->threads) + peak_measure(profile->peaks[PEAK_LIVE]) +
+           peak_measure(profile->peaks[PEAK_BURST]) + recorder_measure(&store->recorder) +
+           profile->history.capacity * sizeof *profile->history.points +
+           (profile->samples.capacity + store->replayed.capacity) * sizeof(struct profile_sample) +
+           (profile->recent.capacity + profile->frequent.capacity) * sizeof(struct profile_death);
 }
 
 void store_restore(struct store *store, struct profile *profile)

@@ -32,6 +32,9 @@ struct store {
 struct store *store_new(struct store_limits limits, uint64_t seed);
 void store_free(struct store *store);
 
+/* The memory that it holds. */
+size_t store_measure(const struct store *store);
+
 /* Makes a new store go on from a saved profile, which it takes over. */
 void store_restore(struct store *store, struct profile *profile);
 

@@ -176,6 +176,7 @@ START_TEST(only_a_clear_new_high_is_taken_and_it_copies_no_samples)
     size_t before = feed_measure(&feed);
     collect("cache");
     ck_assert_uint_gt(feed_measure(&feed), before / 2);
+    ck_assert_uint_gt(store_measure(feed.store), 10000 * sizeof(struct profile_sample));
     expect_peak("cache", 10000, 10000, 0);
 }
 END_TEST
