@@ -14,7 +14,8 @@ static const char *const explanations[COVERAGE_CAUSES] = {
     [COVERAGE_STOPPED] = "what was allocated while sampling was stopped, and the JVM's first objects",
     [COVERAGE_PEAK] = "short-lived objects, which this peak leaves out, and the collector's overhead",
     [COVERAGE_STARTUP] = "usual: objects older than the agent, and half-empty allocation buffers",
-    [COVERAGE_COLLECTOR] = "the collector's overhead (pages, regions, buffers, dead objects), or from an earlier stop",
+    [COVERAGE_COLLECTOR] =
+        "the collector's overhead (pages, regions, buffers, dead objects), unless sampling was off for a time",
     [COVERAGE_UNSWEPT] = "objects that are freed but not yet found dead, or rare sampling noise",
 };
 

@@ -28,9 +28,9 @@ static void print_attached_note(const json_t *totals, FILE *out)
               collected ? " after the last collection" : ", garbage included");
 }
 
-static void print_peak_note(const json_t *totals, struct words time, double ago_ms, FILE *out)
+static void print_peak_note(const json_t *totals, struct words time, FILE *out)
 {
-    VIEW_NOTE(out, "this is the heap's peak, of %s, %s ago: %s were live.", time.text, units_duration(ago_ms).text,
+    VIEW_NOTE(out, "this is the heap's peak, of %s: %s were live.", time.text,
               view_total(totals, "live", "live_samples").text);
     if (client_number(totals, "peak_unexamined_bytes") > 0)
         VIEW_NOTE(out,
@@ -52,7 +52,7 @@ void view_print_caveats(const json_t *summary, FILE *out)
     double silent_ms = (double)time(NULL) * 1000 - (double)client_number(jvm, "time_ms");
     struct words reported = units_time(client_number(jvm, "time_ms"));
     if (json_is_true(json_object_get(jvm, "peak")))
-        print_peak_note(totals, reported, silent_ms, out);
+        print_peak_note(totals, reported, out);
     else if (*client_text(jvm, "incident_of"))
         VIEW_NOTE(out, "this is an incident of JVM %s, saved as it was at %s.", client_text(jvm, "incident_of"),
                   reported.text);
