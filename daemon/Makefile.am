@@ -15,8 +15,13 @@ libdaemon_la_SOURCES = \
 	feed.c feed.h \
 	folder.c folder.h \
 	garbage.c garbage.h \
+	health.c health.h \
 	idmap.c idmap.h \
 	log.c log.h \
+	metrics.c metrics.h \
+	metrics_daemon.c metrics_daemon.h \
+	metrics_jvm.c metrics_jvm.h \
+	metrics_text.c metrics_text.h \
 	prune.c prune.h \
 	recorder.c recorder.h \
 	registry.c registry.h \

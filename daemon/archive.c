@@ -1,6 +1,7 @@
 #include "daemon/archive.h"
 
 #include "daemon/exporter.h"
+#include "daemon/health.h"
 #include "daemon/log.h"
 #include "daemon/retention.h"
 #include "daemon/statedir.h"
@@ -63,6 +64,8 @@ static void report(struct archive *archive, const struct jvm *jvm, const char *f
     if (failure && !jvm->save_failed && (jvm->ended || !archive->failing))
         log_line(LOG_LEVEL_WARNING, "can't save %s (pid %" PRId64 ", id %s) in %s: %s; it stays in memory for now",
                  jvm->facts->name, jvm->facts->pid, jvm->facts->id, dir_of(archive), failure);
+    if (failure)
+        health_count(HEALTH_SAVE_FAILED);
     archive->failing = failure != NULL;
 }
 
@@ -160,6 +163,8 @@ static void on_incident_saved(void *context, const char *failure, int fd)
     (void)fd;
     struct save *save = context;
     const struct facts *facts = save->jvm->facts;
+    if (failure)
+        health_count(HEALTH_SAVE_FAILED);
     if (failure)
         log_line(LOG_LEVEL_WARNING, "can't save an incident of %s (pid %" PRId64 ") in %s: %s", facts->name, facts->pid,
                  dir_of(save->archive), failure);

@@ -21,6 +21,7 @@ struct conf conf_defaults(void)
     return (struct conf){
         .group = "heapsample",
         .garbage = 200,
+        .metrics_sites = 10,
         .checkpoint_interval_ms = MINUTE_MS,
         .out_of_memory_interval_ms = 10 * MINUTE_MS,
         .state_max_bytes = GIB,

@@ -11,6 +11,7 @@ struct conf {
     char socket_dir[PATH_MAX], state_dir[PATH_MAX];
     char group[256]; /* its members see and command every JVM */
     uint64_t garbage;
+    uint64_t metrics_sites; /* of each JVM */
     uint64_t checkpoint_interval_ms;
     uint64_t out_of_memory_interval_ms; /* the least time between two snapshots of one JVM's OutOfMemoryErrors */
     uint64_t state_max_bytes, state_max_age_ms;

@@ -39,6 +39,7 @@ static const struct key {
     {"state_dir", FOLDER, AT(state_dir), 1, PATH_MAX - 1},
     {"group", NAME, AT(group), 1, sizeof(((struct conf *)0)->group) - 1},
     {"garbage", COUNT, AT(garbage), 0, 100000},
+    {"metrics_sites", COUNT, AT(metrics_sites), 0, 1000},
     {"checkpoint_interval", TIME, AT(checkpoint_interval_ms), 10, DAY},
     {"out_of_memory_interval", TIME, AT(out_of_memory_interval_ms), 0, 365 * DAY},
     {"state_max_size", SIZE, AT(state_max_bytes), KIB, PIB},

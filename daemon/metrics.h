@@ -8,7 +8,13 @@
 
 #define METRICS_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
 
-/* Reads every sample and settles every store, so call it in a child process. */
-void metrics_write(const struct registry *registry, FILE *out);
+/*
+ * With NULL for `only`, writes the health and all running JVMs, which the labels jvm_id, pid and service_name tell
+ * apart. Otherwise writes that JVM alone, or nothing if it has ended, and without those labels: its target in
+ * /v1/targets has them.
+ *
+ * Reads every sample and settles every store, so call it in a child process.
+ */
+void metrics_write(const struct registry *registry, const struct jvm *only, FILE *out);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "daemon/archive.h"
 #include "daemon/control.h"
+#include "daemon/health.h"
 #include "daemon/log.h"
 #include "daemon/session.h"
 #include "daemon/sockets.h"
@@ -102,6 +103,7 @@ static bool serve(struct event_base *base, struct reloading *reloading, const st
 
 bool server_run(struct conf *conf, const struct conf_source *source, const struct inherited *inherited)
 {
+    health_start();
     signal(SIGPIPE, SIG_IGN);
     allow_more_descriptors();
     event_set_log_callback(on_libevent_message);

@@ -2,6 +2,7 @@
 
 #include "daemon/archive.h"
 #include "daemon/feed.h"
+#include "daemon/health.h"
 #include "daemon/log.h"
 #include "daemon/throttle.h"
 #include "profile/memory.h"
@@ -102,6 +103,8 @@ static void log_end(const struct session *session)
 static void close_session(struct sessions *all, struct session *session)
 {
     log_end(session);
+    if (session->fault)
+        health_count(session->barred ? HEALTH_AGENT_REFUSED : HEALTH_AGENT_DROPPED);
     if (session->jvm) {
         feed_close(&session->feed);
         session->jvm->session = NULL;
@@ -306,8 +309,10 @@ static void on_accept(struct evconnlistener *listener, int fd, struct sockaddr *
     struct ucred peer;
     bool known = getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0;
     const char *refusal = known ? refusal_for(all, peer.uid) : NULL;
-    if (refusal)
+    if (refusal) {
+        health_count(HEALTH_AGENT_REFUSED);
         warn(all, &peer, "refused", refusal, 1);
+    }
     if (!known || refusal) {
         close(fd);
         return;
