@@ -23,6 +23,11 @@ examplesdir = $(docdir)/examples
 completiondir = $(datadir)/bash-completion/completions
 dist_doc_DATA = README.md
 examples_DATA = examples/Shop.java
+alloydir = $(examplesdir)/alloy
+alloy_DATA = examples/alloy/config.alloy
+prometheusdir = $(examplesdir)/prometheus
+prometheus_DATA = examples/prometheus/prometheus.yml
+prometheus_DATA += examples/prometheus/heapsample.rules.yml examples/prometheus/heapsample.rules.test.yml
 
 if SCDOC_FOUND
 man_MANS = heapsamplectl.1 heapsampled.8 heapsampled.conf.5

@@ -7,6 +7,7 @@ check_PROGRAMS += test_estimator
 check_PROGRAMS += test_history
 check_PROGRAMS += test_leaks
 check_PROGRAMS += test_ledger
+check_PROGRAMS += test_metrics
 check_PROGRAMS += test_thinning
 check_PROGRAMS += test_hprofw
 check_PROGRAMS += test_snapshot

@@ -1,0 +1,143 @@
+rule_files:
+  - heapsample.rules.yml
+
+evaluation_interval: 1m
+
+tests:
+  - name: only a growing site in a heap that is full within six hours pages
+    interval: 1m
+    input_series:
+      - series: heapsample_site_growing{jvm_id="a", service_name="Shop", site="Shop.open:54", class="long[]"}
+        values: 1x30
+      - series: heapsample_site_growing{jvm_id="a", service_name="Shop", site="Shop.draw:77", class="byte[]"}
+        values: 0x30
+      - series: heapsample_jvm_time_until_full_seconds{jvm_id="a", service_name="Shop"}
+        values: 21540x30
+      - series: heapsample_site_growing{jvm_id="b", service_name="Mail", site="Mail.send:9", class="byte[]"}
+        values: 1x30
+      - series: heapsample_jvm_time_until_full_seconds{jvm_id="b", service_name="Mail"}
+        values: 21660x30
+      - series: heapsample_site_growing{jvm_id="c", service_name="Feed", site="Feed.warm:3", class="byte[]"}
+        values: 1x5 0x25
+      - series: heapsample_jvm_time_until_full_seconds{jvm_id="c", service_name="Feed"}
+        values: 600x5 stale
+    alert_rule_test:
+      - {eval_time: 9m, alertname: HeapLeakFillsHeap, exp_alerts: []}
+      - eval_time: 10m
+        alertname: HeapLeakFillsHeap
+        exp_alerts:
+          - exp_labels: {severity: page, jvm_id: a, service_name: Shop, site: "Shop.open:54", class: "long[]"}
+            exp_annotations:
+              summary: Shop.open:54 (long[]) is growing, and the heap of Shop will be full in 5h 59m 0s.
+              action: heapsamplectl leaks a
+
+  - name: a heap that stays nearly full pages, and one that a collection empties does not
+    interval: 1m
+    input_series:
+      - series: heapsample_jvm_heap_after_collection_bytes{jvm_id="a", service_name="Shop"}
+        values: 95x30
+      - series: heapsample_jvm_heap_max_bytes{jvm_id="a", service_name="Shop"}
+        values: 100x30
+      - series: heapsample_jvm_heap_after_collection_bytes{jvm_id="b", service_name="Mail"}
+        values: 95x10 40 95x19
+      - series: heapsample_jvm_heap_max_bytes{jvm_id="b", service_name="Mail"}
+        values: 100x30
+    alert_rule_test:
+      - {eval_time: 14m, alertname: HeapNearlyFull, exp_alerts: []}
+      - eval_time: 20m
+        alertname: HeapNearlyFull
+        exp_alerts:
+          - exp_labels: {severity: page, jvm_id: a, service_name: Shop}
+            exp_annotations:
+              summary: Collections leave the heap of Shop 95% full.
+              action: heapsamplectl top a
+
+  - name: a new OutOfMemoryError pages for a while
+    interval: 1m
+    input_series:
+      - series: heapsample_jvm_out_of_memory_errors_total{jvm_id="a", service_name="Shop"}
+        values: 0x5 1x30
+      - series: heapsample_jvm_out_of_memory_errors_total{jvm_id="b", service_name="Mail"}
+        values: 3x35
+    alert_rule_test:
+      - {eval_time: 5m, alertname: JvmOutOfMemory, exp_alerts: []}
+      - eval_time: 6m
+        alertname: JvmOutOfMemory
+        exp_alerts:
+          - exp_labels: {severity: page, jvm_id: a, service_name: Shop}
+            exp_annotations:
+              summary: Shop has thrown an OutOfMemoryError, and still runs.
+              action: heapsamplectl status a
+      - {eval_time: 30m, alertname: JvmOutOfMemory, exp_alerts: []}
+
+  - name: drops count once they are a twentieth of the samples
+    interval: 1m
+    input_series:
+      - series: heapsample_jvm_dropped_samples_total{jvm_id="a", service_name="Shop"}
+        values: 0+60x30
+      - series: heapsample_jvm_samples_total{jvm_id="a", service_name="Shop"}
+        values: 0+1000x30
+      - series: heapsample_jvm_dropped_samples_total{jvm_id="b", service_name="Mail"}
+        values: 0+40x30
+      - series: heapsample_jvm_samples_total{jvm_id="b", service_name="Mail"}
+        values: 0+1000x30
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: HeapsampleDropsSamples
+        exp_alerts:
+          - exp_labels: {severity: ticket, jvm_id: a, service_name: Shop}
+            exp_annotations:
+              summary: The figures of Shop are too low, because samples are being dropped.
+              action: heapsamplectl status a
+
+  - name: a JVM that stays lost is reported, and those that reconnect are not
+    interval: 1m
+    input_series:
+      - series: heapsample_daemon_jvms{instance="one", state="lost"}
+        values: 2x40 3x40
+      - series: heapsample_daemon_jvms{instance="two", state="lost"}
+        values: 2x45 9 2x35
+      - series: heapsample_daemon_jvms{instance="one", state="exited"}
+        values: 0+1x80
+    alert_rule_test:
+      - eval_time: 46m
+        alertname: JvmLost
+        exp_alerts:
+          - exp_labels: {severity: ticket, instance: one, state: lost}
+            exp_annotations:
+              summary: A JVM on one was killed or has crashed.
+              action: heapsamplectl list
+      - {eval_time: 75m, alertname: JvmLost, exp_alerts: []}
+
+  - name: a daemon that is down is reported, and the target of a JVM that has ended is not
+    interval: 1m
+    input_series:
+      - series: up{job="heapsampled", instance="one"}
+        values: 1 0x20
+      - series: up{job="heapsample", instance="one"}
+        values: 1 0x20
+    alert_rule_test:
+      - {eval_time: 10m, alertname: HeapsampleDown, exp_alerts: []}
+      - eval_time: 11m
+        alertname: HeapsampleDown
+        exp_alerts:
+          - exp_labels: {severity: ticket, job: heapsampled, instance: one}
+            exp_annotations:
+              summary: The daemon on one can't be scraped, so no leak there raises an alert.
+              action: systemctl status heapsampled
+
+  - name: saves that go on failing are reported, and a single failure is not
+    interval: 1m
+    input_series:
+      - series: heapsample_daemon_failed_saves_total{instance="one"}
+        values: 0+1x30
+      - series: heapsample_daemon_failed_saves_total{instance="two"}
+        values: 0x15 1x15
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: HeapsampleCannotSave
+        exp_alerts:
+          - exp_labels: {severity: ticket, instance: one}
+            exp_annotations:
+              summary: The daemon on one can't write checkpoints and post-mortems.
+              action: journalctl -u heapsampled
