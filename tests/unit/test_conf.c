@@ -104,13 +104,14 @@ END_TEST
 
 START_TEST(each_key_sets_its_own_field_and_prints_as_it_reads)
 {
-    const char *text = "[daemon]\nsocket_dir = /a#b\nstate_dir = /c\ngroup = ops\ngarbage = 1\n"
+    const char *text = "[daemon]\nsocket_dir = /a#b\nstate_dir = /c\ngroup = ops\ngarbage = 1\nmetrics_sites = 2\n"
                        "checkpoint_interval = 20ms\nout_of_memory_interval = 0\nstate_max_size = 4097\n"
                        "state_max_age = 90s\nmax_jvms = 6\nmax_jvms_per_user = 7\nmax_memory_per_user = 8g\n"
                        "max_control_connections = 9\nmax_control_connections_per_user = 10\n";
     struct conf conf = read_clean(text);
     const uint64_t pairs[][2] = {
         {conf.garbage, 1},
+        {conf.metrics_sites, 2},
         {conf.checkpoint_interval_ms, 20},
         {conf.out_of_memory_interval_ms, 0},
         {conf.state_max_bytes, 4097},
