@@ -9,8 +9,8 @@
 #define UNDEFINED "an id is used before it is defined"
 
 enum {
-    HISTORY_REST = 20, /* so the history of one JVM takes at most 5% of a core */
-    HISTORY_CREDIT_NS = 2000000000,
+    SCAN_REST = 20, /* so the history and peaks of one JVM take at most 5% of a core */
+    SCAN_CREDIT_NS = 2000000000,
     DEFINITION_OVERHEAD = 200 /* an entry in a map and one in the profile, about */
 };
 
@@ -130,16 +130,31 @@ static int64_t clock_ns(clockid_t clock)
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-/* A point of history reads every sample, and a record of a few bytes asks for one. So its cost is rationed. */
-static void record_history(struct feed *feed, void (*record)(struct recorder *recorder, struct profile *profile))
+static void confirm_history(struct store *store)
+{
+    recorder_confirm(&store->recorder, store->profile);
+}
+
+static void tick_history(struct store *store)
+{
+    recorder_tick(&store->recorder, store->profile);
+}
+
+static void look_for_peak(struct store *store)
+{
+    summit_look(store->profile, &store->garbage);
+}
+
+/* Those three read every sample, and a record of a few bytes asks for them. So their cost is rationed. */
+static void scan(struct feed *feed, void (*read_all)(struct store *store))
 {
     int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
-    if (feed->history_paid_ns > now_ns + HISTORY_CREDIT_NS)
+    if (feed->scans_paid_ns > now_ns + SCAN_CREDIT_NS)
         return;
     int64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    record(&feed->store->recorder, feed->store->profile);
+    read_all(feed->store);
     int64_t cost_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
-    feed->history_paid_ns = (feed->history_paid_ns > now_ns ? feed->history_paid_ns : now_ns) + HISTORY_REST * cost_ns;
+    feed->scans_paid_ns = (feed->scans_paid_ns > now_ns ? feed->scans_paid_ns : now_ns) + SCAN_REST * cost_ns;
 }
 
 static void note_sweep(struct feed *feed, const struct wire_examined *examined)
@@ -148,7 +163,7 @@ static void note_sweep(struct feed *feed, const struct wire_examined *examined)
     int64_t old_collections = store->profile->facts.old_collections;
     set_examined(feed, examined);
     if (store->profile->facts.old_collections > old_collections)
-        record_history(feed, recorder_confirm);
+        scan(feed, confirm_history);
 }
 
 static void set_status(struct feed *feed, const uint64_t gauges[WIRE_GAUGES])
@@ -224,7 +239,7 @@ static const char *apply(struct feed *feed, const struct wire_record *record)
         return NULL;
     case WIRE_STATUS:
         set_status(feed, record->status.gauges);
-        record_history(feed, recorder_tick);
+        scan(feed, tick_history);
         return NULL;
     default:
         return OUT_OF_PLACE;
@@ -236,13 +251,12 @@ const char *feed_apply(struct feed *feed, const struct wire_record *record)
     if (!is_in_place(feed, record->type))
         return OUT_OF_PLACE;
     prune_if_due(feed->store, &feed->maps);
-    struct store *store = feed->store;
-    bool look = summit_is_due(&store->summit, record->type);
+    bool look = summit_is_due(&feed->store->summit, record->type);
     if (look && record->type == WIRE_DEATHS)
-        summit_look(store->profile, &store->garbage);
+        scan(feed, look_for_peak);
     const char *problem = apply(feed, record);
     if (look && record->type == WIRE_STATUS)
-        summit_look(store->profile, &store->garbage);
+        scan(feed, look_for_peak);
     return problem;
 }
 

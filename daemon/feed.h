@@ -16,8 +16,8 @@ struct feed {
     struct store *store;
     struct idmaps maps;
     size_t defined_bytes;
-    int64_t history_paid_ns; /* by the monotonic clock, when the time spent on its history has been made up for */
-    bool begun;              /* a replay has begun */
+    int64_t scans_paid_ns; /* by the monotonic clock, when the time spent on history and peaks has been made up for */
+    bool begun;            /* a replay has begun */
 };
 
 /* Fills in the facts of a JVM that is new to the daemon. */

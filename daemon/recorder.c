@@ -122,7 +122,11 @@ static void fill_cells(struct recorder *recorder, struct profile *profile, struc
 {
     struct history *history = &profile->history;
     struct recorder_site *followed[HISTORY_SITES] = {0};
+    bool resumed = recorder->count == 0 && history->count > 1 && history->site_count == HISTORY_SITES;
     tally(recorder, profile, (uint64_t)point->examined_below);
+    /* After a restart or a pruning no site has a past, and each would seem to have risen from nothing. */
+    for (size_t i = 0; resumed && i < recorder->count; i++)
+        recorder->sites[i].usual = recorder->sites[i].cell.bytes;
     choose(recorder, history, point->time_ms, followed);
     for (size_t i = 0; i < HISTORY_SITES && followed[i]; i++)
         point->cells[i] = followed[i]->cell;

@@ -51,7 +51,7 @@ void evidence_free(struct evidence *evidence)
     free(evidence->readings);
 }
 
-/* The totals tell what has died only if they have missed nothing, and hold no sample that the cap evicted. */
+/* The totals tell what has died only if they have missed nothing. */
 static struct trend_amount dead_of(const struct facts *facts, const struct group_row *row)
 {
     if (facts->dropped_samples > 0 || facts->totals_since_ms > facts->start_ms)

@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     SPAN_MIN_MAX_MS = 10 * 60 * 1000,
@@ -118,11 +119,13 @@ static bool is_outdated(const struct trend *trend, const struct trend *apparent)
            trend->examined_ms - trend->last_birth_ms < unconfirmed_ms / 2;
 }
 
-/* In a JVM that ran out of memory: since when collections of the old generation have left the heap nearly full. */
+/* In a JVM that ran out of memory, or may have: since when collections of the old generation have left the heap nearly
+ * full. */
 static double full_since_ms(const struct profile *profile)
 {
     double since_ms = 0;
-    for (size_t i = 0; profile->facts.out_of_memory_errors > 0 && i < profile->history.count; i++) {
+    bool ran_out = profile->facts.out_of_memory_errors > 0 || strcmp(profile->facts.state, FACT_LOST) == 0;
+    for (size_t i = 0; ran_out && i < profile->history.count; i++) {
         const struct history_point *point = &profile->history.points[i];
         if (point->confirmed && point->heap_used_bytes < profile->facts.heap_max_bytes / 5 * 4)
             since_ms = 0;
@@ -163,7 +166,9 @@ static bool judge_confirmed(struct judge *judge, struct leaks_row *row, const st
         row->verdict = LEAKS_UNKNOWN;
     } else {
         row->verdict = LEAKS_PLATEAU;
-        row->since_ms = estimate_round(reached_ms(judge, row->curve, trend.end.live.bytes));
+        /* With no history, the curve of a site that turns over shows only how old its objects are. */
+        if (trend.reading_count > LEAKS_CURVE_POINTS / 4 || trend.dead.bytes < trend.end.live.bytes)
+            row->since_ms = estimate_round(reached_ms(judge, row->curve, trend.end.live.bytes));
     }
     return false;
 }
@@ -191,11 +196,18 @@ static double rank_of(const struct leaks_row *row)
     return row->verdict == LEAKS_CHURN ? row->sums.allocated.bytes : row->rate.bytes_per_hour;
 }
 
+/* By verdict, but a stray sample or two of unknown fate come after the plateaus. */
+static int tier_of(const struct leaks_row *row)
+{
+    bool stray = row->verdict == LEAKS_UNKNOWN && row->rate.bytes_per_hour <= row->rate.error / 2;
+    return stray ? 2 * LEAKS_PLATEAU + 1 : 2 * (int)row->verdict;
+}
+
 static int worst_first(const void *left, const void *right)
 {
     const struct leaks_row *a = left, *b = right;
-    if (a->verdict != b->verdict)
-        return a->verdict < b->verdict ? -1 : 1;
+    if (tier_of(a) != tier_of(b))
+        return tier_of(a) < tier_of(b) ? -1 : 1;
     if (rank_of(a) != rank_of(b))
         return rank_of(a) > rank_of(b) ? -1 : 1;
     if (a->sums.live.bytes != b->sums.live.bytes)
@@ -238,6 +250,8 @@ static enum leaks_answer answer_of(const struct leaks *leaks, const struct judge
         return LEAKS_FOUND;
     if (leaks->count == 0)
         return LEAKS_NO_SAMPLES;
+    if (!judge->facts->sampling)
+        return LEAKS_STOPPED;
     if (judge->to_ms - judge->from_ms < LEAKS_SPAN_MIN_MS)
         return LEAKS_TOO_SHORT;
     if (lacks_collection)

@@ -40,7 +40,8 @@ enum leaks_answer {
     LEAKS_TOO_SHORT,   /* the window is shorter than LEAKS_SPAN_MIN_MS */
     LEAKS_NO_SAMPLES,  /* nothing was sampled */
     LEAKS_UNCONFIRMED, /* the old generation was not collected in the window, or not since the first row rose */
-    LEAKS_TOO_FEW,     /* the first row may be growing, but its samples are too few to tell */
+    LEAKS_STOPPED,     /* sampling is off, so growth would not be seen */
+    LEAKS_TOO_FEW,     /* the first row may be growing, but too little or too briefly to tell */
 };
 
 struct leaks_options {

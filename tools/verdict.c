@@ -127,6 +127,10 @@ char *verdict_sentence(const struct profile *profile, const struct leaks *leaks,
         return say_unconfirmed(profile, leaks, app);
     case LEAKS_TOO_FEW:
         return say_too_few(profile, leaks, app);
+    case LEAKS_STOPPED:
+        return memory_format("No verdict, because sampling %s stopped and new objects are not seen%s.",
+                             is_running(&profile->facts) ? "is" : "was",
+                             is_running(&profile->facts) ? "; 'heapsamplectl start' resumes it" : "");
     case LEAKS_NO_SAMPLES:
         break;
     }
@@ -174,6 +178,7 @@ json_t *verdict_json(const struct profile *profile, const struct leaks *leaks, c
         [LEAKS_FOUND] = "growing",           [LEAKS_NONE] = "none",
         [LEAKS_TOO_SHORT] = "too_short",     [LEAKS_NO_SAMPLES] = "no_samples",
         [LEAKS_UNCONFIRMED] = "unconfirmed", [LEAKS_TOO_FEW] = "too_few_samples",
+        [LEAKS_STOPPED] = "stopped",
     };
     char *sentence = verdict_sentence(profile, leaks, app), *advice = verdict_outside(profile, leaks);
     json_t *outside = advice ? with_rate(json_pack("{s:s}", "advice", advice), leaks->outside) : json_null();

@@ -135,6 +135,7 @@ struct store *simulate(struct simulation simulation)
     struct facts *facts = jvm.facts = &jvm.store->profile->facts;
     facts->start_ms = facts->totals_since_ms = SIMULATED_START_MS;
     facts->heap_max_bytes = facts->heap_committed_bytes = (int64_t)(1000 * MEGABYTE);
+    facts->sampling = 1;
     facts->dropped_samples = simulation.late_daemon;
     facts->out_of_memory_errors = simulation.out_of_memory;
     int64_t end_ms = llround(simulation.seconds * 1000), touched = 0;

@@ -287,6 +287,25 @@ START_TEST(too_little_data_is_named)
 }
 END_TEST
 
+START_TEST(with_sampling_stopped_there_is_no_verdict)
+{
+    struct store *store =
+        simulate((struct simulation){THROUGHOUT, .seconds = 40, .habits = HABITS({LOADED("subject")})});
+    store->profile->facts.sampling = 0;
+    struct leaks leaks = leaks_judge(store->profile, (struct leaks_options){0});
+    ck_assert_int_eq(leaks.answer, LEAKS_STOPPED);
+    leaks_free(&leaks);
+    store_free(store);
+}
+END_TEST
+
+START_TEST(a_heap_that_is_mapped_three_times_is_no_growth_outside_it)
+{
+    struct simulation views = {THROUGHOUT, .outside_rate = 20 * MEGABYTE};
+    ck_assert_double_eq(judge(views, 30, HABITS({HELD("subject", 100)})).outside_rate, 0);
+}
+END_TEST
+
 START_TEST(growth_outside_the_heap_is_told_from_growth_in_it)
 {
     struct simulation native = {THROUGHOUT, .outside_rate = 5 * MEGABYTE};
@@ -319,5 +338,7 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, a_small_leak_is_followed_among_many_larger_sites);
     tcase_add_test(tests, a_window_leaves_out_what_came_before);
     tcase_add_test(tests, too_little_data_is_named);
+    tcase_add_test(tests, with_sampling_stopped_there_is_no_verdict);
+    tcase_add_test(tests, a_heap_that_is_mapped_three_times_is_no_growth_outside_it);
     tcase_add_test(tests, growth_outside_the_heap_is_told_from_growth_in_it);
 }
