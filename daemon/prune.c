@@ -1,17 +1,11 @@
 #include "daemon/prune.h"
 
+#include "profile/copy.h"
 #include "profile/memory.h"
 #include "profile/peak.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* Each array is indexed by an id of `from`, and holds its id in `to` plus one, or 0 while it has not been copied. */
-struct copy {
-    const struct profile *from;
-    struct profile *to;
-    uint32_t *strings, *frames, *stacks, *origins;
-};
 
 size_t prune_measure(const struct profile *profile)
 {
@@ -19,75 +13,16 @@ size_t prune_measure(const struct profile *profile)
            profile->origin_keys.count * sizeof *profile->origins;
 }
 
-static uint32_t copy_string(struct copy *copy, uint32_t id)
-{
-    if (!copy->strings[id]) {
-        const char *string = profile_string(copy->from, id);
-        copy->strings[id] = 1 + profile_add_string(copy->to, string, strlen(string));
-    }
-    return copy->strings[id] - 1;
-}
-
-static uint32_t copy_frame(struct copy *copy, uint32_t id)
-{
-    if (!copy->frames[id]) {
-        struct profile_frame frame = *profile_frame(copy->from, id);
-        frame.class_name = copy_string(copy, frame.class_name);
-        frame.method = copy_string(copy, frame.method);
-        frame.signature = copy_string(copy, frame.signature);
-        frame.file = copy_string(copy, frame.file);
-        copy->frames[id] = 1 + profile_add_frame(copy->to, frame);
-    }
-    return copy->frames[id] - 1;
-}
-
-static uint32_t copy_stack(struct copy *copy, uint32_t id)
-{
-    if (!copy->stacks[id]) {
-        struct profile_stack stack = profile_stack(copy->from, id);
-        uint32_t *frames = memory_new(stack.depth, sizeof *frames);
-        for (uint32_t i = 0; i < stack.depth; i++)
-            frames[i] = copy_frame(copy, stack.frames[i]);
-        stack.frames = frames;
-        copy->stacks[id] = 1 + profile_add_stack(copy->to, stack);
-        free(frames);
-    }
-    return copy->stacks[id] - 1;
-}
-
-static uint32_t add_total(struct profile *profile, uint32_t stack, uint32_t class_name, const struct estimate *total)
-{
-    uint32_t id = profile_add_origin(profile, stack, class_name);
-    estimate_merge(&profile->origins[id].allocated, total);
-    return id;
-}
-
-static uint32_t copy_origin(struct copy *copy, uint32_t id)
-{
-    if (!copy->origins[id]) {
-        const struct profile_origin *origin = &copy->from->origins[id];
-        uint32_t stack = copy_stack(copy, origin->stack);
-        copy->origins[id] = 1 + add_total(copy->to, stack, copy_string(copy, origin->class_name), &origin->allocated);
-    }
-    return copy->origins[id] - 1;
-}
-
-static void renumber_sample(struct copy *copy, struct profile_sample *sample)
-{
-    sample->origin = copy_origin(copy, sample->origin);
-    sample->thread = copy_string(copy, sample->thread);
-}
-
 static void renumber_samples(struct copy *copy, struct profile_samples *samples)
 {
     for (size_t i = 0; i < samples->count; i++)
-        renumber_sample(copy, &samples->items[i]);
+        copy_renumber(copy, &samples->items[i]);
 }
 
 static void renumber_deaths(struct copy *copy, struct profile_deaths *deaths)
 {
     for (size_t i = 0; i < deaths->count; i++)
-        renumber_sample(copy, &deaths->items[i].sample);
+        copy_renumber(copy, &deaths->items[i].sample);
 }
 
 static void renumber_peak_samples(struct copy *copy, struct peak *peak)
@@ -127,7 +62,7 @@ static uint64_t fold(struct copy *copy, uint32_t id)
     uint32_t kept_class = copy->strings[origin->class_name];
     uint32_t class_name =
         kept_class ? kept_class - 1 : profile_add_string(copy->to, PRUNE_OTHER_CLASS, strlen(PRUNE_OTHER_CLASS));
-    copy->origins[id] = 1 + add_total(copy->to, PROFILE_EMPTY_STACK, class_name, &origin->allocated);
+    copy_origin_as(copy, id, PROFILE_EMPTY_STACK, class_name);
     return origin->stack == PROFILE_EMPTY_STACK ? 0 : origin->allocated.samples;
 }
 
@@ -177,14 +112,7 @@ void prune_if_due(struct store *store, struct idmaps *maps)
     if (prune_measure(profile) <= store->pruned_bytes + store->limits.growth)
         return;
     store_settle(store);
-    struct copy copy = {
-        .from = profile,
-        .to = profile_new(),
-        .strings = memory_new(profile->strings.count, sizeof(uint32_t)),
-        .frames = memory_new(profile->frames.count, sizeof(uint32_t)),
-        .stacks = memory_new(profile->stacks.count, sizeof(uint32_t)),
-        .origins = memory_new(profile->origin_keys.count, sizeof(uint32_t)),
-    };
+    struct copy copy = copy_open(profile, profile_new());
     renumber_samples(&copy, &profile->samples);
     renumber_samples(&copy, &store->replayed);
     renumber_deaths(&copy, &profile->recent);
@@ -194,8 +122,7 @@ void prune_if_due(struct store *store, struct idmaps *maps)
     renumber_map(&copy, &maps->strings, copy_string);
     renumber_map(&copy, &maps->frames, copy_frame);
     renumber_map(&copy, &maps->stacks, copy_stack);
-    int64_t *failed = &profile->facts.out_of_memory_origin;
-    *failed = *failed > 0 && *failed <= profile->origin_keys.count ? 1 + copy_origin(&copy, (uint32_t)*failed - 1) : 0;
+    profile->facts.out_of_memory_origin = copy_failed_origin(&copy);
     int64_t folded = (int64_t)copy_totals(&copy, store->limits.growth / 2);
     for (int kind = 0; kind < PEAK_KINDS; kind++)
         renumber_peak_totals(&copy, profile->peaks[kind]);
@@ -207,8 +134,5 @@ void prune_if_due(struct store *store, struct idmaps *maps)
     recorder_clear(&store->recorder);
     store->pruned_bytes = prune_measure(profile);
     profile_free(copy.to);
-    free(copy.strings);
-    free(copy.frames);
-    free(copy.stacks);
-    free(copy.origins);
+    copy_close(&copy);
 }

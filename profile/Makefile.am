@@ -1,5 +1,6 @@
 noinst_LTLIBRARIES = libprofile.la
 libprofile_la_SOURCES = \
+	copy.c copy.h \
 	coverage.c coverage.h \
 	diff.c diff.h \
 	diff_places.c diff_places.h \
