@@ -15,6 +15,8 @@ libprofile_la_SOURCES = \
 	interval.c interval.h \
 	leaks.c leaks.h \
 	memory.c memory.h \
+	merge.c merge.h \
+	merge_facts.c merge_facts.h \
 	outfile.c outfile.h \
 	outside.c outside.h \
 	peak.c peak.h \

@@ -90,3 +90,8 @@ bool facts_have_live(const struct facts *facts)
 {
     return facts->collections > 0 || facts->peak_unexamined_bytes > 0;
 }
+
+int64_t facts_aged_at(const struct facts *facts)
+{
+    return facts->peak ? facts->time_ms : facts->collection_ms;
+}

@@ -93,4 +93,7 @@ void facts_set_number(struct facts *facts, const struct fact *fact, int64_t valu
 /* Whether any sample can count as live: a collection has run, or this is a peak of young bytes. */
 bool facts_have_live(const struct facts *facts);
 
+/* The moment at which the ages of live samples are taken. */
+int64_t facts_aged_at(const struct facts *facts);
+
 #endif

@@ -26,11 +26,13 @@ heapsamplectl_SOURCES = \
 	main.c \
 	message.c message.h \
 	options.c options.h \
+	parts.c parts.h \
 	private_daemon.c private_daemon.h \
 	process.c process.h \
 	report_data.c report_data.h \
 	report_history.c report_history.h \
 	report_page.c report_page.h \
+	report_parts.c report_parts.h \
 	report_stacks.c report_stacks.h \
 	save.c save.h \
 	target.c target.h \
@@ -61,6 +63,7 @@ report_parts = \
 	report/units.js \
 	report/rows.js \
 	report/summary.js \
+	report/parts.js \
 	report/chart.js \
 	report/tree.js \
 	report/canvas.js \

@@ -1,15 +1,12 @@
 #include "tools/command.h"
 #include "tools/report_data.h"
 #include "tools/report_page.h"
+#include "tools/report_parts.h"
 #include "tools/save.h"
 #include "tools/target.h"
 #include "tools/view.h"
 
 #include <stdlib.h>
-
-enum {
-    TARGETS_MAX = 2
-};
 
 struct page {
     json_t *data;
@@ -35,18 +32,51 @@ static void print_result(json_t *data, const struct saved *saved, const struct o
     json_t *reply = json_pack("{s:O, s:O, s:O, s:o}", "jvm", json_object_get(newest, "jvm"), "totals",
                               json_object_get(newest, "totals"), "sentence", json_object_get(verdict, "sentence"),
                               "file", view_path(saved->path));
+    if (json_object_get(newest, "parts"))
+        json_object_set(reply, "parts", json_object_get(newest, "parts"));
     view_dump(reply, out);
     json_decref(reply);
 }
 
-/* `before` is NULL unless two are compared. */
-static int save_report(const struct profile *before, const struct profile *profile, const struct options *options,
-                       struct destination destination)
+static bool compares(const struct options *options)
 {
-    struct page page = {before ? report_data_compared(before, profile, options) : report_data(profile, options),
-                        save_is_gzip(destination)};
+    return options->target_count == 2 && !options->text[OPTION_MERGE];
+}
+
+static bool merges(const struct options *options)
+{
+    return options->target_count > 1 && !compares(options);
+}
+
+static int gather(const struct options *options, json_t **data, int64_t *pid)
+{
+    struct profile *before = NULL, *profile = NULL;
+    json_t *parts = NULL;
+    int status = merges(options)     ? target_merged(options, report_parts_judge, &profile, &parts)
+                 : compares(options) ? target_pair(options, &before, &profile)
+                                     : target_profile(options, &profile);
+    if (status == EXIT_DONE) {
+        *data = parts    ? report_data_merged(profile, parts, options)
+                : before ? report_data_compared(before, profile, options)
+                         : report_data(profile, options);
+        *pid = profile->facts.pid;
+    }
+    profile_free(before);
+    profile_free(profile);
+    json_decref(parts);
+    return status;
+}
+
+static int save_report(const struct options *options, struct destination destination)
+{
+    struct page page = {.gzip = save_is_gzip(destination)};
     struct saved saved = {0};
-    int status = save_file(write_page, &page, profile->facts.pid, destination, &saved);
+    int64_t pid = 0;
+    int status = gather(options, &page.data, &pid);
+    if (status == EXIT_DONE)
+        status = save_file(write_page, &page, pid, destination, &saved);
+    if (status == EXIT_DONE && compares(options))
+        message("two targets are compared, the first as OLD; --merge sums two JVMs instead");
     if (status == EXIT_DONE)
         print_result(page.data, &saved, options, save_is_stdout(destination) ? stderr : stdout);
     free(saved.path);
@@ -56,25 +86,16 @@ static int save_report(const struct profile *before, const struct profile *profi
 
 static int report(const struct options *options)
 {
-    struct destination destination = {
-        .output = options->text[OPTION_OUTPUT], .ending = ".html", .force = options->text[OPTION_FORCE]};
-    bool compares = options->target_count == TARGETS_MAX;
-    if (options->target_count > TARGETS_MAX)
-        return message_usage("report takes one target, or two to compare; '%s' is a third",
-                             options->targets[TARGETS_MAX]);
-    if (compares && options->text[OPTION_SINCE])
+    struct destination destination = {.output = options->text[OPTION_OUTPUT],
+                                      .ending = ".html",
+                                      .stem = merges(options) ? "merged" : NULL,
+                                      .force = options->text[OPTION_FORCE]};
+    if (compares(options) && options->text[OPTION_SINCE])
         return message_usage("--since narrows one target's history, and a comparison shows none; leave it out");
     if (save_is_stdout(destination) && options->text[OPTION_JSON])
         return message_usage("--json and -o - both need standard output; give -o FILE");
-    struct profile *before = NULL, *profile = NULL;
     int status = save_check(destination);
-    if (status == EXIT_DONE)
-        status = compares ? target_pair(options, &before, &profile) : target_profile(options, &profile);
-    if (status == EXIT_DONE)
-        status = save_report(before, profile, options, destination);
-    profile_free(before);
-    profile_free(profile);
-    return status;
+    return status == EXIT_DONE ? save_report(options, destination) : status;
 }
 
 const struct command cmd_report = {
@@ -82,9 +103,11 @@ const struct command cmd_report = {
     .summary = "write the verdict, charts and tables as one HTML page",
     .details = "Writes one HTML page that needs no network: the verdict, the heap over time,\n"
                "flame graphs, the sites and the garbage. Given two targets, OLD and NEW, it\n"
-               "draws their difference. Its name is java_pid<pid>.html, numbered when taken,\n"
-               "unless -o gives one. '-o -' writes to standard output.",
-    .syntax = {OPERANDS_TARGETS, TAKES(OUTPUT) | TAKES(FORCE) | TAKES(GC) | TAKES(SINCE) | TAKES(APP) | TAKES_CLIENT},
-    .operands = "[TARGET | OLD NEW] [options]",
+               "draws their difference. Three or more, or two with --merge, are summed, and\n"
+               "each JVM is judged by itself. The page is java_pid<pid>.html or merged.html,\n"
+               "numbered when taken, unless -o names it. '-o -' writes to standard output.",
+    .syntax = {OPERANDS_TARGETS,
+               TAKES(OUTPUT) | TAKES(FORCE) | TAKES(MERGE) | TAKES(GC) | TAKES(SINCE) | TAKES(APP) | TAKES_CLIENT},
+    .operands = "[TARGET... | OLD NEW] [options]",
     .run = report,
 };

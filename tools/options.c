@@ -57,6 +57,7 @@ static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_FORCE] = {"force", .help = "replace the file if it exists"},
     [OPTION_FORMAT] = {"format", 0, "hprof", "the file's format", parse_choice},
     [OPTION_AGENT] = {"agent", 0, "KEY=VALUE,...", "the agent's options, such as interval=64k"},
+    [OPTION_MERGE] = {"merge", .help = "sum two targets, in place of comparing them"},
     [OPTION_GC] = {"gc", .help = "force a collection first, which pauses the JVM"},
     [OPTION_PEAK] = {"peak", .help = "as it was at the heap's highest point"},
     [OPTION_SINCE] = {"since", 0, "TIME", "judge only the last so long, such as 10m", parse_time, INT64_MAX,

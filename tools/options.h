@@ -12,6 +12,7 @@ enum option_id {
     OPTION_FORCE,
     OPTION_FORMAT,
     OPTION_AGENT,
+    OPTION_MERGE,
     OPTION_GC,
     OPTION_PEAK,
     OPTION_SINCE,

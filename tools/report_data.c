@@ -6,7 +6,9 @@
 #include "profile/summary.h"
 #include "tools/changes.h"
 #include "tools/leaks_view.h"
+#include "tools/parts.h"
 #include "tools/report_history.h"
+#include "tools/report_parts.h"
 #include "tools/report_stacks.h"
 #include "tools/verdict.h"
 #include "tools/view.h"
@@ -82,6 +84,16 @@ static json_t *rows_json(struct report_stacks *stacks, const struct profile *pro
     return array;
 }
 
+/* Takes `judged`. */
+static json_t *tables_json(struct report_stacks *stacks, const struct profile *profile, json_t *judged,
+                           const struct options *options)
+{
+    return json_pack("{s:o, s:o, s:{s:o, s:o}}", "leaks", judged, "sites",
+                     rows_json(stacks, profile, options, GROUP_LIVE), "garbage", "frequent",
+                     rows_json(stacks, profile, options, GROUP_FREQUENT), "recent",
+                     rows_json(stacks, profile, options, GROUP_RECENT));
+}
+
 static json_t *findings_json(struct report_stacks *stacks, const struct profile *profile, const struct leaks *leaks,
                              const struct options *options)
 {
@@ -92,11 +104,19 @@ static json_t *findings_json(struct report_stacks *stacks, const struct profile 
         json_object_set_new(row, "path", json_integer(report_stacks_path(stacks, profile, leaks->rows[i].sums.origin)));
         json_array_append_new(judged, row);
     }
-    return json_pack("{s:o, s:o, s:o, s:{s:o, s:o}}", "leaks", judged, "history",
-                     report_history(profile, leaks, options->text[OPTION_SINCE] ? leaks->from_ms : 0), "sites",
-                     rows_json(stacks, profile, options, GROUP_LIVE), "garbage", "frequent",
-                     rows_json(stacks, profile, options, GROUP_FREQUENT), "recent",
-                     rows_json(stacks, profile, options, GROUP_RECENT));
+    json_t *findings = tables_json(stacks, profile, judged, options);
+    json_object_set_new(findings, "history",
+                        report_history(profile, leaks, options->text[OPTION_SINCE] ? leaks->from_ms : 0));
+    return findings;
+}
+
+/* Takes all but the view, whose notes it adds to those that are there. */
+static json_t *page_json(const struct view *view, struct notes *notes, json_t *verdict, struct report_stacks *stacks,
+                         json_t *findings)
+{
+    view_print_notes(view, notes->out);
+    return json_pack("{s:[O], s:o, s:o, s:o, s:o}", "subjects", view->summary, "notes", close_notes(notes), "verdict",
+                     verdict, "stacks", report_stacks_close(stacks), "findings", findings);
 }
 
 json_t *report_data(const struct profile *profile, const struct options *options)
@@ -109,12 +129,28 @@ json_t *report_data(const struct profile *profile, const struct options *options
     struct notes notes = {0};
     open_notes(&notes);
     leaks_view_print_notes(profile, &leaks, notes.out);
-    view_print_notes(&view, notes.out);
-    json_t *data = json_pack("{s:[O], s:o, s:o, s:o, s:o}", "subjects", view.summary, "notes", close_notes(&notes),
-                             "verdict", verdict_json(profile, &leaks, options->text[OPTION_APP]), "stacks",
-                             report_stacks_close(&stacks), "findings", findings);
+    json_t *data =
+        page_json(&view, &notes, verdict_json(profile, &leaks, options->text[OPTION_APP]), &stacks, findings);
     view_close(&view);
     leaks_free(&leaks);
+    return data;
+}
+
+json_t *report_data_merged(const struct profile *sum, json_t *parts, const struct options *options)
+{
+    json_t *growing = report_parts_growing(parts), *verdict = report_parts_verdict(parts, growing);
+    for (size_t i = 0; i < json_array_size(parts); i++)
+        json_object_del(json_object_get(json_array_get(parts, i), "verdict"), "growing");
+    struct view view = view_open(sum, options, GROUP_LIVE, SIZE_MAX);
+    parts_annotate(view.summary, parts);
+    struct report_stacks stacks = report_stacks_open(sum);
+    struct notes notes = {0};
+    open_notes(&notes);
+    if (sum->facts.attached && json_array_size(growing) > 0)
+        VIEW_NOTE(notes.out,
+                  "after a late attach, a cache looks like growth until it has replaced all its entries once.");
+    json_t *data = page_json(&view, &notes, verdict, &stacks, tables_json(&stacks, sum, growing, options));
+    view_close(&view);
     return data;
 }
 

@@ -58,7 +58,9 @@ static char *path_for(struct destination destination, int64_t pid, unsigned atte
         snprintf(number, sizeof number, ".%u", attempt - 1);
     if (is_folder(destination.output)) {
         const char *slash = *output && output[strlen(output) - 1] != '/' ? "/" : "";
-        return memory_format("%s%sjava_pid%" PRId64 "%s%s", output, slash, pid, number,
+        char of_pid[32];
+        snprintf(of_pid, sizeof of_pid, "java_pid%" PRId64, pid);
+        return memory_format("%s%s%s%s%s", output, slash, destination.stem ? destination.stem : of_pid, number,
                              destination.ending ? destination.ending : ".hprof");
     }
     const char *name = strrchr(output, '/') ? strrchr(output, '/') + 1 : output;

@@ -1,13 +1,16 @@
 #include "tools/target.h"
 
+#include "profile/merge.h"
 #include "profile/peak.h"
 #include "profile/snapshot.h"
 #include "profile/summary.h"
 #include "tools/message.h"
+#include "tools/view.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -128,4 +131,45 @@ int target_pair(const struct options *options, struct profile **before, struct p
     old.text[OPTION_GC] = NULL;
     int status = target_profile(&old, before);
     return status == EXIT_DONE ? target_profile(&new, after) : status;
+}
+
+static int add_part(struct merge *merge, const struct options *options, const struct profile *profile, size_t index)
+{
+    size_t twin = 0;
+    if (merge_add(merge, profile, &twin))
+        return EXIT_DONE;
+    return message_failed("%s and %s are the same JVM (pid %" PRId64 "), and a sum would count it twice; leave one "
+                          "out, or see what changed between them with 'heapsamplectl diff'",
+                          options->targets[twin], options->targets[index], profile->facts.pid);
+}
+
+int target_merged(const struct options *options, target_visitor *visit, struct profile **sum, json_t **parts)
+{
+    bool any_jvm = false;
+    for (size_t i = 0; i < options->target_count; i++)
+        any_jvm |= !target_is_file(options->targets[i]);
+    struct merge *merge = merge_new();
+    *parts = json_array();
+    int status = EXIT_DONE;
+    for (size_t i = 0; i < options->target_count && status == EXIT_DONE; i++) {
+        struct options one = options_for_target(options, i);
+        if (any_jvm && target_is_file(one.target))
+            one.text[OPTION_GC] = NULL;
+        struct profile *profile = NULL;
+        status = target_profile(&one, &profile);
+        if (status == EXIT_FAILED && !target_is_file(one.target))
+            message("nothing was merged, because '%s' is no snapshot file and could not be read as a JVM", one.target);
+        if (status == EXIT_DONE)
+            status = add_part(merge, options, profile, i);
+        if (status == EXIT_DONE) {
+            json_t *part = summary_json(profile);
+            json_object_set_new(part, "target", view_path(one.target));
+            if (visit)
+                visit(profile, options, part);
+            json_array_append_new(*parts, part);
+        }
+        profile_free(profile);
+    }
+    *sum = merge_finish(merge);
+    return status;
 }

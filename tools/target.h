@@ -14,6 +14,15 @@ int target_profile(const struct options *options, struct profile **profile);
 /* The first two targets. --gc collects in the second. The caller owns both profiles, also after a failure. */
 int target_pair(const struct options *options, struct profile **before, struct profile **after);
 
+/* Sees each JVM before it is merged and freed, and may add to its entry in `parts`. */
+typedef void target_visitor(const struct profile *profile, const struct options *options, json_t *part);
+
+/*
+ * The sum of all targets, which are read one at a time. --gc collects in those that are not files. `visit` may be NULL.
+ * The caller owns `*sum` and `*parts` (see parts.h), also after a failure.
+ */
+int target_merged(const struct options *options, target_visitor *visit, struct profile **sum, json_t **parts);
+
 /* The caller owns `*summary`, which is as summary_json makes it. */
 int target_summary(const struct options *options, json_t **summary);
 

@@ -3,6 +3,7 @@
 #include "profile/summary.h"
 #include "tools/ending.h"
 #include "tools/layout.h"
+#include "tools/parts.h"
 #include "tools/top_rows.h"
 #include "tools/top_threads.h"
 
@@ -31,6 +32,18 @@ static void print_totals(const struct facts *facts, const struct summary *sums, 
                      units_size((double)facts->heap_after_collection_bytes).text);
 }
 
+/* The JVMs have no time in common, so this gives none. */
+static void print_merged_totals(const struct facts *facts, const struct summary *sums, FILE *out)
+{
+    layout_paragraph(out, 2, "Live %s, young %s; allocated %s",
+                     facts_have_live(facts) ? view_estimate(&sums->live, &sums->basis).text : "nothing yet",
+                     view_estimate(&sums->young, &sums->basis).text,
+                     view_estimate(&sums->allocated, &sums->allocated).text);
+    if (facts->collections > 0 && facts->peak_unexamined_bytes == 0)
+        layout_paragraph(out, 2, "Live is as of each JVM's last collection; those left %s in use.",
+                         units_size((double)facts->heap_after_collection_bytes).text);
+}
+
 static void print_text(const struct view *view, const struct options *options, FILE *out)
 {
     const struct facts *facts = &view->profile->facts;
@@ -38,7 +51,10 @@ static void print_text(const struct view *view, const struct options *options, F
     struct table_column columns[TABLE_COLUMNS_MAX];
     top_rows_columns(view, columns);
     view_print_heading(view->summary, out);
-    print_totals(facts, &sums, out);
+    if (json_object_get(view->summary, "parts"))
+        print_merged_totals(facts, &sums, out);
+    else
+        print_totals(facts, &sums, out);
     if (view->grouping.interval)
         layout_paragraph(out, 2, "Allocating %s over the last %s", top_rows_rate(view, &view->whole).text,
                          units_duration((double)view->grouping.interval->ms).text);
@@ -79,7 +95,8 @@ void top_print(const struct profile *profile, const struct options *options, str
     enum group_order order = (enum group_order)options->number[OPTION_SORT];
     if (!facts_have_live(&profile->facts))
         order = GROUP_ALLOCATED;
-    if (order == GROUP_LIVE && !options->text[OPTION_JSON] && ending_was_sudden(&profile->facts))
+    bool sudden = extras.parts ? parts_ended_suddenly(extras.parts) : ending_was_sudden(&profile->facts);
+    if (order == GROUP_LIVE && !options->text[OPTION_JSON] && sudden)
         order = GROUP_HELD;
     if (order == GROUP_ALLOCATED && extras.interval)
         order = GROUP_LATELY;
@@ -87,6 +104,8 @@ void top_print(const struct profile *profile, const struct options *options, str
     grouping.interval = extras.interval;
     struct view view = view_open_grouped(profile, options, grouping,
                                          grouping.by == GROUP_BY_THREAD ? USUAL_THREAD_ROWS : extras.usual_rows);
+    if (extras.parts)
+        parts_annotate(view.summary, extras.parts);
     if (options->text[OPTION_JSON])
         print_json(&view, extras.file, out);
     else

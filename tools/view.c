@@ -5,6 +5,7 @@
 #include "profile/summary.h"
 #include "profile/text.h"
 #include "tools/client.h"
+#include "tools/parts.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -247,6 +248,10 @@ void view_print_filter(const struct view *view, FILE *out)
 
 void view_print_heading(const json_t *summary, FILE *out)
 {
+    if (json_object_get(summary, "parts")) {
+        parts_print_heading(summary, out);
+        return;
+    }
     const json_t *jvm = json_object_get(summary, "jvm"), *totals = json_object_get(summary, "totals");
     char *rest = memory_format("(pid %" PRId64 ", Java %s, %s): heap %s used of %s", client_number(jvm, "pid"),
                                client_text(jvm, "java_version"), client_text(jvm, "state"),

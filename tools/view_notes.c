@@ -3,6 +3,7 @@
 #include "tools/client.h"
 #include "tools/ending.h"
 #include "tools/heap_gap.h"
+#include "tools/parts.h"
 #include "tools/view.h"
 
 #include <inttypes.h>
@@ -39,15 +40,8 @@ static void print_peak_note(const json_t *totals, struct words time, FILE *out)
                   units_size((double)client_number(totals, "peak_unexamined_bytes")).text);
 }
 
-void view_print_caveats(const json_t *summary, FILE *out)
+static void print_state_notes(const json_t *summary, FILE *out)
 {
-    static const struct {
-        const char *key, *meaning;
-    } losses[] = {
-        {"dropped_samples", "dropped before the daemon got them, so the allocated bytes are too low"},
-        {"evicted_samples", "evicted at the agent's cap; the others weigh more for it, and the errors are wider"},
-        {"stackless_samples", "counted under \"(no stack)\", for want of room for their stacks"},
-    };
     const json_t *jvm = json_object_get(summary, "jvm"), *totals = json_object_get(summary, "totals");
     double silent_ms = (double)time(NULL) * 1000 - (double)client_number(jvm, "time_ms");
     struct words reported = units_time(client_number(jvm, "time_ms"));
@@ -67,17 +61,34 @@ void view_print_caveats(const json_t *summary, FILE *out)
         VIEW_NOTE(out, "sampling is stopped, so new allocations are missing%s.",
                   strcmp(client_text(jvm, "state"), FACT_RUNNING) == 0 ? "; 'heapsamplectl start' resumes it" : "");
     ending_print_notes(summary, out);
+}
+
+void view_print_caveats(const json_t *summary, FILE *out)
+{
+    static const struct {
+        const char *key, *meaning;
+    } losses[] = {
+        {"dropped_samples", "dropped before the daemon got them, so the allocated bytes are too low"},
+        {"evicted_samples", "evicted at the agent's cap; the others weigh more for it, and the errors are wider"},
+        {"stackless_samples", "counted under \"(no stack)\", for want of room for their stacks"},
+    };
+    const json_t *jvm = json_object_get(summary, "jvm"), *totals = json_object_get(summary, "totals");
+    bool merged = json_object_get(summary, "parts");
+    if (merged)
+        parts_print_notes(summary, out);
+    else
+        print_state_notes(summary, out);
     double bias = json_number_value(json_object_get(json_object_get(summary, "agent"), "sampler_bias"));
     if (bias > 0)
         VIEW_NOTE(out, "the sampler of JDK 11 is biased: a site may be off by up to %.0f%% beyond its stated error.",
                   100 * bias);
-    if (json_is_true(json_object_get(jvm, "attached")))
+    if (!merged && json_is_true(json_object_get(jvm, "attached")))
         print_attached_note(totals, out);
     for (size_t i = 0; i < sizeof losses / sizeof losses[0]; i++) {
         if (client_number(totals, losses[i].key) > 0)
             VIEW_NOTE(out, "%" PRId64 " samples were %s.", client_number(totals, losses[i].key), losses[i].meaning);
     }
-    if (client_number(totals, "gap_samples") > 0)
+    if (!merged && client_number(totals, "gap_samples") > 0)
         VIEW_NOTE(out,
                   "the totals have a gap from %s to %s, when the daemon was down or not connected; %" PRId64
                   " of the dropped samples fell in it. The live bytes are whole.",
@@ -108,7 +119,9 @@ void view_print_notes(const struct view *view, FILE *out)
     bool cut = false;
     for (size_t i = 0; i < view->shown; i++)
         cut |= profile_stack(view->profile, view->profile->origins[view->rows.items[i].origin].stack).truncated;
-    if (cut)
+    if (cut && view->profile->facts.depth == 0)
+        VIEW_NOTE(out, "some stacks were cut; the agent's option depth keeps more.");
+    else if (cut)
         VIEW_NOTE(out, "some stacks were cut at %" PRId64 " frames; the agent's option depth keeps more.",
                   view->profile->facts.depth);
     if (view->grouping.app && !has_frame_under(view->profile, view->grouping.app))

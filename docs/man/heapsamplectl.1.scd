@@ -41,7 +41,8 @@ _COMMAND_ *--help* lists a command's options. Each takes *--json*.
 	Show who owns the heap or, with *--sort alloc*, who allocates. It pauses
 	the JVM only with *--gc*, which forces a collection. *--by method* and
 	*--by thread* regroup the rows, *--filter* _TEXT_ keeps matching stacks, and
-	*--watch* refreshes with allocation rates.
+	*--watch* refreshes with allocation rates. Several targets, each of another
+	JVM, are summed.
 
 *garbage*
 	Show what dies most, or what died last.
@@ -52,6 +53,8 @@ _COMMAND_ *--help* lists a command's options. Each takes *--json*.
 *report*
 	Write the verdict, the heap over time, flame graphs and tables as one HTML
 	page that needs no network. Given two targets, it draws their difference.
+	Three or more, or two with *--merge*, are summed, and each JVM is judged by
+	itself.
 
 *snapshot*
 	Write an HPROF file for VisualVM or jhat. With *--peak*, this and *top* go

@@ -39,7 +39,7 @@ def on_terminal(product, columns, *arguments):
 
 @pytest.mark.parametrize("arguments, named", [
     ("tpo", "tpo"), ("top --bogus", "--bogus"), ("top --by colour", "site|stack|class"), ("top -n", "-n"),
-    ("top -n -1", "-1"), ("top one two", "two"), ("list one", "one"), ("start --interval 9g", "9g"),
+    ("top -n -1", "-1"), ("status one two", "two"), ("list one", "one"), ("start --interval 9g", "9g"),
     ("garbage --recent --frequent", "not both"), ("top --gc x.hprof", "--gc"), ("stop x.hprof", "running JVM"),
     ("run", "command"), ("run -o - true", "standard output"), ("snapshot -o - --json", "standard output"),
 ])

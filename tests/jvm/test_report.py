@@ -1,5 +1,6 @@
 """heapsamplectl report: the file, and the page in headless Chromium."""
 import gzip
+import math
 import re
 import resource
 import shutil
@@ -26,7 +27,10 @@ ESTIMATE = re.compile(r"([+-]?[\d.]+) ± ([\d.]+) (\w+)")
 
 @pytest.fixture(scope="module")
 def snapshots(prefix, default_jdk, workloads, tmp_path_factory):
-    """A folder with three snapshots of one JVM: before any collection, before a leak, and once that is growing."""
+    """A folder with three snapshots of one JVM: before any collection, before a leak, and once that is growing.
+
+    It also has one of another JVM, which leaks alike in a smaller heap.
+    """
     folder = tmp_path_factory.mktemp("snapshots")
     with ExitStack() as stack:
         sockets = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="hs-", dir="/tmp")))
@@ -35,14 +39,20 @@ def snapshots(prefix, default_jdk, workloads, tmp_path_factory):
         daemon = harness.Daemon(product)
         stack.callback(daemon.stop)
         daemon.wait_until_ready()
-        jvm = harness.Jvm([default_jdk.tool("java"), product.agent_flag("interval=32k,rate=0"), "-XX:+UseSerialGC",
-                           "-Xms640m", "-Xmx640m", "-cp", workloads, "Sites"], folder, folder / "stderr")
-        stack.callback(jvm.finish)
-        assert jvm.read_line() == "ready"
-        jvm.ask("keep", 8)
-        harness.wait_for(lambda: product.json("list")["jvms"] and rows_at(product.json("top"), "Sites.keep"), "samples")
-        product.snapshot(name="young.hprof")
-        product.snapshot("--gc", name="old.hprof")
+        jvms = {}
+        for name, heap in (("new", "640m"), ("small", "400m")):
+            jvms[name] = harness.Jvm([default_jdk.tool("java"), product.agent_flag("interval=32k,rate=0"),
+                                      "-XX:+UseSerialGC", f"-Xms{heap}", f"-Xmx{heap}", "-cp", workloads, "Sites"],
+                                     folder, folder / f"{name}.stderr")
+            stack.callback(jvms[name].finish)
+            assert jvms[name].read_line() == "ready"
+            jvms[name].ask("keep", 8)
+        first = jvms["new"].pid
+        harness.wait_for(lambda: len(product.json("list")["jvms"]) == len(jvms), "the agents")
+        harness.wait_for(lambda: rows_at(product.json("top", first), "Sites.keep"), "samples")
+        product.snapshot(first, name="young.hprof")
+        product.snapshot(first, "--gc", name="old.hprof")
+        product.ctl("top", jvms["small"].pid, "--gc")
         start, kept = time.monotonic(), 0
 
         def leaks():
@@ -51,10 +61,14 @@ def snapshots(prefix, default_jdk, workloads, tmp_path_factory):
             if due == 0:
                 return False
             kept += due
-            jvm.ask("keep", due)
-            jvm.ask("churn", 4 * due)
-            (folder / "new.hprof").unlink(missing_ok=True)
-            return product.json("leaks", product.snapshot("--gc", name="new.hprof"))["rows"][0]["verdict"] == "growing"
+            for name, jvm in list(jvms.items()):
+                jvm.ask("keep", due)
+                jvm.ask("churn", 4 * due)
+                (folder / f"{name}.hprof").unlink(missing_ok=True)
+                file = product.snapshot(jvm.pid, "--gc", name=f"{name}.hprof")
+                if product.json("leaks", file)["rows"][0]["verdict"] == "growing":
+                    del jvms[name]
+            return not jvms
         harness.wait_for(leaks, "the verdict")
     return folder
 
@@ -87,7 +101,7 @@ def open_report(product, chromium):
 def assert_shows(text, row, key):
     """The last estimate in the text is the row's, to its last digit."""
     value, error, unit = ESTIMATE.findall(text)[-1]
-    scale, digit = {"KiB": KIB, "MiB": MIB}[unit], 10 ** -len(value.partition(".")[2])
+    scale, digit = {"KiB": KIB, "MiB": MIB, "GiB": 1024 * MIB}[unit], 10 ** -len(value.partition(".")[2])
     assert float(value) == pytest.approx(row[key] / scale, abs=0.51 * digit)
     assert float(error) == pytest.approx(row[f"{key}_error"] / scale, abs=0.51 * digit)
 
@@ -119,7 +133,7 @@ def test_files_are_numbered_and_never_replaced_unasked(product, leaky):
 
 
 @pytest.mark.parametrize("arguments, named", [
-    ("a b c", "'c'"), ("a b --since 1m", "--since"), ("-o - --json", "standard output"),
+    ("a b --since 1m", "--since"), ("-o - --json", "standard output"),
     ("a.hprof --gc", "--gc"),
 ])
 def test_wrong_usage_names_the_mistake(product, arguments, named):
@@ -228,6 +242,40 @@ def test_two_targets_are_drawn_as_a_difference(product, open_report, snapshots, 
         assert ESTIMATE.findall(page.hover(0)[1])[-1] == ESTIMATE.findall(page.text("#sentence"))[0]
     page = open_report(leaky, leaky)
     assert {row["Verdict"] for row in page.rows("sites")} == {"within the error"} and page.has_colour("--frame-jdk", 1)
+
+
+def test_a_merged_page_judges_each_jvm_by_itself(product, profiled_jvm, open_report, snapshots, leaky):
+    small, calm = snapshots / "small.hprof", profiled_jvm("Sites")
+    alone = {file: product.json("leaks", file) for file in (leaky, small)}
+    targets = (product.snapshot(calm.pid), leaky, small)
+    page, top = open_report(*targets), product.json("top", *targets)
+    soonest = min(alone, key=lambda file: alone[file]["full_in_ms"])
+    sentence = page.text("#sentence")
+    assert page.text("h1") == "3 JVMs of Sites" and not page.all("#history, .spark")
+    assert f"{KEEP} (byte[]) is growing in 2 of 3 JVMs" in sentence and f"The heap of {soonest} " in sentence
+    rates = [json_row(view, KEEP) for view in alone.values()]
+    assert_shows(sentence, {"rate": sum(row["bytes_per_hour"] for row in rates),
+                            "rate_error": math.hypot(*(row["bytes_per_hour_error"] for row in rates))}, "rate")
+    parts = page.rows("parts")
+    assert [part["Verdict"] == "growing" for part in parts] == [True, True, False]
+    assert parts[0]["JVM"].startswith(str(soonest)) and alone[soonest]["sentence"] in parts[0]["JVM"]
+    kept = row_at(page, "sites", KEEP)
+    assert kept["Verdict"] == "growing in 2 of 3"
+    assert_shows(kept["Live"], json_row(top, KEEP), "live_bytes")
+    assert_shows(page.hover(0)[1], top["totals"], "live_bytes")
+    page.find("#sites .opener").click()
+    assert "in the 2 JVMs where it grows" in page.text("#sites")
+    brief = open_report(*targets, "--since", "1s", width=360)
+    assert brief.text("#sentence") == "There is no verdict for 3 of 3 JVMs."
+    assert brief.driver.execute_script("return document.documentElement.scrollWidth") <= 360
+
+
+def test_two_targets_are_summed_only_when_asked(product, snapshots, leaky):
+    small = snapshots / "small.hprof"
+    assert "--merge" in product.ctl("report", leaky, small).stderr
+    merged = product.json("report", leaky, small, "--merge")
+    assert merged["file"] == "merged.html" and "in 2 of 2 JVMs" in merged["sentence"]
+    assert [part["verdict"]["answer"] for part in merged["parts"]] == ["growing", "growing"]
 
 
 def test_the_page_follows_the_theme_and_fits_a_phone(open_report, leaky):

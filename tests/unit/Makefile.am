@@ -17,6 +17,7 @@ check_PROGRAMS += test_store
 check_PROGRAMS += test_wire
 check_PROGRAMS += test_group
 check_PROGRAMS += test_diff
+check_PROGRAMS += test_merge
 check_PROGRAMS += test_peak
 check_PROGRAMS += test_flat
 check_PROGRAMS += test_outfile

@@ -2,6 +2,7 @@
 import {showChart} from './chart.js';
 import {byId, hideTooltip} from './dom.js';
 import {Flame} from './flame.js';
+import {showParts} from './parts.js';
 import {showChanges, showGarbage, showSites} from './sites.js';
 import {showSummary} from './summary.js';
 
@@ -27,7 +28,7 @@ function followTheme(changed) {
 function nameFrames({stacks, findings, changes}) {
   const tables = findings ? [findings.leaks, findings.sites, ...Object.values(findings.garbage)] : [changes || []];
   for (const row of tables.flat()) {
-    row.stack = stacks.paths[row.path].slice(0, -1).reverse().map(name => stacks.names[name]);
+    row.stack = row.stack || stacks.paths[row.path].slice(0, -1).reverse().map(name => stacks.names[name]);
   }
 }
 
@@ -36,15 +37,21 @@ function showPage(data) {
   nameFrames(data);
   /** @type {HTMLElement} */ (document.querySelector('main')).hidden = false;
   showSummary(data);
-  const flame = new Flame(data);
+  const flame = new Flame(data), {parts} = data.subjects[0];
   if (data.findings) {
-    showSites(data.findings, flame);
+    showSites(data.findings, flame, parts?.length);
     showGarbage(data.findings, flame);
+  } else {
+    byId('garbage').remove();
+    showChanges(data.changes || [], flame);
+  }
+  if (data.findings?.history) {
     showChart(data.findings.history);
   } else {
     byId('history').remove();
-    byId('garbage').remove();
-    showChanges(data.changes || [], flame);
+  }
+  if (parts) {
+    showParts(parts);
   }
   followTheme(() => flame.paint());
   addEventListener('scroll', hideTooltip);

@@ -50,17 +50,20 @@ function finder(flame, row) {
 /**
  * @param {Findings} findings
  * @param {Flame} flame
+ * @param {number} [jvms] how many are merged
  */
-export function showSites({sites, leaks}, flame) {
+export function showSites({sites, leaks}, flame, jvms) {
   // With --app, several verdicts may share a name. The gravest comes first, and stands for all.
   const judged = new Map([...leaks].reverse().map(leak => [keyOf(leak), leak]));
   const rows = sites.map(row => ({...row, leak: judged.get(keyOf(row))}));
   const rank = (/** @type {Row} */ row) => row.leak ? VERDICTS.indexOf(row.leak.verdict) : VERDICTS.length;
   const rises = (/** @type {Row} */ row) => rank(row) === 0 ||
     (rank(row) === 1 && row.leak.bytes_per_hour > row.leak.bytes_per_hour_error);
+  const verdict = (/** @type {Row} */ leak) =>
+    jvms ? element('span', leak.verdict, `${leak.verdict} in ${leak.jvms} of ${jvms}`) : badge(leak.verdict);
   const table = new Table(byId('sites'), [
     bytesColumn('Live', 'live'),
-    {title: 'Verdict', text: true, value: rank, cell: ({leak}) => leak ? badge(leak.verdict) : '–'},
+    {title: 'Verdict', text: true, value: rank, cell: ({leak}) => leak ? verdict(leak) : '–'},
     {
       title: 'Rate',
       value: row => rises(row) ? row.leak.bytes_per_hour : 0,

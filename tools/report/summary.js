@@ -43,10 +43,12 @@ function showVerdict({verdict, findings}) {
 /** @param {PageData} data */
 export function showSummary(data) {
   const {subjects} = data;
-  const name = [...new Set(subjects.map(subject => subject.jvm.name))].join(' → ');
+  const {parts} = subjects[0];
+  const names = [...new Set(subjects.map(subject => subject.jvm.name))].join(' → ');
+  const name = parts ? `${parts.length} JVMs${names && ` of ${names}`}` : names;
   document.title = `${name} · heapsample`;
   byId('name').textContent = name;
-  subjects.forEach(({jvm}, i) => {
+  subjects.filter(subject => !subject.parts).forEach(({jvm}, i) => {
     const side = data.changes ? ['Old: ', 'New: '][i] : '';
     byId('subjects').append(
       element('p', '', `${side}pid ${jvm.pid} · Java ${jvm.java_version} · ${jvm.state} · ${timeText(jvm.time_ms)}`));

@@ -26,11 +26,18 @@
  */
 
 /**
- * One JVM or file.
+ * One JVM or file, or the sum of several.
  * @typedef {object} Subject
  * @property {{name: string, pid: number, java_version: string, state: string, time_ms: number}} jvm
  * @property {Record<string, number>} totals
+ * @property {Part[]} [parts] of a sum
  */
+
+/** @typedef {{sentence: string, answer: string, outside_heap?: {advice: string} | null}} Verdict */
+
+/** @typedef {{settled: boolean, growth: Record<string, number>, full_in_ms: number | null}} Outlook */
+
+/** @typedef {Subject & {target: string, verdict: Verdict & Outlook}} Part */
 
 /** @typedef {{site: string, class: string, bytes: number[], errors: number[]}} Series */
 
@@ -43,7 +50,7 @@
 /**
  * @typedef {object} Findings
  * @property {Row[]} leaks
- * @property {Timeline} history
+ * @property {Timeline} [history] not of a sum
  * @property {Row[]} sites
  * @property {{frequent: Row[], recent: Row[]}} garbage
  */
@@ -53,7 +60,7 @@
  * @property {Subject[]} subjects one, or the old and the new
  * @property {string} notes as the text views print them
  * @property {Stacks} stacks
- * @property {{sentence: string, answer: string, outside_heap?: {advice: string} | null}} verdict
+ * @property {Verdict} verdict
  * @property {Findings} [findings] of one subject
  * @property {Row[]} [changes] between two
  */

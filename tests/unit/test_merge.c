@@ -1,0 +1,167 @@
+#include "profile/group_named.h"
+#include "profile/merge.h"
+#include "tests/unit/random_profile.h"
+#include "tests/unit/unit.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PARTS = 3,
+    DRAWS = 1000,
+};
+
+static void assert_near(double value, double expected)
+{
+    ck_assert_double_eq_tol(value, expected, 1e-9 * fabs(expected) + 1e-6);
+}
+
+static void assert_same(const struct estimate *value, const struct estimate *expected)
+{
+    ck_assert_uint_eq(value->samples, expected->samples);
+    assert_near(value->bytes, expected->bytes);
+    assert_near(value->objects, expected->objects);
+    assert_near(value->variance, expected->variance);
+}
+
+static struct group_row sum_of(const struct profile *profile, const char *filter, enum group_order order)
+{
+    struct group_rows rows = group_profile(profile, (struct group_options){.filter = filter, .order = order});
+    struct group_row sum = group_sum(profile, rows);
+    free(rows.items);
+    return sum;
+}
+
+/* Takes the part. */
+static void add(struct merge *merge, struct profile *part)
+{
+    size_t twin = 0;
+    ck_assert(merge_add(merge, part, &twin));
+    profile_free(part);
+}
+
+static struct profile *jvm_named(const char *agent_id)
+{
+    struct profile *profile = profile_new();
+    snprintf(profile->facts.agent_id, FACT_TEXT_SIZE, "%s", agent_id);
+    return profile;
+}
+
+static struct profile_sample sample_of(struct profile *profile, const char *class_name, const char *thread)
+{
+    uint32_t name = profile_add_string(profile, class_name, strlen(class_name));
+    return (struct profile_sample){.size = 100,
+                                   .weight = 10,
+                                   .live_weight = 10,
+                                   .origin = profile_add_origin(profile, PROFILE_EMPTY_STACK, name),
+                                   .thread = profile_add_string(profile, thread, strlen(thread))};
+}
+
+START_TEST(bytes_variances_and_ages_are_those_of_the_parts)
+{
+    uint64_t seed = 1 + (uint64_t)_i;
+    const char *filter = _i % 2 ? "com.acme.Cache" : NULL;
+    struct merge *merge = merge_new();
+    struct group_row expected = {0};
+    for (int i = 0; i < PARTS; i++) {
+        struct profile *part = random_profile(&seed, 20, 100);
+        snprintf(part->facts.agent_id, FACT_TEXT_SIZE, "%d", i);
+        part->facts.collection_ms = (int64_t)(unit_random(&seed) >> 20);
+        part->facts.time_ms = part->facts.collection_ms + (int64_t)(unit_random(&seed) >> 24);
+        struct group_row own = sum_of(part, filter, GROUP_LIVE);
+        group_merge(&expected, &own);
+        add(merge, part);
+    }
+    struct profile *sum = merge_finish(merge);
+    struct group_row merged = sum_of(sum, filter, GROUP_LIVE);
+    assert_same(&merged.live, &expected.live);
+    assert_same(&merged.young, &expected.young);
+    assert_same(&merged.allocated, &expected.allocated);
+    assert_near(merged.age_ms, expected.age_ms);
+    assert_near(merged.oldest_ms, expected.oldest_ms);
+    profile_free(sum);
+}
+END_TEST
+
+START_TEST(a_jvm_counts_once_and_a_pid_does_not_name_it)
+{
+    struct merge *merge = merge_new();
+    const char *const ids[] = {"a", "b", "c", "b"};
+    size_t twin = 0;
+    for (size_t i = 0; i < 4; i++) {
+        struct profile *part = jvm_named(ids[i]);
+        part->facts.pid = 1;
+        part->facts.heap_used_bytes = 100;
+        ck_assert_int_eq(merge_add(merge, part, &twin), i < 3);
+        profile_free(part);
+    }
+    ck_assert_uint_eq(twin, 1);
+    struct profile *sum = merge_finish(merge);
+    ck_assert_int_eq(sum->facts.heap_used_bytes, 300);
+    ck_assert_int_eq(sum->facts.pid, 0);
+    profile_free(sum);
+}
+END_TEST
+
+START_TEST(equal_origins_and_pools_become_one)
+{
+    struct merge *merge = merge_new();
+    const char *const threads[] = {"worker-1", "main", "worker-2"};
+    for (size_t i = 0; i < PARTS; i++) {
+        struct profile *part = jvm_named(threads[i]);
+        sample_of(part, threads[i], ""); /* so that the parts' ids differ */
+        struct profile_sample sample = sample_of(part, "byte[]", threads[i]);
+        profile_count(part, &sample);
+        add(merge, part);
+    }
+    struct profile *sum = merge_finish(merge);
+    struct group_named named = {0};
+    struct group_rows rows = group_threads(sum, (struct group_options){.order = GROUP_ALLOCATED}, &named);
+    ck_assert_uint_eq(rows.count, 2);
+    ck_assert_str_eq(intern_key(&named.names, rows.items[0].name), "worker-*");
+    assert_near(rows.items[0].allocated.bytes, 2000);
+    ck_assert_uint_eq(rows.items[0].origin, rows.items[1].origin);
+    free(rows.items);
+    group_named_clear(&named);
+    profile_free(sum);
+}
+END_TEST
+
+/* So many deaths of 1000 bytes. With few, the ring has them all, and else there is a reservoir. */
+static struct profile *littering(const char *class_name, size_t deaths)
+{
+    struct profile *part = jvm_named(class_name);
+    struct profile_death death = {.sample = sample_of(part, class_name, "main")};
+    for (size_t i = 0; i < deaths; i++)
+        estimate_add(&part->collected, death.sample.size, death.sample.live_weight);
+    for (size_t i = 0; i < deaths && i < DRAWS; i++) {
+        profile_deaths_push(&part->recent, &death);
+        profile_deaths_push(&part->frequent, &death);
+    }
+    return part;
+}
+
+START_TEST(reservoirs_weigh_as_much_as_their_garbage)
+{
+    const char *const classes[] = {"Much", "Less", "Whole"};
+    const size_t deaths[] = {50000, 5000, 500};
+    struct merge *merge = merge_new();
+    for (size_t i = 0; i < PARTS; i++)
+        add(merge, littering(classes[i], deaths[i]));
+    struct profile *sum = merge_finish(merge);
+    for (size_t i = 0; i < PARTS; i++)
+        assert_near(sum_of(sum, classes[i], GROUP_FREQUENT).garbage.bytes, 1000 * (double)deaths[i]);
+    ck_assert_uint_eq(sum_of(sum, "Much", GROUP_FREQUENT).garbage.samples, DRAWS);
+    profile_free(sum);
+}
+END_TEST
+
+void unit_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, bytes_variances_and_ages_are_those_of_the_parts, 0, 20);
+    tcase_add_test(tests, a_jvm_counts_once_and_a_pid_does_not_name_it);
+    tcase_add_test(tests, equal_origins_and_pools_become_one);
+    tcase_add_test(tests, reservoirs_weigh_as_much_as_their_garbage);
+}
