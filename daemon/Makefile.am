@@ -5,8 +5,11 @@ AM_CPPFLAGS += -DSYSCONFDIR='"$(sysconfdir)"'
 noinst_LTLIBRARIES = libdaemon.la
 libdaemon_la_SOURCES = \
 	access.c access.h \
+	address.c address.h \
 	archive.c archive.h \
+	call.c call.h \
 	callers.c callers.h \
+	commands.c commands.h \
 	conf.c conf.h \
 	conf_file.c conf_file.h \
 	conf_keys.c conf_keys.h \
@@ -22,20 +25,25 @@ libdaemon_la_SOURCES = \
 	metrics_daemon.c metrics_daemon.h \
 	metrics_jvm.c metrics_jvm.h \
 	metrics_text.c metrics_text.h \
+	port.c port.h \
 	prune.c prune.h \
 	recorder.c recorder.h \
 	registry.c registry.h \
 	reply.c reply.h \
 	retention.c retention.h \
+	routes.c routes.h \
 	server.c server.h \
 	service.c service.h \
 	session.c session.h \
+	shares.c shares.h \
 	sockets.c sockets.h \
 	statedir.c statedir.h \
 	statefile.c statefile.h \
 	store.c store.h \
 	summit.c summit.h \
-	throttle.c throttle.h
+	throttle.c throttle.h \
+	token.c token.h \
+	views.c views.h
 libdaemon_la_LIBADD = $(top_builddir)/profile/libprofile.la $(LIBEVENT_LIBS) $(JANSSON_LIBS) -lm
 libdaemon_la_LIBADD += $(INIH_LIBS) $(SYSTEMD_LIBS)
 

@@ -2,6 +2,7 @@
 
 #include "daemon/log.h"
 #include "daemon/reply.h"
+#include "daemon/shares.h"
 #include "daemon/throttle.h"
 #include "profile/memory.h"
 
@@ -14,66 +15,33 @@
 enum {
     REQUEST_PATIENCE_S = 10,
     ANSWER_PATIENCE_S = 150, /* from a request until its answer has been read; longer than any wait for an agent */
+    PORT_ANSWER_PATIENCE_S = 60,
     REFUSED_PATIENCE_S = 1,
     REFUSED_MAX = 16, /* of a user's connections that stay open to be told why they are refused */
-    SNAPSHOTS_MAX = 32,
+    EXPORTS_MAX = 32,
+    WAITS_MAX = 128,
     UNSENT_SHARE = 4, /* a user's unsent snapshots may take max_bytes_per_user divided by this */
     INPUT_BYTES_MAX = 64 * 1024,
 };
 
 struct callers {
     const struct conf *conf;
+    struct evconnlistener *port;
     struct caller *list;
     struct throttle lines;
 };
 
-struct caller {
-    struct caller *prev, *next;
-    struct callers *all;
-    struct bufferevent *stream;
-    struct evhttp_connection *connection; /* NULL until it has been looked at */
-    struct event *timer;
-    struct access access;
-    const char *refusal; /* static */
-    bool wants_snapshot;
-    uint64_t unsent_bytes;
-};
-
-/* What a user holds. Root's connections are not among `everybody`. */
-struct usage {
-    uint64_t everybody, connections, refused, snapshots, unsent_bytes;
-};
-
-static struct usage usage_of(const struct callers *all, uid_t uid)
-{
-    struct usage usage = {0};
-    for (const struct caller *caller = all->list; caller; caller = caller->next) {
-        usage.everybody += caller->connection && !caller->refusal && caller->access.uid != 0;
-        if (!caller->connection || caller->access.uid != uid)
-            continue;
-        usage.connections += !caller->refusal;
-        usage.refused += caller->refusal != NULL;
-        usage.snapshots += caller->wants_snapshot;
-        usage.unsent_bytes += caller->unsent_bytes;
-    }
-    return usage;
-}
-
-/* Root has as many as all others together, and to itself. */
-static const char *refusal_for(const struct conf *conf, uid_t uid, struct usage usage)
-{
-    if (uid == 0 ? usage.connections >= conf->max_control_connections
-                 : usage.everybody >= conf->max_control_connections)
-        return "the daemon has as many control connections as max_control_connections allows";
-    if (uid != 0 && usage.connections >= conf->max_control_connections_per_user)
-        return "this user has as many control connections as max_control_connections_per_user allows";
-    return NULL;
-}
-
 static void warn(struct caller *caller, const char *what, const char *why)
 {
-    if (throttle_allows(&caller->all->lines, caller->access.uid, (uintptr_t)why, 1))
+    if (!throttle_allows(&caller->all->lines, caller->access.uid, (uintptr_t)why, 1))
+        return;
+    if (caller->all->port) {
+        char *peer = NULL;
+        evhttp_connection_get_peer(caller->connection, &peer, &(uint16_t){0});
+        log_line(LOG_LEVEL_WARNING, "%s a connection from %s to the port: %s", what, peer, why);
+    } else {
         log_line(LOG_LEVEL_WARNING, "%s a control connection of uid %u: %s", what, caller->access.uid, why);
+    }
 }
 
 static void allow_seconds(struct caller *caller, int seconds)
@@ -97,25 +65,50 @@ static void on_closed(struct evhttp_connection *connection, void *context)
     forget(caller->all, caller);
 }
 
+/* Returns false if the connection is to be closed without a word. */
+static bool welcome_user(struct caller *caller)
+{
+    struct callers *all = caller->all;
+    bool known = access_of_peer(bufferevent_getfd(caller->stream), all->conf->group, &caller->access);
+    struct usage usage = shares_usage(all->list, caller->access.uid);
+    caller->refusal = shares_refusal(all->conf, caller->access.uid, usage);
+    if (caller->refusal)
+        warn(caller, "refused", caller->refusal);
+    return known && (!caller->refusal || usage.refused < REFUSED_MAX);
+}
+
+/* A newcomer to a full port takes another's place, so that those who only hold connections lock nobody out. */
+static bool welcome_to_port(struct caller *caller)
+{
+    struct callers *all = caller->all;
+    caller->access = (struct access){.uid = (uid_t)-1, .all = true};
+    if (shares_usage(all->list, caller->access.uid).connections < shares_port_connections())
+        return true;
+    struct caller *other = shares_least_needed(all->list);
+    if (!other)
+        return false;
+    warn(other, "dropped", "the port has too many connections");
+    evhttp_connection_free(other->connection);
+    return true;
+}
+
 /* libevent 2.1 has no hook for a new connection, but makes it the argument of its stream's callbacks. */
 static void look_at(struct caller *caller)
 {
     struct callers *all = caller->all;
+    if (all->port)
+        evconnlistener_enable(all->port);
     void *connection = NULL;
     bufferevent_getcb(caller->stream, NULL, NULL, NULL, &connection);
     if (!connection) {
         forget(all, caller);
         return;
     }
-    bool known = access_of_peer(bufferevent_getfd(caller->stream), all->conf->group, &caller->access);
-    struct usage usage = usage_of(all, caller->access.uid);
+    bool stays = all->port ? welcome_to_port(caller) : welcome_user(caller);
     caller->connection = connection;
-    caller->refusal = refusal_for(all->conf, caller->access.uid, usage);
     evhttp_connection_set_closecb(connection, on_closed, caller);
     allow_seconds(caller, caller->refusal ? REFUSED_PATIENCE_S : REQUEST_PATIENCE_S);
-    if (caller->refusal)
-        warn(caller, "refused", caller->refusal);
-    if (!known || (caller->refusal && usage.refused >= REFUSED_MAX))
+    if (!stays)
         evhttp_connection_free(connection);
 }
 
@@ -128,7 +121,8 @@ static void on_timer(int fd, short what, void *context)
         look_at(caller);
         return;
     }
-    if (!caller->refusal)
+    bool between_scrapes = caller->all->port && caller->state == CALLER_IDLE;
+    if (!caller->refusal && !between_scrapes)
         warn(caller, "dropped", "it was idle or too slow");
     shutdown(bufferevent_getfd(caller->stream), SHUT_RDWR);
 }
@@ -146,15 +140,18 @@ static struct bufferevent *on_connection(struct event_base *base, void *context)
     bufferevent_setwatermark(caller->stream, EV_READ, 0, INPUT_BYTES_MAX);
     event_active(caller->timer, EV_TIMEOUT, 0);
     DL_APPEND(caller->all->list, caller);
+    if (caller->all->port) /* one connection for each turn of the loop, so that a flood leaves the agents theirs */
+        evconnlistener_disable(caller->all->port);
     return caller->stream;
 }
 
-struct callers *callers_new(struct evhttp *http, const struct conf *conf)
+struct callers *callers_new(struct evhttp *http, const struct conf *conf, struct evconnlistener *port)
 {
     struct callers *callers = memory_new(1, sizeof *callers);
     callers->conf = conf;
+    callers->port = port;
     evhttp_set_bevcb(http, on_connection, callers);
-    evhttp_set_timeout(http, ANSWER_PATIENCE_S);
+    evhttp_set_timeout(http, ANSWER_PATIENCE_S + CALLERS_WAIT_MAX_S);
     return callers;
 }
 
@@ -181,51 +178,103 @@ static void on_answered(struct evhttp_request *request, void *context)
 {
     (void)request;
     struct caller *caller = context;
-    caller->wants_snapshot = false;
-    caller->unsent_bytes = 0;
+    caller->state = CALLER_IDLE;
+    caller->held_bytes = 0;
     allow_seconds(caller, REQUEST_PATIENCE_S);
+}
+
+static int answer_patience_s(const struct callers *callers)
+{
+    return callers->port ? PORT_ANSWER_PATIENCE_S : ANSWER_PATIENCE_S;
+}
+
+/* Answers the request when it returns false. */
+static bool check_token(struct caller *caller, struct evhttp_request *request)
+{
+    const struct conf *conf = caller->all->conf;
+    const char *given = evhttp_find_header(evhttp_request_get_input_headers(request), "Authorization");
+    if (conf_waives_token(conf) || token_matches(&conf->token, given))
+        return true;
+    const char *why = given ? "the token is wrong" : "the request has no token";
+    warn(caller, "refused", why);
+    struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
+    evhttp_add_header(headers, "WWW-Authenticate", "Bearer realm=\"heapsample\"");
+    evhttp_add_header(headers, "WWW-Authenticate", "Basic realm=\"heapsample\"");
+    evhttp_add_header(headers, "Connection", "close");
+    reply_error(request, REPLY_UNAUTHORIZED, "%s; send 'Authorization: Bearer TOKEN', or use http://x:TOKEN@HOST:PORT",
+                why);
+    return false;
 }
 
 bool callers_admit(struct callers *callers, struct evhttp_request *request, struct access *access)
 {
     struct caller *caller = find(callers, request);
-    if (!caller)
+    if (!caller || (callers->port && !check_token(caller, request)))
         return false;
     if (caller->refusal) {
         evhttp_add_header(evhttp_request_get_output_headers(request), "Connection", "close");
         reply_error(request, HTTP_SERVUNAVAIL, "%s; try again shortly", caller->refusal);
         return false;
     }
-    allow_seconds(caller, ANSWER_PATIENCE_S);
+    caller->state = CALLER_ASKING;
+    allow_seconds(caller, answer_patience_s(callers));
     evhttp_request_set_on_complete_cb(request, on_answered, caller);
     *access = caller->access;
     return true;
 }
 
-bool callers_admit_snapshot(struct callers *callers, struct evhttp_request *request)
+static const char *holder(const struct caller *caller)
 {
-    struct caller *caller = find(callers, request);
-    if (!caller)
-        return false;
-    if (usage_of(callers, caller->access.uid).snapshots >= SNAPSHOTS_MAX) {
-        reply_error(request, HTTP_SERVUNAVAIL, "this user already waits for %d snapshots; try again shortly",
-                    SNAPSHOTS_MAX);
+    return caller->all->port ? "the port" : "this user";
+}
+
+/* This and `hold` answer the request when they return false. */
+static bool enter(struct caller *caller, struct evhttp_request *request, enum caller_state state, unsigned most)
+{
+    if (shares_usage(caller->all->list, caller->access.uid).in_state[state] >= most) {
+        reply_error(request, HTTP_SERVUNAVAIL, "%s already waits for %u %s; try again shortly", holder(caller), most,
+                    state == CALLER_WAITING ? "differences" : "snapshots");
         return false;
     }
-    caller->wants_snapshot = true;
+    caller->state = state;
     return true;
 }
 
-void callers_send_snapshot(struct callers *callers, struct evhttp_request *request, int fd)
+static bool hold(struct caller *caller, struct evhttp_request *request, int fd)
 {
-    struct caller *caller = find(callers, request);
-    if (!caller)
-        return;
-    if (usage_of(callers, caller->access.uid).unsent_bytes > callers->conf->max_bytes_per_user / UNSENT_SHARE) {
-        reply_error(request, HTTP_SERVUNAVAIL, "this user has left too many snapshots unread; try again shortly");
-        return;
+    const struct callers *all = caller->all;
+    caller->held_bytes = 0;
+    if (shares_usage(all->list, caller->access.uid).held_bytes > all->conf->max_bytes_per_user / UNSENT_SHARE) {
+        reply_error(request, HTTP_SERVUNAVAIL, "%s has left too many snapshots unread; try again shortly",
+                    holder(caller));
+        return false;
     }
     struct stat file;
-    caller->unsent_bytes = fstat(fd, &file) == 0 ? (uint64_t)file.st_size : 0;
-    reply_file(request, fd);
+    caller->held_bytes = fstat(fd, &file) == 0 ? (uint64_t)file.st_size : 0;
+    return true;
+}
+
+bool callers_admit_export(struct callers *callers, struct evhttp_request *request)
+{
+    struct caller *caller = find(callers, request);
+    return caller && enter(caller, request, CALLER_EXPORTING, EXPORTS_MAX);
+}
+
+bool callers_admit_wait(struct callers *callers, struct evhttp_request *request, int seconds, int fd)
+{
+    struct caller *caller = find(callers, request);
+    if (!caller || !enter(caller, request, CALLER_WAITING, WAITS_MAX) || !hold(caller, request, fd))
+        return false;
+    allow_seconds(caller, seconds + answer_patience_s(callers));
+    return true;
+}
+
+void callers_send_file(struct callers *callers, struct evhttp_request *request, int fd, const char *type)
+{
+    struct caller *caller = find(callers, request);
+    if (!caller || !hold(caller, request, fd))
+        return;
+    if (callers->port) /* all collectors share its queue, so one that reads slowly must leave it */
+        caller->state = CALLER_ASKING;
+    reply_file(request, fd, type);
 }

@@ -62,6 +62,19 @@ static void set(struct conf *conf, const char *key, const char *value, char **er
         *error = conf_set(conf, key, value, key);
 }
 
+static char *load_token(struct conf *conf, const char *file)
+{
+    if (!*conf->listen || conf_waives_token(conf))
+        return NULL;
+    if (!*conf->listen_token_file)
+        return memory_format("the port shows every user's JVMs, so it needs a token: name a file that holds one with "
+                             "--token-file or listen_token_file, or waive that with 'listen_without_token = yes' in %s",
+                             file ? file : conf_default_file);
+    if (conf->listen_without_token)
+        log_line(LOG_LEVEL_WARNING, "listen_without_token has no effect while there is a token file");
+    return token_read(&conf->token, conf->listen_token_file);
+}
+
 bool conf_load(struct conf *conf, const struct conf_source *source)
 {
     *conf = conf_defaults();
@@ -69,6 +82,8 @@ bool conf_load(struct conf *conf, const struct conf_source *source)
     set(conf, "socket_dir", source->socket_dir, &error);
     set(conf, "state_dir", source->state_dir, &error);
     set(conf, "garbage", source->garbage, &error);
+    set(conf, "listen", source->listen, &error);
+    set(conf, "listen_token_file", source->token_file, &error);
     if (!*conf->socket_dir)
         set(conf, "socket_dir", wire_default_dir(), &error);
     if (!*conf->state_dir) {
@@ -76,6 +91,8 @@ bool conf_load(struct conf *conf, const struct conf_source *source)
         set(conf, "state_dir", dir, &error);
         free(dir);
     }
+    if (!error)
+        error = load_token(conf, source->file);
     /* The default group exists only where the service is installed. */
     if (!error && strcmp(conf->group, conf_defaults().group) != 0 && !getgrnam(conf->group))
         log_line(LOG_LEVEL_WARNING, "this host has no group '%s'; make it, or correct the setting", conf->group);
@@ -86,11 +103,22 @@ bool conf_load(struct conf *conf, const struct conf_source *source)
     return false;
 }
 
-static void keep_folder(char *fresh, const char *old, const char *key)
+static void keep_text(char *fresh, const char *old, const char *key)
 {
     if (strcmp(fresh, old) != 0)
-        log_line(LOG_LEVEL_WARNING, "%s stays %s until the daemon is restarted", key, old);
-    memcpy(fresh, old, PATH_MAX);
+        log_line(LOG_LEVEL_WARNING, "%s stays %s until the daemon is restarted", key, *old ? old : "off");
+    memcpy(fresh, old, strlen(old) + 1);
+}
+
+/* A port that the new settings turn off stays open, so it keeps its guard too. */
+static void keep_port(struct conf *fresh, const struct conf *old)
+{
+    if (!*fresh->listen) {
+        memcpy(fresh->listen_token_file, old->listen_token_file, sizeof fresh->listen_token_file);
+        fresh->listen_without_token = old->listen_without_token;
+        fresh->token = old->token;
+    }
+    keep_text(fresh->listen, old->listen, "listen");
 }
 
 void conf_reload(struct conf *conf, const struct conf_source *source)
@@ -100,8 +128,9 @@ void conf_reload(struct conf *conf, const struct conf_source *source)
         log_line(LOG_LEVEL_WARNING, "the reload failed; keeping the old settings");
         return;
     }
-    keep_folder(fresh.socket_dir, conf->socket_dir, "socket_dir");
-    keep_folder(fresh.state_dir, conf->state_dir, "state_dir");
+    keep_text(fresh.socket_dir, conf->socket_dir, "socket_dir");
+    keep_text(fresh.state_dir, conf->state_dir, "state_dir");
+    keep_port(&fresh, conf);
     *conf = fresh;
     log_line(LOG_LEVEL_INFO, "reloaded the settings");
 }

@@ -2,6 +2,9 @@
 #ifndef DAEMON_CONF_H
 #define DAEMON_CONF_H
 
+#include "daemon/address.h"
+#include "daemon/token.h"
+
 #include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -18,20 +21,30 @@ struct conf {
     uint64_t max_jvms, max_jvms_per_user; /* running ones */
     uint64_t max_bytes_per_user;          /* of the daemon's memory, for all of a user's running JVMs */
     uint64_t max_control_connections, max_control_connections_per_user;
+    char listen[ADDRESS_TEXT_SIZE]; /* empty when the port is off; a reload leaves it as it is */
+    char listen_token_file[PATH_MAX];
+    bool listen_without_token;
+    struct token token; /* read from that file if the port is on */
 };
+
+/* A token file wins over the waiver. */
+static inline bool conf_waives_token(const struct conf *conf)
+{
+    return conf->listen_without_token && !*conf->listen_token_file;
+}
 
 /* With empty folders. */
 struct conf conf_defaults(void);
 
 /* What the command line says. NULL for what it does not. */
 struct conf_source {
-    const char *file, *socket_dir, *state_dir, *garbage;
+    const char *file, *socket_dir, *state_dir, *garbage, *listen, *token_file;
 };
 
 /* Read when the command line names no file. It may be absent. */
 extern const char conf_default_file[];
 
-/* The defaults, then the file, then the flags. Logs why when it returns false. */
+/* The defaults, then the file, then the flags, and the token. Logs why when it returns false. */
 bool conf_load(struct conf *conf, const struct conf_source *source);
 
 /* Loads again, and logs the outcome. A failure changes nothing. */

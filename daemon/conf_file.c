@@ -84,7 +84,9 @@ static char *take_value(struct conf *conf, const char *key, char *value)
         value[length - 1] = '\0';
         value++;
     }
-    if ((strcasecmp(key, "socket_dir") == 0 || strcasecmp(key, "state_dir") == 0) && *value != '/')
+    bool is_path = strcasecmp(key, "socket_dir") == 0 || strcasecmp(key, "state_dir") == 0 ||
+                   (strcasecmp(key, "listen_token_file") == 0 && *value);
+    if (is_path && *value != '/')
         return memory_format("%s is '%s', but must be a path that starts with /", key, value);
     return conf_set(conf, key, value, key);
 }

@@ -16,7 +16,10 @@
 
 enum kind {
     FOLDER,
+    FILE_NAME,
     NAME,
+    ADDRESS,
+    SWITCH,
     COUNT,
     SIZE,
     TIME
@@ -49,15 +52,45 @@ static const struct key {
     {"max_memory_per_user", SIZE, AT(max_bytes_per_user), KIB, PIB},
     {"max_control_connections", COUNT, AT(max_control_connections), 1, 100000},
     {"max_control_connections_per_user", COUNT, AT(max_control_connections_per_user), 1, 100000},
+    {"listen", ADDRESS, AT(listen), 0, ADDRESS_TEXT_SIZE - 1},
+    {"listen_token_file", FILE_NAME, AT(listen_token_file), 0, PATH_MAX - 1},
+    {"listen_without_token", SWITCH, AT(listen_without_token), 0, 1},
     {0},
 };
+
+static bool is_text(enum kind kind)
+{
+    return kind == FOLDER || kind == FILE_NAME || kind == NAME || kind == ADDRESS;
+}
+
+static bool is_well_formed(enum kind kind, const char *text)
+{
+    struct address address;
+    if (kind == ADDRESS && *text)
+        return address_parse(text, &address) && address.port != ADDRESS_NO_PORT;
+    return kind != NAME || !strpbrk(text, " \t:,");
+}
+
+static bool take_switch(bool *field, const char *text)
+{
+    static const char *const words[] = {"no", "yes", "false", "true", "off", "on", "0", "1"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        if (strcasecmp(text, words[i]) == 0) {
+            *field = i % 2;
+            return true;
+        }
+    }
+    return false;
+}
 
 static bool take(struct conf *conf, const struct key *key, const char *text)
 {
     char *field = (char *)conf + key->offset;
-    if (key->kind == FOLDER || key->kind == NAME) {
+    if (key->kind == SWITCH)
+        return take_switch((bool *)field, text);
+    if (is_text(key->kind)) {
         size_t length = strlen(text);
-        if (length < key->least || length > key->most || (key->kind == NAME && strpbrk(text, " \t:,")))
+        if (length < key->least || length > key->most || !is_well_formed(key->kind, text))
             return false;
         memcpy(field, text, length + 1);
         return true;
@@ -87,6 +120,14 @@ static char *wrong_value(const struct key *key, const char *value, const char *l
 {
     if (key->kind == FOLDER)
         return memory_format("%s is %s, but must name a folder", label, *value ? "too long" : "empty");
+    if (key->kind == FILE_NAME)
+        return memory_format("%s is too long, but must name a file", label);
+    if (key->kind == ADDRESS)
+        return memory_format("%s is '%s', but must be HOST:PORT, such as 127.0.0.1:9477, [::1]:9477, or :9477 for all "
+                             "of this host's addresses",
+                             label, value);
+    if (key->kind == SWITCH)
+        return memory_format("%s is '%s', but must be yes or no", label, value);
     if (key->kind == NAME)
         return memory_format("%s is '%s', but must be the name of one group", label, value);
     static const char *const forms[] = {
@@ -128,12 +169,15 @@ void conf_print(const struct conf *conf, FILE *out)
     for (const struct key *key = keys; key->name; key++) {
         const char *field = (const char *)conf + key->offset;
         char *number = NULL;
-        if (key->kind != FOLDER && key->kind != NAME) {
+        if (key->kind == SWITCH) {
+            field = *(const bool *)field ? "yes" : "no";
+        } else if (!is_text(key->kind)) {
             uint64_t value = 0;
             memcpy(&value, field, sizeof value);
             number = spell(key->kind, value);
         }
-        fprintf(out, "%s = %s\n", key->name, number ? number : field);
+        if (number || *field)
+            fprintf(out, "%s = %s\n", key->name, number ? number : field);
         free(number);
     }
 }

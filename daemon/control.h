@@ -1,4 +1,4 @@
-/* The control API: HTTP routes that show the JVMs and command their agents. docs/daemon.md describes them. */
+/* The HTTP server of one listener: the control socket, or the port. Each has its own connections and children. */
 #ifndef DAEMON_CONTROL_H
 #define DAEMON_CONTROL_H
 
@@ -8,8 +8,8 @@
 
 struct control;
 
-/* Takes over the listener. */
-struct control *control_new(struct evconnlistener *listener, struct registry *registry);
+/* Takes over the listener. The port asks for the token, and serves only the routes that read. */
+struct control *control_new(struct evconnlistener *listener, struct registry *registry, bool port);
 
 /* No request may be waiting for an agent, so free the sessions first. */
 void control_free(struct control *control);

@@ -16,14 +16,12 @@
 
 enum {
     JOBS_MAX = 64, /* running and waiting */
-    CHILD_FD = STDERR_FILENO + 1,
 };
 
 struct job {
     struct job *prev, *next;
-    struct jvm *jvm;
-    bool pad;
-    exporter_work_fn *work; /* NULL writes a snapshot to `fd` */
+    struct exporter_order order;
+    exporter_work_fn *work; /* NULL lets the order write to `fd` */
     exporter_done_fn *done;
     void *context;
     pid_t child; /* 0 while it waits */
@@ -37,32 +35,47 @@ struct exporter {
     size_t job_count, child_count, children_max;
 };
 
-/* Holding the daemon's descriptors would hide a closed connection from its peer, and keep the folder locked. */
+/* Holding the daemon's descriptors would hide a closed connection from its peer, and keep the folder and the port. */
+static void close_all_but(int one, int other)
+{
+    int last = one > other ? one : other;
+    for (int fd = STDERR_FILENO + 1; fd < last; fd++) {
+        if (fd != one && fd != other)
+            close(fd);
+    }
+    closefrom(last > STDERR_FILENO ? last + 1 : STDERR_FILENO + 1);
+}
+
 static _Noreturn void run_child(const struct exporter *exporter, const struct job *job)
 {
     signal(SIGTERM, SIG_DFL);
     signal(SIGINT, SIG_DFL);
+    signal(SIGHUP, SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (!job->work && dup2(job->fd, CHILD_FD) < 0)
-        _exit(errno);
-    closefrom(job->work ? CHILD_FD : CHILD_FD + 1);
-    struct profile *profile = job->jvm->store ? job->jvm->store->profile : registry_read(exporter->registry, job->jvm);
-    if (!profile)
-        _exit(EIO);
-    int64_t forced = job->jvm->forced_collections;
-    struct snapshot_options options = {.pad = job->pad,
-                                       .gc_forced = forced > 0 && forced == profile->facts.collections};
-    _exit(job->work ? job->work(job->context, profile, options) : snapshot_write(profile, CHILD_FD, options));
+    close_all_but(job->fd, job->order.input);
+    struct exporter_output output = {.fd = job->fd, .input = job->order.input};
+    const struct jvm *jvm = job->order.jvm;
+    if (jvm && !job->order.no_profile) {
+        output.profile = jvm->store ? jvm->store->profile : registry_read(exporter->registry, jvm);
+        if (!output.profile)
+            _exit(EIO);
+        int64_t forced = jvm->forced_collections;
+        output.options.gc_forced = forced > 0 && forced == output.profile->facts.collections;
+    }
+    _exit(job->work ? job->work(job->context, output.profile, output.options) : job->order.write(job->context, output));
 }
 
 static void finish(struct exporter *exporter, struct job *job, const char *failure)
 {
+    struct jvm *jvm = job->order.jvm;
     if (failure && !job->work)
-        log_line(LOG_LEVEL_WARNING, "no snapshot of JVM %s: %s", job->jvm->facts->id, failure);
+        log_line(LOG_LEVEL_WARNING, "no snapshot of %s%s: %s", jvm ? "JVM " : "the JVMs", jvm ? jvm->facts->id : "",
+                 failure);
     DL_DELETE(exporter->jobs, job);
     exporter->job_count--;
     exporter->child_count -= job->child > 0;
-    job->jvm->holds--;
+    if (jvm)
+        jvm->holds--;
     job->done(job->context, failure, job->fd);
     if (job->fd >= 0)
         close(job->fd);
@@ -71,8 +84,8 @@ static void finish(struct exporter *exporter, struct job *job, const char *failu
 
 static void start(struct exporter *exporter, struct job *job)
 {
-    if (job->jvm->store)
-        store_settle(job->jvm->store);
+    if (job->order.jvm && job->order.jvm->store)
+        store_settle(job->order.jvm->store);
     if (!job->work)
         job->fd = memfd_create("snapshot", MFD_CLOEXEC);
     job->child = !job->work && job->fd < 0 ? -1 : fork();
@@ -154,22 +167,23 @@ static void enqueue(struct exporter *exporter, struct job wanted)
     struct job *job = memory_new(1, sizeof *job);
     *job = wanted;
     job->fd = -1;
-    job->jvm->holds++;
+    if (job->order.jvm)
+        job->order.jvm->holds++;
     DL_APPEND(exporter->jobs, job);
     exporter->job_count++;
     start_waiting(exporter);
 }
 
-bool exporter_submit(struct exporter *exporter, struct jvm *jvm, bool pad, exporter_done_fn *done, void *context)
+bool exporter_submit(struct exporter *exporter, struct exporter_order order, exporter_done_fn *done, void *context)
 {
     if (exporter->job_count >= JOBS_MAX)
         return false;
-    enqueue(exporter, (struct job){.jvm = jvm, .pad = pad, .done = done, .context = context});
+    enqueue(exporter, (struct job){.order = order, .done = done, .context = context});
     return true;
 }
 
 void exporter_run(struct exporter *exporter, struct jvm *jvm, exporter_work_fn *work, exporter_done_fn *done,
                   void *context)
 {
-    enqueue(exporter, (struct job){.jvm = jvm, .work = work, .done = done, .context = context});
+    enqueue(exporter, (struct job){.order = {.jvm = jvm}, .work = work, .done = done, .context = context});
 }

@@ -26,6 +26,8 @@ static const struct option long_options[] = {
     {"socket-dir", required_argument, NULL, 'd'},
     {"state-dir", required_argument, NULL, 's'},
     {"garbage", required_argument, NULL, 'g'},
+    {"listen", required_argument, NULL, 'l'},
+    {"token-file", required_argument, NULL, 't'},
     {"config", required_argument, NULL, 'c'},
     {"check", no_argument, NULL, 'k'},
     {"help", no_argument, NULL, 'h'},
@@ -44,6 +46,11 @@ static void print_help(void)
            "                    /var/lib/heapsample, or 'state' in any other socket folder)\n"
            "  --garbage N       dead samples in each JVM's recent and frequent stores\n"
            "                    (default: %" PRIu64 ")\n"
+           "  --listen HOST:PORT\n"
+           "                    serve pprof and Prometheus metrics there, read-only\n"
+           "                    (default: no port; :PORT takes every address)\n"
+           "  --token-file FILE\n"
+           "                    holds the token that requests to the port must have\n"
            "  --config FILE     the file of settings; the options above win over it\n"
            "                    (default: %s)\n"
            "  --check           check the file, print the settings and exit\n"
@@ -75,6 +82,10 @@ static int take_option(struct options *options, int option, const char *word)
         return take_setting(&options->source.state_dir, "state_dir", "--state-dir");
     case 'g':
         return take_setting(&options->source.garbage, "garbage", "--garbage");
+    case 'l':
+        return take_setting(&options->source.listen, "listen", "--listen");
+    case 't':
+        return take_setting(&options->source.token_file, "listen_token_file", "--token-file");
     case 'c':
         options->source.file = optarg;
         return GO_ON;

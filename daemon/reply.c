@@ -6,17 +6,28 @@
 #include <errno.h>
 #include <event2/buffer.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+
+#define PPROF_PATHS "/debug/pprof/"
 
 enum {
     ERROR_SIZE = 4096
 };
 
-static void send_reply(struct evhttp_request *request, int status, const char *type)
+void reply_send(struct evhttp_request *request, int status, const char *type)
 {
-    evhttp_add_header(evhttp_request_get_output_headers(request), "Content-Type", type);
+    struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
+    evhttp_add_header(headers, "Content-Type", type);
+    if (evhttp_request_get_command(request) == EVHTTP_REQ_HEAD) { /* libevent 2.1 would send the body */
+        struct evbuffer *body = evhttp_request_get_output_buffer(request);
+        char length[sizeof "18446744073709551615"];
+        snprintf(length, sizeof length, "%zu", evbuffer_get_length(body));
+        evhttp_add_header(headers, "Content-Length", length);
+        evbuffer_drain(body, evbuffer_get_length(body));
+    }
     evhttp_send_reply(request, status, NULL, NULL);
 }
 
@@ -31,7 +42,7 @@ void reply_json(struct evhttp_request *request, int status, json_t *body)
     if (json_dump_callback(body, append, out, 0) != 0 || append("\n", 1, out) != 0)
         memory_exhausted();
     json_decref(body);
-    send_reply(request, status, "application/json");
+    reply_send(request, status, REPLY_JSON);
 }
 
 void reply_error(struct evhttp_request *request, int status, const char *format, ...)
@@ -43,7 +54,15 @@ void reply_error(struct evhttp_request *request, int status, const char *format,
     va_end(arguments);
     char clean[ERROR_SIZE];
     text_clean(clean, ERROR_SIZE, raw, strlen(raw));
-    reply_json(request, status, json_pack("{s:s}", "error", clean));
+    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
+    if (!path || strncmp(path, PPROF_PATHS, strlen(PPROF_PATHS)) != 0) {
+        reply_json(request, status, json_pack("{s:s}", "error", clean));
+        return;
+    }
+    evhttp_add_header(evhttp_request_get_output_headers(request), "X-Go-Pprof", "1");
+    evhttp_add_header(evhttp_request_get_output_headers(request), "X-Content-Type-Options", "nosniff");
+    evbuffer_add_printf(evhttp_request_get_output_buffer(request), "%s\n", clean);
+    reply_send(request, status, REPLY_TEXT);
 }
 
 static void unmap(const void *bytes, size_t size, void *context)
@@ -52,15 +71,20 @@ static void unmap(const void *bytes, size_t size, void *context)
     munmap((void *)bytes, size);
 }
 
-void reply_file(struct evhttp_request *request, int fd)
+void reply_file(struct evhttp_request *request, int fd, const char *type)
 {
     struct stat file;
-    void *bytes = fstat(fd, &file) == 0 ? mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_SHARED, fd, 0) : MAP_FAILED;
+    bool known = fstat(fd, &file) == 0;
+    if (known && file.st_size == 0) { /* which can't be mapped */
+        reply_send(request, HTTP_OK, type);
+        return;
+    }
+    void *bytes = known ? mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_SHARED, fd, 0) : MAP_FAILED;
     if (bytes == MAP_FAILED) {
         reply_error(request, HTTP_INTERNAL, "the daemon can't send its answer: %s", strerror(errno));
         return;
     }
     if (evbuffer_add_reference(evhttp_request_get_output_buffer(request), bytes, (size_t)file.st_size, unmap, NULL))
         memory_exhausted();
-    send_reply(request, HTTP_OK, "application/octet-stream");
+    reply_send(request, HTTP_OK, type);
 }

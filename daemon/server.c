@@ -4,6 +4,7 @@
 #include "daemon/control.h"
 #include "daemon/health.h"
 #include "daemon/log.h"
+#include "daemon/port.h"
 #include "daemon/session.h"
 #include "daemon/sockets.h"
 #include "profile/memory.h"
@@ -69,19 +70,20 @@ static bool serve(struct event_base *base, struct reloading *reloading, const st
 {
     struct conf *conf = reloading->conf;
     struct sockets sockets;
-    if (!sockets_open(&sockets, base, conf->socket_dir, inherited))
+    if (!sockets_open(&sockets, base, conf, inherited))
         return false;
     struct registry registry = {
         .conf = conf, .limits = {.garbage = conf->garbage, .samples = WIRE_TRACKED_MAX, .growth = TABLE_GROWTH_BYTES}};
     if (!archive_open(&registry, base)) {
-        evconnlistener_free(sockets.agents);
-        evconnlistener_free(sockets.control);
-        sockets_remove(&sockets);
+        sockets_abandon(&sockets);
         return false;
     }
     struct sessions *sessions = sessions_new(sockets.agents, &registry);
-    struct control *control = control_new(sockets.control, &registry);
+    struct control *control = control_new(sockets.control, &registry, false);
+    struct control *port = sockets.port ? control_new(sockets.port, &registry, true) : NULL;
     log_line(LOG_LEVEL_INFO, "listening in %s", conf->socket_dir);
+    if (port)
+        port_announce(evconnlistener_get_fd(sockets.port), conf);
 
     reloading->registry = &registry;
     struct event *watchdog = service_watchdog(base);
@@ -96,6 +98,8 @@ static bool serve(struct event_base *base, struct reloading *reloading, const st
     archive_close(&registry);
     sessions_free(sessions);
     control_free(control);
+    if (port)
+        control_free(port);
     registry_clear(&registry);
     sockets_remove(&sockets);
     return stopped;

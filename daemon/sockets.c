@@ -2,6 +2,7 @@
 
 #include "daemon/folder.h"
 #include "daemon/log.h"
+#include "daemon/port.h"
 #include "profile/memory.h"
 #include "wire/settings.h"
 
@@ -103,8 +104,20 @@ static struct evconnlistener *adopt(struct event_base *base, int fd)
     return listener;
 }
 
-bool sockets_open(struct sockets *sockets, struct event_base *base, const char *dir, const struct inherited *inherited)
+static bool open_port(struct sockets *sockets, struct event_base *base, const struct conf *conf)
 {
+    int fd = port_open(conf);
+    if (fd < 0)
+        return false;
+    sockets->port = adopt(base, fd);
+    evconnlistener_set_error_cb(sockets->port, on_accept_error);
+    return true;
+}
+
+bool sockets_open(struct sockets *sockets, struct event_base *base, const struct conf *conf,
+                  const struct inherited *inherited)
+{
+    const char *dir = conf->socket_dir;
     struct sockaddr_un longest;
     if (!wire_socket_address(&longest, dir, WIRE_CONTROL_SOCKET)) {
         log_line(LOG_LEVEL_ERROR, "the path %s is too long for a socket; " OTHER_FOLDER, dir);
@@ -124,15 +137,24 @@ bool sockets_open(struct sockets *sockets, struct event_base *base, const char *
                                                    : listen_at(base, folder, dir, WIRE_CONTROL_SOCKET);
     sockets->made_agents = sockets->agents && inherited->agents < 0;
     sockets->made_control = sockets->control && inherited->control < 0;
-    if (sockets->control) {
+    if (sockets->control && (!*conf->listen || open_port(sockets, base, conf))) {
         evconnlistener_set_error_cb(sockets->agents, on_accept_error);
         evconnlistener_set_error_cb(sockets->control, on_accept_error);
         return true;
     }
+    sockets_abandon(sockets);
+    return false;
+}
+
+void sockets_abandon(struct sockets *sockets)
+{
     if (sockets->agents)
         evconnlistener_free(sockets->agents);
+    if (sockets->control)
+        evconnlistener_free(sockets->control);
+    if (sockets->port)
+        evconnlistener_free(sockets->port);
     sockets_remove(sockets);
-    return false;
 }
 
 void sockets_remove(struct sockets *sockets)

@@ -1,6 +1,7 @@
 """The fixtures of the scenarios. docs/testing.md shows how they are used."""
 import itertools
 import os
+import secrets
 import subprocess
 import tempfile
 from contextlib import ExitStack
@@ -98,6 +99,23 @@ def start_daemon(product, cleanups):
 def daemon(start_daemon):
     """A private daemon with the default settings."""
     return start_daemon()
+
+
+@pytest.fixture
+def start_port(start_daemon, tmp_path):
+    """start_port("--garbage", 50) starts a private daemon that listens on loopback, and returns its harness.Port."""
+    def start(*options, listen="127.0.0.1:0"):
+        token_file = tmp_path / "token"
+        token_file.touch(0o600)
+        token_file.write_text(secrets.token_hex(16) + "\n")
+        return harness.Port(start_daemon("--listen", listen, "--token-file", token_file, *options), token_file)
+    return start
+
+
+@pytest.fixture
+def port(start_port):
+    """The harness.Port of a daemon with the default settings. It takes the place of the `daemon` fixture."""
+    return start_port()
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 """The installed product, a private daemon and a driven JVM, as the scenarios use them. conftest.py has the fixtures."""
+import http.client
 import json
 import os
 import queue
@@ -7,6 +8,7 @@ import socket
 import subprocess
 import threading
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -156,6 +158,41 @@ class Daemon:
             self._ended = True
             self.process.terminate()
             assert end(self.process) == 0, f"heapsampled exited with {self.process.returncode}:\n{self.log}"
+
+
+class Port:
+    """A daemon's TCP port: `address` is HOST:PORT, and `url` has the token in it."""
+
+    def __init__(self, daemon, token_file=None):
+        self.daemon, self.token_file = daemon, token_file
+        self.token = token_file and token_file.read_text().strip()
+        self.address = wait_for(lambda: re.search(r"serving http://(\S+) ", daemon.log.rpartition("listening in")[2]),
+                                "the port")[1]
+        self.url = f"http://x:{self.token}@{self.address}"
+
+    def request(self, path, method="GET", headers=None):
+        """Returns the response, with its bytes in `body`. Sends the token, unless there are `headers`."""
+        with closing(http.client.HTTPConnection(self.address, timeout=PATIENCE)) as connection:
+            own = {"Authorization": f"Bearer {self.token}"}
+            connection.request(method, path, headers=own if headers is None else headers)
+            response = connection.getresponse()
+            response.body = response.read()
+            return response
+
+    def get(self, path, status=200):
+        response = self.request(path)
+        assert response.status == status, response.body
+        return response.body
+
+    def json(self, path):
+        return json.loads(self.get(path))
+
+    def wait_for_jvms(self, *jvms):
+        """Waits until these are the running JVMs, and returns their ids."""
+        def listed():
+            return {int(group["labels"]["pid"]): group["labels"]["jvm_id"] for group in self.json("/v1/targets")}
+        wait_for(lambda: set(listed()) == {jvm.pid for jvm in jvms}, "the agents")
+        return [listed()[jvm.pid] for jvm in jvms]
 
 
 class Jvm:

@@ -107,7 +107,8 @@ START_TEST(each_key_sets_its_own_field_and_prints_as_it_reads)
     const char *text = "[daemon]\nsocket_dir = /a#b\nstate_dir = /c\ngroup = ops\ngarbage = 1\nmetrics_sites = 2\n"
                        "checkpoint_interval = 20ms\nout_of_memory_interval = 0\nstate_max_size = 4097\n"
                        "state_max_age = 90s\nmax_jvms = 6\nmax_jvms_per_user = 7\nmax_memory_per_user = 8g\n"
-                       "max_control_connections = 9\nmax_control_connections_per_user = 10\n";
+                       "max_control_connections = 9\nmax_control_connections_per_user = 10\n"
+                       "listen = [::1]:11\nlisten_token_file = /d\nlisten_without_token = yes\n";
     struct conf conf = read_clean(text);
     const uint64_t pairs[][2] = {
         {conf.garbage, 1},

@@ -1,0 +1,93 @@
+#include "daemon/commands.h"
+
+#include "daemon/reply.h"
+#include "daemon/session.h"
+#include "daemon/views.h"
+#include "profile/memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    COMMAND_PATIENCE_S = 10,
+    GC_PATIENCE_S = 120,
+};
+
+/* A call that waits for its agent. */
+struct command {
+    struct call call;
+    int patience_s;
+    call_fn *obeyed;
+};
+
+static void explain_failure(const struct command *command, enum session_outcome outcome, const char *refusal)
+{
+    const struct call *call = &command->call;
+    const struct facts *facts = call->jvm->facts;
+    char *jvm = memory_format("%s (pid %" PRId64 ")", facts->name, facts->pid);
+    if (outcome == SESSION_REFUSED)
+        reply_error(call->request, REPLY_CONFLICT, "the agent in %s refused: %s", jvm, refusal);
+    else if (*facts->incident_of)
+        reply_error(call->request, REPLY_CONFLICT, "%s is a saved incident and takes no commands; the JVM's id is %s",
+                    facts->id, facts->incident_of);
+    else if (outcome == SESSION_ENDED)
+        reply_error(call->request, REPLY_CONFLICT, "%s has ended (%s); it can still be viewed, but takes no commands",
+                    jvm, facts->state);
+    else if (outcome == SESSION_BUSY)
+        reply_error(call->request, HTTP_SERVUNAVAIL, "%s has too many commands to answer; try again shortly", jvm);
+    else
+        reply_error(call->request, REPLY_GATEWAY_TIMEOUT,
+                    "%s did not answer within %d s; it may be stopped or in a long pause, and may yet obey", jvm,
+                    command->patience_s);
+    free(jvm);
+}
+
+static void on_agent_done(void *context, enum session_outcome outcome, const char *refusal)
+{
+    struct command *command = context;
+    if (outcome == SESSION_DONE)
+        command->obeyed(&command->call);
+    else
+        explain_failure(command, outcome, refusal);
+    free(command);
+}
+
+static void tell(const struct call *call, enum wire_verb verb, int patience_s, call_fn *obeyed)
+{
+    struct command *command = memory_new(1, sizeof *command);
+    *command = (struct command){*call, patience_s, obeyed};
+    struct wire_command words = {.verb = verb, .interval = call->interval, .rate = call->rate};
+    session_command(call->jvm, words, patience_s, on_agent_done, command);
+}
+
+static void on_collected(const struct call *call)
+{
+    call->jvm->forced_collections = call->jvm->facts->collections;
+    views_status(call);
+}
+
+void commands_gc(const struct call *call)
+{
+    tell(call, WIRE_GC, GC_PATIENCE_S, on_collected);
+}
+
+void commands_start(const struct call *call)
+{
+    tell(call, WIRE_START, COMMAND_PATIENCE_S, views_status);
+}
+
+void commands_stop(const struct call *call)
+{
+    tell(call, WIRE_STOP, COMMAND_PATIENCE_S, views_status);
+}
+
+static void reset(const struct call *call)
+{
+    store_reset(call->jvm->store);
+    views_status(call);
+}
+
+void commands_reset(const struct call *call)
+{
+    tell(call, WIRE_SYNC, COMMAND_PATIENCE_S, reset);
+}
