@@ -20,6 +20,8 @@ libprofile_la_SOURCES = \
 	outfile.c outfile.h \
 	outside.c outside.h \
 	peak.c peak.h \
+	pprof.c pprof.h \
+	pprof_rows.c pprof_rows.h \
 	profile.c profile.h \
 	site.c site.h \
 	site_index.c site_index.h \
@@ -39,5 +41,15 @@ libprofile_la_SOURCES = \
 	text.c text.h \
 	threads.c threads.h \
 	trend.c trend.h
-libprofile_la_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
+libprofile_la_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS) $(PROTOBUF_C_CFLAGS) $(ZLIB_CFLAGS)
 libprofile_la_LIBADD = $(top_builddir)/hprofw/libhprofw.la $(top_builddir)/wire/libwire.la $(JANSSON_LIBS) -lm
+libprofile_la_LIBADD += $(PROTOBUF_C_LIBS) $(ZLIB_LIBS)
+
+EXTRA_DIST = pprof.proto
+nodist_libprofile_la_SOURCES = pprof.pb-c.c pprof.pb-c.h
+BUILT_SOURCES = $(nodist_libprofile_la_SOURCES)
+CLEANFILES = $(BUILT_SOURCES)
+
+# A pattern rule, so that one run makes both files.
+%.pb-c.c %.pb-c.h: $(srcdir)/%.proto
+	$(AM_V_GEN)$(PROTOC_C) --proto_path=$(srcdir) --c_out=. $<

@@ -4,12 +4,10 @@
 
 #include <stdlib.h>
 
-#define ABSENT UINT32_MAX /* no set has a key with this id in it */
-
 static uint32_t find(const struct intern *set, const void *key, size_t size)
 {
     uint32_t id = 0;
-    return intern_find(set, key, size, &id) ? id : ABSENT;
+    return intern_find(set, key, size, &id) ? id : INTERVAL_ABSENT;
 }
 
 static uint32_t find_text(const struct intern *set, const struct intern *from, uint32_t id)
@@ -32,7 +30,7 @@ static uint32_t *match_frames(const struct profile *from, const struct profile *
 }
 
 /* The same for origins. The keys are those of profile_add_stack and profile_add_origin. */
-static uint32_t *match_origins(const struct profile *from, const struct profile *to)
+uint32_t *interval_match_origins(const struct profile *from, const struct profile *to)
 {
     uint32_t *frames = match_frames(from, to);
     uint32_t *ids = memory_new(from->origin_keys.count, sizeof *ids);
@@ -53,9 +51,9 @@ static uint32_t *match_origins(const struct profile *from, const struct profile 
 
 static void subtract_earlier(struct interval *interval, const struct profile *earlier, const struct profile *later)
 {
-    uint32_t *origins = match_origins(earlier, later);
+    uint32_t *origins = interval_match_origins(earlier, later);
     for (uint32_t i = 0; i < earlier->origin_keys.count; i++) {
-        if (origins[i] != ABSENT)
+        if (origins[i] != INTERVAL_ABSENT)
             estimate_remove(&interval->origins[origins[i]], &earlier->origins[i].allocated);
     }
     for (uint32_t i = 0; i < earlier->threads.keys.count; i++) {
@@ -63,7 +61,7 @@ static void subtract_earlier(struct interval *interval, const struct profile *ea
         const uint32_t key[] = {find_text(&later->threads.names, &earlier->threads.names, total->name),
                                 origins[total->origin]};
         uint32_t id = find(&later->threads.keys, key, sizeof key);
-        if (id != ABSENT)
+        if (id != INTERVAL_ABSENT)
             estimate_remove(&interval->threads[id], &total->allocated);
     }
     free(origins);
