@@ -12,7 +12,8 @@ function partVerdict({verdict}) {
 
 /** @param {Part} part */
 function partDetails({target, jvm, verdict}) {
-  return element('details', '', element('summary', '', element('code', '', target), ' ', element('span', 'muted', jvm.name)),
+  return element('details', '',
+    element('summary', '', element('code', '', target), ' ', element('span', 'muted', jvm.name)),
     element('p', 'muted', `pid ${jvm.pid} · Java ${jvm.java_version} · ${timeText(jvm.time_ms)}`),
     element('p', '', verdict.sentence), element('p', '', verdict.outside_heap?.advice || ''));
 }
