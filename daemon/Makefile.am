@@ -26,6 +26,7 @@ libdaemon_la_SOURCES = \
 	metrics_jvm.c metrics_jvm.h \
 	metrics_text.c metrics_text.h \
 	port.c port.h \
+	profiles.c profiles.h \
 	prune.c prune.h \
 	recorder.c recorder.h \
 	registry.c registry.h \

@@ -1,5 +1,6 @@
 #include "daemon/control.h"
 
+#include "daemon/profiles.h"
 #include "daemon/routes.h"
 #include "profile/memory.h"
 
@@ -37,6 +38,7 @@ struct control *control_new(struct evconnlistener *listener, struct registry *re
 
 void control_free(struct control *control)
 {
+    profiles_stop(control);
     exporter_free(control->exporter);
     evhttp_free(control->http);
     callers_free(control->callers);

@@ -1,6 +1,7 @@
 #include "daemon/routes.h"
 
 #include "daemon/commands.h"
+#include "daemon/profiles.h"
 #include "daemon/reply.h"
 #include "daemon/views.h"
 #include "wire/settings.h"
@@ -29,10 +30,13 @@ struct route {
 
 static call_fn answer_index;
 
+#define PPROF_PARAMETERS "jvm", "seconds", "gc", "debug", "timeout"
 
 static const struct route routes[] = {
     {"/", READS, answer_index, {NULL}, "this list"},
     {"/metrics", READS | EXPORTS | SEES_ALL, views_metrics, {"jvm"}, "Prometheus metrics of all JVMs, or of one"},
+    {"/debug/pprof/heap", FILE_OF_JVM, profiles_heap, {PPROF_PARAMETERS}, "live bytes, as pprof"},
+    {"/debug/pprof/allocs", FILE_OF_JVM, profiles_allocations, {PPROF_PARAMETERS}, "allocated bytes, as pprof"},
     {"/v1/targets", READS, views_targets, {NULL}, "the running JVMs, for Prometheus's HTTP service discovery"},
     {"/v1/jvms", READS, views_jvms, {NULL}, "all JVMs, as JSON"},
     {"/v1/status", READS | ONE_JVM, views_status, {"jvm"}, "a JVM's settings and totals, as JSON"},
