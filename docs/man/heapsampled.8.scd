@@ -37,9 +37,18 @@ These are the main ones; *--help* lists all.
 *--state-dir* _DIR_
 	Where to keep checkpoints and the snapshots of ended JVMs.
 
+*--listen* _HOST_:_PORT_
+	Serve pprof profiles and Prometheus metrics there, read-only. It needs
+	*--token-file*, or *listen_without_token = yes* in the settings.
+
+*--token-file* _FILE_
+	Holds the token that each request to the port must have, as a bearer
+	token or as the password of Basic authentication.
+
 # SIGNALS
 
-SIGHUP reloads the settings. SIGTERM and SIGINT write checkpoints, and stop it.
+SIGHUP reloads the settings and the token. SIGTERM and SIGINT write checkpoints,
+and stop it.
 
 # FILES
 
@@ -56,5 +65,5 @@ _/var/lib/heapsample_
 
 # SEE ALSO
 
-*heapsamplectl*(1), *heapsampled.conf*(5), and _daemon.md_ and _service.md_ in
-_@manualdir@_
+*heapsamplectl*(1), *heapsampled.conf*(5), and _daemon.md_, _port.md_ and
+_service.md_ in _@manualdir@_

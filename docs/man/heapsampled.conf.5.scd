@@ -19,6 +19,10 @@ explains each key in a comment.
 says what is allowed. *systemctl reload heapsampled*, or SIGHUP, makes the
 daemon read the file again. If that fails, it keeps its old settings.
 
+*listen* opens a read-only port, and a change of it needs a restart. The port
+needs *listen_token_file*, or else *listen_without_token = yes*. Under systemd it
+also needs the drop-in _listen.conf_; _port.md_ has the steps.
+
 # SEE ALSO
 
 *heapsampled*(8), and the table of keys in _@manualdir@/service.md_

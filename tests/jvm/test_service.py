@@ -164,14 +164,19 @@ def test_every_user_can_reach_the_sockets_whatever_the_umask(product, spawn):
     assert [(folder / name).stat().st_mode & 0o777 for name in (".", *SOCKETS)] == [0o755, 0o666, 0o666]
 
 
-def test_the_units_are_valid_and_hardened(product):
+def copy_units(product):
     units = shutil.copytree(product.prefix / "lib" / "systemd" / "system", product.cwd / "units",
                             ignore=lambda _, names: [name for name in names if not name.startswith("heapsampled.")])
     service = units / "heapsampled.service"
     # A staged installation is not yet where its unit says.
     service.write_text(re.sub(r'"/[^"]*/heapsampled"', f'"{product.program("heapsampled")}"', service.read_text()))
+    return units
+
+
+def test_the_units_are_valid_and_hardened(product):
+    units = copy_units(product)
     assert "heapsampled" not in product.run(tool("systemd-analyze"), "verify", *units.iterdir()).stderr
-    product.run(tool("systemd-analyze"), "security", "--offline=true", "--threshold=20", service)
+    product.run(tool("systemd-analyze"), "security", "--offline=true", "--threshold=20", units / "heapsampled.service")
 
 
 def test_sysusers_would_make_the_account(product):

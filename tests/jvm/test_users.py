@@ -88,6 +88,19 @@ def names_seen(product, who):
     return sorted(jvm["name"] for jvm in json.loads(product.ctl("list", "--json", **who).stdout)["jvms"])
 
 
+def test_targets_and_profiles_are_only_ones_own_and_metrics_are_not_for_everybody(daemon, send_as):
+    send_as(FIRST, greeting(1, "mine") + replay())
+    send_as(SECOND, greeting(2, "secret") + replay())
+    wait_for(lambda: len(listed(daemon, "id")) == 2, "the agents")
+
+    def get(uid, path):
+        return send_as(uid, f"GET {path} HTTP/1.0\r\nHost: a\r\n\r\n".encode(), "control.sock").makefile("rb").read()
+    assert b"mine" in get(FIRST, "/v1/targets") and b"secret" not in get(FIRST, "/v1/targets")
+    for uid, path, status in [(FIRST, "/debug/pprof/heap", 200), (FIRST, "/debug/pprof/heap?jvm=secret", 404),
+                              (FIRST, "/metrics", 403), (0, "/metrics", 200)]:
+        assert get(uid, path).startswith(b"HTTP/1.0 %d" % status)
+
+
 def test_a_user_sees_and_commands_only_their_own_jvms(product, daemon, start_daemon, jvm_of):
     jvm_of(FIRST, "mine")
     other = jvm_of(SECOND, "secret")

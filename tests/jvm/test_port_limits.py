@@ -1,0 +1,100 @@
+"""Clients of the port that are slow, too large or too many."""
+import os
+import resource
+from contextlib import suppress
+
+import pytest
+
+from harness import wait_for
+from test_daemon import ask, listed
+from test_limits import is_closed, is_quiet
+from test_port import dial, fake_agent, request_text, wait_for_differences
+
+
+@pytest.fixture
+def send(port, cleanups):
+    """send(b"...") connects to the port, and sends as much of that as the daemon takes."""
+    def start(data=b""):
+        connection = cleanups.enter_context(dial(port))
+        with suppress(ConnectionError):
+            connection.sendall(data)
+        return connection
+    return start
+
+
+def limit_descriptors(port, count):
+    pid = port.daemon.process.pid
+    resource.prlimit(pid, resource.RLIMIT_NOFILE, (count, resource.prlimit(pid, resource.RLIMIT_NOFILE)[1]))
+
+
+def test_slow_and_oversized_requests_are_cut_off(port, send):
+    for oversized in (request_text(port, "/" + "a" * 20000), request_text(port, "/", more="A: b\r\n" * 20000),
+                      request_text(port, "/", more="Content-Length: 1000000000\r\n")):
+        with suppress(ConnectionResetError):
+            assert send(oversized).recv(12) in (b"HTTP/1.1 400", b"HTTP/1.1 413")
+    idle, slow = send(), send(b"GET / HTTP/1.1\r\nA: ")
+    port.get("/metrics")
+
+    def trickle():
+        with suppress(ConnectionError):
+            slow.send(b"x")
+        return not is_quiet(slow)
+    wait_for(trickle, "the end of the slow client")
+    assert is_closed(slow) and is_closed(idle)
+
+
+def test_idle_strangers_lock_out_neither_a_scraper_nor_an_agent(port, send, cleanups):
+    fake_agent(port, cleanups)
+    waiting = send(request_text(port, "/debug/pprof/heap?seconds=600"))
+    wait_for_differences(port, 1)
+    limit_descriptors(port, 64)
+    strangers = [send() for _ in range(200)]
+    port.get("/metrics")
+    fake_agent(port, cleanups, 2, "Late")
+    assert all(map(is_closed, strangers[:-16])) and is_quiet(waiting)
+    assert port.daemon.log.count("the port has too many connections") == 1
+    assert "can't accept" not in port.daemon.log
+
+
+def test_a_full_queue_refuses_only_the_port(port, send, cleanups):
+    fake_agent(port, cleanups)  # its silence keeps each request for a second
+
+    def crowd():
+        clients = [send(request_text(port, "/v1/snapshot")) for _ in range(80)]
+        assert ask(port.daemon, "GET", "snapshot").startswith(b"JAVA PROFILE")
+        statuses = {client.recv(12) for client in clients}
+        for client in clients:
+            client.close()
+        return statuses == {b"HTTP/1.1 200", b"HTTP/1.1 503"}
+    wait_for(crowd, "a refusal")
+    port.get("/metrics")
+
+
+def test_clients_that_never_read_hold_no_place_in_the_queue(port, send, cleanups):
+    fake_agent(port, cleanups).close()
+    wait_for(lambda: listed(port.daemon, "state") == ["lost"], "the JVM's end")
+    for _ in range(40):
+        assert send(request_text(port, "/v1/snapshot?pad=1") * 8).recv(12) == b"HTTP/1.1 200"
+    port.get("/metrics")
+
+
+def test_waiting_differences_end_with_their_clients_and_with_the_daemon(port, send, cleanups):
+    fake_agent(port, cleanups)
+    *leaving, staying = [send(request_text(port, "/debug/pprof/heap?seconds=600")) for _ in range(8)]
+    wait_for_differences(port, 8)
+    port.get("/metrics")
+    for client in leaving:
+        client.close()
+    wait_for_differences(port, 1)
+    assert is_quiet(staying)
+    port.daemon.stop()
+
+
+def test_without_descriptors_the_port_pauses_and_then_serves(port, send):
+    taken = {int(name) for name in os.listdir(f"/proc/{port.daemon.process.pid}/fd")}
+    limit_descriptors(port, min(set(range(len(taken) + 1)) - taken))
+    client = send(request_text(port, "/metrics"))
+    wait_for(lambda: "can't accept a connection" in port.daemon.log, "the warning")
+    limit_descriptors(port, 256)
+    assert client.recv(12) == b"HTTP/1.1 200"
+    assert port.daemon.log.count("can't accept a connection") < 100  # a spinning loop writes thousands
