@@ -1,5 +1,6 @@
 #include "daemon/callers.h"
 
+#include "daemon/health.h"
 #include "daemon/log.h"
 #include "daemon/reply.h"
 #include "daemon/shares.h"
@@ -31,8 +32,18 @@ struct callers {
     struct throttle lines;
 };
 
-static void warn(struct caller *caller, const char *what, const char *why)
+enum fate {
+    REFUSED,
+    DROPPED
+};
+
+static void warn(struct caller *caller, enum fate fate, const char *why)
 {
+    const char *what = fate == REFUSED ? "refused" : "dropped";
+    if (caller->all->port)
+        health_count(fate == REFUSED ? HEALTH_PORT_REFUSED : HEALTH_PORT_DROPPED);
+    else
+        health_count(fate == REFUSED ? HEALTH_CONTROL_REFUSED : HEALTH_CONTROL_DROPPED);
     if (!throttle_allows(&caller->all->lines, caller->access.uid, (uintptr_t)why, 1))
         return;
     if (caller->all->port) {
@@ -73,7 +84,7 @@ static bool welcome_user(struct caller *caller)
     struct usage usage = shares_usage(all->list, caller->access.uid);
     caller->refusal = shares_refusal(all->conf, caller->access.uid, usage);
     if (caller->refusal)
-        warn(caller, "refused", caller->refusal);
+        warn(caller, REFUSED, caller->refusal);
     return known && (!caller->refusal || usage.refused < REFUSED_MAX);
 }
 
@@ -85,9 +96,11 @@ static bool welcome_to_port(struct caller *caller)
     if (shares_usage(all->list, caller->access.uid).connections < shares_port_connections())
         return true;
     struct caller *other = shares_least_needed(all->list);
-    if (!other)
+    if (!other) {
+        health_count(HEALTH_PORT_REFUSED);
         return false;
-    warn(other, "dropped", "the port has too many connections");
+    }
+    warn(other, DROPPED, "the port has too many connections");
     evhttp_connection_free(other->connection);
     return true;
 }
@@ -123,7 +136,7 @@ static void on_timer(int fd, short what, void *context)
     }
     bool between_scrapes = caller->all->port && caller->state == CALLER_IDLE;
     if (!caller->refusal && !between_scrapes)
-        warn(caller, "dropped", "it was idle or too slow");
+        warn(caller, DROPPED, "it was idle or too slow");
     shutdown(bufferevent_getfd(caller->stream), SHUT_RDWR);
 }
 
@@ -196,7 +209,7 @@ static bool check_token(struct caller *caller, struct evhttp_request *request)
     if (conf_waives_token(conf) || token_matches(&conf->token, given))
         return true;
     const char *why = given ? "the token is wrong" : "the request has no token";
-    warn(caller, "refused", why);
+    warn(caller, REFUSED, why);
     struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
     evhttp_add_header(headers, "WWW-Authenticate", "Bearer realm=\"heapsample\"");
     evhttp_add_header(headers, "WWW-Authenticate", "Basic realm=\"heapsample\"");

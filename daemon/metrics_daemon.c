@@ -63,7 +63,7 @@ static void write_connections(FILE *out, const struct health *health)
         struct metrics_family family;
         enum health_event agent, control, port;
     } kinds[] = {
-        {{"daemon_refused_connections_total", "Connections that a limit kept out."},
+        {{"daemon_refused_connections_total", "Connections that a limit or a wrong token kept out."},
          HEALTH_AGENT_REFUSED,
          HEALTH_CONTROL_REFUSED,
          HEALTH_PORT_REFUSED},

@@ -9,6 +9,7 @@ from pathlib import Path
 
 SUPPORTED = (11, 17, 21, 25)
 WITH_JHAT = 8
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "heapsample")
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def system():
 
 
 def cache_folder(version):
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "heapsample", f"jdk{version}")
+    return CACHE / f"jdk{version}"
 
 
 def find(version):
