@@ -1,6 +1,7 @@
 noinst_LTLIBRARIES = libprofile.la
 libprofile_la_SOURCES = \
 	copy.c copy.h \
+	collapsed.c collapsed.h \
 	coverage.c coverage.h \
 	diff.c diff.h \
 	diff_places.c diff_places.h \
@@ -10,6 +11,7 @@ libprofile_la_SOURCES = \
 	group.c group.h \
 	group_named.c group_named.h \
 	growth.c growth.h \
+	gzout.c gzout.h \
 	history.c history.h \
 	intern.c intern.h \
 	interval.c interval.h \

@@ -4,19 +4,15 @@
  */
 #include "profile/pprof.h"
 
+#include "profile/gzout.h"
 #include "profile/memory.h"
 #include "profile/pprof.pb-c.h"
 #include "profile/pprof_rows.h"
 #include "profile/site.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <unistd.h>
-#include <zlib.h>
 
 enum {
     MAPPING_ID = 1,
@@ -84,8 +80,7 @@ static uint64_t frame_location(struct encoder *out, const struct profile *profil
     if (*location == 0) {
         const struct profile_frame *frame = profile_frame(profile, id);
         char name[SITE_TEXT_SIZE];
-        snprintf(name, sizeof name, "%s.%s", profile_string(profile, frame->class_name),
-                 profile_string(profile, frame->method));
+        pprof_function_name(profile, id, name);
         *location = location_id(out, name, profile_string(profile, frame->file), frame->line);
     }
     return *location;
@@ -205,21 +200,6 @@ static void put_folded(struct encoder *out, const struct pprof_row *rows, size_t
     free(comment);
 }
 
-static int write_gzipped(int fd, const uint8_t *bytes, size_t size)
-{
-    int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-    if (copy < 0)
-        return errno;
-    gzFile file = gzdopen(copy, "wb1");
-    if (!file) {
-        close(copy);
-        return ENOMEM;
-    }
-    errno = EIO; /* for a failure that is not a system call's */
-    int error = gzwrite(file, bytes, (unsigned)size) > 0 ? 0 : errno;
-    return gzclose(file) == Z_OK || error ? error : errno;
-}
-
 int pprof_write(const struct profile *profile, int fd, struct pprof_options options)
 {
     struct pprof_rows rows = pprof_rows_of(profile, options.before);
@@ -237,8 +217,9 @@ int pprof_write(const struct profile *profile, int fd, struct pprof_options opti
         put_folded(&out, rows.items + kept, losses.folded);
     if (options.losses)
         *options.losses = losses;
-    int error = write_gzipped(fd, out.bytes, out.size);
+    struct gzout file = gzout_start(fd, true);
+    gzout_put(&file, out.bytes, out.size);
     clear(&out);
     free(rows.items);
-    return error;
+    return gzout_finish(&file);
 }

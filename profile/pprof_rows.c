@@ -4,9 +4,17 @@
 #include "profile/memory.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+
+void pprof_function_name(const struct profile *profile, uint32_t frame, char name[SITE_TEXT_SIZE])
+{
+    const struct profile_frame *place = profile_frame(profile, frame);
+    snprintf(name, SITE_TEXT_SIZE, "%s.%s", profile_string(profile, place->class_name),
+             profile_string(profile, place->method));
+}
 
 int64_t pprof_sum(int64_t a, int64_t b)
 {

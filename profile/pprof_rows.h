@@ -2,7 +2,7 @@
 #ifndef PROFILE_PPROF_ROWS_H
 #define PROFILE_PPROF_ROWS_H
 
-#include "profile/profile.h"
+#include "profile/site.h"
 
 /* Stand where frames are missing. */
 #define PPROF_NO_STACK "(no stack)"
@@ -34,6 +34,9 @@ struct pprof_rows {
  * negative, and allocations never are.
  */
 struct pprof_rows pprof_rows_of(const struct profile *profile, const struct profile *before);
+
+/* Writes `com.acme.Cache.put`. */
+void pprof_function_name(const struct profile *profile, uint32_t frame, char name[SITE_TEXT_SIZE]);
 
 /* A sum that stops at the ends of the range, which only a forged snapshot reaches. */
 int64_t pprof_sum(int64_t a, int64_t b);

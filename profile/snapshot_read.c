@@ -174,7 +174,8 @@ static char *explain(const struct reading *reading, bool has_records)
     if (status == HPROF_UNREADABLE)
         return memory_format("cannot be read: %s", hprof_reader_problem(reader));
     if (status == HPROF_NOT_HPROF)
-        return memory_format("not an HPROF file; 'heapsamplectl snapshot' writes the files that heapsample reads");
+        return memory_format("not an HPROF file; heapsample reads what 'heapsamplectl snapshot --format hprof' writes, "
+                             "and not pprof or collapsed files");
     if (status == HPROF_TOO_LARGE)
         return memory_format("too large: it holds over %d GiB once unpacked, which is the most that heapsample reads; "
                              "take a new snapshot",

@@ -1,28 +1,99 @@
+#include "profile/collapsed.h"
+#include "profile/pprof.h"
 #include "profile/summary.h"
 #include "tools/command.h"
 #include "tools/save.h"
 #include "tools/target.h"
 #include "tools/view.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
-static void print_json(const struct profile *profile, const struct saved *saved)
+/* In the order of the choices of --format. */
+enum format {
+    FORMAT_HPROF,
+    FORMAT_PPROF,
+    FORMAT_COLLAPSED,
+};
+
+static const struct {
+    const char *name;
+    const char *ending;
+    const char *without_live; /* what a reader will make of it */
+} formats[] = {
+    [FORMAT_HPROF] = {"hprof", NULL, "VisualVM and jhat will show no sites"},
+    [FORMAT_PPROF] = {"pprof", ".pb.gz", "inuse_space is 0"},
+    [FORMAT_COLLAPSED] = {"collapsed", ".collapsed", "the file has no lines"},
+};
+
+struct job {
+    const struct profile *profile;
+    enum format format;
+    bool allocations, gzip;
+    struct pprof_losses *losses;
+};
+
+static enum format format_of(const struct options *options)
 {
-    json_t *reply = summary_json(profile);
+    const char *output = options->text[OPTION_OUTPUT];
+    if (options->text[OPTION_FORMAT] || !output)
+        return (enum format)options->number[OPTION_FORMAT];
+    if (fnmatch("*.pb.gz", output, 0) == 0)
+        return FORMAT_PPROF;
+    return fnmatch("*.collapsed", output, 0) == 0 ? FORMAT_COLLAPSED : FORMAT_HPROF;
+}
+
+static int write_job(int fd, const void *context)
+{
+    const struct job *job = context;
+    if (job->format == FORMAT_COLLAPSED)
+        return collapsed_write(job->profile, fd, (struct collapsed_options){job->allocations, job->gzip});
+    return pprof_write(job->profile, fd,
+                       (struct pprof_options){.allocations = job->allocations, .losses = job->losses});
+}
+
+static int save(struct job *job, const struct profile *profile, struct destination destination, struct saved *saved)
+{
+    job->profile = profile;
+    if (job->format == FORMAT_HPROF)
+        return save_snapshot(profile, destination, saved);
+    return save_file(write_job, job, profile->facts.pid, destination, saved);
+}
+
+static void print_json(const struct job *job, const struct saved *saved)
+{
+    json_t *reply = summary_json(job->profile);
     json_object_set_new(reply, "file", view_path(saved->path));
     json_object_set_new(reply, "file_bytes", saved->bytes >= 0 ? json_integer(saved->bytes) : json_null());
     json_object_set_new(reply, "write_ms", json_integer(estimate_round(saved->ms)));
+    json_object_set_new(reply, "format", json_string(formats[job->format].name));
+    if (job->format == FORMAT_PPROF) {
+        json_object_set_new(reply, "folded_stacks", json_integer((json_int_t)job->losses->folded));
+        json_object_set_new(reply, "cut_stacks", json_integer((json_int_t)job->losses->cut));
+    }
     view_dump(reply, stdout);
     json_decref(reply);
 }
 
-static void print_text(const struct profile *profile, const struct saved *saved, FILE *out)
+static void print_text(const struct job *job, const struct saved *saved, FILE *out)
 {
+    const struct profile *profile = job->profile;
     save_print(saved, out);
     fflush(out);
-    if (!facts_have_live(&profile->facts))
-        VIEW_NOTE(stderr, "no collection had run, so nothing counts as live, and VisualVM and jhat will show no sites; "
-                          "on a running JVM, --gc forces one.");
+    if (!facts_have_live(&profile->facts) && !job->allocations)
+        VIEW_NOTE(stderr,
+                  "no collection had run, so nothing counts as live, and %s; on a running JVM, --gc forces one.",
+                  formats[job->format].without_live);
+    if (job->losses->folded > 0)
+        VIEW_NOTE(stderr,
+                  "to stay under Pyroscope's limits, the %zu smallest stacks are summed under " PPROF_FOLDED
+                  ". The totals are unchanged, and the other formats keep every stack.",
+                  job->losses->folded);
+    if (job->losses->cut > 0)
+        VIEW_NOTE(stderr,
+                  "stacks are cut to Pyroscope's limit of %d frames, which shortened %zu of them. The other formats "
+                  "keep every frame.",
+                  PPROF_DEPTH_MAX, job->losses->cut);
     json_t *summary = summary_json(profile);
     view_print_caveats(summary, stderr);
     json_decref(summary);
@@ -30,24 +101,35 @@ static void print_text(const struct profile *profile, const struct saved *saved,
 
 static int snapshot(const struct options *options)
 {
+    enum format format = format_of(options);
     struct destination destination = {
         .output = options->text[OPTION_OUTPUT],
+        .ending = formats[format].ending,
+        .is_text = format == FORMAT_COLLAPSED,
         .force = options->text[OPTION_FORCE],
         .gc_forced = options->text[OPTION_GC],
     };
     if (save_is_stdout(destination) && options->text[OPTION_JSON])
         return message_usage("--json and -o - both need standard output; give -o FILE");
+    if (format == FORMAT_HPROF && options->text[OPTION_SORT])
+        return message_usage(
+            "an HPROF file holds both live and allocated bytes; leave --sort out, or give --format pprof or collapsed");
+    struct pprof_losses losses = {0};
+    struct job job = {.format = format,
+                      .allocations = options->number[OPTION_SORT] == GROUP_ALLOCATED,
+                      .gzip = save_is_gzip(destination),
+                      .losses = &losses};
     struct profile *profile = NULL;
     struct saved saved = {0};
     int status = save_check(destination);
     if (status == EXIT_DONE)
         status = target_profile(options, &profile);
     if (status == EXIT_DONE)
-        status = save_snapshot(profile, destination, &saved);
+        status = save(&job, profile, destination, &saved);
     if (status == EXIT_DONE && options->text[OPTION_JSON])
-        print_json(profile, &saved);
+        print_json(&job, &saved);
     else if (status == EXIT_DONE)
-        print_text(profile, &saved, save_is_stdout(destination) ? stderr : stdout);
+        print_text(&job, &saved, save_is_stdout(destination) ? stderr : stdout);
     free(saved.path);
     profile_free(profile);
     return status;
@@ -55,10 +137,15 @@ static int snapshot(const struct options *options)
 
 const struct command cmd_snapshot = {
     .name = "snapshot",
-    .summary = "write a file for VisualVM, jhat or these commands",
+    .summary = "write a file for VisualVM, jhat, pprof or these commands",
     .details = "Writes the profile as an HPROF file, with no object contents. Its name is\n"
                "java_pid<pid>.hprof, numbered when taken, unless -o gives one. '-o -' writes to\n"
-               "standard output.",
-    .syntax = {OPERANDS_TARGET, TAKES(OUTPUT) | TAKES(FORCE) | TAKES(FORMAT) | TAKES(GC) | TAKES(PEAK) | TAKES_CLIENT},
+               "standard output.\n"
+               "\n"
+               "--format pprof (.pb.gz) is for 'go tool pprof' and stores of profiles, and\n"
+               "--format collapsed (.collapsed) for flame graph tools. In both, --sort chooses\n"
+               "the bytes that are shown. With a snapshot file as TARGET, they convert it.",
+    .syntax = {OPERANDS_TARGET,
+               TAKES(OUTPUT) | TAKES(FORCE) | TAKES(FORMAT) | TAKES(GC) | TAKES(PEAK) | TAKES(SORT) | TAKES_CLIENT},
     .run = snapshot,
 };

@@ -55,7 +55,7 @@ static bool parse_choice(const struct option_spec *spec, const char *text, uint6
 static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"output", 'o', "PATH", "the file or folder to write to; a .gz is gzipped"},
     [OPTION_FORCE] = {"force", .help = "replace the file if it exists"},
-    [OPTION_FORMAT] = {"format", 0, "hprof", "the file's format", parse_choice},
+    [OPTION_FORMAT] = {"format", 0, "hprof|pprof|collapsed", "the file's format; hprof by default", parse_choice},
     [OPTION_AGENT] = {"agent", 0, "KEY=VALUE,...", "the agent's options, such as interval=64k"},
     [OPTION_MERGE] = {"merge", .help = "sum two targets, in place of comparing them"},
     [OPTION_GC] = {"gc", .help = "force a collection first, which pauses the JVM"},

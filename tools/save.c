@@ -6,6 +6,7 @@
 #include "tools/units.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -79,11 +80,27 @@ static int explain(const char *path, int error)
     return message_failed("can't write %s: %s; give another place with -o", path, strerror(error));
 }
 
+static bool is_terminal(struct destination destination)
+{
+    if (save_is_stdout(destination))
+        return isatty(STDOUT_FILENO);
+    struct stat status;
+    if (!destination.output || stat(destination.output, &status) != 0 || !S_ISCHR(status.st_mode))
+        return false;
+    int fd = open(destination.output, O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool terminal = isatty(fd);
+    close(fd);
+    return terminal;
+}
+
 int save_check(struct destination destination)
 {
-    if (save_is_stdout(destination) && isatty(STDOUT_FILENO))
-        return message_usage("%s, and standard output is a terminal; redirect it, or give -o FILE",
-                             destination.ending ? "this file is for another program" : "a snapshot is binary");
+    if (!destination.is_text && is_terminal(destination))
+        return message_usage("%s, and %s is a terminal; redirect it, or give -o FILE",
+                             destination.ending ? "this file is for another program" : "a snapshot is binary",
+                             save_is_stdout(destination) ? "standard output" : destination.output);
     if (save_is_stdout(destination))
         return EXIT_DONE;
     char *path = path_for(destination, 0, 1);

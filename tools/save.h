@@ -11,6 +11,7 @@ struct destination {
     const char *output; /* a file, a folder, or "-" for stdout; NULL for the current folder */
     const char *ending; /* of a name that we choose; NULL for a snapshot's */
     const char *stem;   /* of such a name; NULL for java_pid<pid> */
+    bool is_text;       /* so it may go to a terminal */
     bool force;
     bool add_pid; /* to the name of a file, because several JVMs share it */
     bool gc_forced;

@@ -18,7 +18,8 @@
 
 static bool looks_like_path(const char *target)
 {
-    return strchr(target, '/') || fnmatch("*.hprof", target, 0) == 0 || fnmatch("*.gz", target, 0) == 0;
+    return strchr(target, '/') || fnmatch("*.hprof", target, 0) == 0 || fnmatch("*.gz", target, 0) == 0 ||
+           fnmatch("*.collapsed", target, 0) == 0;
 }
 
 static bool starts_like_snapshot(const char *path)
@@ -47,7 +48,10 @@ static int read_file(const char *path, struct profile **profile)
     char *error = NULL;
     *profile = snapshot_read(fd, &error);
     close(fd);
-    int status = *profile ? EXIT_DONE : message_failed("%s: %s", path, error);
+    bool collapsed =
+        fnmatch("*.collapsed", path, 0) == 0; /* an empty one would pass for a snapshot that is cut short */
+    const char *why = collapsed ? "heapsample reads HPROF snapshots, and not pprof or collapsed files" : error;
+    int status = *profile ? EXIT_DONE : message_failed("%s: %s", path, why);
     free(error);
     return status;
 }

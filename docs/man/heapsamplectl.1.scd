@@ -58,7 +58,8 @@ _COMMAND_ *--help* lists a command's options. Each takes *--json*.
 
 *snapshot*
 	Write an HPROF file for VisualVM or jhat. With *--peak*, this and *top* go
-	back to the heap's highest point.
+	back to the heap's highest point. *--format pprof* and *--format collapsed*
+	write a file for pprof or for flame graph tools, also from a saved snapshot.
 
 *start*, *stop*, *reset*
 	Resume or retune sampling; pause it; clear the totals.

@@ -19,6 +19,7 @@ check_PROGRAMS += test_group
 check_PROGRAMS += test_diff
 check_PROGRAMS += test_merge
 check_PROGRAMS += test_peak
+check_PROGRAMS += test_pprof
 check_PROGRAMS += test_flat
 check_PROGRAMS += test_outfile
 check_PROGRAMS += test_table
