@@ -62,7 +62,7 @@ static void on_written(void *context, const char *failure, int fd)
     struct errand *errand = context;
     const struct call *call = &errand->call;
     if (failure)
-        reply_error(call->request, HTTP_INTERNAL, "the daemon could not write the snapshot: %s", failure);
+        reply_error(call->request, HTTP_INTERNAL, "the daemon could not write its answer: %s", failure);
     else if (errand->making.then)
         errand->making.then(call, fd);
     else

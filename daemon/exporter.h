@@ -41,7 +41,7 @@ bool exporter_submit(struct exporter *exporter, struct exporter_order order, exp
 
 /* As exporter_submit, but never refuses, and the child does `work`; `done` gets no file. */
 void exporter_run(struct exporter *exporter, struct jvm *jvm, exporter_work_fn *work, exporter_done_fn *done,
-                  void *context);
+                  void *context) __attribute__((nonnull(3)));
 
 /* Blocks until every job is done. */
 void exporter_wait(struct exporter *exporter);

@@ -1,7 +1,9 @@
 """The fixtures of the scenarios. docs/testing.md shows how they are used."""
 import itertools
 import os
+import re
 import secrets
+import shutil
 import subprocess
 import tempfile
 from contextlib import ExitStack
@@ -144,3 +146,22 @@ def profiled_jvm(product, daemon, start_jvm):
         harness.wait_for(lambda: jvm.pid in [listed["pid"] for listed in product.json("list")["jvms"]], "the agent")
         return jvm
     return start
+
+
+@pytest.fixture
+def pprof(product):
+    """pprof("-top", file) returns the report of `go tool pprof`, which must not complain.
+
+    With fails=True it must fail, and its complaint is returned.
+    """
+    go = harness.require(shutil.which("go"), "no go: install the Debian package golang-go")
+    env = {"PATH": os.environ["PATH"], "HOME": str(product.cwd), "GOPROXY": "off", "GOTOOLCHAIN": "local"}
+
+    def run(*arguments, fails=False):
+        result = product.run(go, "tool", "pprof", *arguments, env=env, status=None)
+        assert (result.returncode != 0) == fails, result.stderr
+        if fails:
+            return result.stderr
+        assert re.sub(r"(?m)^(Fetching profile|Please wait|Saved profile).*\n", "", result.stderr) == ""
+        return result.stdout
+    return run

@@ -3,14 +3,15 @@ import base64
 import json
 import os
 import re
-import shutil
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
-from harness import CHECKOUT, PATIENCE, Port, require, wait_for
+from harness import CHECKOUT, PATIENCE, Port, wait_for
 from test_daemon import ask, connect, replay, sample
 from test_limits import configured, greeting, is_quiet
 from test_service import check, copy_units, tool
@@ -36,31 +37,29 @@ def request_text(port, path, method="GET", more=""):
     return f"{method} {path} HTTP/1.1\r\nAuthorization: Bearer {port.token}\r\n{more}\r\n".encode()
 
 
-def held_files(port):
-    """How many files in memory the daemon has open, and how many children."""
-    pid = port.daemon.process.pid
+def open_files(pid):
     names = []
     for entry in os.scandir(f"/proc/{pid}/fd"):
-        try:
+        with suppress(FileNotFoundError):
             names.append(os.readlink(entry))
-        except FileNotFoundError:
-            continue
-    with open(f"/proc/{pid}/task/{pid}/children") as children:
-        return sum("memfd:" in name for name in names), len(children.read().split())
+    return names
+
+
+def children_of(port):
+    pid = port.daemon.process.pid
+    return Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
 
 
 def wait_for_differences(port, count):
     """Each holds a file and no child while it waits. A snapshot that is being made looks so only for an instant."""
     def holds():
-        return held_files(port) == (count, 0)
+        return sum("memfd:" in name for name in open_files(port.daemon.process.pid)) == count and not children_of(port)
     wait_for(lambda: holds() and ask(port.daemon, "GET", "jvms") and holds(), "the waiting differences")
 
 
-def pprof_total(product, source, *options):
+def pprof_total(pprof, source, *options):
     """The sample type that Go's pprof shows for a file or a URL, and its total."""
-    go = require(shutil.which("go"), "no go: install the Debian package golang-go")
-    shown = product.run(go, "tool", "pprof", "-top", "-unit=B", *options, source,
-                        env={**os.environ, "PPROF_TMPDIR": str(product.cwd)}).stdout
+    shown = pprof("-top", "-unit=B", *options, source)
     return re.search(r"Type: (\w+)", shown)[1], int(re.search(r"of (-?\d+)B? total", shown)[1])
 
 
@@ -76,7 +75,7 @@ def status_with(port, authorization):
     return port.request("/", headers={"Authorization": authorization}).status
 
 
-def test_pprof_reads_the_url_and_shows_the_bytes_of_top(product, port, start_jvm):
+def test_pprof_reads_the_url_and_shows_the_bytes_of_top(product, pprof, port, start_jvm):
     jvm = start_jvm("Hoard")
     jvm.ask("fill", 32)
     jvm.ask("churn", 64)
@@ -84,17 +83,16 @@ def test_pprof_reads_the_url_and_shows_the_bytes_of_top(product, port, start_jvm
     product.ctl("top", "--gc")
     product.ctl("stop")
     totals = product.json("top", "--gc")["totals"]
-    assert pprof_total(product, port.url + "/debug/pprof/heap") == \
+    assert pprof_total(pprof, port.url + "/debug/pprof/heap") == \
         ("inuse_space", pytest.approx(totals["live_bytes"], rel=1e-3))
-    assert pprof_total(product, f"{port.url}/debug/pprof/allocs?jvm={jvm.pid}&debug=0&gc=0&timeout=30") == \
+    assert pprof_total(pprof, f"{port.url}/debug/pprof/allocs?jvm={jvm.pid}&debug=0&gc=0&timeout=30") == \
         ("alloc_space", pytest.approx(totals["alloc_bytes"], rel=1e-3))
-    refusal = product.run("go", "tool", "pprof", "-top", port.url + "/debug/pprof/heap?jvm=Nobody", status=None)
-    assert "no JVM has the pid, name or id 'Nobody'" in refusal.stderr
+    assert "no JVM has the pid, name or id 'Nobody'" in pprof(port.url + "/debug/pprof/heap?jvm=Nobody", fails=True)
 
 
-def test_a_difference_has_only_what_came_meanwhile_and_ends_with_its_jvm(product, port, cleanups):
+def test_a_difference_has_only_what_came_meanwhile_and_ends_with_its_jvm(product, pprof, port, cleanups):
     agent = fake_agent(port, cleanups)
-    assert pprof_total(product, port.url + "/debug/pprof/allocs", "-seconds=1") == ("alloc_space", 0)
+    assert pprof_total(pprof, port.url + "/debug/pprof/allocs", "-seconds=1") == ("alloc_space", 0)
     with ThreadPoolExecutor() as pool:
         difference = pool.submit(port.get, "/debug/pprof/allocs?seconds=600")
         wait_for_differences(port, 1)
@@ -102,8 +100,8 @@ def test_a_difference_has_only_what_came_meanwhile_and_ends_with_its_jvm(product
         wait_for(lambda: port.json("/v1/jvms")["jvms"][0]["alloc_bytes"] == 600, "the samples")
         agent.close()
         (product.cwd / "difference").write_bytes(difference.result())
-    assert pprof_total(product, "difference") == ("alloc_space", 400)
-    assert pprof_total(product, port.url + "/debug/pprof/allocs") == ("alloc_space", 600)
+    assert pprof_total(pprof, "difference") == ("alloc_space", 400)
+    assert pprof_total(pprof, port.url + "/debug/pprof/allocs") == ("alloc_space", 600)
     assert b"has ended" in port.get("/debug/pprof/heap?seconds=1", 409)
 
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 import pytest
 
 from harness import wait_for
-from test_daemon import ask, listed
+from test_daemon import GOODBYE, ask, listed, record
 from test_limits import is_closed, is_quiet
-from test_port import dial, fake_agent, request_text, wait_for_differences
+from test_port import children_of, dial, fake_agent, open_files, request_text, wait_for_differences
 
 
 @pytest.fixture
@@ -56,18 +56,26 @@ def test_idle_strangers_lock_out_neither_a_scraper_nor_an_agent(port, send, clea
     assert "can't accept" not in port.daemon.log
 
 
-def test_a_full_queue_refuses_only_the_port(port, send, cleanups):
-    fake_agent(port, cleanups)  # its silence keeps each request for a second
+def test_stuck_children_and_a_full_queue_hold_up_only_the_port(port, send, cleanups):
+    def saved():
+        return list(port.daemon.state_dir.glob("*.hprof"))
+    fake_agent(port, cleanups).sendall(record(GOODBYE))
+    second = fake_agent(port, cleanups, 2, "Second")
+    (post_mortem,) = wait_for(saved, "the post-mortem")
+    wait_for(lambda: not children_of(port) and listed(port.daemon, "id"), "the end of its writer")
+    post_mortem.unlink()
+    os.mkfifo(post_mortem)  # a child that opens it waits for ever
 
-    def crowd():
-        clients = [send(request_text(port, "/v1/snapshot")) for _ in range(80)]
-        assert ask(port.daemon, "GET", "snapshot").startswith(b"JAVA PROFILE")
-        statuses = {client.recv(12) for client in clients}
-        for client in clients:
-            client.close()
-        return statuses == {b"HTTP/1.1 200", b"HTTP/1.1 503"}
-    wait_for(crowd, "a refusal")
-    port.get("/metrics")
+    clients = [send(request_text(port, "/debug/pprof/heap?jvm=Fake")) for _ in range(40)]
+    wait_for(lambda: sum(not is_quiet(client) for client in clients) == 8, "the refusals")
+    assert {client.recv(12) for client in clients if not is_quiet(client)} == {b"HTTP/1.1 503"}
+    stuck = children_of(port)
+    assert len(stuck) == 2
+    wait_for(lambda: not any("socket:" in name for child in stuck for name in open_files(child)), "closed sockets")
+    assert ask(port.daemon, "GET", "snapshot?jvm=Second").startswith(b"JAVA PROFILE")
+    second.sendall(record(GOODBYE))
+    wait_for(lambda: len(saved()) == 2, "the second post-mortem")
+    port.daemon.stop()
 
 
 def test_clients_that_never_read_hold_no_place_in_the_queue(port, send, cleanups):

@@ -3,24 +3,10 @@ import gzip
 import os
 import pty
 import re
-import shutil
 
 import pytest
 
-from harness import MIB, line_of, require, total_at
-
-
-@pytest.fixture
-def pprof(product):
-    """pprof("-top", file) returns the report of `go tool pprof`, which must not complain."""
-    go = require(shutil.which("go"), "no go: install the Debian package golang-go")
-    env = {"PATH": os.environ["PATH"], "HOME": str(product.cwd), "GOPROXY": "off", "GOTOOLCHAIN": "local"}
-
-    def run(*arguments):
-        result = product.run(go, "tool", "pprof", *arguments, env=env)
-        assert result.stderr == ""
-        return result.stdout
-    return run
+from harness import MIB, line_of, total_at
 
 
 def flat_bytes(pprof, *arguments):
