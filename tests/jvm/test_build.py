@@ -24,7 +24,8 @@ def source(tmp_path):
     return shutil.copytree(CHECKOUT, tmp_path / "source", ignore=BUILT)
 
 
-@pytest.mark.parametrize("module, package", [("zlib", "zlib1g-dev"), ("libevent", "libevent-dev"), ("check", "check")])
+@pytest.mark.parametrize("module, package", [("zlib", "zlib1g-dev"), ("libevent", "libevent-dev"), ("check", "check"),
+                                             ("libprotobuf-c", "libprotobuf-c-dev")])
 def test_configure_names_the_package_of_a_missing_library(product, source, module, package):
     pkg_config = product.cwd / "pkg-config"
     pkg_config.write_text(f'#!/bin/sh\ncase " $* " in *" {module} "*) exit 1;; esac\nexec pkg-config "$@"\n')
