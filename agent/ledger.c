@@ -7,7 +7,7 @@
 
 enum {
     SEND_EARLY_BYTES = 64 * 1024,
-    REPLIES_BYTES = 64 * 1024,
+    REPLIES_BYTES = 4 << 20,
 };
 
 struct ledger *ledger_new(struct ledger_setup setup)

@@ -84,6 +84,18 @@ void ledger_make_room(struct ledger *ledger, const struct ledger_objects *object
 /* Adds the ledger's own gauges, and sends the status with the next batch. */
 void ledger_set_status(struct ledger *ledger, const struct wire_status *status);
 
+/* The weak reference of a tracked sample, or NULL. It is valid until the next sweep or eviction. */
+void *ledger_object(struct ledger *ledger, uint64_t number);
+
+/* What the tracked samples stand for. */
+struct ledger_totals {
+    double objects, bytes;
+};
+struct ledger_totals ledger_totals(struct ledger *ledger);
+
+/* Queues a record that a reply will follow. Returns false, and leaves room for the reply, when there are too many. */
+bool ledger_answer(struct ledger *ledger, uint64_t connection, const struct wire_record *record);
+
 /* Sent after all that came before it. It is dropped if `connection` has ended since. */
 void ledger_reply(struct ledger *ledger, uint64_t connection, uint64_t id, const char *error);
 

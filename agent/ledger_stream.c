@@ -20,6 +20,16 @@ void ledger_set_status(struct ledger *ledger, const struct wire_status *status)
     ledger_unlock(ledger);
 }
 
+bool ledger_answer(struct ledger *ledger, uint64_t connection, const struct wire_record *record)
+{
+    ledger_lock(ledger);
+    bool fits = record->type != WIRE_CHAIN || ledger->replies.length < ledger->replies.limit / 2;
+    if (fits && connection == ledger->connection)
+        wire_encode(&ledger->replies, NULL, record);
+    ledger_unlock(ledger);
+    return fits;
+}
+
 void ledger_reply(struct ledger *ledger, uint64_t connection, uint64_t id, const char *error)
 {
     ledger_lock(ledger);

@@ -2,6 +2,8 @@
 #include "agent/chance.h"
 #include "agent/ledger_private.h"
 
+#include <stdlib.h>
+
 static size_t tracked_count(struct ledger *ledger)
 {
     ledger_lock(ledger);
@@ -20,6 +22,28 @@ uint64_t ledger_number_at(struct ledger *ledger, uint64_t time_ms)
             return ledger->samples[i].number;
     }
     return next_number;
+}
+
+static int by_number(const void *number, const void *sample)
+{
+    uint64_t a = *(const uint64_t *)number, b = ((const struct tracked *)sample)->number;
+    return (a > b) - (a < b);
+}
+
+void *ledger_object(struct ledger *ledger, uint64_t number)
+{
+    const struct tracked *sample = bsearch(&number, ledger->samples, tracked_count(ledger), sizeof *sample, by_number);
+    return sample ? sample->object : NULL;
+}
+
+struct ledger_totals ledger_totals(struct ledger *ledger)
+{
+    struct ledger_totals totals = {0};
+    for (size_t i = 0, count = tracked_count(ledger); i < count; i++) {
+        totals.objects += ledger->samples[i].live_weight;
+        totals.bytes += (double)ledger->samples[i].size * ledger->samples[i].live_weight;
+    }
+    return totals;
 }
 
 /* Queues the changes as records like `model`, which is a DEATHS or a REWEIGH. */

@@ -19,7 +19,7 @@
 enum {
     SEND_EVERY_MS = 50, /* what a killed JVM can take with it */
     CONNECT_EVERY_MS = 500,
-    INBOX_BYTES = 4096,
+    INBOX_BYTES = 16 * 1024,
 };
 
 /* Belongs to the sender's thread, but for `finishing` and what never changes. */
@@ -35,6 +35,7 @@ struct sender {
     struct wire_buffer batch;
     size_t sent; /* of the batch */
     uint8_t inbox[INBOX_BYTES];
+    struct wire_lists lists;
     size_t inbox_length;
 };
 
@@ -102,7 +103,7 @@ static bool receive_commands(struct sender *sender)
         struct wire_record record;
         size_t used = 0;
         enum wire_result result =
-            wire_decode(&(struct wire_decoder){0}, sender->inbox, sender->inbox_length, &record, &used);
+            wire_decode(&(struct wire_decoder){.lists = &sender->lists}, sender->inbox, sender->inbox_length, &record, &used);
         if (result == WIRE_INCOMPLETE || result == WIRE_INVALID)
             return result == WIRE_INCOMPLETE && sender->inbox_length < INBOX_BYTES;
         if (result == WIRE_DECODED && record.type == WIRE_COMMAND)

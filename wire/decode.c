@@ -187,19 +187,40 @@ static void get_status(struct cursor *in, struct wire_status *status)
     check_time(in, status->gauges[WIRE_TIME_MS]);
 }
 
-static void get_command(struct cursor *in, struct wire_command *command)
+static void get_command(struct cursor *in, struct wire_lists *lists, struct wire_command *command)
 {
     command->id = get_varint(in);
     command->verb = get_varint(in);
     command->interval = get_signed(in);
     command->rate = get_signed(in);
+    command->max_pause_ms = check_time(in, get_varint(in));
+    command->numbers = lists ? lists->numbers : NULL;
+    command->count = lists ? at_most(in, get_numbers(in, lists->numbers), WIRE_ASKED_MAX, "too many samples are asked for") : 0;
+}
+
+static void get_chain(struct cursor *in, struct wire_lists *lists, struct wire_chain *chain)
+{
+    *chain = (struct wire_chain){.count = get_numbers(in, lists->numbers), .numbers = lists->numbers, .links = lists->links};
+    chain->length = get_count(in, WIRE_LINKS_MAX, "a chain is too long");
+    for (size_t i = 0; i < chain->length; i++) {
+        lists->links[i].kind = get_varint(in);
+        lists->links[i].text = get_text(in);
+    }
+}
+
+static void get_walk(struct cursor *in, struct wire_walk *walk)
+{
+    walk->end = check_number(in, get_varint(in));
+    walk->pauses = check_number(in, get_varint(in));
+    walk->longest_pause_us = check_number(in, get_varint(in));
+    walk->total_pause_us = check_number(in, get_varint(in));
 }
 
 /* Returns false for an unknown type. */
 static bool get_body(struct cursor *in, struct wire_decoder *decoder, struct wire_record *record)
 {
     if (!decoder->lists &&
-        (record->type == WIRE_STACK || record->type == WIRE_DEATHS || record->type == WIRE_REWEIGH)) {
+        (record->type == WIRE_STACK || record->type == WIRE_DEATHS || record->type == WIRE_REWEIGH || record->type == WIRE_CHAIN)) {
         fail(in, "a record is out of place");
         return true;
     }
@@ -250,7 +271,13 @@ static bool get_body(struct cursor *in, struct wire_decoder *decoder, struct wir
         record->reply.error = get_text(in);
         return true;
     case WIRE_COMMAND:
-        get_command(in, &record->command);
+        get_command(in, decoder->lists, &record->command);
+        return true;
+    case WIRE_CHAIN:
+        get_chain(in, decoder->lists, &record->chain);
+        return true;
+    case WIRE_WALK:
+        get_walk(in, &record->walk);
         return true;
     case WIRE_GOODBYE:
         return true;

@@ -38,6 +38,8 @@ enum {
     WIRE_TEXT_MAX = 1024,      /* bytes in a name */
     WIRE_DEPTH_MAX = 8192,     /* frames in a stack */
     WIRE_BATCH_MAX = 4096,     /* entries in one DEATHS or REWEIGH */
+    WIRE_ASKED_MAX = 1024, /* samples whose holders one command asks for */
+    WIRE_LINKS_MAX = 100, /* in a chain */
     WIRE_TRACKED_MAX = 1 << 21 /* samples that an agent tracks at once */
 };
 
@@ -57,6 +59,8 @@ enum wire_type {
     WIRE_GOODBYE = 13,
     WIRE_COMMAND = 14,
     WIRE_OUT_OF_MEMORY = 15,
+    WIRE_CHAIN = 16,
+    WIRE_WALK = 17,
 };
 
 /* Not terminated, and not checked to be UTF-8. */
@@ -182,6 +186,7 @@ enum wire_verb {
     WIRE_GC = 2,    /* force a collection, then as SYNC */
     WIRE_START = 3, /* resume or retune sampling */
     WIRE_STOP = 4,
+    WIRE_HOLDERS = 5, /* walk the heap; CHAINs and one WALK come before the REPLY, unless that is an error */
 };
 
 struct wire_command {
@@ -189,6 +194,56 @@ struct wire_command {
     uint64_t verb;    /* an enum wire_verb; an agent answers one that it does not know with an error */
     int64_t interval; /* for START; -1 leaves it as it is */
     int64_t rate;     /* likewise */
+    uint64_t max_pause_ms; /* for HOLDERS, as are the samples */
+    size_t count;
+    const uint64_t *numbers; /* rising */
+};
+
+/* Snapshots store these numbers too. The comments say what a link's text is. */
+enum wire_link_kind {
+    /* The first link of a chain is one of these, or a LOCAL. */
+    WIRE_LINK_UNKNOWN = 0,      /* none. The search ended before it found what comes here */
+    WIRE_LINK_UNREACHABLE = 1,  /* none. The only link: the samples are garbage, or held only weakly */
+    WIRE_LINK_STATIC = 2,       /* com.acme.Shop.LISTENERS. It also follows the CLASS of a loader that can go */
+    WIRE_LINK_THREAD = 3,       /* the name of a running thread */
+    WIRE_LINK_THREAD_LOCAL = 4, /* the static field with the ThreadLocal, or none. The chain from its THREAD follows */
+    WIRE_LINK_JNI_GLOBAL = 5,   /* none */
+    WIRE_LINK_JVM = 6,          /* none, or a class that is never unloaded, whose constants or loader it means */
+
+    WIRE_LINK_LOCAL = 7,   /* a variable of the method com.acme.Shop.main, or none if that is not known */
+    WIRE_LINK_FIELD = 8,   /* com.acme.Listener.buffer, with the class that declares it */
+    WIRE_LINK_SOFT = 9,    /* the same, for the referent of a soft reference */
+    WIRE_LINK_ELEMENT = 10, /* none */
+    WIRE_LINK_LOOP = 11,   /* any number of these fields, with bars between them */
+    WIRE_LINK_LOADER = 12, /* the class of a class loader, which holds the classes that it has defined */
+    WIRE_LINK_CLASS = 13,  /* a class, which its instances hold, and which holds its loader and constants */
+    WIRE_LINK_KINDS
+};
+
+struct wire_link {
+    uint64_t kind; /* an enum wire_link_kind; a reader shows one that it does not know by its text */
+    struct wire_text text;
+};
+
+/* What keeps some samples alive. A sample with several holders is in several chains. */
+struct wire_chain {
+    size_t count;
+    const uint64_t *numbers; /* rising */
+    size_t length;
+    const struct wire_link *links; /* root first */
+};
+
+/* Snapshots store these numbers too. */
+enum wire_walk_end {
+    WIRE_WALK_DONE = 0,
+    WIRE_WALK_PAUSE = 1,  /* a pause reached its limit */
+    WIRE_WALK_MEMORY = 2, /* the search reached its bound on memory */
+    WIRE_WALK_PASSES = 3, /* the chains are longer than its passes could follow */
+};
+
+struct wire_walk {
+    uint64_t end; /* an enum wire_walk_end */
+    uint64_t pauses, longest_pause_us, total_pause_us;
 };
 
 /* Always follows a fresh STATUS. */
@@ -213,6 +268,8 @@ struct wire_record {
         struct wire_status status;
         struct wire_reply reply;
         struct wire_command command;
+        struct wire_chain chain;
+        struct wire_walk walk;
     };
 };
 
