@@ -7,6 +7,8 @@ libagent_la_SOURCES = \
 	chance.c chance.h \
 	clock.c clock.h \
 	dictionary.c dictionary.h \
+	holders/chains.c holders/chains.h \
+	holders/graph.c holders/graph.h \
 	ledger.c ledger.h ledger_private.h ledger_stream.c ledger_sweep.c \
 	names.c names.h \
 	options.c options.h \
@@ -22,6 +24,13 @@ libheapsample_la_SOURCES = \
 	agent.c agent.h \
 	canary.c canary.h \
 	capture.c capture.h \
+	holders/answer.c holders/answer.h \
+	holders/catalog.c holders/catalog.h \
+	holders/fields.c holders/fields.h \
+	holders/holders.c holders/holders.h \
+	holders/search.c holders/search.h \
+	holders/steps.c holders/steps.h \
+	holders/walk.c holders/walk.h \
 	hotspot.c hotspot.h \
 	runtime.c runtime.h \
 	sampler.c sampler.h \

@@ -64,3 +64,9 @@ const void *hotspot_flag(const char *name)
     }
     return NULL;
 }
+
+bool hotspot_is_on(const char *flag)
+{
+    const bool *value = hotspot_flag(flag);
+    return value && *value;
+}

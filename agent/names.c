@@ -76,6 +76,12 @@ void names_class(char name[NAMES_SIZE], const char *signature)
     names_to_utf8(name);
 }
 
+void names_append(char name[NAMES_SIZE], const char *separator, const char *text)
+{
+    size_t length = strlen(name);
+    snprintf(name + length, NAMES_SIZE - length, "%s%s", separator, text);
+}
+
 void names_program(char name[NAMES_SIZE], const char *command, const char *class_path)
 {
     static const char source_launcher[] = "jdk.compiler/com.sun.tools.javac.launcher.";

@@ -17,6 +17,9 @@ char *names_to_utf8(char *text);
  */
 void names_class(char name[NAMES_SIZE], const char *signature);
 
+/* Adds a separator and a text to a name, as far as they fit. */
+void names_append(char name[NAMES_SIZE], const char *separator, const char *text);
+
 /* The main class, jar or source file, from the properties sun.java.command and java.class.path. No argument gets in. */
 void names_program(char name[NAMES_SIZE], const char *command, const char *class_path);
 

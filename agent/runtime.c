@@ -10,6 +10,22 @@ bool runtime_failed(JNIEnv *jni)
     return failed;
 }
 
+enum {
+    USUAL_REFERENCES = 16
+};
+
+bool runtime_push_frame(JNIEnv *jni)
+{
+    bool pushed = (*jni)->PushLocalFrame(jni, USUAL_REFERENCES) == JNI_OK;
+    return !runtime_failed(jni) && pushed;
+}
+
+void runtime_expect_references(JNIEnv *jni, jint count)
+{
+    (*jni)->EnsureLocalCapacity(jni, count + USUAL_REFERENCES);
+    runtime_failed(jni);
+}
+
 void runtime_copy_string(JNIEnv *jni, jstring string, char *text, size_t capacity)
 {
     memset(text, 0, capacity);

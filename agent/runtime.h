@@ -9,6 +9,12 @@
 /* Whether the last JNI call threw. The exception is cleared. */
 bool runtime_failed(JNIEnv *jni);
 
+/* Starts a frame of local references, which PopLocalFrame ends. */
+bool runtime_push_frame(JNIEnv *jni);
+
+/* After JVMTI has made so many local references, of which -Xcheck:jni would warn. */
+void runtime_expect_references(JNIEnv *jni, jint count);
+
 /* Copies as much of a Java string as surely fits, as UTF-8. NULL is empty. Allocates nothing. */
 void runtime_copy_string(JNIEnv *jni, jstring string, char *text, size_t capacity);
 

@@ -102,8 +102,8 @@ static bool receive_commands(struct sender *sender)
     for (;;) {
         struct wire_record record;
         size_t used = 0;
-        enum wire_result result =
-            wire_decode(&(struct wire_decoder){.lists = &sender->lists}, sender->inbox, sender->inbox_length, &record, &used);
+        enum wire_result result = wire_decode(&(struct wire_decoder){.lists = &sender->lists}, sender->inbox,
+                                              sender->inbox_length, &record, &used);
         if (result == WIRE_INCOMPLETE || result == WIRE_INVALID)
             return result == WIRE_INCOMPLETE && sender->inbox_length < INBOX_BYTES;
         if (result == WIRE_DECODED && record.type == WIRE_COMMAND)

@@ -12,7 +12,6 @@
 #include <stdlib.h>
 
 enum {
-    TICK_MS = 100,
     STATUS_EVERY_MS = 1000,
     QUIET_MS = 1000,      /* after a pause that cleared no sentinel, such as G1's Remark, sweep this much later */
     REST_PER_SWEEP = 500, /* rest this many times as long as a sweep took, so that sweeps cost 0.2% of a core */
@@ -96,7 +95,7 @@ void sweeper_report_status(struct sweeper *sweeper)
     ledger_set_status(agent->ledger, &status);
 }
 
-static void do_chores(struct sweeper *sweeper)
+void sweeper_do_chores(struct sweeper *sweeper)
 {
     struct agent *agent = sweeper->agent;
     uint64_t now = agent_time_ms(sweeper->agent);
@@ -127,7 +126,7 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument)
         if (!sweeper->finishing) {
             sweeper->jni = jni;
             sweeper->cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-            do_chores(sweeper);
+            sweeper_do_chores(sweeper);
             sweeper_obey_orders(sweeper);
         }
         pthread_mutex_unlock(&sweeper->busy);

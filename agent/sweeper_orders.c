@@ -1,8 +1,13 @@
 /* The daemon's commands: their queue, and what each does. */
+#include "agent/clock.h"
+#include "agent/holders/holders.h"
 #include "agent/ledger.h"
 #include "agent/sampler.h"
 #include "agent/sentinels.h"
 #include "agent/sweeper_private.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     FORCE_ATTEMPTS = 3 /* a collection is skipped while a thread is in a JNI critical section */
@@ -39,14 +44,47 @@ static const char *force_collection(struct sweeper *sweeper)
     return "the JVM did not collect when asked; its collector may be Epsilon, or native code may be holding it off";
 }
 
-/* Returns NULL, or why it failed. */
-static const char *carry_out(struct sweeper *sweeper, const struct wire_command *command)
+/* Between the pauses of a search the usual work goes on, and the JVM's exit does not wait for the next. */
+static void rest(void *context, uint64_t ms)
 {
+    struct sweeper *sweeper = context;
+    sweeper->forcing = false;
+    for (uint64_t end_ms = clock_ms() + ms, now_ms = 0; !sweeper->finishing && (now_ms = clock_ms()) < end_ms;) {
+        sweeper_do_chores(sweeper);
+        bell_wait(&sweeper->agent->sweeper_bell, end_ms - now_ms < TICK_MS ? (int)(end_ms - now_ms) : TICK_MS);
+    }
+    sweeper->forcing = true;
+}
+
+static const char *find_holders(struct sweeper *sweeper, const struct order *order, char error[HOLDERS_ERROR_SIZE])
+{
+    struct holders_request request = {
+        .agent = sweeper->agent,
+        .jni = sweeper->jni,
+        .connection = order->connection,
+        .command = &order->command,
+        .heap_used = sweeper->heap.used,
+        .cancelled = &sweeper->finishing,
+        .rest = rest,
+        .context = sweeper,
+    };
+    sweeper->forcing = true;
+    const char *problem = sweeper->finishing ? "the JVM is shutting down" : holders_find(&request, error);
+    sweeper->forcing = false;
+    return problem;
+}
+
+/* Returns NULL, or why it failed, which may be written in `error`. */
+static const char *carry_out(struct sweeper *sweeper, const struct order *order, char error[HOLDERS_ERROR_SIZE])
+{
+    const struct wire_command *command = &order->command;
     switch (command->verb) {
     case WIRE_SYNC:
         return NULL;
     case WIRE_GC:
         return force_collection(sweeper);
+    case WIRE_HOLDERS:
+        return find_holders(sweeper, order, error);
     case WIRE_START:
         return sampler_start(sweeper->agent->sampler, command->interval, command->rate);
     case WIRE_STOP:
@@ -59,16 +97,20 @@ static const char *carry_out(struct sweeper *sweeper, const struct wire_command 
 
 void sweeper_submit(struct sweeper *sweeper, uint64_t connection, const struct wire_command *command)
 {
+    struct order order = {connection, *command, calloc(command->count + 1, sizeof *order.numbers)};
+    if (order.numbers && command->count > 0)
+        order.command.numbers = memcpy(order.numbers, command->numbers, command->count * sizeof *order.numbers);
     pthread_mutex_lock(&sweeper->orders_lock);
-    bool fits = sweeper->order_count < ORDERS_MAX;
+    bool fits = order.numbers && sweeper->order_count < ORDERS_MAX;
     if (fits)
-        sweeper->orders[(sweeper->first_order + sweeper->order_count++) % ORDERS_MAX] =
-            (struct order){connection, *command};
+        sweeper->orders[(sweeper->first_order + sweeper->order_count++) % ORDERS_MAX] = order;
     pthread_mutex_unlock(&sweeper->orders_lock);
-    if (fits)
+    if (fits) {
         bell_ring(&sweeper->agent->sweeper_bell);
-    else
-        ledger_reply(sweeper->agent->ledger, connection, command->id, "the agent is busy with earlier commands");
+        return;
+    }
+    free(order.numbers);
+    ledger_reply(sweeper->agent->ledger, connection, command->id, "the agent is busy with earlier commands");
 }
 
 static bool next_order(struct sweeper *sweeper, struct order *order)
@@ -88,7 +130,9 @@ void sweeper_obey_orders(struct sweeper *sweeper)
 {
     struct order order;
     while (!sweeper->finishing && next_order(sweeper, &order)) {
-        const char *error = carry_out(sweeper, &order.command);
+        char text[HOLDERS_ERROR_SIZE];
+        const char *error = carry_out(sweeper, &order, text);
+        free(order.numbers);
         sweeper_catch_up(sweeper);
         sweeper_report_status(sweeper);
         ledger_reply(sweeper->agent->ledger, order.connection, order.command.id, error);

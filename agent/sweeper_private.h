@@ -13,6 +13,7 @@
 #include <stdatomic.h>
 
 enum {
+    TICK_MS = 100,
     NO_ROOM_RETRY_MS = 5000,
     ORDERS_MAX = 64,
 };
@@ -20,6 +21,7 @@ enum {
 struct order {
     uint64_t connection;
     struct wire_command command;
+    uint64_t *numbers; /* the command's, which the order owns */
 };
 
 struct sweeper {
@@ -60,6 +62,7 @@ void sweeper_note_old_collection(struct sweeper *sweeper, uint64_t time_ms);
 /* Sweeps now, if there can be anything to find. */
 void sweeper_catch_up(struct sweeper *sweeper);
 
+void sweeper_do_chores(struct sweeper *sweeper);
 void sweeper_report_status(struct sweeper *sweeper);
 void sweeper_obey_orders(struct sweeper *sweeper);
 

@@ -11,27 +11,22 @@ static int64_t now_ns(void)
     return (int64_t)clock_ns(CLOCK_MONOTONIC);
 }
 
-static bool is_on(const char *flag)
-{
-    const bool *value = hotspot_flag(flag);
-    return value && *value;
-}
-
 /* Measured against -Xlog:gc. */
 static enum whole_heap_sign choose_sign(int jdk, bool has_age)
 {
-    bool shenandoah = is_on("UseShenandoahGC");
+    bool shenandoah = hotspot_is_on("UseShenandoahGC");
     const char *const *mode = shenandoah ? (const char *const *)hotspot_flag("ShenandoahGCMode") : NULL;
     if (mode && *mode && strcmp(*mode, "generational") == 0)
         return WHOLE_HEAP_UNKNOWN; /* its young cycles reset the age too */
-    bool concurrent = shenandoah || is_on("UseZGC");
+    bool concurrent = shenandoah || hotspot_is_on("UseZGC");
     if (jdk < 16 && concurrent)
         return WHOLE_HEAP_ALWAYS;
     if (!has_age)
         return WHOLE_HEAP_UNKNOWN;
-    if (is_on("UseG1GC"))
+    if (hotspot_is_on("UseG1GC"))
         return jdk < 16 ? WHOLE_HEAP_OTHER_PAUSE : WHOLE_HEAP_AGE;
-    return concurrent || is_on("UseParallelGC") || is_on("UseSerialGC") ? WHOLE_HEAP_AGE : WHOLE_HEAP_UNKNOWN;
+    return concurrent || hotspot_is_on("UseParallelGC") || hotspot_is_on("UseSerialGC") ? WHOLE_HEAP_AGE
+                                                                                        : WHOLE_HEAP_UNKNOWN;
 }
 
 void whole_heap_open(struct whole_heap *heap, int jdk)

@@ -195,12 +195,14 @@ static void get_command(struct cursor *in, struct wire_lists *lists, struct wire
     command->rate = get_signed(in);
     command->max_pause_ms = check_time(in, get_varint(in));
     command->numbers = lists ? lists->numbers : NULL;
-    command->count = lists ? at_most(in, get_numbers(in, lists->numbers), WIRE_ASKED_MAX, "too many samples are asked for") : 0;
+    command->count =
+        lists ? at_most(in, get_numbers(in, lists->numbers), WIRE_ASKED_MAX, "too many samples are asked for") : 0;
 }
 
 static void get_chain(struct cursor *in, struct wire_lists *lists, struct wire_chain *chain)
 {
-    *chain = (struct wire_chain){.count = get_numbers(in, lists->numbers), .numbers = lists->numbers, .links = lists->links};
+    *chain =
+        (struct wire_chain){.count = get_numbers(in, lists->numbers), .numbers = lists->numbers, .links = lists->links};
     chain->length = get_count(in, WIRE_LINKS_MAX, "a chain is too long");
     for (size_t i = 0; i < chain->length; i++) {
         lists->links[i].kind = get_varint(in);
@@ -219,8 +221,8 @@ static void get_walk(struct cursor *in, struct wire_walk *walk)
 /* Returns false for an unknown type. */
 static bool get_body(struct cursor *in, struct wire_decoder *decoder, struct wire_record *record)
 {
-    if (!decoder->lists &&
-        (record->type == WIRE_STACK || record->type == WIRE_DEATHS || record->type == WIRE_REWEIGH || record->type == WIRE_CHAIN)) {
+    if (!decoder->lists && (record->type == WIRE_STACK || record->type == WIRE_DEATHS || record->type == WIRE_REWEIGH ||
+                            record->type == WIRE_CHAIN)) {
         fail(in, "a record is out of place");
         return true;
     }

@@ -38,8 +38,8 @@ enum {
     WIRE_TEXT_MAX = 1024,      /* bytes in a name */
     WIRE_DEPTH_MAX = 8192,     /* frames in a stack */
     WIRE_BATCH_MAX = 4096,     /* entries in one DEATHS or REWEIGH */
-    WIRE_ASKED_MAX = 1024, /* samples whose holders one command asks for */
-    WIRE_LINKS_MAX = 100, /* in a chain */
+    WIRE_ASKED_MAX = 1024,     /* samples whose holders one command asks for */
+    WIRE_LINKS_MAX = 100,      /* in a chain */
     WIRE_TRACKED_MAX = 1 << 21 /* samples that an agent tracks at once */
 };
 
@@ -191,9 +191,9 @@ enum wire_verb {
 
 struct wire_command {
     uint64_t id;
-    uint64_t verb;    /* an enum wire_verb; an agent answers one that it does not know with an error */
-    int64_t interval; /* for START; -1 leaves it as it is */
-    int64_t rate;     /* likewise */
+    uint64_t verb;         /* an enum wire_verb; an agent answers one that it does not know with an error */
+    int64_t interval;      /* for START; -1 leaves it as it is */
+    int64_t rate;          /* likewise */
     uint64_t max_pause_ms; /* for HOLDERS, as are the samples */
     size_t count;
     const uint64_t *numbers; /* rising */
@@ -210,13 +210,13 @@ enum wire_link_kind {
     WIRE_LINK_JNI_GLOBAL = 5,   /* none */
     WIRE_LINK_JVM = 6,          /* none, or a class that is never unloaded, whose constants or loader it means */
 
-    WIRE_LINK_LOCAL = 7,   /* a variable of the method com.acme.Shop.main, or none if that is not known */
-    WIRE_LINK_FIELD = 8,   /* com.acme.Listener.buffer, with the class that declares it */
-    WIRE_LINK_SOFT = 9,    /* the same, for the referent of a soft reference */
+    WIRE_LINK_LOCAL = 7,    /* a variable of the method com.acme.Shop.main, or none if that is not known */
+    WIRE_LINK_FIELD = 8,    /* com.acme.Listener.buffer, with the class that declares it */
+    WIRE_LINK_SOFT = 9,     /* the same, for the referent of a soft reference */
     WIRE_LINK_ELEMENT = 10, /* none */
-    WIRE_LINK_LOOP = 11,   /* any number of these fields, with bars between them */
-    WIRE_LINK_LOADER = 12, /* the class of a class loader, which holds the classes that it has defined */
-    WIRE_LINK_CLASS = 13,  /* a class, which its instances hold, and which holds its loader and constants */
+    WIRE_LINK_LOOP = 11,    /* any number of these fields, with bars between them */
+    WIRE_LINK_LOADER = 12,  /* the class of a class loader, which holds the classes that it has defined */
+    WIRE_LINK_CLASS = 13,   /* a class, which its instances hold, and which holds its loader and constants */
     WIRE_LINK_KINDS
 };
 

@@ -1,0 +1,63 @@
+/* The JVM's classes and threads, which are tagged before the first walk and so are the first nodes of the graph. */
+#ifndef AGENT_HOLDERS_CATALOG_H
+#define AGENT_HOLDERS_CATALOG_H
+
+#include "agent/holders/graph.h"
+#include "agent/names.h"
+
+#include <jvmti.h>
+
+enum catalog_sort {
+    CATALOG_PLAIN,
+    CATALOG_LEAF, /* an array of primitives */
+    CATALOG_WEAK, /* any reference object but a soft one */
+    CATALOG_SOFT,
+    CATALOG_THREAD_LOCAL,
+};
+
+struct catalog_class {
+    uint32_t parent, loader; /* nodes; the JDK's own three loaders are 0 */
+    uint32_t name_hash;
+    int32_t referent, discovered; /* a reference object's fields that the collector treats specially */
+    enum catalog_sort sort;
+    /* The walk keeps these. */
+    uint64_t instances, self_links; /* met in the first round */
+    uint32_t followed_pass;
+    bool eager; /* its instances are tagged as they are met */
+    /* The last search of interfaces that came by. */
+    uint32_t visit;
+};
+
+struct catalog {
+    jvmtiEnv *jvmti;
+    JNIEnv *jni;
+    struct graph *graph;
+    struct catalog_class *classes; /* by node. That of 0 stands for the classes that were loaded since */
+    jweak *objects;                /* by node, for the classes and then the threads */
+    uint32_t class_end, thread_end;
+    uint32_t own_thread;
+    uint32_t visits;
+};
+
+/* The first three fields are set, and the graph is empty. False when the JVM refuses or memory is short. */
+bool catalog_open(struct catalog *catalog);
+void catalog_close(struct catalog *catalog);
+
+/* The node of an object, which is tagged if it is new. 0 for NULL, or when the graph is full. */
+uint32_t catalog_node(struct catalog *catalog, jobject object);
+
+/* A local reference to a class or thread. NULL for another node, or if it is gone. */
+jobject catalog_object(const struct catalog *catalog, uint32_t node);
+
+/* In source form; "?" if it is gone. */
+void catalog_class_name(const struct catalog *catalog, jclass class, char name[NAMES_SIZE]);
+
+bool catalog_extends(const struct catalog *catalog, uint32_t class_id, uint32_t ancestor);
+
+/*
+ * Makes the classes of a loader permanent where it is the program's own: some thread runs its code, and no other
+ * loader has a class of the same name. Reads every thread's stack, in one short pause.
+ */
+void catalog_find_running_loaders(struct catalog *catalog);
+
+#endif
