@@ -1,0 +1,54 @@
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedList;
+import java.util.Map;
+
+/**
+ * Millions of small objects under one static field. The argument is the shape: "array", "map" or "linked". "fill COUNT
+ * BYTES" adds that many items, each with an array of that length.
+ *
+ * <p>About 500 MB in 10 million objects: array, fill 5000000 56; map, fill 2500000 96; linked, fill 3333333 88.
+ */
+public final class Crowded {
+    private static final Collection<Item> ARRAY = new ArrayList<>();
+    private static final Map<Long, Item> MAP = new HashMap<>();
+    private static final Collection<Item> LINKED = new LinkedList<>();
+
+    private static final class Item {
+        final long id;
+        final byte[] data;
+
+        Item(long id, int bytes) {
+            this.id = id;
+            data = new byte[bytes];
+        }
+    }
+
+    private Crowded() {}
+
+    private static void add(String shape, Item item) {
+        switch (shape) {
+            case "array":
+                ARRAY.add(item);
+                break;
+            case "map":
+                MAP.put(item.id, item);
+                break;
+            case "linked":
+                LINKED.add(item);
+                break;
+            default:
+                throw new IllegalArgumentException("no shape " + shape);
+        }
+    }
+
+    public static void main(String[] args) throws Exception {
+        new Driver().action("fill", arguments -> {
+            long first = ARRAY.size() + MAP.size() + LINKED.size();
+            for (int i = 0; i < arguments[0]; i++) {
+                add(args[0], new Item(first + i, arguments[1]));
+            }
+        }).serve();
+    }
+}
