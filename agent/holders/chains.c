@@ -164,13 +164,13 @@ static void flow_tier(struct flow *flow, enum graph_tier tier)
     drain(flow);
 }
 
-/* What no root leads to starts where the search ended. */
-static void flow_from_loose_ends(struct flow *flow)
+/* What no root leads to starts where the search ended: at a node with no referrer or, in a cycle, at an open one. */
+static void flow_from_loose_ends(struct flow *flow, bool cycles)
 {
     uint16_t unknown = child_of(flow->chains, 0, CHAINS_UNKNOWN_STEP, true);
     for (uint32_t id = 1; unknown && id < flow->graph->node_count; id++) {
         const struct graph_node *node = &flow->graph->nodes[id];
-        if (node->flags & GRAPH_WANTED && !flow->closed[id] && (graph_is_open(node) || !node->edges)) {
+        if (node->flags & GRAPH_WANTED && !flow->closed[id] && (cycles ? graph_is_open(node) : !node->edges)) {
             flow->chains->of_node[id][0] = unknown;
             offer_on(flow, id, unknown);
         }
@@ -206,7 +206,8 @@ bool chains_find(struct chains *chains, struct graph *graph)
             graph->nodes[node].held = flow.closed[node];
         flow_tier(&flow, GRAPH_LOCAL);
         flow_tier(&flow, GRAPH_SOFT);
-        flow_from_loose_ends(&flow);
+        flow_from_loose_ends(&flow, false);
+        flow_from_loose_ends(&flow, true);
     }
     free(flow.starts);
     free(flow.arcs);

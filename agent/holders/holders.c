@@ -62,11 +62,8 @@ static void tag_samples(struct search *search)
     for (size_t i = 0; i < request->command->count; i++) {
         jweak weak = ledger_object(request->agent->ledger, request->command->numbers[i]);
         jobject object = weak ? (*jni)->NewLocalRef(jni, weak) : NULL;
-        uint32_t node = catalog_node(&search->catalog, object);
+        search->samples[i] = catalog_node(&search->catalog, object);
         (*jni)->DeleteLocalRef(jni, object);
-        search->samples[i] = node;
-        if (node)
-            search->graph.nodes[node].flags |= GRAPH_WANTED;
     }
 }
 

@@ -92,8 +92,8 @@ static const struct graph_edge *edge_from(const struct graph *graph, uint32_t to
 
 static bool is_stuck(const struct search *search, const struct graph_node *node)
 {
-    return node->flags & GRAPH_WANTED && !(node->flags & GRAPH_MILESTONE) && !node->held && node->other &&
-           node->class_id == search->walk.linked_class;
+    return node->flags & GRAPH_WANTED && !(node->flags & (GRAPH_MILESTONE | GRAPH_ENTRANCE)) && !node->held &&
+           node->other && node->class_id == search->walk.linked_class;
 }
 
 /*
@@ -146,9 +146,20 @@ static void link_loaders(struct search *search)
     }
 }
 
+static void want_samples(struct search *search)
+{
+    for (size_t i = 0; i < search->request->command->count; i++) {
+        if (search->samples[i])
+            search->graph.nodes[search->samples[i]].flags |= GRAPH_WANTED;
+    }
+}
+
 static void find_chains(struct search *search)
 {
     chains_free(&search->chains);
+    for (uint32_t id = 1; id < search->graph.node_count; id++)
+        search->graph.nodes[id].flags &= (uint8_t)~GRAPH_WANTED;
+    want_samples(search);
     search->failed |= !graph_spread_wanted(&search->graph);
     link_loaders(search);
     search->failed |= !graph_spread_wanted(&search->graph);
@@ -222,6 +233,7 @@ static enum progress progress_of(const struct search *search)
 bool search_run(struct search *search)
 {
     search->start_ms = clock_ms();
+    want_samples(search);
     enum progress progress = PROGRESS_LACKING;
     bool focused = false;
     for (int extra = 0;; extra += progress != PROGRESS_LACKING) {

@@ -27,7 +27,7 @@ static uint32_t tag(struct walk *walk, jlong *place, uint32_t class_id)
 
 static bool has_room(const struct walk *walk)
 {
-    return walk->graph->node_count < walk->eager_max;
+    return walk->graph->node_count < walk->eager_max && walk->graph->edge_count < walk->graph->edge_max / 8 * 7;
 }
 
 static int32_t method_index(struct walk *walk, jmethodID method)

@@ -1,6 +1,7 @@
 # Each test_NAME.c is a program of its own. It defines unit_tests(), which main.c runs.
 check_PROGRAMS =
 check_PROGRAMS += test_agent_text
+check_PROGRAMS += test_chains
 check_PROGRAMS += test_conf
 check_PROGRAMS += test_archive
 check_PROGRAMS += test_estimator
