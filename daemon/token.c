@@ -114,5 +114,8 @@ static const char *after(const char *header, const char *scheme)
 bool token_matches(const struct token *token, const char *header)
 {
     const char *bearer = after(header, "Bearer "), *basic = after(header, "Basic ");
-    return bearer ? equals(token, bearer, strlen(bearer)) : basic && has_password(token, basic);
+    if (basic)
+        return has_password(token, basic);
+    const char *given = bearer ? bearer : after(header, "");
+    return given && equals(token, given, strlen(given));
 }

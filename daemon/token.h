@@ -17,6 +17,7 @@ char *token_read(struct token *token, const char *path);
 
 /*
  * Whether an Authorization header, which may be NULL, has the token as a bearer token or as the password of Basic.
+ * The token alone counts too, since Prometheus 2.42's service discovery names no scheme unless it is given one.
  * The time that it takes does not depend on the token. Nothing matches an empty token.
  */
 bool token_matches(const struct token *token, const char *header);

@@ -17,7 +17,6 @@ scrape_configs:
       - url: http://localhost:9477/v1/targets
         refresh_interval: 1m
         authorization:
-          type: Bearer # Prometheus 2.42 has no default for it here
           credentials_file: heapsample.token
 
   # The daemon's own health. Its page repeats the JVMs, which the job above already has.

@@ -172,11 +172,12 @@ def test_only_the_whole_token_opens_the_port_and_it_is_never_shown(port):
     def basic(pair):
         return "Basic " + base64.b64encode(pair.encode()).decode()
     token = port.token
-    for right in (f"Bearer {token}", f"bearer  {token}", *(basic(f"{user}:{token}") for user in ("", "x", "xy"))):
+    for right in (f"Bearer {token}", f"bearer  {token}", token, f" {token}",
+                  *(basic(f"{user}:{token}") for user in ("", "x", "xy"))):
         assert status_with(port, right) == 200
-    for wrong in ("", "Bearer", "Bearer ", token, f"Bearer {token[:-1]}", f"Bearer {token}0", f"Bearer x{token[1:]}",
+    for wrong in ("", "Bearer", "Bearer ", f"Bearer {token[:-1]}", f"Bearer {token}0", f"Bearer x{token[1:]}",
                   "Bearer " + "a" * 9000, basic(token), basic(f"{token}:"), basic(f"x:{token}\0"), "Basic !",
-                  "Basic " + "A" * 15000, f"Digest {token}"):
+                  "Basic " + "A" * 15000, f"Digest {token}", token[:-1], f"{token}0", f"Basic {token}", " "):
         assert status_with(port, wrong) == 401, wrong
     for path in (*READS, "/v1/gc", "/nothing", f"/metrics?token={token}", f"/?access_token={token}"):
         refusal = port.request(path, headers={})
