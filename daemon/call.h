@@ -24,6 +24,7 @@ struct call {
     struct evhttp_request *request;
     struct access access;
     struct jvm *jvm;        /* NULL for a call that is about all of them */
+    bool by_id;             /* the query gave the JVM's id, and not its pid or name */
     int64_t interval, rate; /* -1 unless given */
     bool pad, allocations;
     int seconds;

@@ -89,7 +89,7 @@ static void write_jvms(FILE *out, const struct metrics_jvm *jvms, size_t count)
     }
 }
 
-void metrics_write(const struct registry *registry, const struct jvm *only, FILE *out)
+void metrics_write(const struct registry *registry, const struct jvm *only, bool named, FILE *out)
 {
     struct metrics_jvm *jvms = NULL;
     size_t count = 0, capacity = 0;
@@ -97,10 +97,12 @@ void metrics_write(const struct registry *registry, const struct jvm *only, FILE
         if (jvm->ended || (only && jvm != only))
             continue;
         jvms = memory_grow(jvms, &capacity, count + 1, sizeof *jvms);
-        jvms[count++] = metrics_jvm_measure(store_settle(jvm->store), registry->conf->metrics_sites, !only);
+        jvms[count++] = metrics_jvm_measure(store_settle(jvm->store), registry->conf->metrics_sites, named);
     }
     if (!only)
         metrics_daemon_write(registry, out);
+    if (count > 0 && !named)
+        fprintf(out, "# All series are of the JVM {%s}\n", jvms[0].identity);
     if (count > 0)
         write_jvms(out, jvms, count);
     for (size_t i = 0; i < count; i++)

@@ -10,11 +10,11 @@
 
 /*
  * With NULL for `only`, writes the health and all running JVMs, which the labels jvm_id, pid and service_name tell
- * apart. Otherwise writes that JVM alone, or nothing if it has ended, and without those labels: its target in
- * /v1/targets has them.
+ * apart. Otherwise writes that JVM alone, or nothing if it has ended. Unless `named`, those labels are only in a
+ * comment: a target of /v1/targets has them, and Prometheus would rename a second set.
  *
  * Reads every sample and settles every store, so call it in a child process.
  */
-void metrics_write(const struct registry *registry, const struct jvm *only, FILE *out);
+void metrics_write(const struct registry *registry, const struct jvm *only, bool named, FILE *out);
 
 #endif

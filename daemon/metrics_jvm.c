@@ -26,8 +26,8 @@ static void take_labels(struct metrics_jvm *jvm, const struct facts *facts, bool
     char pid[24], uid[24];
     snprintf(pid, sizeof pid, "%" PRId64, facts->pid);
     snprintf(uid, sizeof uid, "%" PRId64, facts->uid);
-    jvm->labels = named ? metrics_text_labels("", "jvm_id", facts->id, "pid", pid, "service_name", facts->name, NULL)
-                        : metrics_text_labels("", NULL);
+    jvm->identity = metrics_text_labels("", "jvm_id", facts->id, "pid", pid, "service_name", facts->name, NULL);
+    jvm->labels = metrics_text_labels(named ? jvm->identity : "", NULL);
     jvm->info_labels = metrics_text_labels(jvm->labels, "uid", uid, "java_version", facts->java_version, "java_vendor",
                                            facts->java_vendor, "attached", facts->attached ? "true" : "false", NULL);
 }
@@ -117,6 +117,7 @@ void metrics_jvm_free(struct metrics_jvm *jvm)
     for (size_t i = 0; i < jvm->site_count; i++)
         free(jvm->sites[i].labels);
     free(jvm->sites);
+    free(jvm->identity);
     free(jvm->labels);
     free(jvm->info_labels);
 }

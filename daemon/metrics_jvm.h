@@ -11,6 +11,7 @@ struct metrics_site {
 };
 
 struct metrics_jvm {
+    char *identity; /* the labels that tell JVMs apart */
     char *labels, *info_labels;
     double start_time, report_time, sampling;
     double heap_used, heap_committed, heap_max, heap_after_collection, resident;
@@ -22,7 +23,7 @@ struct metrics_jvm {
     size_t site_count;
 };
 
-/* `named` gives every series the labels that tell JVMs apart. */
+/* `named` gives every series the labels of `identity`. */
 struct metrics_jvm metrics_jvm_measure(const struct profile *profile, size_t sites_max, bool named);
 void metrics_jvm_free(struct metrics_jvm *jvm);
 

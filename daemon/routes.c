@@ -123,6 +123,7 @@ static bool choose_jvm(struct call *call, const char *target)
     if (!call->jvm)
         reply_error(call->request, ambiguous ? REPLY_CONFLICT : HTTP_NOTFOUND, "%s", error);
     free(error);
+    call->by_id = call->jvm && target && strcmp(target, call->jvm->facts->id) == 0;
     return call->jvm != NULL;
 }
 

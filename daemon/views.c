@@ -72,7 +72,7 @@ static int write_metrics(const struct call *call, struct exporter_output output)
     FILE *out = fdopen(output.fd, "w");
     if (!out)
         return errno;
-    metrics_write(call->control->registry, call->jvm, out);
+    metrics_write(call->control->registry, call->jvm, !call->by_id, out);
     bool failed = ferror(out);
     return fclose(out) != 0 || failed ? EIO : 0;
 }

@@ -127,6 +127,10 @@ def test_each_running_jvm_is_a_target_at_the_address_that_was_asked(port, cleanu
     everything, one = port.get("/metrics"), port.get("/metrics?jvm=00000001")
     assert b"00000001" in everything and b"00000002" in everything
     assert b"heapsample_jvm_" in one and b"Other" not in one
+    labels = f'jvm_id="00000001",pid="{os.getpid()}",service_name="a \\"b\\""'.encode()
+    assert labels in one.splitlines()[0] and one.startswith(b"# ") and one.count(b"jvm_id") == 1
+    by_name = [line for line in port.get("/metrics?jvm=Other").splitlines() if not line.startswith(b"#")]
+    assert by_name and all(b'{jvm_id="00000002",' in line for line in by_name)
     assert b"several JVMs" in port.get("/debug/pprof/heap", 409)
     first.close()
     wait_for(lambda: port.json("/v1/targets") == groups[1:], "the end of the first")
