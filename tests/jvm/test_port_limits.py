@@ -2,6 +2,7 @@
 import os
 import resource
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -84,6 +85,20 @@ def test_clients_that_never_read_hold_no_place_in_the_queue(port, send, cleanups
     for _ in range(40):
         assert send(request_text(port, "/v1/snapshot?pad=1") * 8).recv(12) == b"HTTP/1.1 200"
     port.get("/metrics")
+
+
+def test_a_client_that_never_reads_is_cut_off_and_its_answer_freed(port, send, cleanups):
+    def holds_an_answer():
+        return "memfd:" in Path(f"/proc/{port.daemon.process.pid}/maps").read_text()
+    fake_agent(port, cleanups)
+    client = send(request_text(port, "/v1/snapshot?pad=1") * 64)  # more than the sockets' buffers take
+    wait_for(holds_an_answer, "the answer")
+    wait_for(lambda: "to the port: it was idle or too slow" in port.daemon.log, "the cut-off")
+    wait_for(lambda: not holds_an_answer(), "the answer to be freed")
+    with suppress(ConnectionResetError):
+        while client.recv(1 << 20):
+            pass
+    assert b'daemon_dropped_connections_total{socket="port"} 1\n' in port.get("/metrics")
 
 
 def test_waiting_differences_end_with_their_clients_and_with_the_daemon(port, send, cleanups):
