@@ -9,6 +9,7 @@ libdaemon_la_SOURCES = \
 	archive.c archive.h \
 	call.c call.h \
 	callers.c callers.h \
+	callers_admit.c callers_admit.h \
 	commands.c commands.h \
 	conf.c conf.h \
 	conf_file.c conf_file.h \

@@ -2,7 +2,7 @@
 #ifndef DAEMON_CALL_H
 #define DAEMON_CALL_H
 
-#include "daemon/callers.h"
+#include "daemon/callers_admit.h"
 #include "daemon/exporter.h"
 
 #include <jansson.h>

@@ -3,47 +3,26 @@
 #include "daemon/health.h"
 #include "daemon/log.h"
 #include "daemon/reply.h"
-#include "daemon/shares.h"
-#include "daemon/throttle.h"
 #include "profile/memory.h"
 
 #include <event2/bufferevent.h>
 #include <event2/event.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <utlist.h>
 
 enum {
-    REQUEST_PATIENCE_S = 10,
-    ANSWER_PATIENCE_S = 150, /* from a request until its answer has been read; longer than any wait for an agent */
-    PORT_ANSWER_PATIENCE_S = 60,
     REFUSED_PATIENCE_S = 1,
     REFUSED_MAX = 16, /* of a user's connections that stay open to be told why they are refused */
-    EXPORTS_MAX = 32,
-    WAITS_MAX = 128,
-    UNSENT_SHARE = 4, /* a user's unsent snapshots may take max_bytes_per_user divided by this */
     INPUT_BYTES_MAX = 64 * 1024,
 };
 
-struct callers {
-    const struct conf *conf;
-    struct evconnlistener *port;
-    struct caller *list;
-    struct throttle lines;
-};
-
-enum fate {
-    REFUSED,
-    DROPPED
-};
-
-static void warn(struct caller *caller, enum fate fate, const char *why)
+void callers_warn(struct caller *caller, enum caller_fate fate, const char *why)
 {
-    const char *what = fate == REFUSED ? "refused" : "dropped";
+    const char *what = fate == CALLER_REFUSED ? "refused" : "dropped";
     if (caller->all->port)
-        health_count(fate == REFUSED ? HEALTH_PORT_REFUSED : HEALTH_PORT_DROPPED);
+        health_count(fate == CALLER_REFUSED ? HEALTH_PORT_REFUSED : HEALTH_PORT_DROPPED);
     else
-        health_count(fate == REFUSED ? HEALTH_CONTROL_REFUSED : HEALTH_CONTROL_DROPPED);
+        health_count(fate == CALLER_REFUSED ? HEALTH_CONTROL_REFUSED : HEALTH_CONTROL_DROPPED);
     if (!throttle_allows(&caller->all->lines, caller->access.uid, (uintptr_t)why, 1))
         return;
     if (caller->all->port) {
@@ -55,7 +34,7 @@ static void warn(struct caller *caller, enum fate fate, const char *why)
     }
 }
 
-static void allow_seconds(struct caller *caller, int seconds)
+void callers_allow_seconds(struct caller *caller, int seconds)
 {
     if (event_add(caller->timer, &(struct timeval){.tv_sec = seconds}) != 0)
         memory_exhausted();
@@ -84,7 +63,7 @@ static bool welcome_user(struct caller *caller)
     struct usage usage = shares_usage(all->list, caller->access.uid);
     caller->refusal = shares_refusal(all->conf, caller->access.uid, usage);
     if (caller->refusal)
-        warn(caller, REFUSED, caller->refusal);
+        callers_warn(caller, CALLER_REFUSED, caller->refusal);
     return known && (!caller->refusal || usage.refused < REFUSED_MAX);
 }
 
@@ -100,7 +79,7 @@ static bool welcome_to_port(struct caller *caller)
         health_count(HEALTH_PORT_REFUSED);
         return false;
     }
-    warn(other, DROPPED, "the port has too many connections");
+    callers_warn(other, CALLER_DROPPED, "the port has too many connections");
     evhttp_connection_free(other->connection);
     return true;
 }
@@ -120,7 +99,7 @@ static void look_at(struct caller *caller)
     bool stays = all->port ? welcome_to_port(caller) : welcome_user(caller);
     caller->connection = connection;
     evhttp_connection_set_closecb(connection, on_closed, caller);
-    allow_seconds(caller, caller->refusal ? REFUSED_PATIENCE_S : REQUEST_PATIENCE_S);
+    callers_allow_seconds(caller, caller->refusal ? REFUSED_PATIENCE_S : CALLERS_REQUEST_PATIENCE_S);
     if (!stays)
         evhttp_connection_free(connection);
 }
@@ -136,7 +115,7 @@ static void on_timer(int fd, short what, void *context)
     }
     bool between_scrapes = caller->all->port && caller->state == CALLER_IDLE;
     if (!caller->refusal && !between_scrapes)
-        warn(caller, DROPPED, "it was idle or too slow");
+        callers_warn(caller, CALLER_DROPPED, "it was idle or too slow");
     shutdown(bufferevent_getfd(caller->stream), SHUT_RDWR);
 }
 
@@ -164,7 +143,7 @@ struct callers *callers_new(struct evhttp *http, const struct conf *conf, struct
     callers->conf = conf;
     callers->port = port;
     evhttp_set_bevcb(http, on_connection, callers);
-    evhttp_set_timeout(http, ANSWER_PATIENCE_S + CALLERS_WAIT_MAX_S);
+    evhttp_set_timeout(http, CALLERS_ANSWER_PATIENCE_S + CALLERS_WAIT_MAX_S);
     return callers;
 }
 
@@ -175,8 +154,7 @@ void callers_free(struct callers *callers)
     free(callers);
 }
 
-/* Answers the request when it returns NULL. */
-static struct caller *find(struct callers *callers, struct evhttp_request *request)
+struct caller *callers_find(struct callers *callers, struct evhttp_request *request)
 {
     struct evhttp_connection *connection = evhttp_request_get_connection(request);
     struct caller *caller = NULL;
@@ -185,109 +163,4 @@ static struct caller *find(struct callers *callers, struct evhttp_request *reque
     if (!caller)
         reply_error(request, HTTP_INTERNAL, "the daemon does not know who is asking");
     return caller;
-}
-
-static void on_answered(struct evhttp_request *request, void *context)
-{
-    (void)request;
-    struct caller *caller = context;
-    caller->state = CALLER_IDLE;
-    caller->held_bytes = 0;
-    allow_seconds(caller, REQUEST_PATIENCE_S);
-}
-
-static int answer_patience_s(const struct callers *callers)
-{
-    return callers->port ? PORT_ANSWER_PATIENCE_S : ANSWER_PATIENCE_S;
-}
-
-/* Answers the request when it returns false. */
-static bool check_token(struct caller *caller, struct evhttp_request *request)
-{
-    const struct conf *conf = caller->all->conf;
-    const char *given = evhttp_find_header(evhttp_request_get_input_headers(request), "Authorization");
-    if (conf_waives_token(conf) || token_matches(&conf->token, given))
-        return true;
-    const char *why = given ? "the token is wrong" : "the request has no token";
-    warn(caller, REFUSED, why);
-    struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
-    evhttp_add_header(headers, "WWW-Authenticate", "Bearer realm=\"heapsample\"");
-    evhttp_add_header(headers, "WWW-Authenticate", "Basic realm=\"heapsample\"");
-    evhttp_add_header(headers, "Connection", "close");
-    reply_error(request, REPLY_UNAUTHORIZED, "%s; send 'Authorization: Bearer TOKEN', or use http://x:TOKEN@HOST:PORT",
-                why);
-    return false;
-}
-
-bool callers_admit(struct callers *callers, struct evhttp_request *request, struct access *access)
-{
-    struct caller *caller = find(callers, request);
-    if (!caller || (callers->port && !check_token(caller, request)))
-        return false;
-    if (caller->refusal) {
-        evhttp_add_header(evhttp_request_get_output_headers(request), "Connection", "close");
-        reply_error(request, HTTP_SERVUNAVAIL, "%s; try again shortly", caller->refusal);
-        return false;
-    }
-    caller->state = CALLER_ASKING;
-    allow_seconds(caller, answer_patience_s(callers));
-    evhttp_request_set_on_complete_cb(request, on_answered, caller);
-    *access = caller->access;
-    return true;
-}
-
-static const char *holder(const struct caller *caller)
-{
-    return caller->all->port ? "the port" : "this user";
-}
-
-/* This and `hold` answer the request when they return false. */
-static bool enter(struct caller *caller, struct evhttp_request *request, enum caller_state state, unsigned most)
-{
-    if (shares_usage(caller->all->list, caller->access.uid).in_state[state] >= most) {
-        reply_error(request, HTTP_SERVUNAVAIL, "%s already waits for %u %s; try again shortly", holder(caller), most,
-                    state == CALLER_WAITING ? "differences" : "snapshots");
-        return false;
-    }
-    caller->state = state;
-    return true;
-}
-
-static bool hold(struct caller *caller, struct evhttp_request *request, int fd)
-{
-    const struct callers *all = caller->all;
-    caller->held_bytes = 0;
-    if (shares_usage(all->list, caller->access.uid).held_bytes > all->conf->max_bytes_per_user / UNSENT_SHARE) {
-        reply_error(request, HTTP_SERVUNAVAIL, "%s has left too many snapshots unread; try again shortly",
-                    holder(caller));
-        return false;
-    }
-    struct stat file;
-    caller->held_bytes = fstat(fd, &file) == 0 ? (uint64_t)file.st_size : 0;
-    return true;
-}
-
-bool callers_admit_export(struct callers *callers, struct evhttp_request *request)
-{
-    struct caller *caller = find(callers, request);
-    return caller && enter(caller, request, CALLER_EXPORTING, EXPORTS_MAX);
-}
-
-bool callers_admit_wait(struct callers *callers, struct evhttp_request *request, int seconds, int fd)
-{
-    struct caller *caller = find(callers, request);
-    if (!caller || !enter(caller, request, CALLER_WAITING, WAITS_MAX) || !hold(caller, request, fd))
-        return false;
-    allow_seconds(caller, seconds + answer_patience_s(callers));
-    return true;
-}
-
-void callers_send_file(struct callers *callers, struct evhttp_request *request, int fd, const char *type)
-{
-    struct caller *caller = find(callers, request);
-    if (!caller || !hold(caller, request, fd))
-        return;
-    if (callers->port) /* all collectors share its queue, so one that reads slowly must leave it */
-        caller->state = CALLER_ASKING;
-    reply_file(request, fd, type);
 }

@@ -1,18 +1,30 @@
-/* The connections to the control socket, or to the port: who made each, how long it may stay, and what it may hold. */
+/* The connections to the control socket, or to the port: who made each, and how long it may stay. */
 #ifndef DAEMON_CALLERS_H
 #define DAEMON_CALLERS_H
 
-#include "daemon/access.h"
-#include "daemon/conf.h"
+#include "daemon/shares.h"
+#include "daemon/throttle.h"
 
 #include <event2/http.h>
 #include <event2/listener.h>
 
 enum {
-    CALLERS_WAIT_MAX_S = 600
+    CALLERS_REQUEST_PATIENCE_S = 10,
+    CALLERS_ANSWER_PATIENCE_S = 150, /* from a request until its answer is read; longer than any wait for an agent */
+    CALLERS_WAIT_MAX_S = 600,
 };
 
-struct callers;
+struct callers {
+    const struct conf *conf;
+    struct evconnlistener *port;
+    struct caller *list;
+    struct throttle lines;
+};
+
+enum caller_fate {
+    CALLER_REFUSED,
+    CALLER_DROPPED
+};
 
 /* Watches each connection that `http` accepts. `port` is its listener if that is the port's, else NULL. */
 struct callers *callers_new(struct evhttp *http, const struct conf *conf, struct evconnlistener *port);
@@ -20,14 +32,13 @@ struct callers *callers_new(struct evhttp *http, const struct conf *conf, struct
 /* Free `http` first. */
 void callers_free(struct callers *callers);
 
-/* All of these answer the request when they refuse it. Every request starts with the first. */
-bool callers_admit(struct callers *callers, struct evhttp_request *request, struct access *access);
-bool callers_admit_export(struct callers *callers, struct evhttp_request *request);
+/* Answers the request when it returns NULL. */
+struct caller *callers_find(struct callers *callers, struct evhttp_request *request);
 
-/* Lets a request take `seconds` longer, and keep the file `fd` meanwhile. */
-bool callers_admit_wait(struct callers *callers, struct evhttp_request *request, int seconds, int fd);
+/* The connection is closed after so long, unless this is called again. */
+void callers_allow_seconds(struct caller *caller, int seconds);
 
-/* Sends a file as reply_file does, unless its user has left too much unread. */
-void callers_send_file(struct callers *callers, struct evhttp_request *request, int fd, const char *type);
+/* Counts it, and logs it unless that was done lately. `why` is static. */
+void callers_warn(struct caller *caller, enum caller_fate fate, const char *why);
 
 #endif
