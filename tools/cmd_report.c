@@ -78,7 +78,7 @@ static int save_report(const struct options *options, struct destination destina
     if (status == EXIT_DONE && compares(options))
         message("two targets are compared, the first as OLD; --merge sums two JVMs instead");
     if (status == EXIT_DONE)
-        print_result(page.data, &saved, options, save_is_stdout(destination) ? stderr : stdout);
+        print_result(page.data, &saved, options, save_remarks(destination));
     free(saved.path);
     json_decref(page.data);
     return status;
@@ -89,11 +89,10 @@ static int report(const struct options *options)
     struct destination destination = {.output = options->text[OPTION_OUTPUT],
                                       .ending = ".html",
                                       .stem = merges(options) ? "merged" : NULL,
+                                      .prints_json = options->text[OPTION_JSON],
                                       .force = options->text[OPTION_FORCE]};
     if (compares(options) && options->text[OPTION_SINCE])
         return message_usage("--since narrows one target's history, and a comparison shows none; leave it out");
-    if (save_is_stdout(destination) && options->text[OPTION_JSON])
-        return message_usage("--json and -o - both need standard output; give -o FILE");
     int status = save_check(destination);
     return status == EXIT_DONE ? save_report(options, destination) : status;
 }

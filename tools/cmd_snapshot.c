@@ -106,11 +106,10 @@ static int snapshot(const struct options *options)
         .output = options->text[OPTION_OUTPUT],
         .ending = formats[format].ending,
         .is_text = format == FORMAT_COLLAPSED,
+        .prints_json = options->text[OPTION_JSON],
         .force = options->text[OPTION_FORCE],
         .gc_forced = options->text[OPTION_GC],
     };
-    if (save_is_stdout(destination) && options->text[OPTION_JSON])
-        return message_usage("--json and -o - both need standard output; give -o FILE");
     if (format == FORMAT_HPROF && options->text[OPTION_SORT])
         return message_usage(
             "an HPROF file holds both live and allocated bytes; leave --sort out, or give --format pprof or collapsed");
@@ -129,7 +128,7 @@ static int snapshot(const struct options *options)
     if (status == EXIT_DONE && options->text[OPTION_JSON])
         print_json(&job, &saved);
     else if (status == EXIT_DONE)
-        print_text(&job, &saved, save_is_stdout(destination) ? stderr : stdout);
+        print_text(&job, &saved, save_remarks(destination));
     free(saved.path);
     profile_free(profile);
     return status;

@@ -36,6 +36,11 @@ bool save_is_stdout(struct destination destination)
            (strcmp(destination.output, "-") == 0 || strcmp(destination.output, "/dev/stdout") == 0);
 }
 
+FILE *save_remarks(struct destination destination)
+{
+    return save_is_stdout(destination) ? stderr : stdout;
+}
+
 static bool is_folder(const char *output)
 {
     struct stat status;
@@ -97,6 +102,8 @@ static bool is_terminal(struct destination destination)
 
 int save_check(struct destination destination)
 {
+    if (save_is_stdout(destination) && destination.prints_json)
+        return message_usage("--json and -o - both need standard output; give -o FILE");
     if (!destination.is_text && is_terminal(destination))
         return message_usage("%s, and %s is a terminal; redirect it, or give -o FILE",
                              destination.ending ? "this file is for another program" : "a snapshot is binary",

@@ -12,6 +12,7 @@ struct destination {
     const char *ending; /* of a name that we choose; NULL for a snapshot's */
     const char *stem;   /* of such a name; NULL for java_pid<pid> */
     bool is_text;       /* so it may go to a terminal */
+    bool prints_json;   /* the command does, on standard output */
     bool force;
     bool add_pid; /* to the name of a file, because several JVMs share it */
     bool gc_forced;
@@ -24,6 +25,9 @@ struct saved {
 };
 
 bool save_is_stdout(struct destination destination);
+
+/* Where a command tells of the file: standard output, unless the file goes there. */
+FILE *save_remarks(struct destination destination);
 
 bool save_is_gzip(struct destination destination);
 
