@@ -105,8 +105,9 @@ bool conf_load(struct conf *conf, const struct conf_source *source)
 
 static void keep_text(char *fresh, const char *old, const char *key)
 {
+    const char *shown = *old ? old : "off";
     if (strcmp(fresh, old) != 0)
-        log_line(LOG_LEVEL_WARNING, "%s stays %s until the daemon is restarted", key, *old ? old : "off");
+        log_line(LOG_LEVEL_WARNING, "%s stays %s until the daemon is restarted", key, shown);
     memcpy(fresh, old, strlen(old) + 1);
 }
 

@@ -20,19 +20,33 @@ enum {
     POLLS = 100,
 };
 
+/* NULL for a word that has both kinds. */
+static const char *quote_for(const char *word)
+{
+    if (strchr(word, '"'))
+        return strchr(word, '\'') ? NULL : "'";
+    return strpbrk(word, "' \t\n") ? "\"" : "";
+}
+
 /* Ours goes first, because of two loads of the agent the first one counts. */
+static void prepend_tool_option(const char *flag, const char *quote)
+{
+    const char *before = getenv("JAVA_TOOL_OPTIONS");
+    char *value = memory_format("%s%s%s%s%s", quote, flag, quote, before ? " " : "", before ? before : "");
+    if (setenv("JAVA_TOOL_OPTIONS", value, 1) != 0)
+        memory_exhausted();
+    free(value);
+}
+
 static int inject_agent(const char *agent, const char *agent_options, const char *dir)
 {
     char *flag = memory_format("-agentpath:%s=%s%sdir=%s", agent, agent_options, *agent_options ? "," : "", dir);
-    const char *quote = strchr(flag, '"') ? "'" : strpbrk(flag, "' \t\n") ? "\"" : "";
-    const char *before = getenv("JAVA_TOOL_OPTIONS");
-    char *value = memory_format("%s%s%s%s%s", quote, flag, quote, before ? " " : "", before ? before : "");
+    const char *quote = quote_for(flag);
     int status = EXIT_DONE;
-    if (strchr(flag, '"') && strchr(flag, '\''))
+    if (quote)
+        prepend_tool_option(flag, quote);
+    else
         status = message_usage("JAVA_TOOL_OPTIONS can't hold both kinds of quote, as in %s", flag);
-    else if (setenv("JAVA_TOOL_OPTIONS", value, 1) != 0)
-        memory_exhausted();
-    free(value);
     free(flag);
     return status;
 }
