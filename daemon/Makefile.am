@@ -34,6 +34,7 @@ libdaemon_la_SOURCES = \
 	reply.c reply.h \
 	retention.c retention.h \
 	routes.c routes.h \
+	search.c search.h \
 	server.c server.h \
 	service.c service.h \
 	session.c session.h \

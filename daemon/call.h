@@ -26,6 +26,7 @@ struct call {
     struct jvm *jvm;        /* NULL for a call that is about all of them */
     bool by_id;             /* the query gave the JVM's id, and not its pid or name */
     int64_t interval, rate; /* -1 unless given */
+    uint64_t max_pause_ms;  /* 0 unless given */
     bool pad, allocations;
     int seconds;
     struct {

@@ -3,8 +3,12 @@
 #include "daemon/reply.h"
 #include "daemon/session.h"
 #include "daemon/views.h"
+#include "profile/holders_path.h"
 #include "profile/memory.h"
+#include "wire/settings.h"
 
+#include <event2/keyvalq_struct.h>
+#include <event2/util.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -52,12 +56,17 @@ static void on_agent_done(void *context, enum session_outcome outcome, const cha
     free(command);
 }
 
-static void tell(const struct call *call, enum wire_verb verb, int patience_s, call_fn *obeyed)
+static struct command *command_new(const struct call *call, int patience_s, call_fn *obeyed)
 {
     struct command *command = memory_new(1, sizeof *command);
     *command = (struct command){*call, patience_s, obeyed};
+    return command;
+}
+
+static void tell(const struct call *call, enum wire_verb verb, int patience_s, call_fn *obeyed)
+{
     struct wire_command words = {.verb = verb, .interval = call->interval, .rate = call->rate};
-    session_command(call->jvm, words, patience_s, on_agent_done, command);
+    session_command(call->jvm, words, patience_s, on_agent_done, command_new(call, patience_s, obeyed));
 }
 
 static void on_collected(const struct call *call)
@@ -90,4 +99,56 @@ static void reset(const struct call *call)
 void commands_reset(const struct call *call)
 {
     tell(call, WIRE_SYNC, COMMAND_PATIENCE_S, reset);
+}
+
+static void on_searched(const struct call *call)
+{
+    json_t *json = registry_summary(call->jvm);
+    json_object_update_new(json, holders_json(call->jvm->store->profile->holders, SIZE_MAX));
+    reply_json(call->request, HTTP_OK, json);
+}
+
+/* Answers the request when it returns false. */
+static bool may_search(const struct call *call)
+{
+    if (!session_is_searching(call->jvm))
+        return true;
+    reply_error(call->request, REPLY_CONFLICT,
+                "%s (pid %" PRId64
+                ") is being searched already; 'heapsamplectl leaks' shows the result once it is there",
+                call->jvm->facts->name, call->jvm->facts->pid);
+    return false;
+}
+
+/* Answers the request when it returns NULL. */
+static struct search *plan_search(const struct call *call)
+{
+    const char *text = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(call->request));
+    struct evkeyvalq query;
+    evhttp_parse_query_str(text ? text : "", &query);
+    struct holders_question question = {evhttp_find_header(&query, "site"), evhttp_find_header(&query, "app")};
+    uint64_t seed = 0;
+    evutil_secure_rng_get_bytes(&seed, sizeof seed);
+    char *error = NULL;
+    struct search *search = search_new(store_settle(call->jvm->store), question, seed, &error);
+    if (!search)
+        reply_error(call->request, HTTP_NOTFOUND, "%s", error);
+    free(error);
+    evhttp_clear_headers(&query);
+    return search;
+}
+
+static void start_search(const struct call *call)
+{
+    struct search *search = may_search(call) ? plan_search(call) : NULL;
+    uint64_t pause_ms = call->max_pause_ms ? call->max_pause_ms : WIRE_PAUSE_USUAL_MS;
+    if (search)
+        session_search(call->jvm, search, pause_ms, on_agent_done,
+                       command_new(call, wire_search_seconds(pause_ms), on_searched));
+}
+
+void commands_holders(const struct call *call)
+{
+    if (may_search(call))
+        tell(call, WIRE_SYNC, COMMAND_PATIENCE_S, start_search);
 }

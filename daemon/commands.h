@@ -4,6 +4,6 @@
 
 #include "daemon/call.h"
 
-call_fn commands_gc, commands_start, commands_stop, commands_reset;
+call_fn commands_gc, commands_holders, commands_start, commands_stop, commands_reset;
 
 #endif

@@ -42,6 +42,7 @@ static const struct route routes[] = {
     {"/v1/status", READS | ONE_JVM, views_status, {"jvm"}, "a JVM's settings and totals, as JSON"},
     {"/v1/snapshot", FILE_OF_JVM, views_snapshot, {"jvm", "pad"}, "a JVM's snapshot, as HPROF"},
     {"/v1/gc", ONE_JVM, commands_gc, {"jvm"}, NULL},
+    {"/v1/holders", ONE_JVM, commands_holders, {"jvm", "site", "app", "max_pause"}, NULL},
     {"/v1/start", ONE_JVM, commands_start, {"jvm", "interval", "rate"}, NULL},
     {"/v1/stop", ONE_JVM, commands_stop, {"jvm"}, NULL},
     {"/v1/reset", ONE_JVM, commands_reset, {"jvm"}, NULL},
@@ -80,6 +81,9 @@ static const char *read_value(struct call *call, const char *name, const char *t
         if (!wire_parse_count(text, WIRE_RATE_MAX, &value))
             return WIRE_RATE_ALLOWED;
         call->rate = (int64_t)value;
+    } else if (strcmp(name, "max_pause") == 0) {
+        if (!wire_parse_pause(text, &call->max_pause_ms))
+            return WIRE_PAUSE_ALLOWED;
     } else if (strcmp(name, "pad") == 0) {
         if (!wire_parse_count(text, 1, &value))
             return "0 or 1";

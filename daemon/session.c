@@ -9,6 +9,7 @@
 #include "profile/text.h"
 #include "wire/decode.h"
 #include "wire/encode.h"
+#include "wire/settings.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -58,6 +59,8 @@ struct session {
     struct pending *pending;
     size_t pending_count;
     uint64_t last_command;
+    struct search *search; /* the one that has not been answered, or NULL */
+    uint64_t search_command;
     size_t checked_bytes; /* its size when its user's share was last checked */
     bool said_goodbye, barred;
     const char *fault; /* why it is being dropped; static */
@@ -113,6 +116,7 @@ static void close_session(struct sessions *all, struct session *session)
     }
     while (session->pending)
         finish(session, session->pending, SESSION_ENDED, NULL);
+    search_free(session->search);
     event_free(session->readable);
     event_free(session->deadline);
     close(session->fd);
@@ -153,12 +157,31 @@ static const char *greet(struct session *session, const struct wire_hello *hello
     return NULL;
 }
 
+/* An agent answers in order, so a reply to a later command means that the search's own was lost. */
+static void end_search(struct session *session, const struct wire_reply *reply)
+{
+    struct profile *profile = session->jvm->store->profile;
+    if (reply->id == session->search_command && reply->error.length == 0) {
+        struct holders *holders = search_finish(session->search, profile->facts.time_ms);
+        if (holders) {
+            holders_free(profile->holders);
+            profile->holders = holders;
+        } else {
+            session->fault = "it answered a search without saying how that ended";
+        }
+    }
+    search_free(session->search);
+    session->search = NULL;
+}
+
 /* A reply that comes too late has nobody waiting for it. */
 static void take_reply(struct session *session, const struct wire_reply *reply)
 {
+    if (session->search && reply->id >= session->search_command)
+        end_search(session, reply);
     struct pending *pending = NULL;
     DL_SEARCH_SCALAR(session->pending, pending, id, reply->id);
-    if (!pending)
+    if (!pending || session->fault)
         return;
     char refusal[WIRE_TEXT_MAX + 1];
     text_clean(refusal, sizeof refusal, reply->error.bytes, reply->error.length);
@@ -190,6 +213,8 @@ static void take_record(struct session *session, const struct wire_record *recor
         take_reply(session, &record->reply);
     else if (record->type == WIRE_GOODBYE)
         session->said_goodbye = true;
+    else if (session->search && (record->type == WIRE_CHAIN || record->type == WIRE_WALK))
+        session->fault = search_take(session->search, record);
     else if (record->type == WIRE_OUT_OF_MEMORY)
         session->fault = take_out_of_memory(session, record);
     else
@@ -394,4 +419,22 @@ void session_command(struct jvm *jvm, struct wire_command command, int patience_
     pending->deadline = watch(session, -1, on_silence, pending, patience_s);
     DL_APPEND(session->pending, pending);
     session->pending_count++;
+}
+
+bool session_is_searching(const struct jvm *jvm)
+{
+    return jvm->session && jvm->session->search;
+}
+
+void session_search(struct jvm *jvm, struct search *search, uint64_t max_pause_ms, session_done_fn *done, void *context)
+{
+    struct session *session = jvm->session;
+    size_t waiting = session ? session->pending_count : 0;
+    session_command(jvm, search_command(search, max_pause_ms), wire_search_seconds(max_pause_ms), done, context);
+    if (session && session->pending_count > waiting) {
+        session->search = search;
+        session->search_command = session->last_command;
+    } else {
+        search_free(search);
+    }
 }

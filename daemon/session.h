@@ -3,6 +3,7 @@
 #define DAEMON_SESSION_H
 
 #include "daemon/registry.h"
+#include "daemon/search.h"
 
 #include <event2/listener.h>
 
@@ -31,5 +32,15 @@ void sessions_free(struct sessions *sessions);
 /* Calls `done` exactly once, perhaps before it returns. Fills in the command's id. */
 void session_command(struct jvm *jvm, struct wire_command command, int patience_s, session_done_fn *done,
                      void *context);
+
+/* Whether its agent has yet to answer a search, even one that nobody waits for any more. */
+bool session_is_searching(const struct jvm *jvm);
+
+/*
+ * As session_command, for a JVM that is not searching. Takes over the search. Its result goes to the JVM's profile,
+ * also when it comes late.
+ */
+void session_search(struct jvm *jvm, struct search *search, uint64_t max_pause_ms, session_done_fn *done,
+                    void *context);
 
 #endif

@@ -1,6 +1,7 @@
 #include "daemon/store.h"
 
 #include "daemon/prune.h"
+#include "profile/holders.h"
 #include "profile/memory.h"
 #include "profile/peak.h"
 
@@ -28,7 +29,7 @@ size_t store_measure(const struct store *store)
     const struct profile *profile = store->profile;
     return prune_measure(profile) + threads_measure(&profile->threads) + peak_measure(profile->peaks[PEAK_LIVE]) +
            peak_measure(profile->peaks[PEAK_BURST]) + recorder_measure(&store->recorder) +
-           profile->history.capacity * sizeof *profile->history.points +
+           holders_measure(profile->holders) + profile->history.capacity * sizeof *profile->history.points +
            (profile->samples.capacity + store->replayed.capacity) * sizeof(struct profile_sample) +
            (profile->recent.capacity + profile->frequent.capacity) * sizeof(struct profile_death);
 }

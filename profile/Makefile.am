@@ -13,6 +13,10 @@ libprofile_la_SOURCES = \
 	growth.c growth.h \
 	gzout.c gzout.h \
 	history.c history.h \
+	holders.c holders.h \
+	holders_draw.c holders_draw.h \
+	holders_path.c holders_path.h \
+	holders_sites.c holders_sites.h \
 	intern.c intern.h \
 	interval.c interval.h \
 	leaks.c leaks.h \
@@ -30,6 +34,7 @@ libprofile_la_SOURCES = \
 	snapshot.h snapshot_layout.h snapshot_read.c snapshot_write.c \
 	snapshot_heap.c snapshot_heap.h \
 	snapshot_history.c snapshot_history.h \
+	snapshot_holders.c snapshot_holders.h \
 	snapshot_in.c snapshot_in.h \
 	snapshot_out.c snapshot_out.h \
 	snapshot_peak.c snapshot_peak.h \

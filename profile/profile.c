@@ -1,5 +1,6 @@
 #include "profile/profile.h"
 
+#include "profile/holders.h"
 #include "profile/memory.h"
 #include "profile/peak.h"
 #include "profile/text.h"
@@ -30,6 +31,7 @@ void profile_free(struct profile *profile)
     free(profile->frequent.items);
     history_clear(&profile->history);
     peak_clear(profile);
+    holders_free(profile->holders);
     free(profile);
 }
 

@@ -90,6 +90,7 @@ struct profile {
     struct estimate collected; /* all deaths since facts.totals_since_ms, by live weight */
     struct history history;
     struct peak *peaks[PEAK_KINDS]; /* each may be NULL */
+    struct holders *holders;        /* the last search for them, or NULL; see holders.h */
 };
 
 /* Has the empty string and the empty stack, and nothing else. */

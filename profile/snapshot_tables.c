@@ -1,6 +1,7 @@
 #include "profile/snapshot_tables.h"
 
 #include "profile/snapshot_history.h"
+#include "profile/snapshot_holders.h"
 #include "profile/snapshot_peak.h"
 #include "profile/snapshot_threads.h"
 
@@ -226,6 +227,13 @@ const struct snapshot_table snapshot_tables[] = {
     {"peakSamples", SNAPSHOT_PEAK_SAMPLE_SIZE, snapshot_count_peak_samples, snapshot_put_peak_sample,
      snapshot_get_peak_sample},
     {"threads", SNAPSHOT_THREAD_SIZE, snapshot_threads_count, snapshot_threads_put, snapshot_threads_get},
+    {"holderSearch", SNAPSHOT_SEARCH_SIZE, snapshot_count_searches, snapshot_put_search, snapshot_get_search},
+    {"holderSites", SNAPSHOT_HOLDER_SITE_SIZE, snapshot_count_holder_sites, snapshot_put_holder_site,
+     snapshot_get_holder_site},
+    {"holderLinks", SNAPSHOT_HOLDER_LINK_SIZE, snapshot_count_holder_links, snapshot_put_holder_link,
+     snapshot_get_holder_link},
+    {"holderChains", SNAPSHOT_HOLDER_CHAIN_SIZE, snapshot_count_holder_chains, snapshot_put_holder_chain,
+     snapshot_get_holder_chain},
     {0},
 };
 

@@ -10,6 +10,7 @@ heapsamplectl_SOURCES = \
 	cmd_control.c \
 	cmd_diff.c \
 	cmd_garbage.c \
+	cmd_holders.c \
 	cmd_leaks.c \
 	cmd_list.c \
 	cmd_report.c \
@@ -20,6 +21,7 @@ heapsamplectl_SOURCES = \
 	command.h \
 	ending.c ending.h \
 	heap_gap.c heap_gap.h \
+	holders_view.c holders_view.h \
 	installed.c installed.h \
 	jattach.c jattach.h \
 	leaks_view.c leaks_view.h \

@@ -65,16 +65,23 @@ static int explain_refusal(FILE *body, long http_status)
     return http_status == HTTP_BAD_REQUEST ? EXIT_USAGE : EXIT_FAILED;
 }
 
-static char *url_of(CURL *curl, struct request request)
+char *client_parameter(const char *name, const char *value)
 {
-    char *jvm = curl_easy_escape(curl, request.jvm ? request.jvm : "", 0);
-    if (!jvm)
+    char *escaped = curl_easy_escape(NULL, value ? value : "", 0);
+    if (!escaped)
         memory_exhausted();
-    char *url = memory_format("http://localhost%s%s%s%s", request.route, request.jvm ? "?jvm=" : "", jvm,
-                              request.query ? request.query : "");
-    if (!request.jvm && strchr(url, '&'))
+    char *parameter = value ? memory_format("&%s=%s", name, escaped) : memory_new(1, 1);
+    curl_free(escaped);
+    return parameter;
+}
+
+static char *url_of(struct request request)
+{
+    char *jvm = client_parameter("jvm", request.jvm);
+    char *url = memory_format("http://localhost%s%s%s", request.route, jvm, request.query ? request.query : "");
+    if (strchr(url, '&'))
         *strchr(url, '&') = '?';
-    curl_free(jvm);
+    free(jvm);
     return url;
 }
 
@@ -87,7 +94,7 @@ static int perform(struct request request, FILE *body)
     CURL *curl = curl_easy_init();
     if (!curl)
         return message_failed("can't start libcurl");
-    char *url = url_of(curl, request);
+    char *url = url_of(request);
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, address.sun_path);
     curl_easy_setopt(curl, CURLOPT_PROXY, "");

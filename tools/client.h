@@ -30,6 +30,9 @@ int client_list(const char *dir, json_t **jvms);
 /* The caller owns `*profile`. */
 int client_profile(const char *dir, const char *jvm, struct profile **profile);
 
+/* A new string for a request's query: &name=value, or "" if `value` is NULL. */
+char *client_parameter(const char *name, const char *value);
+
 /* Whether something listens on the control socket. Says nothing. */
 bool client_can_connect(const char *dir);
 

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &cmd_run,    &cmd_attach,   &cmd_list,  &cmd_status, &cmd_leaks, &cmd_top,        &cmd_garbage, &cmd_diff,
-    &cmd_report, &cmd_snapshot, &cmd_start, &cmd_stop,   &cmd_reset, &cmd_agent_path, NULL,
+    &cmd_run,  &cmd_attach, &cmd_list,     &cmd_status, &cmd_leaks, &cmd_holders, &cmd_top,        &cmd_garbage,
+    &cmd_diff, &cmd_report, &cmd_snapshot, &cmd_start,  &cmd_stop,  &cmd_reset,   &cmd_agent_path, NULL,
 };
 
 static int print_help(FILE *out, int status)

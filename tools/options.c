@@ -38,6 +38,12 @@ static bool parse_time(const struct option_spec *spec, const char *text, uint64_
     return wire_parse_time(text, spec->most, number) && *number > 0;
 }
 
+static bool parse_pause(const struct option_spec *spec, const char *text, uint64_t *number)
+{
+    (void)spec;
+    return wire_parse_pause(text, number);
+}
+
 /* One of the words in `spec->value`, which has bars between them. */
 static bool parse_choice(const struct option_spec *spec, const char *text, uint64_t *number)
 {
@@ -58,6 +64,9 @@ static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_FORMAT] = {"format", 0, "hprof|pprof|collapsed", "the file's format; hprof by default", parse_choice},
     [OPTION_AGENT] = {"agent", 0, "KEY=VALUE,...", "the agent's options, such as interval=64k"},
     [OPTION_MERGE] = {"merge", .help = "sum two targets, in place of comparing them"},
+    [OPTION_SITE] = {"site", 0, "SITE", "this site, as top prints it, or a part of its name"},
+    [OPTION_MAX_PAUSE] = {"max-pause", 0, "MS", "the longest pause; 3000 ms by default", parse_pause,
+                          .allowed = WIRE_PAUSE_ALLOWED},
     [OPTION_GC] = {"gc", .help = "force a collection first, which pauses the JVM"},
     [OPTION_PEAK] = {"peak", .help = "as it was at the heap's highest point"},
     [OPTION_SINCE] = {"since", 0, "TIME", "judge only the last so long, such as 10m", parse_time, INT64_MAX,

@@ -13,6 +13,8 @@ enum option_id {
     OPTION_FORMAT,
     OPTION_AGENT,
     OPTION_MERGE,
+    OPTION_SITE,
+    OPTION_MAX_PAUSE,
     OPTION_GC,
     OPTION_PEAK,
     OPTION_SINCE,

@@ -20,6 +20,10 @@ bool wire_socket_address(struct sockaddr_un *address, const char *dir, const cha
 }
 
 /* Returns what follows the digits, or NULL when there are none or they overflow. */
+enum {
+    SEARCH_S = 120 /* an agent starts no pass after 60 s; the rest is for a loaded host */
+};
+
 static const char *read_digits(const char *text, uint64_t *value)
 {
     const char *at = text;
@@ -75,6 +79,17 @@ bool wire_parse_time(const char *text, uint64_t most, uint64_t *ms)
     if (!unit->name && (*name || count))
         return false;
     return !__builtin_mul_overflow(count, unit->worth, ms) && *ms <= most;
+}
+
+bool wire_parse_pause(const char *text, uint64_t *ms)
+{
+    return (wire_parse_count(text, WIRE_PAUSE_MAX_MS, ms) || wire_parse_time(text, WIRE_PAUSE_MAX_MS, ms)) &&
+           *ms >= WIRE_PAUSE_MIN_MS;
+}
+
+int wire_search_seconds(uint64_t max_pause_ms)
+{
+    return SEARCH_S + (int)(max_pause_ms / 1000);
 }
 
 bool wire_is_jdk_class(const char *name)
