@@ -5,7 +5,6 @@
 #include "daemon/log.h"
 #include "daemon/retention.h"
 #include "daemon/statedir.h"
-#include "profile/holders.h"
 #include "profile/memory.h"
 
 #include <inttypes.h>
@@ -94,8 +93,7 @@ static uint64_t fingerprint(const struct jvm *jvm)
     struct facts facts = *jvm->facts;
     facts.time_ms = facts.heap_used_bytes = facts.agent_cpu_ns = facts.process_cpu_ns = facts.agent_bytes = 0;
     facts.resident_bytes >>= 24; /* it wavers, and only growth is worth a checkpoint */
-    const struct holders *holders = jvm->store ? jvm->store->profile->holders : NULL;
-    return XXH3_64bits_withSeed(&facts, sizeof facts, holders ? (uint64_t)holders->time_ms : 0);
+    return XXH3_64bits(&facts, sizeof facts);
 }
 
 /* Post-mortems go first. Returns whether anything is being written. */

@@ -97,6 +97,14 @@ bool callers_admit_export(struct callers *callers, struct evhttp_request *reques
     return caller && enter(caller, request, CALLER_EXPORTING, EXPORTS_MAX);
 }
 
+bool callers_admit_delay(struct callers *callers, struct evhttp_request *request, int seconds)
+{
+    struct caller *caller = callers_find(callers, request);
+    if (caller)
+        callers_allow_seconds(caller, seconds + answer_patience_s(callers));
+    return caller != NULL;
+}
+
 bool callers_admit_wait(struct callers *callers, struct evhttp_request *request, int seconds, int fd)
 {
     struct caller *caller = callers_find(callers, request);

@@ -8,6 +8,9 @@
 bool callers_admit(struct callers *callers, struct evhttp_request *request, struct access *access);
 bool callers_admit_export(struct callers *callers, struct evhttp_request *request);
 
+/* Lets a request take `seconds` longer. */
+bool callers_admit_delay(struct callers *callers, struct evhttp_request *request, int seconds);
+
 /* Lets a request take `seconds` longer, and keep the file `fd` meanwhile. */
 bool callers_admit_wait(struct callers *callers, struct evhttp_request *request, int seconds, int fd);
 

@@ -149,6 +149,7 @@ static void start_search(const struct call *call)
 
 void commands_holders(const struct call *call)
 {
-    if (may_search(call))
+    if (may_search(call) &&
+        callers_admit_delay(call->control->callers, call->request, (int)(call->max_pause_ms / 1000)))
         tell(call, WIRE_SYNC, COMMAND_PATIENCE_S, start_search);
 }

@@ -166,6 +166,7 @@ static void end_search(struct session *session, const struct wire_reply *reply)
         if (holders) {
             holders_free(profile->holders);
             profile->holders = holders;
+            archive_save(session->all->registry, session->jvm); /* it cost pauses, so it waits for no interval */
         } else {
             session->fault = "it answered a search without saying how that ended";
         }

@@ -65,6 +65,7 @@ report_parts = \
 	report/units.js \
 	report/rows.js \
 	report/summary.js \
+	report/holders.js \
 	report/parts.js \
 	report/chart.js \
 	report/tree.js \

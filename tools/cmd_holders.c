@@ -7,7 +7,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Says so before anything is paused if there is nothing to search for. A collection may yet bring live samples. */
 static int check_question(const struct profile *profile, const struct options *options)
@@ -80,21 +79,19 @@ static int show(const struct profile *profile, const struct options *options, bo
     if (searched)
         message("%s", pauses);
     else
-        message("this is the whole of the saved result, and nothing was paused now; that search %s", pauses);
+        message("this is the whole saved result, so nothing was paused now; that search %s", pauses);
     free(pauses);
     return EXIT_DONE;
 }
 
 static int holders(const struct options *options)
 {
-    bool file = target_is_file(options->target);
     struct options reading = *options;
-    if (!file)
+    if (!target_is_file(options->target))
         reading.text[OPTION_GC] = NULL; /* not before the site is known to be good */
     struct profile *profile = NULL;
     int status = target_profile(&reading, &profile);
-    bool running =
-        status == EXIT_DONE && !file && strcmp(profile->facts.state, FACT_RUNNING) == 0 && !*profile->facts.incident_of;
+    bool running = status == EXIT_DONE && target_is_running(options, profile);
     if (running)
         status = search(options, &profile);
     if (status == EXIT_DONE)

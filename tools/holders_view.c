@@ -49,7 +49,8 @@ static void print_site(const struct holders *holders, uint32_t index, size_t mos
             print_chain(holders, &holders->chains[i], out);
     }
     if (count > most)
-        layout_paragraph(out, PATH_COLUMN, "%*s(%zu more; 'holders -n' shows them)", PATH_COLUMN, "", count - most);
+        layout_paragraph(out, PATH_COLUMN, "%*s(%zu more; -n of 'heapsamplectl holders' shows them)", PATH_COLUMN, "",
+                         count - most);
     if (site->unreachable.samples > 0)
         layout_paragraph(out, PATH_COLUMN, "%*s  is garbage that awaits collection: nothing holds it", SHARE_WIDTH,
                          units_share(site->unreachable.bytes, site->live.bytes).text);
@@ -144,4 +145,9 @@ void holders_view_append(const struct profile *profile, FILE *out)
         return;
     fputc('\n', out);
     print_result(profile->holders, APPENDED_CHAINS, out);
+}
+
+void holders_view_annotate(json_t *json, const struct profile *profile)
+{
+    json_object_set_new(json, "holders", profile->holders ? holders_json(profile->holders, SIZE_MAX) : json_null());
 }

@@ -5,11 +5,16 @@
 #include "profile/holders.h"
 #include "tools/options.h"
 
+#include <jansson.h>
+
 /* The whole view of a profile that has a result. */
 void holders_view_print(const struct profile *profile, const struct options *options, FILE *out);
 
 /* To follow another view: the main chains of the last result, and its time. Nothing without one. */
 void holders_view_append(const struct profile *profile, FILE *out);
+
+/* Sets "holders" in another view's JSON to the last result, or to null. */
+void holders_view_annotate(json_t *json, const struct profile *profile);
 
 /* "paused the JVM 3 times, ...", as a new string. */
 char *holders_view_pauses(const struct holders *holders);

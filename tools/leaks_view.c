@@ -3,7 +3,9 @@
 #include "profile/memory.h"
 #include "profile/site.h"
 #include "profile/summary.h"
+#include "tools/holders_view.h"
 #include "tools/message.h"
+#include "tools/target.h"
 #include "tools/verdict.h"
 #include "tools/view.h"
 
@@ -57,6 +59,7 @@ static void print_json(const struct profile *profile, const struct leaks *leaks,
     for (size_t i = 0, shown = rows_to_show(leaks, options); i < shown; i++)
         json_array_append_new(rows, verdict_row_json(profile, &leaks->rows[i], app));
     json_object_set_new(json, "rows", rows);
+    holders_view_annotate(json, profile);
     view_dump(json, out);
     json_decref(json);
 }
@@ -150,6 +153,11 @@ static void print_text(const struct profile *profile, struct leaks *leaks, const
     if (shown < leaks->count)
         layout_paragraph(out, 0, "%zu of %zu rows; -n shows more.", shown, leaks->count);
     view_print_notes(&view, out);
+    holders_view_append(profile, out);
+    if (!profile->holders && leaks->growing > 0 && target_is_running(options, profile))
+        layout_paragraph(out, 0,
+                         "'heapsamplectl holders %s' finds the field that holds it, and pauses the JVM for that.",
+                         profile->facts.id);
     view_close(&view);
 }
 

@@ -1,10 +1,12 @@
 #include "tools/report_data.h"
 
 #include "profile/diff.h"
+#include "profile/holders_path.h"
 #include "profile/memory.h"
 #include "profile/site.h"
 #include "profile/summary.h"
 #include "tools/changes.h"
+#include "tools/holders_view.h"
 #include "tools/leaks_view.h"
 #include "tools/parts.h"
 #include "tools/report_history.h"
@@ -94,6 +96,20 @@ static json_t *tables_json(struct report_stacks *stacks, const struct profile *p
                      rows_json(stacks, profile, options, GROUP_RECENT));
 }
 
+static json_t *held_json(const struct holders *holders)
+{
+    json_t *json = holders_json(holders, SIZE_MAX);
+    for (size_t i = 0; i < holders->chain_count; i++)
+        json_object_set_new(json_array_get(json_object_get(json, "rows"), i), "brief",
+                            holders_path(holders, &holders->chains[i], HOLDERS_BRIEF));
+    struct notes notes = {0};
+    open_notes(&notes);
+    holders_view_print_notes(holders, notes.out);
+    json_object_set_new(json, "notes", close_notes(&notes));
+    json_object_set_new(json, "pauses", string_from(holders_view_pauses(holders)));
+    return json;
+}
+
 static json_t *findings_json(struct report_stacks *stacks, const struct profile *profile, const struct leaks *leaks,
                              const struct options *options)
 {
@@ -107,6 +123,8 @@ static json_t *findings_json(struct report_stacks *stacks, const struct profile 
     json_t *findings = tables_json(stacks, profile, judged, options);
     json_object_set_new(findings, "history",
                         report_history(profile, leaks, options->text[OPTION_SINCE] ? leaks->from_ms : 0));
+    if (profile->holders)
+        json_object_set_new(findings, "holders", held_json(profile->holders));
     return findings;
 }
 

@@ -40,6 +40,12 @@ bool target_is_file(const char *target)
     return target && (looks_like_path(target) || starts_like_snapshot(target));
 }
 
+bool target_is_running(const struct options *options, const struct profile *profile)
+{
+    const struct facts *facts = &profile->facts;
+    return !target_is_file(options->target) && strcmp(facts->state, FACT_RUNNING) == 0 && !*facts->incident_of;
+}
+
 static int read_file(const char *path, struct profile **profile)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);

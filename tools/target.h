@@ -8,6 +8,9 @@
 /* Takes NULL. */
 bool target_is_file(const char *target);
 
+/* Whether the profile that the target gave is that of a JVM that can be told things. */
+bool target_is_running(const struct options *options, const struct profile *profile);
+
 /* Forces a collection first if --gc was given, and goes back to the peak if --peak was. The caller owns `*profile`. */
 int target_profile(const struct options *options, struct profile **profile);
 

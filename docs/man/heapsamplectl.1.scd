@@ -37,6 +37,12 @@ _COMMAND_ *--help* lists a command's options. Each takes *--json*.
 	Say whether the heap leaks, where and how fast. *--since 10m* narrows the
 	window, and *--gc* forces the collection that a verdict may need.
 
+*holders*
+	Print the chains of references that keep the growing sites' objects alive,
+	or those of *--site* _SITE_. It pauses the JVM a few times, each for at most
+	about *--max-pause* _MS_, 3000 by default. For a file or an ended JVM it
+	shows the saved result, as *leaks* and *report* do.
+
 *top*
 	Show who owns the heap or, with *--sort alloc*, who allocates. It pauses
 	the JVM only with *--gc*, which forces a collection. *--by method* and
@@ -85,6 +91,7 @@ heapsamplectl top --by stack app.hprof
 
 java -agentpath:"$(heapsamplectl agent-path)" -jar app.jar &
 heapsamplectl leaks
+heapsamplectl holders
 heapsamplectl top
 ```
 

@@ -1,15 +1,35 @@
 /* An agent's stream, through the decoder and the feed into a store so small that its limits are met. */
 #include "daemon/feed.h"
+#include "daemon/search.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/views.h"
 #include "wire/decode.h"
 #include "wire/encode.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
 enum {
     CONNECTED_MS = 2000
 };
+
+/* Takes a record of a search's answer, as if that search had just been asked for. */
+static bool take_answer(struct store *store, struct search **search, const struct wire_record *record)
+{
+    char *error = NULL;
+    if (!*search)
+        *search = search_new(store_settle(store), (struct holders_question){0}, 1, &error);
+    free(error);
+    if (!*search || search_take(*search, record))
+        return false;
+    if (record->type == WIRE_WALK) {
+        holders_free(store->profile->holders);
+        store->profile->holders = search_finish(*search, CONNECTED_MS);
+        search_free(*search);
+        *search = NULL;
+    }
+    return true;
+}
 
 /* Returns false when the connection is over. */
 static bool take_record(struct feed *feed, const struct wire_record *record, bool *greeted)
@@ -30,6 +50,7 @@ static size_t take_connection(struct store *store, const uint8_t *bytes, size_t 
     static struct wire_lists lists;
     struct wire_decoder decoder = {.lists = &lists};
     struct feed feed = {.store = store};
+    struct search *search = NULL;
     bool greeted = false;
     size_t at = 0;
     for (bool open = true; open;) {
@@ -42,10 +63,14 @@ static size_t take_connection(struct store *store, const uint8_t *bytes, size_t 
         }
         assert(used > 0 && used <= size - at);
         at += used;
-        open = result == WIRE_SKIPPED || take_record(&feed, &record, &greeted);
+        if (result == WIRE_DECODED && (record.type == WIRE_CHAIN || record.type == WIRE_WALK))
+            open = take_answer(store, &search, &record);
+        else
+            open = result == WIRE_SKIPPED || take_record(&feed, &record, &greeted);
         if (result == WIRE_DECODED && record.type == WIRE_REPLY)
             store_settle(store); /* as for the command that waited */
     }
+    search_free(search);
     feed_close(&feed);
     return at;
 }
@@ -77,8 +102,17 @@ static void encode_connection(struct wire_buffer *out, uint64_t samples)
         {WIRE_FRAME, .frame = {.id = 2, .class_name = 2, .file = 1, .line = -3}},
         {WIRE_STACK, .stack = {.id = 1, .depth = 2, .frames = first}},
     };
+    const struct wire_link links[] = {
+        {WIRE_LINK_THREAD_LOCAL, wire_text_of("a.Ctx.BUFFER")}, {WIRE_LINK_THREAD, wire_text_of("pool-1-thread-2")},
+        {WIRE_LINK_SOFT, wire_text_of("a.Ref.referent")},       {WIRE_LINK_LOOP, wire_text_of("a.Node.next|[]")},
+        {WIRE_LINK_LOOP, wire_text_of("a.Node.left")},          {WIRE_LINK_UNREACHABLE, wire_text_of("")},
+    };
     const struct wire_record after[] = {
         {WIRE_REPLAY_END, .replay_end = {samples, examined}},
+        {WIRE_CHAIN, .chain = {1, first, 4, links}},
+        {WIRE_CHAIN, .chain = {1, first, 5, links}},
+        {WIRE_CHAIN, .chain = {1, first, 1, &links[5]}},
+        {WIRE_WALK, .walk = {WIRE_WALK_PAUSE, 2, 3000, 5000}},
         {WIRE_REWEIGH, .reweigh = {2, first, (const float[]){8, 0}}},
         {WIRE_DEATHS, .deaths = {20, 4, (const uint64_t[]){1, 3, 4, 5}}},
         {WIRE_EXAMINED, .examined = examined},

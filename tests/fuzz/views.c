@@ -2,6 +2,7 @@
 
 #include "profile/diff.h"
 #include "profile/group_named.h"
+#include "profile/holders_path.h"
 #include "profile/leaks.h"
 #include "profile/snapshot.h"
 #include "profile/summary.h"
@@ -29,6 +30,11 @@ void views_compute(const struct profile *profile)
     group_named_clear(&methods);
     group_named_clear(&threads);
     interval_clear(&interval);
+
+    const struct holders *holders = profile->holders;
+    for (size_t i = 0; holders && i < holders->chain_count; i++)
+        json_decref(holders_path(holders, &holders->chains[i], HOLDERS_BRIEF));
+    json_decref(holders ? holders_json(holders, SIZE_MAX) : NULL);
 
     json_t *summary = summary_json(profile);
     assert(json_is_object(json_object_get(summary, "totals")));

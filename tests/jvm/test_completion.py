@@ -18,6 +18,7 @@ echo "${COMPREPLY[@]}"
     ("heapsamplectl help agent", "agent-path"),
     ("heapsamplectl --v", "--version"),
     ("heapsamplectl top --sor", "--sort"),
+    ("heapsamplectl holders --max", "--max-pause"),
     ("heapsamplectl list --sor", ""),
     ("heapsamplectl top --sort ", "live alloc"),
     ("heapsamplectl top --sort = a", "alloc"),

@@ -14,6 +14,7 @@ check_PROGRAMS += test_hprofw
 check_PROGRAMS += test_snapshot
 check_PROGRAMS += test_profile
 check_PROGRAMS += test_registry
+check_PROGRAMS += test_search
 check_PROGRAMS += test_store
 check_PROGRAMS += test_wire
 check_PROGRAMS += test_group

@@ -1,5 +1,6 @@
 #include "tests/unit/random_profile.h"
 
+#include "profile/holders.h"
 #include "profile/peak.h"
 #include "tests/unit/unit.h"
 
@@ -128,6 +129,59 @@ static struct peak *random_peak(uint64_t *seed, struct profile *profile)
     return peak;
 }
 
+static uint32_t random_text(uint64_t *seed, const struct profile *profile, struct holders *holders)
+{
+    const char *text = profile_string(profile, below(seed, profile->strings.count));
+    return holders_add_text(holders, text, strlen(text));
+}
+
+static struct estimate random_estimate(uint64_t *seed)
+{
+    struct estimate sum = {0};
+    for (uint32_t count = below(seed, 4); count > 0; count--) {
+        uint64_t size = 16 + below(seed, 1000);
+        estimate_add(&sum, size, 1 + 1000 * unit_uniform(seed));
+    }
+    return sum;
+}
+
+static void add_chain(uint64_t *seed, const struct profile *profile, struct holders *holders)
+{
+    struct holders_chain chain = {.site = below(seed, holders->site_count), .first = (uint32_t)holders->link_count};
+    chain.length = 1 + below(seed, 5);
+    chain.held = random_estimate(seed);
+    holders_add_chain(holders, chain);
+    for (uint32_t i = 0; i < chain.length; i++) {
+        struct holders_link link = {.kind = below(seed, WIRE_LINK_KINDS + 1)};
+        link.text = random_text(seed, profile, holders);
+        link.loop = random_text(seed, profile, holders);
+        holders_add_link(holders, link);
+    }
+}
+
+static struct holders *random_holders(uint64_t seed, const struct profile *profile)
+{
+    if (below(&seed, 3) == 0)
+        return NULL;
+    struct holders *holders = holders_new();
+    uint64_t some = below(&seed, 1 << 30);
+    holders->time_ms = (int64_t)some;
+    holders->walk = (struct wire_walk){some % 5, some % 7, some / 3, some / 2};
+    holders->young = some % 2;
+    holders->site_count = 1 + below(&seed, 3);
+    for (struct holders_site *site = holders->sites; site < holders->sites + holders->site_count; site++) {
+        site->site = random_text(&seed, profile, holders);
+        site->class_name = random_text(&seed, profile, holders);
+        site->live = random_estimate(&seed);
+        site->basis = random_estimate(&seed);
+        site->drawn = random_estimate(&seed);
+        site->unreachable = random_estimate(&seed);
+    }
+    for (uint32_t count = below(&seed, 4); count > 0; count--)
+        add_chain(&seed, profile, holders);
+    return holders;
+}
+
 struct profile *random_profile(uint64_t *seed, uint32_t stacks, uint32_t samples)
 {
     struct profile *profile = profile_new();
@@ -155,5 +209,6 @@ struct profile *random_profile(uint64_t *seed, uint32_t stacks, uint32_t samples
     add_history(seed, profile);
     for (int kind = 0; kind < PEAK_KINDS; kind++)
         profile->peaks[kind] = below(seed, 3) > 0 ? random_peak(seed, profile) : NULL;
+    profile->holders = random_holders(*seed, profile);
     return profile;
 }

@@ -1,4 +1,5 @@
 #include "hprofw/writer.h"
+#include "profile/holders_path.h"
 #include "profile/peak.h"
 #include "profile/snapshot.h"
 #include "tests/unit/random_profile.h"
@@ -157,6 +158,25 @@ static void expect_same_facts(const struct facts *a, const struct facts *b)
     }
 }
 
+/* The JSON has all texts and links. */
+static void expect_same_holders(const struct holders *a, const struct holders *b)
+{
+    EXPECT(!a == !b);
+    if (!a || !b)
+        return;
+    json_t *left = holders_json(a, SIZE_MAX), *right = holders_json(b, SIZE_MAX);
+    EXPECT(left && json_equal(left, right) && memcmp(&a->walk, &b->walk, sizeof a->walk) == 0);
+    for (uint32_t i = 0; i < a->site_count; i++) {
+        const struct holders_site *p = &a->sites[i], *q = &b->sites[i];
+        EXPECT(same_estimate(&p->live, &q->live) && same_estimate(&p->basis, &q->basis));
+        EXPECT(same_estimate(&p->drawn, &q->drawn) && same_estimate(&p->unreachable, &q->unreachable));
+    }
+    for (size_t i = 0; i < a->chain_count; i++)
+        EXPECT(same_estimate(&a->chains[i].held, &b->chains[i].held));
+    json_decref(left);
+    json_decref(right);
+}
+
 static void expect_same_peak(struct pair pair, const struct peak *a, const struct peak *b)
 {
     EXPECT(!a == !b);
@@ -188,6 +208,7 @@ static void expect_file_holds(int fd, struct profile *a)
     for (size_t i = 0; i < a->samples.count; i++)
         EXPECT(same_sample(pair, &a->samples.items[i], &b->samples.items[i]));
     expect_same_history(&a->history, &b->history);
+    expect_same_holders(a->holders, b->holders);
     expect_same_threads(&a->threads, &b->threads);
     expect_same_deaths(pair, &a->recent, &b->recent);
     expect_same_deaths(pair, &a->frequent, &b->frequent);
@@ -391,8 +412,25 @@ START_TEST(a_full_disk_is_reported)
     profile_free(profile);
 }
 
+START_TEST(a_chain_without_its_site_or_its_links_is_refused)
+{
+    static const struct holders_chain wrong[] = {
+        {.site = 1, .length = 1}, {.length = 0}, {.length = 2}, {.first = UINT32_MAX, .length = 1}};
+    struct profile *profile = profile_new();
+    profile->holders = holders_new();
+    profile->holders->site_count = 1;
+    holders_add_link(profile->holders, (struct holders_link){.kind = WIRE_LINK_JNI_GLOBAL});
+    holders_add_chain(profile->holders, wrong[_i]);
+    int fd = written(profile, (struct snapshot_options){0});
+    expect_refusal(fd, _i == 0 ? "a chain has no site" : "a chain's links are out of range");
+    close(fd);
+    profile_free(profile);
+}
+END_TEST
+
 void unit_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_chain_without_its_site_or_its_links_is_refused, 0, 4);
     tcase_add_loop_test(tests, a_peak_that_refers_to_no_origin_is_refused, 0, 2);
     tcase_add_loop_test(tests, a_profile_comes_back_the_same, 0, 60);
     tcase_add_test(tests, a_name_first_used_after_the_first_mebibyte_comes_back);

@@ -34,6 +34,9 @@ static struct wire_record any_record(uint64_t *seed, uint64_t after)
     size_t count = any(seed) % (LIST + 1);
     int32_t small = (int32_t)(any(seed) % 1000) - 1;
     uint64_t time_ms = any(seed);
+    static struct wire_link links[LIST];
+    for (size_t i = 0; i < LIST; i++)
+        links[i] = (struct wire_link){n[i] % (WIRE_LINK_KINDS + 1), i % 2 ? text : other};
     const struct wire_record records[] = {
         {WIRE_HELLO, .hello = {WIRE_VERSION, ~n[0], time_ms, count & 1, text, other, text, other, other, text, text}},
         {.type = WIRE_REPLAY_BEGIN},
@@ -49,6 +52,9 @@ static struct wire_record any_record(uint64_t *seed, uint64_t after)
         {WIRE_REPLY, .reply = {n[0], text}},
         {.type = WIRE_GOODBYE},
         {WIRE_COMMAND, .command = {n[0], WIRE_START, small, -1}},
+        {WIRE_COMMAND, .command = {n[0], WIRE_HOLDERS, -1, -1, time_ms, count, n}},
+        {WIRE_CHAIN, .chain = {count, n, LIST - count, links}},
+        {WIRE_WALK, .walk = {count, n[0], n[1], n[2]}},
     };
     return records[unit_random(seed) % (sizeof records / sizeof records[0])];
 }
@@ -157,6 +163,8 @@ static const struct {
     {BYTES("\x08\x04\x00\x02\x01\x00"), "sample numbers do not rise"},
     {BYTES("\x09\x06\x01\x01\x00\x00\xC0\x7F"), "a weight is out of range"},
     {BYTES("\x09\x03\x01\x01\x00"), "a weight is cut short"},
+    {BYTES("\x10\x02\x00\x65"), "a chain is too long"},
+    {BYTES("\x10\x03\x02\x01\x00"), "sample numbers do not rise"},
 };
 
 START_TEST(an_invalid_record_is_refused_with_its_reason)
@@ -219,8 +227,35 @@ START_TEST(sizes_take_units_and_counts_do_not)
 }
 END_TEST
 
+START_TEST(a_chain_and_a_walk_have_their_fields_in_order)
+{
+    struct wire_record record;
+    size_t used = 0;
+    ck_assert_int_eq(decode(BYTES("\x10\x09\x02\x05\x02\x02\x02\x01x\x0A\x00"), &record, &used), WIRE_DECODED);
+    const struct wire_chain *chain = &record.chain;
+    ck_assert(chain->count == 2 && chain->numbers[0] == 5 && chain->numbers[1] == 7 && chain->length == 2);
+    ck_assert(chain->links[0].kind == WIRE_LINK_STATIC && chain->links[0].text.bytes[0] == 'x');
+    ck_assert(chain->links[1].kind == WIRE_LINK_ELEMENT && chain->links[1].text.length == 0);
+    ck_assert_int_eq(decode(BYTES("\x11\x04\x01\x02\x03\x04"), &record, &used), WIRE_DECODED);
+    ck_assert_mem_eq(&record.walk, &((struct wire_walk){WIRE_WALK_PAUSE, 2, 3, 4}), sizeof record.walk);
+}
+END_TEST
+
+START_TEST(a_pause_is_in_milliseconds_unless_it_has_a_unit)
+{
+    uint64_t ms = 0;
+    const char *same[] = {"2000", "2000ms", "2s"}, *wrong[] = {"", "0", "9", "9ms", "-1", "1.5s", "11m", "600001"};
+    for (size_t i = 0; i < sizeof same / sizeof same[0]; i++)
+        ck_assert_msg(wire_parse_pause(same[i], &ms) && ms == 2000, "%s", same[i]);
+    for (size_t i = 0; i < sizeof wrong / sizeof wrong[0]; i++)
+        ck_assert_msg(!wire_parse_pause(wrong[i], &ms), "%s", wrong[i]);
+}
+END_TEST
+
 void unit_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_chain_and_a_walk_have_their_fields_in_order);
+    tcase_add_test(tests, a_pause_is_in_milliseconds_unless_it_has_a_unit);
     tcase_add_test(tests, a_stream_survives_a_round_trip_and_may_be_split_at_any_byte);
     tcase_add_test(tests, damaged_records_are_never_read_past_their_end);
     tcase_add_test(tests, other_releases_may_have_more_types_and_more_or_fewer_fields);

@@ -2,6 +2,7 @@
 import {showChart} from './chart.js';
 import {byId, hideTooltip} from './dom.js';
 import {Flame} from './flame.js';
+import {showHolders} from './holders.js';
 import {showParts} from './parts.js';
 import {showChanges, showGarbage, showSites} from './sites.js';
 import {showSummary} from './summary.js';
@@ -49,6 +50,9 @@ function showPage(data) {
     showChart(data.findings.history);
   } else {
     byId('history').remove();
+  }
+  if (data.findings?.holders) {
+    showHolders(data.findings.holders);
   }
   if (parts) {
     showParts(parts);

@@ -47,10 +47,17 @@
  * @property {Series[]} series the last is the rest
  */
 
+/** @typedef {{site: string, class: string, [key: string]: any}} HeldSite */
+
+/** @typedef {HeldSite & {path: string[], brief: string[], share: number, complete: boolean}} Chain */
+
+/** @typedef {{searched_ms: number, pauses: string, notes: string, sites: HeldSite[], rows: Chain[]}} Holders */
+
 /**
  * @typedef {object} Findings
  * @property {Row[]} leaks
  * @property {Timeline} [history] not of a sum
+ * @property {Holders} [holders] the last search, if there was one
  * @property {Row[]} sites
  * @property {{frequent: Row[], recent: Row[]}} garbage
  */

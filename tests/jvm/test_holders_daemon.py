@@ -1,0 +1,90 @@
+"""A search for holders from the command to the socket and back, with a scripted agent."""
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from harness import wait_for
+from test_daemon import GREETING, REPLY, answer, ask, begin, connect, listed, record, replay, sample
+
+CHAIN, WALK = 16, 17
+SYNC, HOLDERS = 1, 5
+UNKNOWN, UNREACHABLE, STATIC, FIELD = 0, 1, 2, 8
+HELD = record(CHAIN, 2, 1, 1, 2, STATIC, "a.Shop.ALL", FIELD, "a.Item.buffer")
+CUT = record(CHAIN, 1, 3, 2, UNKNOWN, "", FIELD, "a.Node.item")
+GARBAGE = record(CHAIN, 1, 4, 1, UNREACHABLE, "")
+ANSWER = HELD + CUT + GARBAGE + record(WALK, 1, 2, 50, 90)
+
+
+@pytest.fixture
+def agent(daemon, cleanups):
+    """Has four live samples of 200 bytes."""
+    connection = cleanups.enter_context(connect(daemon.dir / "agent.sock"))
+    connection.sendall(GREETING + replay(*[sample()] * 4, last=4))
+    wait_for(lambda: listed(daemon, "live_bytes") == [800], "the replay")
+    return connection
+
+
+def next_search(agent):
+    """Answers each SYNC, and returns the id of the search that follows."""
+    while True:
+        _, length = agent.recv(2)
+        command, verb, *_ = agent.recv(length)
+        if verb == HOLDERS:
+            return command
+        assert verb == SYNC
+        agent.sendall(record(REPLY, command, ""))
+
+
+def search(daemon, agent, records, error="", status=200):
+    request = begin(daemon, "POST", "holders")
+    agent.sendall(records + record(REPLY, next_search(agent), error))
+    return answer(request, status)
+
+
+def test_a_partial_result_is_shown_and_outlasts_the_jvm_and_the_daemon(product, daemon, start_daemon, agent):
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(product.ctl, "holders", env={**os.environ, "LC_ALL": "C"})
+        agent.sendall(ANSWER + record(REPLY, next_search(agent), ""))
+    result = running.result()
+    assert "50%  static a.Shop.ALL -> Item.buffer" in result.stdout
+    assert "25%  (unknown) -> Node.item" in result.stdout and "larger --max-pause" in result.stdout
+    assert "25%  is garbage" in result.stdout
+    assert "will pause" in result.stderr and "paused the JVM 2 times" in result.stderr
+    agent.close()
+    wait_for(lambda: listed(daemon, "state") == ["lost"], "the loss")
+    daemon.stop()
+    start_daemon()
+    saved = product.json("holders")
+    assert [(row["path"], row["live_bytes"], row["complete"]) for row in saved["rows"]] == [
+        (["a.Shop.ALL", "a.Item.buffer"], 400, True), (["(unknown)", "a.Node.item"], 200, False)]
+    assert (saved["walk"]["end"], saved["sites"][0]["unreachable_bytes"]) == ("pause", 200)
+    assert product.json("leaks")["holders"]["rows"] == saved["rows"]
+    assert "static a.Shop.ALL" in product.ctl("leaks").stdout
+
+
+def test_a_jvm_has_one_search_at_a_time_and_a_refusal_keeps_the_last_result(product, daemon, agent):
+    first = begin(daemon, "POST", "holders")
+    command = next_search(agent)
+    assert "searched already" in ask(daemon, "POST", "holders", 409)["error"]
+    agent.sendall(ANSWER + record(REPLY, command, ""))
+    rows = answer(first)["rows"]
+    assert "too large" in search(daemon, agent, b"", "too large", 409)["error"]
+    agent.close()
+    assert product.json("leaks")["holders"]["rows"] == rows != []
+
+
+@pytest.mark.parametrize("records", [HELD, ANSWER + HELD, record(CHAIN, 1, 9, 1, STATIC, "a.B.C") + ANSWER],
+                         ids=["no end", "after the end", "not asked for"])
+def test_an_agent_whose_answer_makes_no_sense_is_dropped(product, daemon, agent, records):
+    search(daemon, agent, records, status=409)
+    assert listed(daemon, "state") == ["lost"]
+    assert "no saved search" in product.ctl("holders", status=1).stderr
+
+
+def test_a_wrong_site_or_pause_is_refused_before_anything_is_paused(product, daemon, agent):
+    refusal = product.ctl("holders", "--gc", "--site", "Absent", status=1).stderr
+    assert "(no stack)" in refusal and "will pause" not in refusal
+    assert "10 ms" in product.ctl("holders", "--max-pause", "9", status=2).stderr
+    assert "10 ms" in ask(daemon, "POST", "holders?max_pause=9", 400)["error"]
+    ask(daemon, "GET", "holders", 405)
