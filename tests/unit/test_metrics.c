@@ -59,7 +59,7 @@ static void scrape(const struct jvm *only)
     free(text);
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
-    metrics_write(&registry, only, out);
+    metrics_write(&registry, only, !only, out);
     ck_assert_int_eq(fclose(out), 0);
 }
 
