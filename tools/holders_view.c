@@ -11,6 +11,7 @@
 enum {
     USUAL_CHAINS = 5, /* for each site */
     APPENDED_CHAINS = 3,
+    ROUGH_SAMPLES = 20, /* with fewer, a share may be off by over 20 points */
     SHARE_WIDTH = 5,
     PATH_COLUMN = SHARE_WIDTH + 2,
 };
@@ -68,6 +69,15 @@ static bool has_shared_samples(const struct holders *holders)
     return counted > drawn;
 }
 
+static bool has_rough_shares(const struct holders *holders)
+{
+    for (const struct holders_site *site = holders->sites; site < holders->sites + holders->site_count; site++) {
+        if (site->drawn.samples < ROUGH_SAMPLES && site->drawn.variance > 0)
+            return true;
+    }
+    return false;
+}
+
 static const char *why_partial(uint64_t end)
 {
     switch (end) {
@@ -96,6 +106,9 @@ void holders_view_print_notes(const struct holders *holders, FILE *out)
         VIEW_NOTE(out, "there may be more holders than these: %s.", why_partial(holders->walk.end));
     if (has_shared_samples(holders))
         VIEW_NOTE(out, "an object with several holders counts for each, so shares may add up to over 100%%.");
+    if (has_rough_shares(holders))
+        VIEW_NOTE(out, "a site with under %d samples has rough shares, and may have holders that none of them met.",
+                  ROUGH_SAMPLES);
     if (soft)
         VIEW_NOTE(out, "the JVM clears a soft reference before it runs out of memory.");
     if (holders->young)

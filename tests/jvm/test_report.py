@@ -314,3 +314,14 @@ def test_names_stay_text(product, profiled_jvm, open_report):
         page.hover(1)
         assert page.find("#tooltip code").get_attribute("textContent") == first["class"]
         assert len(page.all("script")) == 2 and not page.all("b, img")
+
+
+def test_the_page_has_the_last_holders_once_they_were_searched(product, daemon, start_jvm, open_report):
+    start_jvm("Sites", agent="interval=64k,rate=0").ask("keep", 16)
+    harness.wait_for(lambda: product.json("list")["jvms"], "the agent")
+    assert not open_report().find("#holders").is_displayed()
+    row = product.json("holders", "--gc", "--site", KEEP, "--max-pause", "30s")["rows"][0]
+    page = open_report()
+    assert "As searched at" in page.text("#holders") and KEEP in page.text("#holders")
+    assert page.find(".chain code").get_attribute("title") == " → ".join(row["path"])
+    assert_shows(page.text(".chain"), row, "live_bytes")

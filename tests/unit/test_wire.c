@@ -237,7 +237,8 @@ START_TEST(a_chain_and_a_walk_have_their_fields_in_order)
     ck_assert(chain->links[0].kind == WIRE_LINK_STATIC && chain->links[0].text.bytes[0] == 'x');
     ck_assert(chain->links[1].kind == WIRE_LINK_ELEMENT && chain->links[1].text.length == 0);
     ck_assert_int_eq(decode(BYTES("\x11\x04\x01\x02\x03\x04"), &record, &used), WIRE_DECODED);
-    ck_assert_mem_eq(&record.walk, &((struct wire_walk){WIRE_WALK_PAUSE, 2, 3, 4}), sizeof record.walk);
+    ck_assert(record.walk.end == WIRE_WALK_PAUSE && record.walk.pauses == 2);
+    ck_assert(record.walk.longest_pause_us == 3 && record.walk.total_pause_us == 4);
 }
 END_TEST
 
