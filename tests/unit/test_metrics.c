@@ -169,7 +169,9 @@ START_TEST(running_jvms_share_a_family_and_one_alone_leaves_its_labels_to_the_ta
     ck_assert_double_eq(value_of("daemon_jvms{state=\"lost\"}"), 1);
     scrape(first);
     ck_assert_int_eq(count_of("\nheapsample_jvm_info{"), 1);
-    ck_assert_int_eq(count_of("jvm_id") + count_of("heapsample_daemon_"), 0);
+    ck_assert_int_eq(count_of("# All series are of the JVM {jvm_id="), 1);
+    ck_assert_int_eq(count_of("jvm_id"), 1);
+    ck_assert_int_eq(count_of("heapsample_daemon_"), 0);
     scrape(ended);
     ck_assert_str_eq(text, "");
 }
