@@ -4,6 +4,7 @@
 #include "wire/encode.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Stand for the samples that are in no chain. */
 enum {
@@ -27,14 +28,24 @@ static struct wire_link field_of(const struct steps *steps, uint16_t step)
     return link;
 }
 
+static int by_text(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
 static void add_loop(struct text *text, const struct chain *chain, const struct steps *steps)
 {
+    const char *names[CHAINS_LOOPS];
+    size_t count = 0;
+    for (; count < CHAINS_LOOPS && chain->loops[count]; count++) {
+        struct wire_link link = field_of(steps, chain->loops[count]);
+        names[count] = link.kind == WIRE_LINK_ELEMENT ? "[]" : link.text.bytes;
+    }
+    qsort(names, count, sizeof *names, by_text);
     char *fields = text->loops[chain->depth - 1];
     *fields = '\0';
-    for (size_t i = 0; i < CHAINS_LOOPS && chain->loops[i]; i++) {
-        struct wire_link link = field_of(steps, chain->loops[i]);
-        names_append(fields, i > 0 ? "|" : "", link.kind == WIRE_LINK_ELEMENT ? "[]" : link.text.bytes);
-    }
+    for (size_t i = 0; i < count; i++)
+        names_append(fields, i > 0 ? "|" : "", names[i]);
     if (*fields)
         text->links[text->length++] = (struct wire_link){WIRE_LINK_LOOP, wire_text_of(fields)};
 }

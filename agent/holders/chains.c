@@ -85,7 +85,7 @@ static uint16_t child_of(struct chains *chains, uint16_t parent, uint16_t step, 
 /* The chain with one more step. If the step repeats, that is the chain itself or one of its beginnings. */
 static uint16_t extend(struct chains *chains, uint16_t chain, const struct graph_edge *edge)
 {
-    if (edge->loops && chain)
+    if (edge->loops && chains->items[chain].step != CHAINS_UNKNOWN_STEP)
         return chain;
     uint16_t last = 0;
     int times = 0;

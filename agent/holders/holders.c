@@ -18,6 +18,12 @@ enum {
     /* The JVM's stack of objects to visit doubles as it grows, which takes 12 bytes a place at that moment. */
     HEAP_BYTES_PER_PLACE = 200,
     PLACES_MIN = 1 << 20,
+    /*
+     * The JVM looks up every object in its table of tags, several times. The table is small and crowded until it has
+     * about this many, and then grows to 76,831 buckets. So more tags make a pass several times faster.
+     */
+    TAGS_THAT_GROW_TABLE = 10000,
+    TAGS_THAT_GROW_OLD_TABLE = 20000,
     UNSEEN_OBJECT_BYTES = 32,
 };
 
@@ -47,6 +53,7 @@ static bool open_search(struct search *search, jvmtiEnv *jvmti)
         .graph = &search->graph,
         .catalog = &search->catalog,
         .cancelled = request->cancelled,
+        .eager_min = request->agent->jdk < 17 ? TAGS_THAT_GROW_OLD_TABLE : TAGS_THAT_GROW_TABLE,
         .eager_max = nodes / 8 * 7,
         .slice_length = places / 16 * 15,
         .near = calloc(WALK_BLOCKS / 8, 1),

@@ -7,7 +7,7 @@ enum {
     PAUSES_MAX = 64,
     TIME_MAX_MS = 60000, /* no pass starts after that */
     ABORTS_MAX = 3,
-    RARE_OBJECTS = 30000, /* in all classes that are tagged for being rare */
+    RARE_OBJECTS = 15000, /* in all classes that are tagged for being rare */
     /* Rounds after each sample has a chain, for a second holder, and for a better one than a variable. */
     EXTRA_ROUNDS = 1,
     EXTRA_ROUNDS_IF_WEAK = 3,

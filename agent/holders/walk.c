@@ -86,8 +86,11 @@ static void mark_near(struct walk *walk, uint32_t block)
     walk->near[block / 8] |= (uint8_t)(1 << block % 8);
 }
 
-/* The first reference of a round comes from an object that was reached some other way, so it always leads on. */
-static void note(struct walk *walk, const struct reference *reference)
+/*
+ * The first reference of a round comes from an object that was reached some other way, so it always leads on. For a
+ * node that is not open, only an `eager` one has its referrer tagged: else the tags would run down a linked list.
+ */
+static void note(struct walk *walk, const struct reference *reference, bool eager)
 {
     uint32_t id = (uint32_t)*reference->tag;
     struct graph_node *node = &walk->graph->nodes[id];
@@ -106,7 +109,7 @@ static void note(struct walk *walk, const struct reference *reference)
             node->other = walk->entrance;
     }
     bool known = !reference->from_tag || *reference->from_tag;
-    bool spare = has_room(walk) && id >= walk->catalog->class_end && (known || !node->edges);
+    bool spare = has_room(walk) && id >= walk->catalog->class_end && (known || (eager && !node->edges));
     if (!open && !spare && reference->kind != JVMTI_HEAP_REFERENCE_THREAD)
         return;
     struct graph_edge edge = edge_of(walk, reference);
@@ -131,7 +134,9 @@ static jint begin_visit(struct walk *walk, const struct reference *reference)
         walk->found_since_milestone = false;
     }
     if (graph_is_open(&walk->graph->nodes[*reference->tag]))
-        note(walk, reference);
+        note(walk, reference, false);
+    if (visited->flags == GRAPH_MILESTONE && visited->edge_count <= 1 && !class->eager)
+        *reference->from_tag = 0; /* it has done its job, and every tag slows the walk */
     bool followed = reference->from_class && class->followed_pass == walk->pass;
     class->followed_pass = walk->pass;
     return followed ? SKIP : FOLLOW;
@@ -198,12 +203,13 @@ static jint follow(struct walk *walk, const struct reference *reference, jint le
     } else if (is_local(reference->kind) && thread_of(reference) == walk->catalog->own_thread) {
         return SKIP;
     }
-    bool eager = class->eager || class->sort == CATALOG_THREAD_LOCAL || length >= NOTABLE_LENGTH;
+    bool eager = class->eager || class->sort == CATALOG_THREAD_LOCAL || length >= NOTABLE_LENGTH ||
+                 walk->graph->node_count < walk->eager_min;
     if (follows && ((eager && has_room(walk)) || length >= WIDE_LENGTH) &&
         tag(walk, reference->tag, reference->class_id) && length >= WIDE_LENGTH)
         walk->graph->nodes[*reference->tag].flags |= GRAPH_WIDE;
     if (*reference->tag)
-        note(walk, reference);
+        note(walk, reference, eager);
     return follows ? FOLLOW : SKIP;
 }
 

@@ -24,6 +24,7 @@ struct walk {
     struct graph *graph;
     struct catalog *catalog;
     const atomic_bool *cancelled;
+    uint32_t eager_min; /* up to this count of nodes, every object is tagged */
     uint32_t eager_max; /* no node that is not needed yet is added beyond this count */
 
     /* What the next pass does. */
