@@ -23,7 +23,9 @@ struct catalog_class {
     /* The walk keeps these. */
     uint64_t instances, self_links; /* met in the first round */
     uint32_t followed_pass;
-    bool eager; /* its instances are tagged as they are met */
+    bool leads_on; /* some instance refers to more than arrays of primitives */
+    bool dead_end; /* none does, so after the first round they need no visit */
+    bool eager;    /* its instances are tagged as they are met */
     /* The last search of interfaces that came by. */
     uint32_t visit;
 };

@@ -20,7 +20,7 @@ enum {
     PLACES_MIN = 1 << 20,
     /*
      * The JVM looks up every object in its table of tags, several times. The table is small and crowded until it has
-     * about this many, and then grows to 76,831 buckets. So more tags make a pass several times faster.
+     * about this many, and then grows to 76,831 buckets. With 4,500 tags a first pass took 1.2 to 2.1 times as long.
      */
     TAGS_THAT_GROW_TABLE = 10000,
     TAGS_THAT_GROW_OLD_TABLE = 20000,

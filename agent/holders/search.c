@@ -149,8 +149,12 @@ static void link_loaders(struct search *search)
 static void want_samples(struct search *search)
 {
     for (size_t i = 0; i < search->request->command->count; i++) {
-        if (search->samples[i])
-            search->graph.nodes[search->samples[i]].flags |= GRAPH_WANTED;
+        uint32_t id = search->samples[i];
+        if (id)
+            search->graph.nodes[id].flags |= GRAPH_WANTED;
+        /* The walk notes no reference to a class that stays. */
+        if (search->graph.nodes[id].flags & GRAPH_PERMANENT)
+            graph_add_edge(&search->graph, id, (struct graph_edge){.kind = JVMTI_HEAP_REFERENCE_SYSTEM_CLASS});
     }
 }
 
@@ -165,6 +169,15 @@ static void find_chains(struct search *search)
     search->failed |= !graph_spread_wanted(&search->graph);
     steps_name_edges(search->steps, &search->walk);
     search->failed |= !chains_find(&search->chains, &search->graph);
+}
+
+/* Strings and boxes can refer only to samples, whose referrers are known by now, and to classes that stay anyway. */
+static void find_dead_ends(struct catalog *catalog)
+{
+    for (uint32_t id = 1; id < catalog->class_end; id++) {
+        struct catalog_class *class = &catalog->classes[id];
+        class->dead_end = class->instances > 0 && !class->leads_on && !class->loader;
+    }
 }
 
 /* The upper part of most chains is made of objects of which there are few, so one round finds all of it. */
@@ -247,6 +260,8 @@ bool search_run(struct search *search)
         find_chains(search);
         if (search->failed)
             return false;
+        if (search->walk.round == 1 && finished)
+            find_dead_ends(&search->catalog);
         if (search->walk.round == 1)
             tag_rare_classes(&search->catalog);
         progress = progress_of(search);

@@ -190,7 +190,9 @@ static bool enter(struct walk *walk, const struct reference *reference)
 static jint follow(struct walk *walk, const struct reference *reference, jint length)
 {
     struct catalog_class *class = &walk->catalog->classes[reference->class_id];
-    bool follows = class->sort != CATALOG_LEAF;
+    bool follows = class->sort != CATALOG_LEAF && !class->dead_end;
+    if (follows)
+        walk->catalog->classes[reference->from_class].leads_on = true;
     if (reference->kind == JVMTI_HEAP_REFERENCE_ARRAY_ELEMENT) {
         follows = follows &&
                   (!(walk->graph->nodes[*reference->from_tag].flags & GRAPH_WIDE) || takes_element(walk, reference));
