@@ -23,8 +23,9 @@ import java.util.stream.IntStream;
 
 /**
  * The ways in which programs keep objects alive. Each is an action, and a method of the same name with one line that
- * allocates byte arrays. "all" runs them all, and "release" lets go of everything. "jni" needs -Dpin=LIBRARY, built
- * from tests/jvm/pin.c; without that, "all" leaves it out.
+ * allocates byte arrays. That line does nothing else, since to load a class also allocates some. "all" runs them all,
+ * and "release" lets go of everything. "jni" needs -Dpin=LIBRARY, built from tests/jvm/pin.c; without that, "all"
+ * leaves it out.
  */
 public final class Holders {
     static final int COUNT = 24;
@@ -149,7 +150,8 @@ public final class Holders {
         @Override
         public void run() {
             for (int i = 0; i < COUNT; i++) {
-                CACHE.add(new byte[SIZE]);
+                byte[] bytes = new byte[SIZE];
+                CACHE.add(bytes);
             }
         }
     }
@@ -172,7 +174,8 @@ public final class Holders {
         @Override
         public void run() {
             while (STATE.size() < COUNT) {
-                STATE.add(new byte[SIZE]);
+                byte[] bytes = new byte[SIZE];
+                STATE.add(bytes);
             }
             try {
                 new Semaphore(0).acquire();
@@ -197,27 +200,33 @@ public final class Holders {
     }
 
     private static void list(int i) {
-        LIST.add(secret(new byte[SIZE]));
+        byte[] bytes = new byte[SIZE];
+        LIST.add(secret(bytes));
     }
 
     private static void maps(int i) {
-        MAPS.computeIfAbsent(SECRET + i % 4, key -> new HashMap<>()).put(SECRET + i, secret(new byte[SIZE]));
+        byte[] bytes = new byte[SIZE];
+        MAPS.computeIfAbsent(SECRET + i % 4, key -> new HashMap<>()).put(SECRET + i, secret(bytes));
     }
 
     private static void queue(int i) {
-        QUEUE.add(new byte[8]);
+        byte[] bytes = new byte[8];
+        QUEUE.add(bytes);
     }
 
     private static void tree(int i) {
-        TREE.put(i, new byte[SIZE / 8]);
+        byte[] bytes = new byte[SIZE / 8];
+        TREE.put(i, bytes);
     }
 
     private static void colliding(int i) {
-        COLLIDING.put(new Colliding(i), new byte[SIZE]);
+        byte[] bytes = new byte[SIZE];
+        COLLIDING.put(new Colliding(i), bytes);
     }
 
     private static void threadLocal(int i) {
-        BUFFERS.get().add(new byte[SIZE]);
+        byte[] bytes = new byte[SIZE];
+        BUFFERS.get().add(bytes);
     }
 
     private static void listener(int i) {
@@ -227,12 +236,14 @@ public final class Holders {
     }
 
     private static void twice(int i) {
-        FIRST.add(new byte[SIZE]);
+        byte[] bytes = new byte[SIZE];
+        FIRST.add(bytes);
         SECOND.put(i, FIRST.get(i));
     }
 
     private static void soft(int i) {
-        SOFT.add(new SoftReference<>(new byte[SIZE]));
+        byte[] bytes = new byte[SIZE];
+        SOFT.add(new SoftReference<>(bytes));
     }
 
     /** The one strong chain is longer than all the others. "weaken" cuts it. */
@@ -249,7 +260,8 @@ public final class Holders {
 
     private static void stub(int i) {
         TICKETS.add(new Ticket(null));
-        TICKETS.get(i).stub = new byte[SIZE];
+        byte[] bytes = new byte[SIZE];
+        TICKETS.get(i).stub = bytes;
     }
 
     private static Derived derived() {
@@ -258,23 +270,28 @@ public final class Holders {
     }
 
     private static void shadowed(int i) {
-        ((Base) derived()).data = new byte[SIZE];
+        byte[] bytes = new byte[SIZE];
+        ((Base) derived()).data = bytes;
     }
 
     private static void shadowing(int i) {
-        derived().data = new byte[SIZE];
+        byte[] bytes = new byte[SIZE];
+        derived().data = bytes;
     }
 
     private static void lastField(int i) {
-        derived().own = new byte[SIZE];
+        byte[] bytes = new byte[SIZE];
+        derived().own = bytes;
     }
 
     private static void subclassStatic(int i) {
-        Derived.SHARED.add(new byte[SIZE]);
+        byte[] bytes = new byte[SIZE];
+        Derived.SHARED.add(bytes);
     }
 
     private static void interfaceStatic(int i) {
-        Right.REGISTRY.add(new byte[SIZE]);
+        byte[] bytes = new byte[SIZE];
+        Right.REGISTRY.add(bytes);
     }
 
     private static void jni() {
@@ -289,7 +306,8 @@ public final class Holders {
     private static void local() {
         List<byte[]> batch = new ArrayList<>();
         while (batch.size() < COUNT) {
-            batch.add(new byte[SIZE]);
+            byte[] bytes = new byte[SIZE];
+            batch.add(bytes);
         }
         try {
             new CountDownLatch(1).await();
