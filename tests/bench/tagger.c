@@ -1,6 +1,6 @@
 /*
  * One pass over the heap, for the benchmarks to compare the search for holders with. Attached with "all", it tags
- * every object, as a search in a single pass would have to. With "abort", it gives up at the first reference.
+ * every object, as a search in a single pass would have to. With "abort", it gives up just after the roots.
  */
 #include <jvmti.h>
 #include <stdbool.h>
@@ -13,8 +13,9 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
 // NOLINTEND(readability-non-const-parameter)
 {
     jlong *count = context;
+    /* A pass that ends among the roots has marked nothing, so the JVM skips the clean-up that is to be measured. */
     if (!count)
-        return JVMTI_VISIT_ABORT;
+        return referrer_tag ? JVMTI_VISIT_ABORT : JVMTI_VISIT_OBJECTS;
     if (*tag == 0)
         *tag = ++*count;
     return JVMTI_VISIT_OBJECTS;
