@@ -64,7 +64,7 @@ const struct command cmd_stop = {
 const struct command cmd_reset = {
     .name = "reset",
     .summary = "clear the allocation totals, the garbage and the peak",
-    .details = "Clears the allocation totals and the garbage. What is live stays.",
+    .details = "Clears the allocation totals, the garbage and the peak. What is live stays.",
     .syntax = {OPERANDS_TARGET, TAKES_CLIENT},
     .run = reset,
 };

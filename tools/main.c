@@ -17,7 +17,7 @@ static const struct command *const commands[] = {
 static int print_help(FILE *out, int status)
 {
     fputs("Usage: heapsamplectl COMMAND [TARGET] [options]\n\n"
-          "Shows which lines of code own a JVM's heap.\n\nCommands:\n",
+          "Finds what leaks on a JVM's heap, what holds it, and what allocates.\n\nCommands:\n",
           out);
     for (const struct command *const *command = commands; *command; command++)
         fprintf(out, "  %-12s%s\n", (*command)->name, (*command)->summary);
@@ -26,8 +26,9 @@ static int print_help(FILE *out, int status)
           "'heapsamplectl --version' prints the version.\n\n"
           "To begin:\n"
           "  heapsamplectl run -- java -jar app.jar    profile a program from start to end\n"
-          "  heapsamplectl leaks                       ask whether a JVM's heap leaks\n"
-          "  heapsamplectl top                         ask about a JVM under heapsampled\n",
+          "  heapsamplectl leaks                       ask whether a running JVM leaks\n"
+          "  heapsamplectl holders                     find the field that keeps the leak\n"
+          "  heapsamplectl top                         see which lines own the heap\n",
           out);
     return status;
 }

@@ -2,7 +2,7 @@ heapsamplectl(1)
 
 # NAME
 
-heapsamplectl - show which lines of code own a JVM's heap
+heapsamplectl - find what leaks on a JVM's heap, and what owns it
 
 # SYNOPSIS
 
@@ -21,8 +21,8 @@ when there is one JVM.
 
 # COMMANDS
 
-These are the main ones. *heapsamplectl --help* lists all, and *heapsamplectl*
-_COMMAND_ *--help* lists a command's options. Each takes *--json*.
+*heapsamplectl* _COMMAND_ *--help* lists a command's options. Each takes *--json*.
+Only *holders* and the option *--gc*, which forces a collection, pause the JVM.
 
 *run*
 	Profile a program from start to end. It needs no running daemon.
@@ -44,8 +44,7 @@ _COMMAND_ *--help* lists a command's options. Each takes *--json*.
 	shows the saved result, as *leaks* and *report* do.
 
 *top*
-	Show who owns the heap or, with *--sort alloc*, who allocates. It pauses
-	the JVM only with *--gc*, which forces a collection. *--by method* and
+	Show who owns the heap or, with *--sort alloc*, who allocates. *--by method* and
 	*--by thread* regroup the rows, *--filter* _TEXT_ keeps matching stacks, and
 	*--watch* refreshes with allocation rates. Several targets, each of another
 	JVM, are summed.
@@ -77,6 +76,7 @@ _COMMAND_ *--help* lists a command's options. Each takes *--json*.
 
 *HEAPSAMPLE_DIR*
 	The folder of the daemon's sockets; _/run/heapsample_ by default.
+	*--socket-dir* overrides it.
 
 # EXIT STATUS
 
@@ -97,4 +97,4 @@ heapsamplectl top
 
 # SEE ALSO
 
-*heapsampled*(8), and _commands.md_ and _agent.md_ in _@manualdir@_
+*heapsampled*(8), and _find-a-leak.md_, _commands.md_ and _agent.md_ in _@manualdir@_
