@@ -24,7 +24,6 @@ enum {
     OUTBOX_BYTES = 2 << 20,
     LAST_SWEEP_MS = 200, /* these two bound the delay of the JVM's exit */
     LAST_SEND_MS = 500,
-    JVMTI_11 = 0x300B0000,
 };
 
 /* JVMTI's callbacks carry no context. */
@@ -205,7 +204,7 @@ static bool load(struct agent *agent, JavaVM *vm)
     agent->start_wall_ms = clock_ns(CLOCK_REALTIME) / NS_PER_MS;
     jvmtiEnv *jvmti = NULL;
     jint version = 0;
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_11) != JNI_OK || (*jvmti)->GetVersionNumber(jvmti, &version)) {
+    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_11) != JNI_OK || (*jvmti)->GetVersionNumber(jvmti, &version)) {
         say("this JVM can't sample allocations, which takes JDK 11 or later; it runs without the agent");
         return false;
     }

@@ -9,7 +9,7 @@
 #include <jvmti.h>
 #include <stdatomic.h>
 
-/* Each field but `stopped_ms` is set once, before the threads and events that use it begin. */
+/* Each field but `stopped_ms` and `whole_heap` is set once, before the threads and events that use it begin. */
 struct agent {
     struct options options;
     jvmtiEnv *jvmti;

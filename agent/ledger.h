@@ -93,7 +93,7 @@ struct ledger_totals {
 };
 struct ledger_totals ledger_totals(struct ledger *ledger);
 
-/* Queues a record that a reply will follow. Returns false, and leaves room for the reply, when there are too many. */
+/* Queues a record that a reply will follow. False for a CHAIN that would leave too little room for the rest. */
 bool ledger_answer(struct ledger *ledger, uint64_t connection, const struct wire_record *record);
 
 /* Sent after all that came before it. It is dropped if `connection` has ended since. */
@@ -101,8 +101,7 @@ void ledger_reply(struct ledger *ledger, uint64_t connection, uint64_t id, const
 
 /* For the sender. */
 
-/* Drops what was queued, and queues nothing until the next batch, which will be a replay. Returns the new `connection`.
- */
+/* Drops what was queued, and queues nothing until the next batch, which is a replay. Returns the new `connection`. */
 uint64_t ledger_restart_stream(struct ledger *ledger);
 
 /* Exchanges the empty `batch` for all that is due. False when memory ran out, which breaks the stream. */

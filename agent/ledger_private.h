@@ -30,12 +30,11 @@ struct ledger {
 
     struct wire_buffer outbox; /* once it has overflowed, nothing is queued until the next replay */
     struct wire_delta previous;
-    struct wire_buffer replies;
+    struct wire_buffer replies; /* and the records that answer a command */
     uint64_t connection;
     bool replay_due, status_due, sender_rung;
 
-    /* The sweeper's alone: the samples that it is about to change, as indices and new live weights, and then objects.
-     */
+    /* The sweeper's alone: the samples that it is about to change, as indices, new live weights and objects. */
     uint32_t *changed;
     float *new_weights;
     void **released;

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    USUAL_REFERENCES = 16
+};
+
 bool runtime_failed(JNIEnv *jni)
 {
     bool failed = (*jni)->ExceptionCheck(jni);
@@ -9,10 +13,6 @@ bool runtime_failed(JNIEnv *jni)
         (*jni)->ExceptionClear(jni);
     return failed;
 }
-
-enum {
-    USUAL_REFERENCES = 16
-};
 
 bool runtime_push_frame(JNIEnv *jni)
 {
@@ -71,10 +71,8 @@ static jobject call_static(JNIEnv *jni, jclass class, const char *name, const ch
 const char *runtime_property(JNIEnv *jni, const char *key, char value[NAMES_SIZE])
 {
     *value = '\0';
-    if ((*jni)->PushLocalFrame(jni, 4) != JNI_OK) {
-        runtime_failed(jni);
+    if (!runtime_push_frame(jni))
         return value;
-    }
     jstring string = call_static(jni, find_class(jni, "java/lang/System"), "getProperty",
                                  "(Ljava/lang/String;)Ljava/lang/String;", new_string(jni, key));
     runtime_copy_string(jni, string, value, NAMES_SIZE);

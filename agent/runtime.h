@@ -1,4 +1,4 @@
-/* What the agent asks of the JDK's own classes. Nothing here leaves an exception pending. */
+/* What the agent asks of JNI and of the JDK's own classes. Nothing here leaves an exception pending. */
 #ifndef AGENT_RUNTIME_H
 #define AGENT_RUNTIME_H
 

@@ -26,7 +26,8 @@ struct order {
 
 struct sweeper {
     struct agent *agent;
-    atomic_bool finishing, forcing;
+    atomic_bool finishing;
+    atomic_bool forcing; /* the thread is in a collection or a search, which the JVM's exit must not wait for */
 
     pthread_mutex_t orders_lock;
     struct order orders[ORDERS_MAX];

@@ -194,8 +194,7 @@ static size_t find_or_claim(struct thinning *thinning, uint64_t key)
     return site;
 }
 
-/* Walks in proportion to the square root of the surviving share give the least variance of live bytes for their cost.
- */
+/* Walks in proportion to the root of the surviving share give the least variance of live bytes for their cost. */
 static float keep_for_survival(float surviving, float dead)
 {
     return SURVIVAL_GAIN * sqrtf(surviving / (surviving + dead));
@@ -238,8 +237,8 @@ void thinning_mark_vague(struct thinning *thinning, uint64_t key)
 {
     pthread_mutex_lock(&thinning->lock);
     size_t site = find_or_claim(thinning, key);
-    thinning->records[site].events +=
-        FREE_EVENTS_MOST; /* no event is counted here, so this holds its slot for a while */
+    /* No event is counted here, so this holds its slot for a while. */
+    thinning->records[site].events += FREE_EVENTS_MOST;
     store(&thinning->gates[site].keep, 0);
     pthread_mutex_unlock(&thinning->lock);
 }

@@ -13,7 +13,7 @@ struct wire_lists {
 
 /* One stream's state. Starts zeroed, but for `lists`. */
 struct wire_decoder {
-    struct wire_lists *lists; /* NULL makes a record with a list invalid */
+    struct wire_lists *lists; /* NULL leaves a COMMAND without its samples, and makes any other list invalid */
     struct wire_delta previous;
     const char *error; /* why the last record was invalid; static */
 };

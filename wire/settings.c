@@ -6,6 +6,10 @@
 #include <strings.h>
 #include <sys/socket.h>
 
+enum {
+    SEARCH_S = 120 /* an agent starts no pass after 60 s; the rest is for a loaded host */
+};
+
 const char *wire_default_dir(void)
 {
     const char *dir = getenv("HEAPSAMPLE_DIR");
@@ -20,10 +24,6 @@ bool wire_socket_address(struct sockaddr_un *address, const char *dir, const cha
 }
 
 /* Returns what follows the digits, or NULL when there are none or they overflow. */
-enum {
-    SEARCH_S = 120 /* an agent starts no pass after 60 s; the rest is for a loaded host */
-};
-
 static const char *read_digits(const char *text, uint64_t *value)
 {
     const char *at = text;

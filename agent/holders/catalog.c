@@ -42,7 +42,7 @@ void catalog_class_name(const struct catalog *catalog, jclass class, char name[N
     jvmtiEnv *jvmti = catalog->jvmti;
     char *signature = NULL;
     if (class && !(*jvmti)->GetClassSignature(jvmti, class, &signature, NULL))
-        names_class(name, names_to_utf8(signature));
+        names_class(name, signature);
     else
         snprintf(name, NAMES_SIZE, "?");
     (*jvmti)->Deallocate(jvmti, (unsigned char *)signature);

@@ -23,7 +23,7 @@ enum graph_flag {
 struct graph_node {
     uint32_t class_id; /* the node of its class, or 0 */
     uint32_t edges;    /* the newest that leads to it, or 0 */
-    uint32_t other;    /* a thread-local entry's key, or the entrance by which a linked object was reached */
+    uint32_t other;    /* a milestone's index, else a node: a thread-local entry's key or a linked object's entrance */
     uint8_t edge_count, flags;
     uint8_t seen_round;
     bool held; /* a chain of the first tier leads to it */
