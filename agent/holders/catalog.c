@@ -189,6 +189,22 @@ void catalog_close(struct catalog *catalog)
     free(catalog->classes);
 }
 
+bool catalog_hold_classes(const struct catalog *catalog)
+{
+    jvmtiEnv *jvmti = catalog->jvmti;
+    jint count = 0;
+    jclass *classes = NULL;
+    if (!runtime_push_frame(catalog->jni))
+        return false;
+    if ((*jvmti)->GetLoadedClasses(jvmti, &count, &classes)) {
+        (*catalog->jni)->PopLocalFrame(catalog->jni, NULL);
+        return false;
+    }
+    runtime_expect_references(catalog->jni, count);
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)classes);
+    return true;
+}
+
 static bool has_namesake(const struct catalog *catalog, uint32_t id)
 {
     for (uint32_t other = 1; other < catalog->class_end; other++) {

@@ -57,8 +57,14 @@ void catalog_class_name(const struct catalog *catalog, jclass class, char name[N
 bool catalog_extends(const struct catalog *catalog, uint32_t class_id, uint32_t ancestor);
 
 /*
+ * To look up a method whose class has been unloaded can crash the JVM. So this starts a frame of local references to
+ * all classes, which PopLocalFrame must end before the next pass. False, and no frame, when the JVM refuses.
+ */
+bool catalog_hold_classes(const struct catalog *catalog);
+
+/*
  * Makes the classes of a loader permanent where it is the program's own: some thread runs its code, and no other
- * loader has a class of the same name. Reads every thread's stack, in one short pause.
+ * loader has a class of the same name. Reads every thread's stack, in one short pause. Hold the classes first.
  */
 void catalog_find_running_loaders(struct catalog *catalog);
 

@@ -160,6 +160,11 @@ static void want_samples(struct search *search)
 
 static void find_chains(struct search *search)
 {
+    JNIEnv *jni = search->request->jni;
+    if (*search->request->cancelled || !catalog_hold_classes(&search->catalog)) {
+        search->failed = true;
+        return;
+    }
     chains_free(&search->chains);
     for (uint32_t id = 1; id < search->graph.node_count; id++)
         search->graph.nodes[id].flags &= (uint8_t)~GRAPH_WANTED;
@@ -168,6 +173,7 @@ static void find_chains(struct search *search)
     link_loaders(search);
     search->failed |= !graph_spread_wanted(&search->graph);
     steps_name_edges(search->steps, &search->walk);
+    (*jni)->PopLocalFrame(jni, NULL);
     search->failed |= !chains_find(&search->chains, &search->graph);
 }
 

@@ -14,7 +14,10 @@ struct steps *steps_new(void);
 /* Takes NULL. */
 void steps_free(struct steps *steps);
 
-/* Sets how each edge to a wanted node reads. One for which there is no room gets CHAINS_UNKNOWN_STEP. */
+/*
+ * Sets how each edge to a wanted node reads. One for which there is no room gets CHAINS_UNKNOWN_STEP. The classes must
+ * be held, by catalog_hold_classes.
+ */
 void steps_name_edges(struct steps *steps, const struct walk *walk);
 
 /* The text is terminated, and lasts as long as `steps`. The step of a THREAD_LOCAL stands for its entry's value. */
