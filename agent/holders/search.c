@@ -171,6 +171,7 @@ static void find_chains(struct search *search)
     want_samples(search);
     search->failed |= !graph_spread_wanted(&search->graph);
     link_loaders(search);
+    want_samples(search); /* again, for a class that has just become permanent */
     search->failed |= !graph_spread_wanted(&search->graph);
     steps_name_edges(search->steps, &search->walk);
     (*jni)->PopLocalFrame(jni, NULL);
