@@ -43,15 +43,15 @@ struct steps {
 static uint16_t step_for(struct steps *steps, enum wire_link_kind kind, const char *text)
 {
     size_t size = 1 + strlen(text);
-    struct step *step = steps->count < STEPS_MAX ? calloc(1, sizeof *step + size + 1) : NULL, *known = NULL;
+    struct step *step = calloc(1, sizeof *step + size + 1), *known = NULL;
     if (!step)
         return CHAINS_UNKNOWN_STEP;
     step->key[0] = (char)kind;
     memcpy(step->key + 1, text, size);
     HASH_FIND(hh, steps->by_text, step->key, size, known);
-    if (known) {
+    if (known || steps->count == STEPS_MAX) {
         free(step);
-        return known->id;
+        return known ? known->id : CHAINS_UNKNOWN_STEP;
     }
     step->id = steps->count;
     steps->by_id[steps->count++] = step;
