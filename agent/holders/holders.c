@@ -5,6 +5,7 @@
 #include "agent/holders/search.h"
 #include "agent/hotspot.h"
 #include "agent/ledger.h"
+#include "wire/settings.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -116,7 +117,7 @@ const char *holders_find(const struct holders_request *request, char error[HOLDE
             error, HOLDERS_ERROR_SIZE,
             "before JDK 21 even an aborted walk of this heap may pause it for %.0f ms, which leaves no time within "
             "%.0f ms; nothing was paused. Allow more with --max-pause %.0f",
-            ceil(fixed_ms), limit_ms, ceil(fixed_ms * 4 / 100) * 100);
+            ceil(fixed_ms), limit_ms, fmin(ceil(fixed_ms * 4 / 100) * 100, WIRE_PAUSE_MAX_MS));
         return error;
     }
     /* An environment of its own, whose end takes all its tags with it. */
