@@ -26,7 +26,8 @@ struct graph_node {
     uint32_t other;    /* a milestone's index, else a node: a thread-local entry's key or a linked object's entrance */
     uint8_t edge_count, flags;
     uint8_t seen_round;
-    bool held; /* a chain of the first tier leads to it */
+    bool held : 1;          /* a chain of the first tier leads to it */
+    bool in_first_pass : 1; /* a long array that the first pass of a round has come to */
 };
 
 /* A chain of a later tier is shown only where there is none of an earlier one. */

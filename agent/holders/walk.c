@@ -151,7 +151,10 @@ static bool takes_element(struct walk *walk, const struct reference *reference)
     uint32_t slice = index / walk->slice_length;
     if (slice >= walk->slices)
         walk->slices = slice + 1;
-    if (slice != walk->slice)
+    /* An array that lies in a later slice of another is met only in that pass. */
+    struct graph_node *array = &walk->graph->nodes[*reference->from_tag];
+    array->in_first_pass |= walk->slice == 0;
+    if (slice != walk->slice && (slice > 0 || array->in_first_pass))
         return false;
     bool starts_block = block != walk->marked_block || *reference->from_tag != walk->marked_array;
     if (starts_block && (*reference->tag || has_room(walk)) && tag(walk, reference->tag, reference->class_id)) {

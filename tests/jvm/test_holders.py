@@ -59,6 +59,7 @@ BY_CHANCE = ("Holders.maps",)
 
 # The number of items, and a pattern for their one chain.
 CROWDS = {
+    "nested": (400_000, re.escape(f"Crowded.nested → [] → {IN_LIST} → Crowded$Item.data")),
     "array": (3_000_000, re.escape(f"Crowded.ARRAY → {IN_LIST} → Crowded$Item.data")),
     "linked": (1_000_000, r"Crowded.LINKED → java.util.LinkedList.(first|last) → \(\S+Node.(next|prev)\)\* → "
                r"java.util.LinkedList\$Node.item → Crowded\$Item.data"),

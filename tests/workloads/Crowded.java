@@ -5,8 +5,8 @@ import java.util.LinkedList;
 import java.util.Map;
 
 /**
- * Millions of small objects under one static field. The argument is the shape: "array", "map" or "linked". "fill COUNT
- * BYTES" adds that many items, each with an array of that length.
+ * Millions of small objects under one static field. The argument is the shape: "array", "map", "linked" or
+ * "nested". "fill COUNT BYTES" adds that many items, each with an array of that length.
  *
  * <p>About 500 MB in 10 million objects: array, fill 5000000 56; map, fill 2500000 96; linked, fill 3333333 88.
  */
@@ -14,6 +14,7 @@ public final class Crowded {
     private static final Collection<Item> ARRAY = new ArrayList<>();
     private static final Map<Long, Item> MAP = new HashMap<>();
     private static final Collection<Item> LINKED = new LinkedList<>();
+    private static Object[] nested;
 
     private static final class Item {
         final long id;
@@ -27,6 +28,16 @@ public final class Crowded {
 
     private Crowded() {}
 
+    /** It is the last element of an array that is too long for one pass of a search. */
+    @SuppressWarnings("unchecked")
+    private static Collection<Item> longList() {
+        if (nested == null) {
+            nested = new Object[3_000_000];
+            nested[nested.length - 1] = new ArrayList<Item>();
+        }
+        return (Collection<Item>) nested[nested.length - 1];
+    }
+
     private static void add(String shape, Item item) {
         switch (shape) {
             case "array":
@@ -37,6 +48,9 @@ public final class Crowded {
                 break;
             case "linked":
                 LINKED.add(item);
+                break;
+            case "nested":
+                longList().add(item);
                 break;
             default:
                 throw new IllegalArgumentException("no shape " + shape);
