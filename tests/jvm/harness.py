@@ -8,7 +8,7 @@ import socket
 import subprocess
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -137,11 +137,16 @@ class Daemon:
         self._ended = False
 
     def wait_until_ready(self):
-        def listens():
+        """The sockets take connections before the state folder is read, so this waits for an answer."""
+        def answers():
             assert self.process.poll() is None, f"heapsampled exited:\n{self.log}"
-            with socket.socket(socket.AF_UNIX) as probe:
-                return (self.dir / "agent.sock").exists() and probe.connect_ex(str(self.dir / "control.sock")) == 0
-        wait_for(listens, "the daemon's sockets")
+            with socket.socket(socket.AF_UNIX) as probe, suppress(FileNotFoundError, ConnectionError):
+                probe.settimeout(PATIENCE)
+                probe.connect(str(self.dir / "control.sock"))
+                probe.sendall(b"GET / HTTP/1.0\r\n\r\n")
+                with probe.makefile("rb") as response:
+                    return response.read().startswith(b"HTTP/1.0 200")
+        wait_for(answers, "the daemon's first answer")
 
     @property
     def log(self):
