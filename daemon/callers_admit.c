@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 
 enum {
-    PORT_ANSWER_PATIENCE_S = 60,
     EXPORTS_MAX = 32,
     WAITS_MAX = 128,
     UNSENT_SHARE = 4, /* a user's unsent snapshots may take max_bytes_per_user divided by this */
@@ -22,7 +21,7 @@ static void on_answered(struct evhttp_request *request, void *context)
 
 static int answer_patience_s(const struct callers *callers)
 {
-    return callers->port ? PORT_ANSWER_PATIENCE_S : CALLERS_ANSWER_PATIENCE_S;
+    return callers->port ? (int)((callers->conf->listen_timeout_ms + 999) / 1000) : CALLERS_ANSWER_PATIENCE_S;
 }
 
 /* Answers the request when it returns false. */

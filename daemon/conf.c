@@ -31,6 +31,7 @@ struct conf conf_defaults(void)
         .max_bytes_per_user = 4 * GIB,
         .max_control_connections = 256,
         .max_control_connections_per_user = 64,
+        .listen_timeout_ms = MINUTE_MS,
     };
 }
 

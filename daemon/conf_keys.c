@@ -55,6 +55,7 @@ static const struct key {
     {"listen", ADDRESS, AT(listen), 0, ADDRESS_TEXT_SIZE - 1},
     {"listen_token_file", FILE_NAME, AT(listen_token_file), 0, PATH_MAX - 1},
     {"listen_without_token", SWITCH, AT(listen_without_token), 0, 1},
+    {"listen_timeout", TIME, AT(listen_timeout_ms), 2 * SECOND, 150 * SECOND},
     {0},
 };
 

@@ -10,6 +10,17 @@ from harness import wait_for
 from test_daemon import GOODBYE, ask, listed, record
 from test_limits import is_closed, is_quiet
 from test_port import children_of, dial, fake_agent, open_files, request_text, wait_for_differences
+from test_postmortems import with_setting
+
+
+@pytest.fixture
+def settings():
+    return ""
+
+
+@pytest.fixture
+def port(product, start_port, settings):
+    return start_port(*with_setting(product, settings))
 
 
 @pytest.fixture
@@ -87,6 +98,7 @@ def test_clients_that_never_read_hold_no_place_in_the_queue(port, send, cleanups
     port.get("/metrics")
 
 
+@pytest.mark.parametrize("settings", ["listen_timeout = 8s"])
 def test_a_client_that_never_reads_is_cut_off_and_its_answer_freed(port, send, cleanups):
     def holds_an_answer():
         return "memfd:" in Path(f"/proc/{port.daemon.process.pid}/maps").read_text()

@@ -116,7 +116,7 @@ START_TEST(each_key_sets_its_own_field_and_prints_as_it_reads)
                        "checkpoint_interval = 20ms\nout_of_memory_interval = 0\nstate_max_size = 4097\n"
                        "state_max_age = 90s\nmax_jvms = 6\nmax_jvms_per_user = 7\nmax_memory_per_user = 8g\n"
                        "max_control_connections = 9\nmax_control_connections_per_user = 10\n"
-                       "listen = [::1]:11\nlisten_token_file = /d\nlisten_without_token = yes\n";
+                       "listen = [::1]:11\nlisten_token_file = /d\nlisten_without_token = yes\nlisten_timeout = 12s\n";
     struct conf conf = read_clean(text);
     const uint64_t pairs[][2] = {
         {conf.garbage, 1},
@@ -129,6 +129,7 @@ START_TEST(each_key_sets_its_own_field_and_prints_as_it_reads)
         {conf.max_jvms_per_user, 7},
         {conf.max_bytes_per_user, UINT64_C(8) << 30},
         {conf.max_control_connections, 9},
+        {conf.listen_timeout_ms, 12000},
         {conf.max_control_connections_per_user, 10},
     };
     for (int i = 0; i < COUNT(pairs); i++)
