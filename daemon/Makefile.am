@@ -10,11 +10,13 @@ libdaemon_la_SOURCES = \
 	call.c call.h \
 	callers.c callers.h \
 	callers_admit.c callers_admit.h \
+	clocks.c clocks.h \
 	commands.c commands.h \
 	conf.c conf.h \
 	conf_file.c conf_file.h \
 	conf_keys.c conf_keys.h \
 	control.c control.h \
+	dialog.c dialog.h \
 	exporter.c exporter.h \
 	feed.c feed.h \
 	folder.c folder.h \
@@ -38,12 +40,14 @@ libdaemon_la_SOURCES = \
 	server.c server.h \
 	service.c service.h \
 	session.c session.h \
+	sessions.c sessions.h \
 	shares.c shares.h \
 	sockets.c sockets.h \
 	statedir.c statedir.h \
 	statefile.c statefile.h \
 	store.c store.h \
 	summit.c summit.h \
+	target.c target.h \
 	throttle.c throttle.h \
 	token.c token.h \
 	views.c views.h

@@ -1,5 +1,6 @@
 #include "daemon/archive.h"
 
+#include "daemon/clocks.h"
 #include "daemon/exporter.h"
 #include "daemon/health.h"
 #include "daemon/log.h"
@@ -128,7 +129,7 @@ static void on_chores(int fd, short what, void *context)
 {
     (void)fd, (void)what;
     struct archive *archive = context;
-    int64_t now_ms = statedir_now_ms();
+    int64_t now_ms = clocks_now_ms();
     retention_enforce(archive->registry, now_ms, now_ms - archive->opened_ms < SETTLING_MS);
     start_due(archive);
 }
@@ -138,7 +139,7 @@ static void on_tick(int fd, short what, void *context)
 {
     struct archive *archive = context;
     uint64_t interval_ms = archive->registry->conf->checkpoint_interval_ms;
-    int64_t now_ms = statedir_now_ms();
+    int64_t now_ms = clocks_now_ms();
     if (interval_ms <= TICK_MS || (uint64_t)llabs(now_ms - archive->checkpoint_ms) >= interval_ms) {
         archive->checkpoint_ms = now_ms;
         mark_changed(archive);
@@ -163,14 +164,14 @@ static void on_incident_saved(void *context, const char *failure, int fd)
     (void)fd;
     struct save *save = context;
     const struct facts *facts = save->jvm->facts;
-    if (failure)
+    if (failure) {
         health_count(HEALTH_SAVE_FAILED);
-    if (failure)
         log_line(LOG_LEVEL_WARNING, "can't save an incident of %s (pid %" PRId64 ") in %s: %s", facts->name, facts->pid,
                  dir_of(save->archive), failure);
-    else if (registry_load(save->archive->registry, save->id))
+    } else if (registry_load(save->archive->registry, save->id)) {
         log_line(LOG_LEVEL_INFO, "saved an incident of %s (pid %" PRId64 "); 'heapsamplectl top %s' shows it",
                  facts->name, facts->pid, save->id);
+    }
     event_active(save->archive->chores, 0, 0);
     LL_DELETE(save->archive->incidents, save);
     free(save);
@@ -225,7 +226,7 @@ bool archive_open(struct registry *registry, struct event_base *base)
                                 .tick = evtimer_new(base, on_tick, archive),
                                 .chores = evtimer_new(base, on_chores, archive),
                                 .lock = lock,
-                                .opened_ms = statedir_now_ms()};
+                                .opened_ms = clocks_now_ms()};
     if (!archive->tick || !archive->chores)
         memory_exhausted();
     registry->archive = archive;
@@ -240,7 +241,7 @@ void archive_close(struct registry *registry)
     mark_changed(archive);
     while (start_due(archive))
         exporter_wait(archive->exporter);
-    retention_enforce(registry, statedir_now_ms(), true);
+    retention_enforce(registry, clocks_now_ms(), true);
     exporter_free(archive->exporter);
     event_free(archive->tick);
     event_free(archive->chores);

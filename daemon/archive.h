@@ -15,7 +15,7 @@ void archive_close(struct registry *registry);
 /* Saves a JVM soon: one that has ended as a post-mortem, which frees its store. Does nothing once closed. */
 void archive_save(struct registry *registry, struct jvm *jvm);
 
-/* Saves a copy of a running JVM's profile as it is now, which becomes an entry with an id of its own. */
+/* Saves a copy of a running JVM's profile as it is now, under an id of its own, unless too many are being saved. */
 void archive_save_incident(struct registry *registry, struct jvm *jvm);
 
 #endif

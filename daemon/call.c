@@ -1,7 +1,7 @@
 #include "daemon/call.h"
 
+#include "daemon/dialog.h"
 #include "daemon/reply.h"
-#include "daemon/session.h"
 #include "profile/memory.h"
 
 #include <errno.h>
@@ -27,7 +27,7 @@ static struct errand *keep(struct errand errand)
     return kept;
 }
 
-static void on_refreshed(void *context, enum session_outcome outcome, const char *refusal)
+static void on_refreshed(void *context, enum dialog_outcome outcome, const char *refusal)
 {
     (void)outcome, (void)refusal;
     struct errand *errand = context;
@@ -38,8 +38,8 @@ static void on_refreshed(void *context, enum session_outcome outcome, const char
 void call_refresh(const struct call *call, call_fn *next)
 {
     struct wire_command command = {.verb = WIRE_SYNC, .interval = -1, .rate = -1};
-    session_command(call->jvm, command, REFRESH_PATIENCE_S, on_refreshed,
-                    keep((struct errand){.call = *call, .next = next}));
+    dialog_command(call->jvm, command, REFRESH_PATIENCE_S, on_refreshed,
+                   keep((struct errand){.call = *call, .next = next}));
 }
 
 static int write_errand(void *context, struct exporter_output output)

@@ -10,7 +10,8 @@
 
 enum {
     CALLERS_REQUEST_PATIENCE_S = 10,
-    CALLERS_ANSWER_PATIENCE_S = 150, /* from a request until its answer is read; longer than any wait for an agent */
+    CALLERS_ANSWER_PATIENCE_S =
+        150, /* from a request until its answer is read; longer than a forced collection may take */
     CALLERS_WAIT_MAX_S = 600,
 };
 

@@ -1,7 +1,7 @@
 #include "daemon/commands.h"
 
+#include "daemon/dialog.h"
 #include "daemon/reply.h"
-#include "daemon/session.h"
 #include "daemon/views.h"
 #include "profile/holders_path.h"
 #include "profile/memory.h"
@@ -22,34 +22,36 @@ struct command {
     struct call call;
     int patience_s;
     call_fn *obeyed;
+    bool prepares; /* the agent only sends what it has, and `obeyed` does the work */
 };
 
-static void explain_failure(const struct command *command, enum session_outcome outcome, const char *refusal)
+static void explain_failure(const struct command *command, enum dialog_outcome outcome, const char *refusal)
 {
     const struct call *call = &command->call;
     const struct facts *facts = call->jvm->facts;
     char *jvm = memory_format("%s (pid %" PRId64 ")", facts->name, facts->pid);
-    if (outcome == SESSION_REFUSED)
+    if (outcome == DIALOG_REFUSED)
         reply_error(call->request, REPLY_CONFLICT, "the agent in %s refused: %s", jvm, refusal);
     else if (*facts->incident_of)
         reply_error(call->request, REPLY_CONFLICT, "%s is a saved incident and takes no commands; the JVM's id is %s",
                     facts->id, facts->incident_of);
-    else if (outcome == SESSION_ENDED)
+    else if (outcome == DIALOG_ENDED)
         reply_error(call->request, REPLY_CONFLICT, "%s has ended (%s); it can still be viewed, but takes no commands",
                     jvm, facts->state);
-    else if (outcome == SESSION_BUSY)
+    else if (outcome == DIALOG_BUSY)
         reply_error(call->request, HTTP_SERVUNAVAIL, "%s has too many commands to answer; try again shortly", jvm);
     else
-        reply_error(call->request, REPLY_GATEWAY_TIMEOUT,
-                    "%s did not answer within %d s; it may be stopped or in a long pause, and may yet obey", jvm,
-                    command->patience_s);
+        reply_error(
+            call->request, REPLY_GATEWAY_TIMEOUT, "%s did not answer within %d s; %s, %s", jvm, command->patience_s,
+            dialog_is_searching(call->jvm) ? "it is searching for holders" : "it may be stopped or in a long pause",
+            command->prepares ? "so nothing was done" : "and may yet obey");
     free(jvm);
 }
 
-static void on_agent_done(void *context, enum session_outcome outcome, const char *refusal)
+static void on_agent_done(void *context, enum dialog_outcome outcome, const char *refusal)
 {
     struct command *command = context;
-    if (outcome == SESSION_DONE)
+    if (outcome == DIALOG_DONE)
         command->obeyed(&command->call);
     else
         explain_failure(command, outcome, refusal);
@@ -59,14 +61,16 @@ static void on_agent_done(void *context, enum session_outcome outcome, const cha
 static struct command *command_new(const struct call *call, int patience_s, call_fn *obeyed)
 {
     struct command *command = memory_new(1, sizeof *command);
-    *command = (struct command){*call, patience_s, obeyed};
+    *command = (struct command){.call = *call, .patience_s = patience_s, .obeyed = obeyed};
     return command;
 }
 
 static void tell(const struct call *call, enum wire_verb verb, int patience_s, call_fn *obeyed)
 {
     struct wire_command words = {.verb = verb, .interval = call->interval, .rate = call->rate};
-    session_command(call->jvm, words, patience_s, on_agent_done, command_new(call, patience_s, obeyed));
+    struct command *command = command_new(call, patience_s, obeyed);
+    command->prepares = verb == WIRE_SYNC;
+    dialog_command(call->jvm, words, patience_s, on_agent_done, command);
 }
 
 static void on_collected(const struct call *call)
@@ -111,7 +115,7 @@ static void on_searched(const struct call *call)
 /* Answers the request when it returns false. */
 static bool may_search(const struct call *call)
 {
-    if (!session_is_searching(call->jvm))
+    if (!dialog_is_searching(call->jvm))
         return true;
     reply_error(call->request, REPLY_CONFLICT,
                 "%s (pid %" PRId64
@@ -140,11 +144,16 @@ static struct search *plan_search(const struct call *call)
 
 static void start_search(const struct call *call)
 {
+    if (reply_is_unwanted(call->request)) {
+        reply_error(call->request, HTTP_SERVUNAVAIL,
+                    "the client closed its side of the connection, so nothing was paused");
+        return;
+    }
     struct search *search = may_search(call) ? plan_search(call) : NULL;
     uint64_t pause_ms = call->max_pause_ms ? call->max_pause_ms : WIRE_PAUSE_USUAL_MS;
     if (search)
-        session_search(call->jvm, search, pause_ms, on_agent_done,
-                       command_new(call, wire_search_seconds(pause_ms), on_searched));
+        dialog_search(call->jvm, search, pause_ms, on_agent_done,
+                      command_new(call, wire_search_seconds(pause_ms), on_searched));
 }
 
 void commands_holders(const struct call *call)

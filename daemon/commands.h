@@ -1,4 +1,4 @@
-/* The answers that change a JVM. Each comes only once the agent has obeyed. */
+/* The answers that change or pause a JVM. Each comes only once the agent has obeyed. */
 #ifndef DAEMON_COMMANDS_H
 #define DAEMON_COMMANDS_H
 

@@ -1,5 +1,4 @@
-/* Writes snapshots and other answers in child processes, which see the store as it was at the fork while the loop goes
- * on reading. */
+/* Writes snapshots and other answers in child processes, which see the store as of the fork while the loop goes on. */
 #ifndef DAEMON_EXPORTER_H
 #define DAEMON_EXPORTER_H
 

@@ -1,9 +1,8 @@
 #include "daemon/feed.h"
 
+#include "daemon/clocks.h"
 #include "daemon/prune.h"
 #include "profile/text.h"
-
-#include <time.h>
 
 #define OUT_OF_PLACE "a record is out of place"
 #define UNDEFINED "an id is used before it is defined"
@@ -123,13 +122,6 @@ static void set_examined(struct feed *feed, const struct wire_examined *examined
     facts->confirmed_below = (int64_t)examined->old.below;
 }
 
-static int64_t clock_ns(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 static void confirm_history(struct store *store)
 {
     recorder_confirm(&store->recorder, store->profile);
@@ -148,12 +140,12 @@ static void look_for_peak(struct store *store)
 /* Those three read every sample, and a record of a few bytes asks for them. So their cost is rationed. */
 static void scan(struct feed *feed, void (*read_all)(struct store *store))
 {
-    int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    int64_t now_ns = clocks_ns(CLOCK_MONOTONIC);
     if (feed->scans_paid_ns > now_ns + SCAN_CREDIT_NS)
         return;
-    int64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    int64_t start_ns = clocks_ns(CLOCK_THREAD_CPUTIME_ID);
     read_all(feed->store);
-    int64_t cost_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+    int64_t cost_ns = clocks_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
     feed->scans_paid_ns = (feed->scans_paid_ns > now_ns ? feed->scans_paid_ns : now_ns) + SCAN_REST * cost_ns;
 }
 

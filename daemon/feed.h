@@ -24,8 +24,8 @@ struct feed {
 void feed_greet(struct facts *facts, const struct wire_hello *hello);
 
 /*
- * Takes records as wire_decode gives them, but for the first HELLO, REPLY and GOODBYE. Returns NULL, or a static phrase
- * that says why the stream can't be trusted any further.
+ * Takes records as wire_decode gives them, but for the first HELLO, GOODBYE and the answers to commands. Returns NULL,
+ * or a static phrase that says why the stream can't be trusted any further.
  */
 const char *feed_apply(struct feed *feed, const struct wire_record *record);
 

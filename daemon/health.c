@@ -1,6 +1,6 @@
 #include "daemon/health.h"
 
-#include "daemon/statedir.h"
+#include "daemon/clocks.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -22,7 +22,7 @@ static pid_t daemon_pid;
 void health_start(void)
 {
     daemon_pid = getpid();
-    counted.start_ms = statedir_now_ms();
+    counted.start_ms = clocks_now_ms();
 }
 
 void health_count(enum health_event event)

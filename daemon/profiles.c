@@ -10,10 +10,8 @@
 #include "profile/pprof.h"
 
 #include <errno.h>
-#include <event2/bufferevent.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -72,21 +70,11 @@ static void end_wait(struct control *control, struct wait *wait, const char *fai
     free(wait);
 }
 
-/* libevent does not watch a connection whose request is unanswered. */
-static bool has_hung_up(struct evhttp_request *request)
-{
-    struct evhttp_connection *connection = evhttp_request_get_connection(request);
-    if (!connection)
-        return true;
-    struct pollfd peer = {.fd = bufferevent_getfd(evhttp_connection_get_bufferevent(connection)), .events = POLLRDHUP};
-    return poll(&peer, 1, 0) > 0;
-}
-
 static void on_tick(int fd, short what, void *context)
 {
     (void)fd, (void)what;
     struct wait *wait = context;
-    if (has_hung_up(wait->call.request))
+    if (reply_is_unwanted(wait->call.request))
         end_wait(wait->call.control, wait, "the client closed its side of the connection before the time was up");
     else if (--wait->call.seconds == 0 || wait->call.jvm->ended)
         end_wait(wait->call.control, wait, NULL);

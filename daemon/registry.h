@@ -1,8 +1,7 @@
-/* The JVMs that the daemon knows, running or ended, and which of them a person means. */
+/* The JVMs that the daemon knows, running or ended. */
 #ifndef DAEMON_REGISTRY_H
 #define DAEMON_REGISTRY_H
 
-#include "daemon/access.h"
 #include "daemon/conf.h"
 #include "daemon/statefile.h"
 #include "daemon/store.h"
@@ -11,7 +10,7 @@
 #include <sys/socket.h>
 
 struct archive;
-struct session;
+struct dialog;
 
 struct jvm {
     struct jvm *prev, *next;
@@ -19,7 +18,7 @@ struct jvm {
     struct store *store;        /* NULL once it is shelved: it has ended, and its file holds it */
     char *summary;              /* of a shelved one, as JSON */
     struct facts *facts;        /* the store's, if it has one */
-    struct session *session;    /* NULL once it has ended */
+    struct dialog *dialog;      /* NULL once it has ended */
     uint64_t ended;             /* rises with each JVM that ends; 0 while it runs */
     unsigned holds;             /* it is not forgotten while a request holds it */
     int64_t forced_collections; /* facts->collections after the last forced collection */
@@ -29,7 +28,7 @@ struct jvm {
     bool save_due, saving, save_failed;
 };
 
-/* Starts zeroed, but for `config` and `limits`. */
+/* Starts zeroed, but for `conf` and `limits`. */
 struct registry {
     const struct conf *conf;
     struct store_limits limits;
@@ -47,13 +46,8 @@ struct jvm *registry_arrive(struct registry *registry, const struct wire_hello *
 /* `state` is FACT_EXITED or FACT_LOST. */
 void registry_end(struct registry *registry, struct jvm *jvm, const char *state);
 
-/*
- * The JVM that `target` means: an id, a pid, a name, a class's simple name, or NULL for the only one. On failure
- * returns NULL, and sets `*ambiguous` and `*error`, a sentence that the caller frees. Both know only of
- * the JVMs that `access` allows.
- */
-struct jvm *registry_choose(const struct registry *registry, struct access access, const char *target, bool *ambiguous,
-                            char **error);
+/* The JVM or incident with the id that `list` shows, or NULL. */
+struct jvm *registry_find(const struct registry *registry, const char *id);
 
 /* As summary_json, for a shelved JVM too. */
 json_t *registry_summary(const struct jvm *jvm);

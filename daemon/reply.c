@@ -5,8 +5,9 @@
 
 #include <errno.h>
 #include <event2/buffer.h>
+#include <event2/bufferevent.h>
+#include <poll.h>
 #include <stdarg.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -16,6 +17,16 @@
 enum {
     ERROR_SIZE = 4096
 };
+
+/* libevent does not watch a connection whose request is unanswered. */
+bool reply_is_unwanted(struct evhttp_request *request)
+{
+    struct evhttp_connection *connection = evhttp_request_get_connection(request);
+    if (!connection)
+        return true;
+    struct pollfd peer = {.fd = bufferevent_getfd(evhttp_connection_get_bufferevent(connection)), .events = POLLRDHUP};
+    return poll(&peer, 1, 0) > 0;
+}
 
 void reply_send(struct evhttp_request *request, int status, const char *type)
 {

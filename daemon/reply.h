@@ -4,6 +4,7 @@
 
 #include <event2/http.h>
 #include <jansson.h>
+#include <stdbool.h>
 
 #define REPLY_BYTES "application/octet-stream"
 #define REPLY_JSON "application/json"
@@ -16,6 +17,9 @@ enum {
     REPLY_CONFLICT = 409,
     REPLY_GATEWAY_TIMEOUT = 504,
 };
+
+/* Whether the client has closed its side of the connection. The request needs an answer all the same. */
+bool reply_is_unwanted(struct evhttp_request *request);
 
 /* Sends what is in the request's output buffer, or for HEAD only its length. */
 void reply_send(struct evhttp_request *request, int status, const char *type);

@@ -3,6 +3,7 @@
 #include "daemon/commands.h"
 #include "daemon/profiles.h"
 #include "daemon/reply.h"
+#include "daemon/target.h"
 #include "daemon/views.h"
 #include "wire/settings.h"
 
@@ -123,7 +124,7 @@ static bool choose_jvm(struct call *call, const char *target)
     bool ambiguous = false;
     char *error = NULL;
     call->jvm =
-        registry_choose(call->control->registry, call->access, target && *target ? target : NULL, &ambiguous, &error);
+        target_choose(call->control->registry, call->access, target && *target ? target : NULL, &ambiguous, &error);
     if (!call->jvm)
         reply_error(call->request, ambiguous ? REPLY_CONFLICT : HTTP_NOTFOUND, "%s", error);
     free(error);

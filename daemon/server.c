@@ -5,7 +5,7 @@
 #include "daemon/health.h"
 #include "daemon/log.h"
 #include "daemon/port.h"
-#include "daemon/session.h"
+#include "daemon/sessions.h"
 #include "daemon/sockets.h"
 #include "profile/memory.h"
 

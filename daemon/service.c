@@ -1,5 +1,6 @@
 #include "daemon/service.h"
 
+#include "daemon/clocks.h"
 #include "daemon/log.h"
 #include "profile/memory.h"
 #include "wire/settings.h"
@@ -8,7 +9,6 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <systemd/sd-daemon.h>
-#include <time.h>
 
 enum {
     SECOND_US = 1000000,
@@ -56,9 +56,7 @@ void service_ready(void)
 
 void service_reloading(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    sd_notifyf(false, "RELOADING=1\nMONOTONIC_USEC=%" PRId64, (int64_t)now.tv_sec * SECOND_US + now.tv_nsec / 1000);
+    sd_notifyf(false, "RELOADING=1\nMONOTONIC_USEC=%" PRId64, clocks_ns(CLOCK_MONOTONIC) / 1000);
 }
 
 void service_stopping(void)

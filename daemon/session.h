@@ -1,46 +1,56 @@
-/* The connections of agents: reads their records, and sends them commands. */
+/* One agent's connection: reads its records, and hands each to the feed or the dialog. */
 #ifndef DAEMON_SESSION_H
 #define DAEMON_SESSION_H
 
+#include "daemon/feed.h"
 #include "daemon/registry.h"
-#include "daemon/search.h"
+#include "daemon/throttle.h"
+#include "wire/decode.h"
+#include "wire/encode.h"
 
 #include <event2/listener.h>
 
-enum session_outcome {
-    SESSION_DONE,
-    SESSION_REFUSED, /* by the agent */
-    SESSION_ENDED,   /* the JVM had ended, or did before it answered */
-    SESSION_BUSY,    /* it has too many commands to answer, so this one was not sent */
-    SESSION_SILENT,  /* no answer in time */
+enum {
+    SESSION_READ_SIZE = 64 * 1024 /* at a turn, so that no agent keeps the others waiting */
 };
 
-/* `refusal` holds the agent's words for SESSION_REFUSED, until the function returns. */
-typedef void session_done_fn(void *context, enum session_outcome outcome, const char *refusal);
+/* What all connections share. sessions.c owns it. */
+struct sessions {
+    struct evconnlistener *listener;
+    struct registry *registry;
+    struct session *list;
+    struct throttle lines;   /* by reason */
+    struct throttle returns; /* by agent id: the lines about reconnections */
+    struct throttle barred;  /* by agent id: those that were dropped for their size */
+    struct wire_lists lists;
+};
 
-struct sessions;
+struct session {
+    struct session *prev, *next;
+    struct sessions *all;
+    int fd;
+    struct ucred peer;
+    struct event *readable, *deadline;
+    struct wire_buffer input;
+    struct wire_decoder decoder;
+    struct jvm *jvm; /* NULL before the greeting */
+    struct feed feed;
+    size_t checked_bytes; /* its size when its user's share was last checked */
+    bool said_goodbye, barred;
+    bool quiet;        /* its JVM reconnects too often to be logged each time */
+    const char *fault; /* why it is being dropped; static */
+};
 
-/* Takes over the listener. */
-struct sessions *sessions_new(struct evconnlistener *listener, struct registry *registry);
+/* Adds a session, which takes over the socket. `on_readable` gets it as its context. */
+void session_open(struct sessions *all, int fd, struct ucred peer, event_callback_fn on_readable);
 
-/* Takes what the agents have sent already, and closes the connections that this ends. */
-void sessions_drain(struct sessions *sessions);
+/* Reads once. Returns false when the session is over; the kernel reports the end only after the last byte. */
+bool session_receive(struct session *session);
 
-/* Closes every connection. Commands that still wait get SESSION_ENDED. */
-void sessions_free(struct sessions *sessions);
+/* Ends its JVM, logs why, and frees the session. */
+void session_close(struct sessions *all, struct session *session);
 
-/* Calls `done` exactly once, perhaps before it returns. Fills in the command's id. */
-void session_command(struct jvm *jvm, struct wire_command command, int patience_s, session_done_fn *done,
-                     void *context);
-
-/* Whether its agent has yet to answer a search, even one that nobody waits for any more. */
-bool session_is_searching(const struct jvm *jvm);
-
-/*
- * As session_command, for a JVM that is not searching. Takes over the search. Its result goes to the JVM's profile,
- * also when it comes late.
- */
-void session_search(struct jvm *jvm, struct search *search, uint64_t max_pause_ms, session_done_fn *done,
-                    void *context);
+/* Logs a refused or dropped connection, `burst` times at once for each user and reason. `why` is static. */
+void session_warn(struct sessions *all, const struct ucred *peer, const char *what, const char *why, uint64_t burst);
 
 #endif

@@ -9,7 +9,7 @@
 #include <stdbool.h>
 
 struct sockets {
-    int folder;                              /* holds the lock */
+    int folder;                              /* holds the lock; -1 when both sockets are inherited */
     bool made_agents, made_control;          /* an inherited socket is never removed */
     struct evconnlistener *agents, *control; /* the caller frees them; they accept once they have a callback */
     struct evconnlistener *port;             /* likewise; NULL when it is off */

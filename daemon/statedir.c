@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #define OTHER_FOLDER "choose another folder with --state-dir"
@@ -93,19 +92,7 @@ void statedir_trim_damaged(const char *dir, int64_t oldest_ms, uint64_t room)
     closedir(folder);
 }
 
-static int64_t milliseconds(struct timespec time)
-{
-    return (int64_t)time.tv_sec * 1000 + time.tv_nsec / 1000000;
-}
-
 int64_t statedir_time_ms(const struct stat *status)
 {
-    return milliseconds(status->st_mtim);
-}
-
-int64_t statedir_now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return milliseconds(now);
+    return (int64_t)status->st_mtim.tv_sec * 1000 + status->st_mtim.tv_nsec / 1000000;
 }

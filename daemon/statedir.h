@@ -17,8 +17,7 @@ void statedir_set_aside(const char *dir, const char *path, const char *why);
 /* Removes the damaged files that are older than `oldest_ms`, and those that do not fit in `room` bytes. */
 void statedir_trim_damaged(const char *dir, int64_t oldest_ms, uint64_t room);
 
-/* When a file was written, and the present time, since 1970. */
+/* When a file was written, since 1970. */
 int64_t statedir_time_ms(const struct stat *status);
-int64_t statedir_now_ms(void);
 
 #endif

@@ -1,6 +1,6 @@
 #include "daemon/throttle.h"
 
-#include <time.h>
+#include "daemon/clocks.h"
 
 enum {
     PERIOD_S = 60
@@ -8,9 +8,7 @@ enum {
 
 static time_t now_s(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec;
+    return (time_t)(clocks_ns(CLOCK_MONOTONIC) / 1000000000);
 }
 
 /* The topic's entry, else a free one, else NULL. */

@@ -11,8 +11,9 @@ heapsampled - keep the heap samples of the JVMs on this host
 # DESCRIPTION
 
 *heapsampled* receives samples from the heapsample agent in each JVM, answers
-*heapsamplectl*(1), and saves a snapshot when a JVM ends. JVMs run on while it
-is absent, and reconnect when it is back.
+*heapsamplectl*(1), and saves each JVM's samples, totals and history, while it
+runs and when it ends. JVMs run on while the daemon is absent, and
+reconnect when it is back.
 
 It runs in the foreground as any user, and logs to standard error. Under
 systemd, _heapsampled.socket_ starts it on the first connection.
@@ -22,7 +23,7 @@ _heapsample_ see all.
 
 # OPTIONS
 
-These are the main ones; *--help* lists all.
+Options win over the file of settings.
 
 *--config* _FILE_
 	Read the settings from _FILE_; see *heapsampled.conf*(5).
@@ -37,6 +38,9 @@ These are the main ones; *--help* lists all.
 *--state-dir* _DIR_
 	Where to keep checkpoints and the snapshots of ended JVMs.
 
+*--garbage* _N_
+	Dead samples in each JVM's recent and frequent stores. The default is 200.
+
 *--listen* _HOST_:_PORT_
 	Serve pprof profiles and Prometheus metrics there, read-only. It needs
 	*--token-file*, or *listen_without_token = yes* in the settings.
@@ -44,6 +48,9 @@ These are the main ones; *--help* lists all.
 *--token-file* _FILE_
 	Holds the token that each request to the port must have, as a bearer
 	token or as the password of Basic authentication.
+
+*-h*, *--help*, *-V*, *--version*
+	Print the help or the version.
 
 # SIGNALS
 

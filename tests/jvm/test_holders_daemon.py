@@ -82,6 +82,44 @@ def test_an_agent_whose_answer_makes_no_sense_is_dropped(product, daemon, agent,
     assert "no saved search" in product.ctl("holders", status=1).stderr
 
 
+def test_a_search_whose_reply_is_out_of_order_fails(daemon, agent):
+    request = begin(daemon, "POST", "holders")
+    command = next_search(agent)
+    agent.sendall(record(REPLY, command + 1, "") + record(REPLY, command, ""))
+    assert "was lost" in answer(request, 409)["error"]
+    assert search(daemon, agent, ANSWER)["rows"]
+
+
+def test_views_work_during_a_search_whose_result_is_kept_though_its_client_left(product, daemon, agent):
+    request = begin(daemon, "POST", "holders")
+    command = next_search(agent)
+    request.close()
+    agent.sendall(HELD)
+    assert product.json("top")["totals"]["live_bytes"] == 800
+    agent.sendall(ANSWER.removeprefix(HELD) + record(REPLY, command, ""))
+    wait_for(lambda: any((product.json("leaks", path).get("holders") or {}).get("rows")
+                         for path in daemon.state_dir.glob("*.hprof.gz")), "the checkpoint")
+
+
+def test_nothing_is_paused_for_a_client_that_has_left(daemon, agent):
+    request = begin(daemon, "POST", "holders")
+    sync = agent.recv(100)[2]
+    request.close()
+    agent.sendall(record(REPLY, sync, ""))
+    ask(daemon, "GET", "status")
+    assert agent.recv(100)[2:4] == bytes([sync + 1, SYNC])
+
+
+def test_a_reconnection_ends_a_search_and_allows_the_next(daemon, agent, cleanups):
+    request = begin(daemon, "POST", "holders")
+    next_search(agent)
+    agent.sendall(HELD)
+    again = cleanups.enter_context(connect(daemon.dir / "agent.sock"))
+    again.sendall(GREETING + replay(*[sample()] * 4, last=4))
+    answer(request, 409)
+    assert len(search(daemon, again, ANSWER)["rows"]) == 2
+
+
 def test_a_wrong_site_or_pause_is_refused_before_anything_is_paused(product, daemon, agent):
     refusal = product.ctl("holders", "--gc", "--site", "Absent", status=1).stderr
     assert "(no stack)" in refusal and "will pause" not in refusal

@@ -1,14 +1,18 @@
 """The daemon's limits that need no second user, and the size of a file that heapsamplectl reads."""
 import gzip
+import os
 import select
 import signal
 import struct
-from contextlib import suppress
+import time
+from contextlib import contextmanager, suppress
 
 import pytest
 
-from harness import MIB, PATIENCE, wait_for
+from harness import MIB, PATIENCE, end, wait_for
 from test_daemon import GOODBYE, HELLO, REPLAY_BEGIN, answer, ask, begin, connect, listed, record, replay, sample
+
+OUT_OF_MEMORY = 15
 
 
 def greeting(agent_id, name="Fake"):
@@ -42,6 +46,17 @@ def configured(start_daemon, product, **settings):
     path = product.cwd / "heapsampled.conf"
     path.write_text("[daemon]\n" + "".join(f"{key} = {value}\n" for key, value in settings.items()))
     return start_daemon("--config", path)
+
+
+@contextmanager
+def stopped(daemon):
+    """All that is sent meanwhile reaches the daemon at once."""
+    daemon.process.send_signal(signal.SIGSTOP)
+    try:
+        os.waitid(os.P_PID, daemon.process.pid, os.WSTOPPED)
+        yield
+    finally:
+        daemon.process.send_signal(signal.SIGCONT)
 
 
 @pytest.fixture
@@ -89,6 +104,50 @@ def test_repeated_nonsense_does_not_flood_the_log(daemon, send):
     assert len(warnings(daemon)) == 10
 
 
+def test_a_jvm_that_keeps_reconnecting_does_not_flood_the_log(daemon, send):
+    connection = send(greeting(1))
+    wait_for(lambda: listed(daemon, "state"), "the agent")
+    for _ in range(40):
+        earlier, connection = connection, send(greeting(1))
+        assert is_closed(earlier)
+    connection.sendall(record(GOODBYE))
+    wait_for(lambda: ") exited" in daemon.log, "the goodbye")
+    assert (daemon.log.count("reconnected"), daemon.log.count("is disconnected")) == (10, 11)
+
+
+def test_a_user_has_only_four_incidents_written_at_once(daemon, send):
+    agents = [send(greeting(number) + replay(sample(), last=1)) for number in range(1, 7)]
+    wait_for(lambda: listed(daemon, "live_bytes") == [200] * 6, "the replays")
+    now_ms = int(time.time() * 1000)
+    varint = bytes(now_ms >> shift & 0x7f | 0x80 for shift in range(0, 35, 7)) + bytes([now_ms >> 35])
+    with stopped(daemon):
+        for agent in agents:
+            agent.sendall(record(OUT_OF_MEMORY, 1, varint, 0, "Java heap space"))
+    wait_for(lambda: ask(daemon, "GET", "jvms")["incidents"], "the incidents")
+    daemon.stop()
+    assert daemon.log.count("saved an incident") == 4
+
+
+def test_a_daemon_that_stops_takes_what_has_been_sent(daemon, start_daemon, send):
+    agent = send(greeting(1) + replay())
+    wait_for(lambda: listed(daemon, "state"), "the agent")
+    with stopped(daemon):
+        agent.sendall(sample() * 10000 + record(GOODBYE))  # over two turns' worth, and less than a socket holds
+        daemon.process.terminate()
+    assert end(daemon.process) == 0
+    again = start_daemon()
+    assert (listed(again, "state"), listed(again, "samples")) == (["exited"], [10000])
+
+
+def test_a_post_mortem_that_is_over_the_size_cap_goes_alone(start_daemon, product, send):
+    daemon = configured(start_daemon, product, state_max_size="256k")
+    send(greeting(1, "Small") + replay(sample(), last=1) + record(GOODBYE))
+    (small,) = wait_for(lambda: list(daemon.state_dir.glob("*.hprof")), "the post-mortem")
+    send(greeting(2, "Large") + replay() + sample() * 50000 + record(GOODBYE))
+    wait_for(lambda: "it alone is over state_max_size" in daemon.log, "the removal")
+    assert listed(daemon, "name") == ["Small"] and list(daemon.state_dir.glob("*.hprof")) == [small]
+
+
 def test_the_largest_jvm_of_a_user_over_the_memory_limit_is_dropped_and_kept_out(start_daemon, product, send):
     daemon = configured(start_daemon, product, max_memory_per_user="16m")
     large = send(greeting(1, "Large") + replay() + sample() * 220000)
@@ -129,11 +188,8 @@ def test_unread_snapshots_are_bounded(start_daemon, product, send):
 def test_a_user_has_only_half_of_the_snapshot_queue(daemon, send):
     send(greeting(1) + replay() + record(GOODBYE))
     wait_for(lambda: listed(daemon, "state") == ["exited"], "the goodbye")
-    daemon.process.send_signal(signal.SIGSTOP)
-    try:
+    with stopped(daemon):
         clients = [begin(daemon, "GET", "snapshot?pad=1") for _ in range(40)]
-    finally:
-        daemon.process.send_signal(signal.SIGCONT)
     assert all(select.select([client.sock], [], [], PATIENCE)[0] for client in clients)
     assert sorted(client.getresponse().status for client in clients) == [200] * 32 + [503] * 8
 

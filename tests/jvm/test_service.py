@@ -1,4 +1,5 @@
 """The daemon as a service: its file of settings, reloads, and all that it does for systemd."""
+import fcntl
 import os
 import re
 import shutil
@@ -108,6 +109,14 @@ def test_a_jvm_activates_the_daemon_which_leaves_inherited_sockets(product, acti
     daemon.terminate()
     assert end(daemon) == 0
     assert {path.name for path in product.dir.glob("*.sock")} == set(names)
+
+
+def test_a_lock_on_the_socket_folder_does_not_keep_out_an_activated_daemon(product, activate, cleanups):
+    folder = os.open(product.dir, os.O_RDONLY)
+    cleanups.callback(os.close, folder)
+    fcntl.flock(folder, fcntl.LOCK_EX)
+    activate(*SOCKETS)
+    assert product.json("list")["jvms"] == []
 
 
 def test_a_socket_of_another_name_is_refused(product, activate):

@@ -114,7 +114,7 @@ def test_a_user_sees_and_commands_only_their_own_jvms(product, daemon, start_dae
             assert "no JVM of yours" in product.ctl(command, status=None, **user(THIRD)).stderr
         unknown = product.ctl("top", "nothing", status=1, **user(FIRST)).stderr
         assert "secret" not in unknown
-        for command in ("status", "top", "stop", "start", "reset"):
+        for command in ("status", "top", "stop", "start", "reset", "holders"):
             for target in ("secret", str(other.pid), other_id):
                 refusal = product.ctl(command, target, status=1, **user(FIRST)).stderr
                 assert refusal == unknown.replace("'nothing'", f"'{target}'")

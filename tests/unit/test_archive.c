@@ -1,8 +1,8 @@
 #include "unit.h"
 
 #include "daemon/archive.h"
+#include "daemon/clocks.h"
 #include "daemon/retention.h"
-#include "daemon/statedir.h"
 #include "wire/encode.h"
 
 #include <stdio.h>
@@ -90,7 +90,7 @@ START_TEST(jvms_that_could_not_be_saved_are_bounded)
         registry_end(&registry, jvm, FACT_LOST);
         jvm->save_failed = true;
     }
-    retention_enforce(&registry, statedir_now_ms(), false);
+    retention_enforce(&registry, clocks_now_ms(), false);
     ck_assert_ptr_null(registry_recognize(&registry, 1, 1));
     ck_assert_ptr_nonnull(registry_recognize(&registry, 2000, 1));
     registry_clear(&registry);

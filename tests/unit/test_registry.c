@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "daemon/registry.h"
+#include "daemon/target.h"
 #include "wire/encode.h"
 
 #include <stdlib.h>
@@ -18,7 +19,7 @@ static struct jvm *choose(const char *target)
 {
     bool ambiguous = false;
     char *error = NULL;
-    struct jvm *jvm = registry_choose(&registry, (struct access){.all = true}, target, &ambiguous, &error);
+    struct jvm *jvm = target_choose(&registry, (struct access){.all = true}, target, &ambiguous, &error);
     free(error);
     return jvm;
 }
@@ -27,7 +28,7 @@ static void assert_refused(const char *target, bool as_ambiguous, const char *wo
 {
     bool ambiguous = false;
     char *error = NULL;
-    ck_assert_ptr_null(registry_choose(&registry, (struct access){.all = true}, target, &ambiguous, &error));
+    ck_assert_ptr_null(target_choose(&registry, (struct access){.all = true}, target, &ambiguous, &error));
     ck_assert(ambiguous == as_ambiguous);
     ck_assert_msg(strstr(error, words), "%s", error);
     free(error);
