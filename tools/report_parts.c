@@ -119,7 +119,10 @@ static char *say_full_first(const json_t *parts)
         return memory_format("%s", "");
     double ms = real_of(verdict_of(first), "full_in_ms");
     const char *target = client_text(first, "target");
-    int64_t pid = client_number(json_object_get(first, "jvm"), "pid");
+    const json_t *jvm = json_object_get(first, "jvm");
+    int64_t pid = client_number(jvm, "pid");
+    if (strtoll(target, NULL, 10) == pid && !target[strspn(target, "0123456789")])
+        target = client_text(jvm, "name");
     if (ms < 1000)
         return memory_format(" The heap of %s (pid %" PRId64 ") %s full.", target, pid,
                              is_running(first) ? "is" : "was");
