@@ -19,6 +19,7 @@ libprofile_la_SOURCES = \
 	holders_sites.c holders_sites.h \
 	intern.c intern.h \
 	interval.c interval.h \
+	judge.c judge.h \
 	leaks.c leaks.h \
 	memory.c memory.h \
 	merge.c merge.h \
