@@ -37,7 +37,7 @@ static void add_row(struct lines *lines, const struct pprof_row *row, int64_t by
     uint32_t *path = memory_new((size_t)stack.depth + 2, sizeof *path);
     size_t length = 0;
     if (stack.depth == 0 || stack.truncated)
-        path[length++] = add_name(lines, stack.depth == 0 ? PPROF_NO_STACK : PPROF_CUT);
+        path[length++] = add_name(lines, stack.depth == 0 ? SITE_NO_STACK : PPROF_CUT);
     for (uint32_t i = stack.depth; i > 0; i--)
         path[length++] = lines->frame_names[stack.frames[i - 1]];
     path[length++] = add_name(lines, profile_string(row->profile, origin->class_name));
@@ -73,7 +73,7 @@ int collapsed_write(const struct profile *profile, int fd, struct collapsed_opti
         if (bytes > 0)
             add_row(&lines, &rows.items[i], bytes);
     }
-    struct gzout out = gzout_start(fd, options.gzip);
+    struct gzout out = gzout_start(fd, options.gzip ? GZOUT_FAST : GZOUT_PLAIN);
     for (uint32_t i = 0; i < lines.paths.count && !out.error; i++)
         put_line(&out, &lines, i);
     intern_clear(&lines.names);

@@ -57,7 +57,7 @@ static uint32_t *key_of(struct comparison *all, int side, uint32_t origin, uint3
             key[2 + *depth] = all->places.of_frame[side][stack.frames[*depth]];
     } else if (all->options.by == GROUP_BY_SITE) {
         char site[SITE_TEXT_SIZE];
-        site_text(profile, profile->origins[origin].stack, all->options.app, site);
+        site_of_origin(profile, origin, all->options.app, site);
         key[2 + (*depth)++] = diff_places_add(&all->places, site);
     }
     return key;
@@ -126,27 +126,25 @@ static void fill_rows(struct comparison *all, int side)
     }
 }
 
-/* The same sample in the other profile, if it is live there. Calls must come by rising number. */
-static const struct profile_sample *twin_of(const struct profile *other, size_t *next, uint64_t number)
+/* The same sample in the other profile, if it is live there. */
+static const struct profile_sample *twin_of(const struct profile *other, uint64_t number)
 {
     const struct profile_samples *samples = &other->samples;
-    while (*next < samples->count && samples->items[*next].number < number)
-        ++*next;
-    bool found = *next < samples->count && samples->items[*next].number == number;
-    return found && profile_is_live(other, &samples->items[*next]) ? &samples->items[*next] : NULL;
+    size_t at = profile_samples_below(samples, number);
+    bool found = at < samples->count && samples->items[at].number == number;
+    return found && profile_is_live(other, &samples->items[at]) ? &samples->items[at] : NULL;
 }
 
 /* A sample that both sides hold is noisy only by as much as the cap has raised its weight in between. */
 static void add_unshared(struct comparison *all, int side)
 {
     const struct profile *profile = all->profiles[side];
-    size_t next = 0;
     for (size_t i = 0; i < profile->samples.count; i++) {
         const struct profile_sample *sample = &profile->samples.items[i];
         uint32_t row = all->row_of[side][sample->origin];
         if (row == 0 || !profile_is_live(profile, sample))
             continue;
-        const struct profile_sample *twin = all->same_jvm ? twin_of(all->profiles[!side], &next, sample->number) : NULL;
+        const struct profile_sample *twin = all->same_jvm ? twin_of(all->profiles[!side], sample->number) : NULL;
         double size = (double)sample->size, weight = sample->live_weight;
         if (!twin) {
             estimate_add(&all->unshared[row - 1], sample->size, weight);

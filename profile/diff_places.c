@@ -21,11 +21,10 @@ uint32_t diff_places_add(struct diff_places *places, const char *text)
     uint32_t id = intern_add(&places->texts, text, strlen(text));
     if (id < known)
         return id;
-    const char *line = strrchr(text, ':');
     const char *method = strrchr(text, '.');
     places->items = memory_grow(places->items, &places->capacity, (size_t)id + 1, sizeof *places->items);
     places->items[id] = (struct diff_place){
-        .method = intern_add(&places->names, text, line ? (size_t)(line - text) : strlen(text)),
+        .method = intern_add(&places->names, text, site_method_length(text)),
         .owner = intern_add(&places->names, text, method ? (size_t)(method - text) : 0),
     };
     return id;

@@ -86,6 +86,11 @@ void facts_set_number(struct facts *facts, const struct fact *fact, int64_t valu
     memcpy((char *)facts + fact->offset, &value, sizeof value);
 }
 
+bool facts_is_running(const struct facts *facts)
+{
+    return strcmp(facts->state, FACT_RUNNING) == 0 && !*facts->incident_of;
+}
+
 bool facts_have_live(const struct facts *facts)
 {
     return facts->collections > 0 || facts->peak_unexamined_bytes > 0;

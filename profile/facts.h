@@ -90,6 +90,9 @@ int64_t facts_number(const struct facts *facts, const struct fact *fact);
 void facts_set_text(struct facts *facts, const struct fact *fact, const char *bytes, size_t length);
 void facts_set_number(struct facts *facts, const struct fact *fact, int64_t value);
 
+/* False for a JVM that has ended, and for an incident. */
+bool facts_is_running(const struct facts *facts);
+
 /* Whether any sample can count as live: a collection has run, or this is a peak of young bytes. */
 bool facts_have_live(const struct facts *facts);
 

@@ -65,14 +65,6 @@ static int by_sum_then_row(const void *left, const void *right, void *context)
     return result ? result : compare(left, right, GROUP_ALLOCATED);
 }
 
-/* `frame` is as site.h writes it. */
-static uint32_t add_method(struct intern *names, const char *frame)
-{
-    const char *line = strrchr(frame, ':');
-    bool has_line = line && line[1] && !line[1 + strspn(line + 1, "0123456789")];
-    return intern_add(names, frame, has_line ? (size_t)(line - frame) : strlen(frame));
-}
-
 /* Returns the name of each frame, and gives each part the name of its site. */
 static uint32_t *name_methods(const struct profile *profile, const char *app, struct group_rows parts,
                               struct intern *names)
@@ -81,11 +73,11 @@ static uint32_t *name_methods(const struct profile *profile, const char *app, st
     uint32_t *methods = memory_new(profile->frames.count, sizeof *methods);
     for (uint32_t i = 0; i < profile->frames.count; i++) {
         site_frame_text(profile, i, text);
-        methods[i] = add_method(names, text);
+        methods[i] = intern_add(names, text, site_method_length(text));
     }
     for (size_t i = 0; i < parts.count; i++) {
-        site_text(profile, profile->origins[parts.items[i].origin].stack, app, text);
-        parts.items[i].name = add_method(names, text);
+        site_of_origin(profile, parts.items[i].origin, app, text);
+        parts.items[i].name = intern_add(names, text, site_method_length(text));
     }
     return methods;
 }

@@ -6,12 +6,13 @@
 #include <fcntl.h>
 #include <zlib.h>
 
-struct gzout gzout_start(int fd, bool gzip)
+struct gzout gzout_start(int fd, enum gzout_packing packing)
 {
+    static const char *const modes[] = {[GZOUT_PLAIN] = "wbT", [GZOUT_FAST] = "wb1", [GZOUT_SMALL] = "wb"};
     int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
     if (copy < 0)
         return (struct gzout){.error = errno};
-    gzFile file = gzdopen(copy, gzip ? "wb1" : "wbT");
+    gzFile file = gzdopen(copy, modes[packing]);
     if (!file)
         memory_exhausted();
     return (struct gzout){.file = file};

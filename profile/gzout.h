@@ -2,7 +2,6 @@
 #ifndef PROFILE_GZOUT_H
 #define PROFILE_GZOUT_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 struct gzout {
@@ -10,7 +9,13 @@ struct gzout {
     int error;
 };
 
-struct gzout gzout_start(int fd, bool gzip);
+enum gzout_packing {
+    GZOUT_PLAIN,
+    GZOUT_FAST,
+    GZOUT_SMALL,
+};
+
+struct gzout gzout_start(int fd, enum gzout_packing packing);
 
 void gzout_put(struct gzout *out, const void *bytes, size_t size);
 

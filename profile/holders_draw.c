@@ -19,32 +19,19 @@ static double bytes_of(const struct profile_sample *sample)
     return (double)sample->size * sample->live_weight;
 }
 
-/* The index of the origin's row, or the number of rows. */
-static uint32_t row_of(const struct profile *profile, struct group_rows rows, const char *app, uint32_t origin)
-{
-    char own[SITE_TEXT_SIZE], other[SITE_TEXT_SIZE];
-    site_text(profile, profile->origins[origin].stack, app, own);
-    uint32_t row = 0;
-    for (; row < rows.count; row++) {
-        const struct profile_origin *first = &profile->origins[rows.items[row].origin];
-        if (first->class_name != profile->origins[origin].class_name)
-            continue;
-        site_text(profile, first->stack, app, other);
-        if (strcmp(own, other) == 0)
-            break;
-    }
-    return row;
-}
-
 static void fill_pools(struct pool *pools, const struct profile *profile, struct group_rows rows, const char *app)
 {
-    uint32_t *known = memory_new(profile->origin_keys.count, sizeof *known); /* by origin: its row plus one */
+    struct intern keys = {0}; /* the first ids are the rows' indexes */
+    struct site_key key;
+    for (size_t row = 0; row < rows.count; row++)
+        intern_add(&keys, &key, site_key_of(&key, profile, rows.items[row].origin, app));
+    uint32_t *known = memory_new(profile->origin_keys.count, sizeof *known); /* by origin: its key's id plus one */
     for (size_t i = 0; i < profile->samples.count; i++) {
         const struct profile_sample *sample = &profile->samples.items[i];
         if (sample->size == 0 || !(profile_is_live(profile, sample) || holders_takes_young(profile)))
             continue;
         if (!known[sample->origin])
-            known[sample->origin] = 1 + row_of(profile, rows, app, sample->origin);
+            known[sample->origin] = 1 + intern_add(&keys, &key, site_key_of(&key, profile, sample->origin, app));
         if (known[sample->origin] > rows.count)
             continue;
         struct pool *pool = &pools[known[sample->origin] - 1];
@@ -52,6 +39,7 @@ static void fill_pools(struct pool *pools, const struct profile *profile, struct
         pool->items[pool->count++] = sample;
     }
     free(known);
+    intern_clear(&keys);
 }
 
 /* Deals the places round, so that what a small site can't use goes to the others. */
@@ -123,10 +111,8 @@ static int by_number(const void *left, const void *right)
 static void add_site(struct holders *holders, const struct profile *profile, const struct group_row *row,
                      const char *app)
 {
-    const struct profile_origin *origin = &profile->origins[row->origin];
-    const char *class_name = profile_string(profile, origin->class_name);
     char text[SITE_TEXT_SIZE];
-    site_text(profile, origin->stack, app, text);
+    const char *class_name = site_of_origin(profile, row->origin, app, text);
     struct holders_site *site = &holders->sites[holders->site_count++];
     *site = (struct holders_site){.live = row->live, .basis = row->basis};
     site->site = holders_add_text(holders, text, strlen(text));

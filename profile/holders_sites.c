@@ -28,11 +28,6 @@ static struct group_rows rows_of(const struct profile *profile, const char *app)
     return rows;
 }
 
-static void site_of(const struct profile *profile, uint32_t origin, const char *app, char site[SITE_TEXT_SIZE])
-{
-    site_text(profile, profile->origins[origin].stack, app, site);
-}
-
 /* The sites that have `part`, heaviest first; only itself if it is a whole one. The caller clears the set. */
 static struct intern sites_with(const struct profile *profile, struct group_rows rows, const char *part,
                                 const char *app)
@@ -40,7 +35,7 @@ static struct intern sites_with(const struct profile *profile, struct group_rows
     struct intern sites = {0};
     char site[SITE_TEXT_SIZE];
     for (size_t i = 0; i < rows.count; i++) {
-        site_of(profile, rows.items[i].origin, app, site);
+        site_of_origin(profile, rows.items[i].origin, app, site);
         bool whole = strcmp(site, part) == 0;
         if (whole)
             intern_clear(&sites);
@@ -95,27 +90,16 @@ char *holders_check_site(const struct profile *profile, struct holders_question 
     return error;
 }
 
-/* A site's text and its class. */
-struct key {
-    uint32_t class_name;
-    char site[SITE_TEXT_SIZE];
-};
 
-static size_t key_of(struct key *key, const struct profile *profile, uint32_t origin, const char *app)
-{
-    key->class_name = profile->origins[origin].class_name;
-    site_of(profile, origin, app, key->site);
-    return offsetof(struct key, site) + strlen(key->site);
-}
 
 /* The keys of the sites that grow fastest. The caller clears the set. */
 static struct intern growing_keys(const struct profile *profile, const char *app)
 {
     struct intern keys = {0};
-    struct key key;
+    struct site_key key;
     struct leaks leaks = leaks_judge(profile, (struct leaks_options){0});
     for (size_t i = 0; i < leaks.growing && keys.count < USUAL_SITES; i++)
-        intern_add(&keys, &key, key_of(&key, profile, leaks.rows[i].sums.origin, app));
+        intern_add(&keys, &key, site_key_of(&key, profile, leaks.rows[i].sums.origin, app));
     leaks_free(&leaks);
     return keys;
 }
@@ -125,9 +109,9 @@ static size_t keep(const struct profile *profile, struct group_rows rows, const 
                    const struct intern *keys)
 {
     size_t kept = 0, most = site ? HOLDERS_SITES_MAX : USUAL_SITES;
-    struct key key;
+    struct site_key key;
     for (size_t i = 0; i < rows.count && kept < most; i++) {
-        size_t size = key_of(&key, profile, rows.items[i].origin, app);
+        size_t size = site_key_of(&key, profile, rows.items[i].origin, app);
         if (rows.items[i].live.bytes > 0 && (!site || strcmp(site, key.site) == 0) &&
             (keys->count == 0 || intern_find(keys, &key, size, &(uint32_t){0})))
             rows.items[kept++] = rows.items[i];

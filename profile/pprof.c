@@ -112,7 +112,7 @@ static bool put_row(struct encoder *out, struct pprof_row *row)
     for (size_t i = 0; i < depth; i++)
         locations[i] = frame_location(out, row->profile, stack.frames[i]);
     if (depth == 0)
-        locations[depth++] = location_id(out, PPROF_NO_STACK, "", 0);
+        locations[depth++] = location_id(out, SITE_NO_STACK, "", 0);
     else if (cut || stack.truncated)
         locations[depth++] = location_id(out, PPROF_CUT, "", 0);
     put_sample(out, locations, depth, row->values, profile_string(row->profile, origin->class_name));
@@ -217,7 +217,7 @@ int pprof_write(const struct profile *profile, int fd, struct pprof_options opti
         put_folded(&out, rows.items + kept, losses.folded);
     if (options.losses)
         *options.losses = losses;
-    struct gzout file = gzout_start(fd, true);
+    struct gzout file = gzout_start(fd, GZOUT_FAST);
     gzout_put(&file, out.bytes, out.size);
     clear(&out);
     free(rows.items);

@@ -27,12 +27,7 @@ int64_t pprof_sum(int64_t a, int64_t b)
 /* A row for each origin. Each is rounded by itself, so that its allocations never fall from one profile to the next. */
 static void fill(struct pprof_row *rows, const struct profile *profile)
 {
-    struct estimate *live = memory_new(profile->origin_keys.count, sizeof *live);
-    for (size_t i = 0; i < profile->samples.count; i++) {
-        const struct profile_sample *sample = &profile->samples.items[i];
-        if (profile_is_live(profile, sample))
-            estimate_add(&live[sample->origin], sample->size, sample->live_weight);
-    }
+    struct estimate *live = profile_live_by_origin(profile);
     for (uint32_t i = 0; i < profile->origin_keys.count; i++) {
         const struct estimate *allocated = &profile->origins[i].allocated;
         rows[i] = (struct pprof_row){.profile = profile,

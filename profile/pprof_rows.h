@@ -4,8 +4,7 @@
 
 #include "profile/site.h"
 
-/* Stand where frames are missing. */
-#define PPROF_NO_STACK "(no stack)"
+/* Stands where outer frames are missing. */
 #define PPROF_CUT "(outer frames cut)"
 
 /* In the order of a Go heap profile. */

@@ -121,17 +121,23 @@ struct estimate profile_raised(const struct profile *profile)
     return raised;
 }
 
+size_t profile_samples_below(const struct profile_samples *samples, uint64_t number)
+{
+    size_t low = 0;
+    for (size_t high = samples->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (samples->items[middle].number < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 int64_t profile_born_by(const struct profile *profile, uint64_t below, int64_t collection_ms)
 {
     const struct profile_samples *samples = &profile->samples;
-    size_t next = 0;
-    for (size_t end = samples->count; next < end;) {
-        size_t middle = next + (end - next) / 2;
-        if (samples->items[middle].number < below)
-            next = middle + 1;
-        else
-            end = middle;
-    }
+    size_t next = profile_samples_below(samples, below);
     bool earlier = next < samples->count && samples->items[next].birth_ms < collection_ms;
     return earlier ? samples->items[next].birth_ms : collection_ms;
 }
@@ -139,4 +145,15 @@ int64_t profile_born_by(const struct profile *profile, uint64_t below, int64_t c
 bool profile_is_live(const struct profile *profile, const struct profile_sample *sample)
 {
     return sample->number < (uint64_t)profile->facts.examined_below;
+}
+
+struct estimate *profile_live_by_origin(const struct profile *profile)
+{
+    struct estimate *live = memory_new(profile->origin_keys.count, sizeof *live);
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const struct profile_sample *sample = &profile->samples.items[i];
+        if (profile_is_live(profile, sample))
+            estimate_add(&live[sample->origin], sample->size, sample->live_weight);
+    }
+    return live;
 }

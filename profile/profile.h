@@ -116,6 +116,9 @@ void profile_count(struct profile *profile, const struct profile_sample *sample)
 void profile_samples_push(struct profile_samples *samples, const struct profile_sample *sample);
 void profile_deaths_push(struct profile_deaths *deaths, const struct profile_death *death);
 
+/* How many samples are numbered under `number`, which is also the index of the first that is not. */
+size_t profile_samples_below(const struct profile_samples *samples, uint64_t number);
+
 /* The samples whose live weight has been raised, for estimate_basis. */
 struct estimate profile_raised(const struct profile *profile);
 
@@ -124,5 +127,8 @@ int64_t profile_born_by(const struct profile *profile, uint64_t below, int64_t c
 
 /* False for a young sample. */
 bool profile_is_live(const struct profile *profile, const struct profile_sample *sample);
+
+/* The live samples summed by origin. The caller frees the array. */
+struct estimate *profile_live_by_origin(const struct profile *profile);
 
 #endif

@@ -19,7 +19,7 @@ void site_text(const struct profile *profile, uint32_t stack, const char *app, c
 {
     struct profile_stack frames = profile_stack(profile, stack);
     if (frames.depth == 0) {
-        snprintf(text, SITE_TEXT_SIZE, "(no stack)");
+        snprintf(text, SITE_TEXT_SIZE, SITE_NO_STACK);
         return;
     }
     for (uint32_t i = 0; app && i < frames.depth; i++) {
@@ -32,4 +32,24 @@ void site_text(const struct profile *profile, uint32_t stack, const char *app, c
            wire_is_jdk_class(profile_string(profile, profile_frame(profile, frames.frames[site])->class_name)))
         site++;
     site_frame_text(profile, frames.frames[site < frames.depth ? site : 0], text);
+}
+
+const char *site_of_origin(const struct profile *profile, uint32_t origin, const char *app, char text[SITE_TEXT_SIZE])
+{
+    site_text(profile, profile->origins[origin].stack, app, text);
+    return profile_string(profile, profile->origins[origin].class_name);
+}
+
+size_t site_method_length(const char *text)
+{
+    const char *line = strrchr(text, ':');
+    bool has_line = line && line[1] && !line[1 + strspn(line + 1, "0123456789")];
+    return has_line ? (size_t)(line - text) : strlen(text);
+}
+
+size_t site_key_of(struct site_key *key, const struct profile *profile, uint32_t origin, const char *app)
+{
+    key->class_name = profile->origins[origin].class_name;
+    site_of_origin(profile, origin, app, key->site);
+    return offsetof(struct site_key, site) + strlen(key->site);
 }

@@ -21,8 +21,7 @@ uint32_t site_index_of(struct site_index *index, const struct profile *profile, 
         index->numbers[index->known++] = 0;
     if (index->numbers[origin] == 0) {
         char site[SITE_TEXT_SIZE];
-        site_text(profile, profile->origins[origin].stack, NULL, site);
-        const char *class_name = profile_string(profile, profile->origins[origin].class_name);
+        const char *class_name = site_of_origin(profile, origin, NULL, site);
         index->numbers[origin] = 1 + site_index_named(index, site, class_name);
     }
     return index->numbers[origin] - 1;

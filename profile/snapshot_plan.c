@@ -96,12 +96,9 @@ static void plan_threads(struct snapshot_plan *plan, const struct profile *profi
 
 struct snapshot_plan snapshot_plan_of(const struct profile *profile)
 {
-    struct snapshot_plan plan = {.live = memory_new(profile->origin_keys.count, sizeof *plan.live)};
-    for (size_t i = 0; i < profile->samples.count && profile_is_live(profile, &profile->samples.items[i]); i++) {
-        const struct profile_sample *sample = &profile->samples.items[i];
-        estimate_add(&plan.live[sample->origin], sample->size, sample->live_weight);
-        estimate_add(&plan.total, sample->size, sample->live_weight);
-    }
+    struct snapshot_plan plan = {.live = profile_live_by_origin(profile)};
+    for (uint32_t i = 0; i < profile->origin_keys.count; i++)
+        estimate_merge(&plan.total, &plan.live[i]);
     plan_instances(&plan, profile, plan.total.samples);
     plan_threads(&plan, profile);
     return plan;

@@ -144,16 +144,7 @@ static void get_origin(struct snapshot_in *in)
 /* They are the last of the samples. */
 static size_t count_young(const struct profile *profile)
 {
-    const struct profile_samples *samples = &profile->samples;
-    size_t first = 0;
-    for (size_t end = samples->count; first < end;) {
-        size_t middle = first + (end - first) / 2;
-        if (profile_is_live(profile, &samples->items[middle]))
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return samples->count - first;
+    return profile->samples.count - profile_samples_below(&profile->samples, (uint64_t)profile->facts.examined_below);
 }
 
 static void put_young(struct snapshot_out *out, size_t row)
@@ -226,7 +217,7 @@ const struct snapshot_table snapshot_tables[] = {
      snapshot_get_peak_total},
     {"peakSamples", SNAPSHOT_PEAK_SAMPLE_SIZE, snapshot_count_peak_samples, snapshot_put_peak_sample,
      snapshot_get_peak_sample},
-    {"threads", SNAPSHOT_THREAD_SIZE, snapshot_threads_count, snapshot_threads_put, snapshot_threads_get},
+    {"threads", SNAPSHOT_THREAD_TOTAL_SIZE, snapshot_threads_count, snapshot_threads_put, snapshot_threads_get},
     {"holderSearch", SNAPSHOT_SEARCH_SIZE, snapshot_count_searches, snapshot_put_search, snapshot_get_search},
     {"holderSites", SNAPSHOT_HOLDER_SITE_SIZE, snapshot_count_holder_sites, snapshot_put_holder_site,
      snapshot_get_holder_site},

@@ -5,7 +5,7 @@
 #include "profile/snapshot_tables.h"
 
 enum {
-    SNAPSHOT_THREAD_SIZE = 8 + SNAPSHOT_ESTIMATE_SIZE
+    SNAPSHOT_THREAD_TOTAL_SIZE = 8 + SNAPSHOT_ESTIMATE_SIZE
 };
 
 size_t snapshot_threads_count(const struct profile *profile);

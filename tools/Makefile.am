@@ -45,8 +45,8 @@ heapsamplectl_SOURCES = \
 	view.c view.h view_notes.c \
 	watch.c watch.h
 heapsamplectl_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"'
-heapsamplectl_CFLAGS = $(AM_CFLAGS) $(CURL_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
-heapsamplectl_LDADD = liblayout.la $(top_builddir)/agent/libagent.la $(top_builddir)/profile/libprofile.la $(CURL_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS)
+heapsamplectl_CFLAGS = $(AM_CFLAGS) $(CURL_CFLAGS) $(JANSSON_CFLAGS)
+heapsamplectl_LDADD = liblayout.la $(top_builddir)/agent/libagent.la $(top_builddir)/profile/libprofile.la $(CURL_LIBS) $(JANSSON_LIBS)
 
 noinst_LTLIBRARIES = liblayout.la
 liblayout_la_SOURCES = \

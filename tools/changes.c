@@ -24,18 +24,18 @@ struct changes {
 /* What a row is called on one side. */
 struct name {
     const struct profile *profile;
-    const struct profile_origin *origin;
+    uint32_t origin;
+    const char *class_name;
     char site[SITE_TEXT_SIZE];
 };
 
 static void name_side(const struct changes *changes, const struct diff_row *row, bool after, struct name *name)
 {
     name->profile = after ? changes->after : changes->before;
-    name->origin = &name->profile->origins[after ? row->after.origin : row->before.origin];
-    site_text(name->profile, name->origin->stack, changes->grouping.app, name->site);
-    char *line = strrchr(name->site, ':');
-    if (row->summed && line && changes->grouping.by == GROUP_BY_SITE)
-        *line = '\0';
+    name->origin = after ? row->after.origin : row->before.origin;
+    name->class_name = site_of_origin(name->profile, name->origin, changes->grouping.app, name->site);
+    if (row->summed && changes->grouping.by == GROUP_BY_SITE)
+        name->site[site_method_length(name->site)] = '\0';
 }
 
 static bool is_by_allocation(const struct changes *changes)
@@ -49,17 +49,12 @@ static void set_side(json_t *object, const char *live, const char *allocated, co
     view_set_estimate(object, allocated, &side->allocated, &side->allocated);
 }
 
-static json_t *signed_json(double bytes)
-{
-    return json_integer(estimate_round(bytes) - estimate_round(-bytes));
-}
-
 static void set_change(json_t *object, const struct diff_row *row)
 {
-    json_object_set_new(object, "live_bytes_change", signed_json(row->after.live.bytes - row->before.live.bytes));
+    json_object_set_new(object, "live_bytes_change", view_whole(row->after.live.bytes - row->before.live.bytes));
     json_object_set_new(object, "live_bytes_change_error", json_integer(estimate_round(row->live_error)));
     json_object_set_new(object, "alloc_bytes_change",
-                        signed_json(row->after.allocated.bytes - row->before.allocated.bytes));
+                        view_whole(row->after.allocated.bytes - row->before.allocated.bytes));
     json_object_set_new(object, "alloc_bytes_change_error", json_integer(estimate_round(row->allocated_error)));
     json_object_set_new(object, "within_error", json_boolean(diff_within_error(row)));
     set_side(object, "old_live", "old_alloc", &row->before);
@@ -71,12 +66,10 @@ static json_t *row_json(const struct changes *changes, const struct diff_row *ro
     struct name name;
     name_side(changes, row, row->in_after, &name);
     json_t *object =
-        json_pack("{s:s, s:s, s:I}", "site", name.site, "class", profile_string(name.profile, name.origin->class_name),
+        json_pack("{s:s, s:s, s:I}", "site", name.site, "class", name.class_name,
                   "samples", (json_int_t)group_samples(&row->before) + (json_int_t)group_samples(&row->after));
     set_change(object, row);
-    json_object_set_new(object, "stack", summary_stack_json(name.profile, name.origin->stack));
-    json_object_set_new(object, "stack_truncated",
-                        json_boolean(profile_stack(name.profile, name.origin->stack).truncated));
+    view_set_stack(object, name.profile, name.origin);
     json_object_set_new(object, "moved", json_boolean(row->moved));
     json_object_set_new(object, "summed", json_boolean(row->summed));
     if (row->in_before)
@@ -120,9 +113,9 @@ static void add_row(struct table *table, const struct changes *changes, const st
     struct words change = units_change(row->change, row->error, true);
     struct words before = side_size(changes, &row->before), after = side_size(changes, &row->after);
     table_add_row(table, (const char *[]){change.text, diff_within_error(row) ? "~" : "", before.text, after.text,
-                                          name.site, profile_string(name.profile, name.origin->class_name), remark});
+                                          name.site, name.class_name, remark});
     if (changes->grouping.by == GROUP_BY_STACK)
-        view_add_stack(table, name.profile, profile_stack(name.profile, name.origin->stack));
+        view_add_stack(table, name.profile, name.origin);
 }
 
 static void print_table(const struct changes *changes, FILE *out)
@@ -151,8 +144,7 @@ static void print_table(const struct changes *changes, FILE *out)
     fputc('\n', out);
     table_finish(table, out, layout_width(out));
     fputc('\n', out);
-    if (changes->shown < changes->rows.count)
-        layout_paragraph(out, 0, "%zu of %zu rows; -n shows more.", changes->shown, changes->rows.count);
+    view_print_more(changes->shown, changes->rows.count, out);
     if (faint)
         layout_paragraph(out, 0, "~ marks a change within its error: sampling noise alone could have made it.");
     if (moved)

@@ -140,13 +140,9 @@ int client_json(struct request request, json_t **reply)
     return *reply ? EXIT_DONE : message_failed("the answer from %s is not JSON; is that heapsampled?", request.dir);
 }
 
-int client_list(const char *dir, json_t **jvms)
+int client_list(const char *dir, json_t **list)
 {
-    json_t *reply = NULL;
-    int status = client_json((struct request){.dir = dir, .route = "/v1/jvms", .timeout_s = CLIENT_QUICK_S}, &reply);
-    *jvms = json_incref(json_object_get(reply, "jvms"));
-    json_decref(reply);
-    return status;
+    return client_json((struct request){.dir = dir, .route = "/v1/jvms", .timeout_s = CLIENT_QUICK_S}, list);
 }
 
 int client_profile(const char *dir, const char *jvm, struct profile **profile)

@@ -24,8 +24,8 @@ struct request {
 /* The caller owns `*reply`, an object. */
 int client_json(struct request request, json_t **reply);
 
-/* The caller owns `*jvms`, an array with a flat object for each JVM. */
-int client_list(const char *dir, json_t **jvms);
+/* The caller owns `*list`, whose "jvms" and "incidents" are arrays of flat objects. */
+int client_list(const char *dir, json_t **list);
 
 /* The caller owns `*profile`. */
 int client_profile(const char *dir, const char *jvm, struct profile **profile);

@@ -63,14 +63,15 @@ static int load(int pid, const char *library, const char *given, const char *dir
 /* Leaves `*found` NULL if the daemon does not list the JVM yet. */
 static int find_listed(const char *dir, int pid, json_t **found)
 {
-    json_t *jvms = NULL;
-    int status = client_list(dir, &jvms);
+    json_t *list = NULL;
+    int status = client_list(dir, &list);
+    const json_t *jvms = json_object_get(list, "jvms");
     for (size_t i = 0; i < json_array_size(jvms) && !*found; i++) {
         json_t *jvm = json_array_get(jvms, i);
         if (client_number(jvm, "pid") == pid && strcmp(client_text(jvm, "state"), FACT_RUNNING) == 0)
             *found = json_incref(jvm);
     }
-    json_decref(jvms);
+    json_decref(list);
     return status;
 }
 

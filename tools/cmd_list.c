@@ -58,8 +58,7 @@ static void print_tables(const json_t *jvms, const json_t *incidents)
 static int list(const struct options *options)
 {
     json_t *reply = NULL;
-    struct request request = {.dir = options_socket_dir(options), .route = "/v1/jvms", .timeout_s = CLIENT_QUICK_S};
-    int status = client_json(request, &reply);
+    int status = client_list(options_socket_dir(options), &reply);
     if (status != EXIT_DONE)
         return status;
     if (options->text[OPTION_JSON])

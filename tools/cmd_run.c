@@ -86,7 +86,7 @@ static int list_when_settled(const char *dir, bool failed, json_t **list)
 {
     size_t known = 0;
     for (int poll = 0;; poll++) {
-        int status = client_json((struct request){.dir = dir, .route = "/v1/jvms", .timeout_s = CLIENT_QUICK_S}, list);
+        int status = client_list(dir, list);
         size_t count = json_array_size(json_object_get(*list, "jvms"));
         bool settled = count == 0 ? failed && poll >= POLLS_AFTER_A_FAILURE : count == known && is_complete(*list);
         if (status != EXIT_DONE || settled || poll >= POLLS)
@@ -129,7 +129,7 @@ static int report_jvm(const struct options *options, const char *dir, const char
     top_print(profile, options, (struct top_extras){.usual_rows = USUAL_ROWS, .file = saved.path}, stderr);
     if (leaks_view_append(profile, options, stderr) != EXIT_DONE)
         status = EXIT_FAILED;
-    if (text && strcmp(profile->facts.state, FACT_RUNNING) == 0 && !*profile->facts.incident_of)
+    if (text && facts_is_running(&profile->facts))
         message("pid %" PRId64 " outlives the command; this is its profile so far", profile->facts.pid);
     if (text && saved.path)
         save_print(&saved, stderr);

@@ -17,18 +17,6 @@ enum {
     SUSPECTS = 3, /* so many unknown rows may show their stack */
 };
 
-static struct leaks judge(const struct profile *profile, const struct options *options)
-{
-    return leaks_judge(profile, (struct leaks_options){.window_ms = (int64_t)options->number[OPTION_SINCE],
-                                                       .filter = options->text[OPTION_FILTER]});
-}
-
-static size_t rows_to_show(const struct leaks *leaks, const struct options *options)
-{
-    size_t most = options->text[OPTION_ROWS] ? options->number[OPTION_ROWS] : SIZE_MAX;
-    return leaks->count < most ? leaks->count : most;
-}
-
 /* A sample or two, which can't be told from nothing. */
 static bool is_faint(const struct leaks_row *row)
 {
@@ -56,7 +44,7 @@ static void print_json(const struct profile *profile, const struct leaks *leaks,
     const char *app = options->text[OPTION_APP];
     json_t *json = summary_json(profile), *rows = json_array();
     json_object_update_new(json, verdict_json(profile, leaks, app));
-    for (size_t i = 0, shown = rows_to_show(leaks, options); i < shown; i++)
+    for (size_t i = 0, shown = view_rows_shown(options, leaks->count, USUAL_ROWS); i < shown; i++)
         json_array_append_new(rows, verdict_row_json(profile, &leaks->rows[i], app));
     json_object_set_new(json, "rows", rows);
     holders_view_annotate(json, profile);
@@ -83,9 +71,8 @@ static struct words trend(const struct leaks_row *row)
 static void add_row(struct table *table, const struct profile *profile, const struct leaks *leaks,
                     const struct leaks_row *row, const char *app)
 {
-    const struct profile_origin *origin = &profile->origins[row->sums.origin];
     char site[SITE_TEXT_SIZE];
-    site_text(profile, origin->stack, app, site);
+    const char *class_name = site_of_origin(profile, row->sums.origin, app, site);
     bool churn = row->verdict == LEAKS_CHURN, dated = !churn && row->verdict != LEAKS_UNKNOWN;
     struct words rate = units_change(row->rate.bytes_per_hour, row->rate.error, true), line = trend(row);
     struct words live = view_estimate(&row->sums.live, &row->sums.basis);
@@ -94,7 +81,7 @@ static void add_row(struct table *table, const struct profile *profile, const st
     table_add_row(table,
                   (const char *[]){leaks_verdict_name(row->verdict), churn ? "-" : rate.text, line.text,
                                    dated ? since : "-", live.text, row->unconfirmed_bytes > 0 ? unconfirmed.text : "-",
-                                   site, profile_string(profile, origin->class_name)});
+                                   site, class_name});
     free(since);
 }
 
@@ -121,7 +108,7 @@ static void print_table(const struct profile *profile, const struct leaks *leaks
     for (size_t i = 0; i < shown; i++) {
         add_row(table, profile, leaks, &leaks->rows[i], app);
         if (deserves_stack(leaks, i))
-            view_add_stack(table, profile, profile_stack(profile, profile->origins[leaks->rows[i].sums.origin].stack));
+            view_add_stack(table, profile, leaks->rows[i].sums.origin);
     }
     fputc('\n', out);
     table_finish(table, out, layout_width(out));
@@ -147,11 +134,10 @@ static void print_verdict(const struct profile *profile, const struct leaks *lea
 static void print_text(const struct profile *profile, struct leaks *leaks, const struct options *options, FILE *out)
 {
     struct view view = view_open(profile, options, GROUP_LIVE, USUAL_ROWS);
-    size_t shown = options->text[OPTION_ROWS] ? rows_to_show(leaks, options) : choose_usual_rows(leaks);
+    size_t shown = options->text[OPTION_ROWS] ? view_rows_shown(options, leaks->count, USUAL_ROWS) : choose_usual_rows(leaks);
     view_print_heading(view.summary, out);
     print_verdict(profile, leaks, shown, options->text[OPTION_APP], out);
-    if (shown < leaks->count)
-        layout_paragraph(out, 0, "%zu of %zu rows; -n shows more.", shown, leaks->count);
+    view_print_more(shown, leaks->count, out);
     view_print_notes(&view, out);
     holders_view_append(profile, out);
     if (!profile->holders && leaks->growing > 0 && target_is_running(options, profile))
@@ -180,7 +166,7 @@ static int finish(struct leaks *leaks, const struct options *options, FILE *out)
 
 int leaks_view_print(const struct profile *profile, const struct options *options, FILE *out)
 {
-    struct leaks leaks = judge(profile, options);
+    struct leaks leaks = leaks_judge(profile, options_judging(options));
     if (options->text[OPTION_JSON])
         print_json(profile, &leaks, options, out);
     else
@@ -190,7 +176,7 @@ int leaks_view_print(const struct profile *profile, const struct options *option
 
 int leaks_view_append(const struct profile *profile, const struct options *options, FILE *out)
 {
-    struct leaks leaks = judge(profile, options);
+    struct leaks leaks = leaks_judge(profile, options_judging(options));
     bool asked = options->text[OPTION_FAIL_ON_GROWTH], json = options->text[OPTION_JSON];
     if (json && asked)
         print_json(profile, &leaks, options, out);

@@ -216,3 +216,8 @@ struct group_options options_grouping(const struct options *options, enum group_
                                   .app = options->text[OPTION_APP],
                                   .filter = options->text[OPTION_FILTER]};
 }
+
+struct leaks_options options_judging(const struct options *options)
+{
+    return (struct leaks_options){.window_ms = (int64_t)options->number[OPTION_SINCE], .filter = options->text[OPTION_FILTER]};
+}

@@ -3,6 +3,7 @@
 #define TOOLS_OPTIONS_H
 
 #include "profile/group.h"
+#include "profile/leaks.h"
 
 #include <stdio.h>
 
@@ -78,5 +79,6 @@ void options_print_help(FILE *out, struct syntax syntax);
 const char *options_socket_dir(const struct options *options);
 
 struct group_options options_grouping(const struct options *options, enum group_order order);
+struct leaks_options options_judging(const struct options *options);
 
 #endif

@@ -48,10 +48,9 @@ static json_t *close_notes(struct notes *notes)
 
 static json_t *row_json(struct report_stacks *stacks, const struct profile *profile, uint32_t id, const char *app)
 {
-    const struct profile_origin *origin = &profile->origins[id];
     char site[SITE_TEXT_SIZE];
-    site_text(profile, origin->stack, app, site);
-    return json_pack("{s:s, s:s, s:I}", "site", site, "class", profile_string(profile, origin->class_name), "path",
+    const char *class_name = site_of_origin(profile, id, app, site);
+    return json_pack("{s:s, s:s, s:I}", "site", site, "class", class_name, "path",
                      report_stacks_path(stacks, profile, id));
 }
 
@@ -140,7 +139,7 @@ static json_t *page_json(const struct view *view, struct notes *notes, json_t *v
 json_t *report_data(const struct profile *profile, const struct options *options)
 {
     struct leaks leaks =
-        leaks_judge(profile, (struct leaks_options){.window_ms = (int64_t)options->number[OPTION_SINCE]});
+        leaks_judge(profile, options_judging(options));
     struct report_stacks stacks = report_stacks_open(profile);
     json_t *findings = findings_json(&stacks, profile, &leaks, options);
     struct view view = view_open(profile, options, GROUP_LIVE, SIZE_MAX);

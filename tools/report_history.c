@@ -71,10 +71,9 @@ json_t *report_history(const struct profile *profile, const struct leaks *leaks,
     while (chart.first < history->count && history->points[chart.first].time_ms < from_ms)
         chart.first++;
     for (size_t i = 0; i < leaks->growing; i++) {
-        const struct profile_origin *origin = &profile->origins[leaks->rows[i].sums.origin];
         char site[SITE_TEXT_SIZE];
-        site_text(profile, origin->stack, NULL, site);
-        add_site(&chart, history_find(history, site, profile_string(profile, origin->class_name)));
+        const char *class_name = site_of_origin(profile, leaks->rows[i].sums.origin, NULL, site);
+        add_site(&chart, history_find(history, site, class_name));
     }
     while (add_site(&chart, next_largest(&chart)))
         continue;

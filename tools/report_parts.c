@@ -12,7 +12,7 @@ void report_parts_judge(const struct profile *profile, const struct options *opt
 {
     const char *app = options->text[OPTION_APP];
     struct leaks leaks =
-        leaks_judge(profile, (struct leaks_options){.window_ms = (int64_t)options->number[OPTION_SINCE]});
+        leaks_judge(profile, options_judging(options));
     json_t *verdict = verdict_json(profile, &leaks, app), *growing = json_array();
     for (size_t i = 0; i < leaks.growing; i++)
         json_array_append_new(growing, verdict_row_json(profile, &leaks.rows[i], app));

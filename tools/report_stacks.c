@@ -3,6 +3,7 @@
 #include "profile/diff.h"
 #include "profile/memory.h"
 #include "profile/site.h"
+#include "tools/view.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -50,7 +51,7 @@ json_int_t report_stacks_path(struct report_stacks *stacks, const struct profile
     uint32_t *path = memory_new((size_t)stack.depth + 2, sizeof *path);
     size_t length = 0;
     if (stack.truncated || stack.depth == 0)
-        path[length++] = add_name(stacks, stack.truncated ? "(cut at the agent's depth)" : "(no stack)");
+        path[length++] = add_name(stacks, stack.truncated ? VIEW_CUT : SITE_NO_STACK);
     char text[SITE_TEXT_SIZE];
     for (uint32_t i = stack.depth; i > 0; i--) {
         site_frame_text(profile, stack.frames[i - 1], text);

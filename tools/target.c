@@ -42,8 +42,7 @@ bool target_is_file(const char *target)
 
 bool target_is_running(const struct options *options, const struct profile *profile)
 {
-    const struct facts *facts = &profile->facts;
-    return !target_is_file(options->target) && strcmp(facts->state, FACT_RUNNING) == 0 && !*facts->incident_of;
+    return !target_is_file(options->target) && facts_is_running(&profile->facts);
 }
 
 static int read_file(const char *path, struct profile **profile)
@@ -109,9 +108,8 @@ static int latest_profile(const struct options *options, struct profile **profil
 int target_profile(const struct options *options, struct profile **profile)
 {
     bool peak = options->text[OPTION_PEAK];
-    if (peak && (options->text[OPTION_GC] || options->text[OPTION_WATCH]))
-        return message_usage("--peak shows a moment that is past, and %s is about the present; give one of them",
-                             options->text[OPTION_GC] ? "--gc" : "--watch");
+    if (peak && options->text[OPTION_GC])
+        return message_usage("--peak shows a moment that is past, and --gc is about the present; give one of them");
     int status = latest_profile(options, profile);
     if (status != EXIT_DONE || !peak || peak_recall(*profile))
         return status;

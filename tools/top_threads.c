@@ -30,8 +30,7 @@ static void print_thread(const struct view *view, struct group_rows rows, FILE *
     size_t shown = rows.count < view->shown ? rows.count : view->shown;
     if (shown > 0)
         view_print_rows(view, (struct group_rows){rows.items, shown}, out, columns, top_rows_fill);
-    if (shown < rows.count)
-        layout_paragraph(out, 0, "%zu of %zu rows; -n shows more.", shown, rows.count);
+    view_print_more(shown, rows.count, out);
 }
 
 static void print_rest_note(const struct view *view, FILE *out)

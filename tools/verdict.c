@@ -10,11 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_running(const struct facts *facts)
-{
-    return strcmp(facts->state, FACT_RUNNING) == 0 && !*facts->incident_of;
-}
-
 static struct words window(const struct leaks *leaks)
 {
     return units_duration((double)(leaks->to_ms - leaks->from_ms));
@@ -23,10 +18,9 @@ static struct words window(const struct leaks *leaks)
 /* "com.acme.Cache.put:42 (byte[])" */
 static char *name_first(const struct profile *profile, const struct leaks *leaks, const char *app)
 {
-    const struct profile_origin *origin = &profile->origins[leaks->rows[0].sums.origin];
     char site[SITE_TEXT_SIZE];
-    site_text(profile, origin->stack, app, site);
-    return memory_format("%s (%s)", site, profile_string(profile, origin->class_name));
+    const char *class_name = site_of_origin(profile, leaks->rows[0].sums.origin, app, site);
+    return memory_format("%s (%s)", site, class_name);
 }
 
 static char *outlook(const struct facts *facts, const struct leaks *leaks)
@@ -35,9 +29,9 @@ static char *outlook(const struct facts *facts, const struct leaks *leaks)
         return memory_format("%s", "");
     struct words most = units_size((double)facts->heap_max_bytes);
     if (leaks->full_in_ms < 1000)
-        return memory_format("; the heap of %s %s full", most.text, is_running(facts) ? "is" : "was");
+        return memory_format("; the heap of %s %s full", most.text, facts_is_running(facts) ? "is" : "was");
     return memory_format("; at this rate the heap of %s %s full in about %s", most.text,
-                         is_running(facts) ? "is" : "would have been", units_duration(leaks->full_in_ms).text);
+                         facts_is_running(facts) ? "is" : "would have been", units_duration(leaks->full_in_ms).text);
 }
 
 static char *say_found(const struct profile *profile, const struct leaks *leaks, const char *app)
@@ -73,13 +67,13 @@ static char *say_too_short(const struct facts *facts, const struct leaks *leaks)
     return memory_format("Too little data: a verdict takes at least %s and this is only %s, so %s.",
                          units_duration(LEAKS_SPAN_MIN_MS).text, window(leaks).text,
                          narrowed            ? "look at a longer time"
-                         : is_running(facts) ? "ask again later"
+                         : facts_is_running(facts) ? "ask again later"
                                              : "let the program run for longer");
 }
 
 static const char *more_samples(const struct facts *facts)
 {
-    if (!is_running(facts))
+    if (!facts_is_running(facts))
         return "let the program run for longer, or with a smaller interval among the agent's options";
     if (!facts->sampling)
         return "resume sampling with 'heapsamplectl start'";
@@ -98,7 +92,7 @@ static char *say_too_few(const struct profile *profile, const struct leaks *leak
 /* A snapshot of a running JVM can't tell whether that still runs, so the advice must suit both. */
 static char *say_unconfirmed(const struct profile *profile, const struct leaks *leaks, const char *app)
 {
-    const char *advice = is_running(&profile->facts)
+    const char *advice = facts_is_running(&profile->facts)
                              ? "'heapsamplectl leaks --gc' on the running JVM settles it at the price of one pause"
                              : "next time, 'heapsamplectl leaks --gc' while the JVM runs, or a System.gc() before it "
                                "ends, settles it at the price of one pause";
@@ -129,8 +123,8 @@ char *verdict_sentence(const struct profile *profile, const struct leaks *leaks,
         return say_too_few(profile, leaks, app);
     case LEAKS_STOPPED:
         return memory_format("No verdict, because sampling %s stopped and new objects are not seen%s.",
-                             is_running(&profile->facts) ? "is" : "was",
-                             is_running(&profile->facts) ? "; 'heapsamplectl start' resumes it" : "");
+                             facts_is_running(&profile->facts) ? "is" : "was",
+                             facts_is_running(&profile->facts) ? "; 'heapsamplectl start' resumes it" : "");
     case LEAKS_NO_SAMPLES:
         break;
     }
@@ -143,7 +137,7 @@ char *verdict_outside(const struct profile *profile, const struct leaks *leaks)
 {
     if (leaks->outside.bytes_per_hour <= 0)
         return NULL;
-    char *pid = is_running(&profile->facts) ? memory_format("%" PRId64, profile->facts.pid) : memory_format("PID");
+    char *pid = facts_is_running(&profile->facts) ? memory_format("%" PRId64, profile->facts.pid) : memory_format("PID");
     char *text = memory_format(
         "The process grows outside the Java heap by %s an hour, where no sample can see it. Look at direct buffers "
         "('heapsamplectl top --filter DirectByteBuffer' shows who holds them), at metaspace ('jcmd %s VM.metaspace') "
@@ -160,15 +154,10 @@ bool verdict_is_settled(const struct leaks *leaks)
     return leaks->answer == LEAKS_FOUND || leaks->answer == LEAKS_NONE;
 }
 
-static json_t *whole(double value)
-{
-    return json_integer(value < 0 ? -estimate_round(-value) : estimate_round(value));
-}
-
 static json_t *with_rate(json_t *object, struct leaks_rate rate)
 {
-    json_object_set_new(object, "bytes_per_hour", whole(rate.bytes_per_hour));
-    json_object_set_new(object, "bytes_per_hour_error", whole(rate.error));
+    json_object_set_new(object, "bytes_per_hour", view_whole(rate.bytes_per_hour));
+    json_object_set_new(object, "bytes_per_hour_error", view_whole(rate.error));
     return object;
 }
 
@@ -185,7 +174,7 @@ json_t *verdict_json(const struct profile *profile, const struct leaks *leaks, c
     json_t *json = json_pack("{s:s, s:s, s:{s:I, s:I}, s:o, s:o, s:o}", "sentence", sentence, "answer",
                              answers[leaks->answer], "window", "from_ms", (json_int_t)leaks->from_ms, "to_ms",
                              (json_int_t)leaks->to_ms, "growth", with_rate(json_object(), leaks->growth), "full_in_ms",
-                             leaks->full_in_ms < 0 ? json_null() : whole(leaks->full_in_ms), "outside_heap", outside);
+                             leaks->full_in_ms < 0 ? json_null() : view_whole(leaks->full_in_ms), "outside_heap", outside);
     free(sentence);
     free(advice);
     return json;
@@ -193,22 +182,20 @@ json_t *verdict_json(const struct profile *profile, const struct leaks *leaks, c
 
 json_t *verdict_row_json(const struct profile *profile, const struct leaks_row *row, const char *app)
 {
-    const struct profile_origin *origin = &profile->origins[row->sums.origin];
     char site[SITE_TEXT_SIZE];
-    site_text(profile, origin->stack, app, site);
-    json_t *json = json_pack("{s:s, s:s, s:s}", "site", site, "class", profile_string(profile, origin->class_name),
+    const char *class_name = site_of_origin(profile, row->sums.origin, app, site);
+    json_t *json = json_pack("{s:s, s:s, s:s}", "site", site, "class", class_name,
                              "verdict", leaks_verdict_name(row->verdict));
     with_rate(json, row->rate);
     json_object_set_new(json, "since_ms", json_integer(row->since_ms));
     json_object_set_new(json, "samples", json_integer((json_int_t)group_samples(&row->sums)));
     view_set_estimate(json, "live", &row->sums.live, &row->sums.basis);
-    json_object_set_new(json, "unconfirmed_bytes", whole(row->unconfirmed_bytes));
+    json_object_set_new(json, "unconfirmed_bytes", view_whole(row->unconfirmed_bytes));
     view_set_estimate(json, "alloc", &row->sums.allocated, &row->sums.allocated);
     json_t *curve = json_array();
     for (size_t i = 0; i < LEAKS_CURVE_POINTS; i++)
-        json_array_append_new(curve, whole(row->curve[i]));
+        json_array_append_new(curve, view_whole(row->curve[i]));
     json_object_set_new(json, "curve", curve);
-    json_object_set_new(json, "stack", summary_stack_json(profile, origin->stack));
-    json_object_set_new(json, "stack_truncated", json_boolean(profile_stack(profile, origin->stack).truncated));
+    view_set_stack(json, profile, row->sums.origin);
     return json;
 }

@@ -86,20 +86,13 @@ json_t *view_path(const char *path)
     return json_string(text);
 }
 
-static struct profile_stack stack_of(const struct view *view, const struct group_row *row)
-{
-    return profile_stack(view->profile, view->profile->origins[row->origin].stack);
-}
-
 /* Writes the row's site, and returns its class. */
 static const char *name_row(const struct view *view, const struct group_row *row, char site[SITE_TEXT_SIZE])
 {
-    const struct profile_origin *origin = &view->profile->origins[row->origin];
+    const char *class_name = site_of_origin(view->profile, row->origin, view->grouping.app, site);
     if (view->grouping.by == GROUP_BY_METHOD)
         snprintf(site, SITE_TEXT_SIZE, "%s", (const char *)intern_key(&view->named.names, row->name));
-    else
-        site_text(view->profile, origin->stack, view->grouping.app, site);
-    return profile_string(view->profile, origin->class_name);
+    return class_name;
 }
 
 void view_print_json(const struct view *view, FILE *out, view_keys *add_keys)
@@ -110,9 +103,7 @@ void view_print_json(const struct view *view, FILE *out, view_keys *add_keys)
         const char *class_name = name_row(view, row, text);
         json_t *object = json_pack("{s:s, s:s}", "site", text, "class", class_name);
         add_keys(object, view, row);
-        json_object_set_new(object, "stack",
-                            summary_stack_json(view->profile, view->profile->origins[row->origin].stack));
-        json_object_set_new(object, "stack_truncated", json_boolean(stack_of(view, row).truncated));
+        view_set_stack(object, view->profile, row->origin);
         json_array_append_new(rows, object);
     }
     if (view->grouping.filter) {
@@ -128,6 +119,18 @@ static const char *key_of(char key[KEY_SIZE], const char *name, const char *suff
 {
     snprintf(key, KEY_SIZE, "%s_%s", name, suffix);
     return key;
+}
+
+void view_set_stack(json_t *object, const struct profile *profile, uint32_t origin)
+{
+    uint32_t stack = profile->origins[origin].stack;
+    json_object_set_new(object, "stack", summary_stack_json(profile, stack));
+    json_object_set_new(object, "stack_truncated", json_boolean(profile_stack(profile, stack).truncated));
+}
+
+json_t *view_whole(double value)
+{
+    return json_integer(estimate_round(value) - estimate_round(-value));
 }
 
 void view_set_estimate(json_t *object, const char *name, const struct estimate *sum, const struct estimate *allocated)
@@ -152,8 +155,9 @@ struct words view_total(const json_t *totals, const char *name, const char *samp
     return units_estimate(bytes, error, (uint64_t)client_number(totals, samples_key));
 }
 
-void view_add_stack(struct table *table, const struct profile *profile, struct profile_stack stack)
+void view_add_stack(struct table *table, const struct profile *profile, uint32_t origin)
 {
+    struct profile_stack stack = profile_stack(profile, profile->origins[origin].stack);
     char text[SITE_TEXT_SIZE];
     uint32_t at = 0;
     for (int line = 0; line < STACK_LINES && at < stack.depth; line++) {
@@ -170,7 +174,7 @@ void view_add_stack(struct table *table, const struct profile *profile, struct p
         table_add_detail(table, text);
     }
     if (stack.truncated)
-        table_add_detail(table, "(cut at the agent's depth)");
+        table_add_detail(table, VIEW_CUT);
 }
 
 void view_print_rows(const struct view *view, struct group_rows rows, FILE *out, const struct table_column *columns,
@@ -199,9 +203,15 @@ void view_print_rows(const struct view *view, struct group_rows rows, FILE *out,
             table_add_detail(table, "");
         table_add_row(table, cells);
         if (view->grouping.by == GROUP_BY_STACK)
-            view_add_stack(table, view->profile, stack_of(view, row));
+            view_add_stack(table, view->profile, row->origin);
     }
     table_finish(table, out, layout_width(out));
+}
+
+void view_print_more(size_t shown, size_t count, FILE *out)
+{
+    if (shown < count)
+        layout_paragraph(out, 0, "%zu of %zu rows; -n shows more.", shown, count);
 }
 
 void view_print_table(const struct view *view, FILE *out, const struct table_column *columns, view_fill *fill)
@@ -211,8 +221,7 @@ void view_print_table(const struct view *view, FILE *out, const struct table_col
     fputc('\n', out);
     view_print_rows(view, (struct group_rows){view->rows.items, view->shown}, out, columns, fill);
     fputc('\n', out);
-    if (view->shown < view->rows.count)
-        layout_paragraph(out, 0, "%zu of %zu rows; -n shows more.", view->shown, view->rows.count);
+    view_print_more(view->shown, view->rows.count, out);
 }
 
 struct words view_share(const struct view *view, const struct group_row *row)

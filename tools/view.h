@@ -10,6 +10,7 @@
 
 #include <jansson.h>
 
+#define VIEW_CUT "(cut at the agent's depth)"
 #define VIEW_NOTE(out, ...) layout_paragraph(out, sizeof "Note:", "Note: " __VA_ARGS__)
 
 struct view {
@@ -40,6 +41,12 @@ typedef void view_fill(struct words *cells, const struct view *view, const struc
  */
 void view_print_json(const struct view *view, FILE *out, view_keys *add_keys);
 
+/* Sets "stack" and "stack_truncated". */
+void view_set_stack(json_t *object, const struct profile *profile, uint32_t origin);
+
+/* The nearest whole number, which may be negative. */
+json_t *view_whole(double value);
+
 /* Sets NAME_bytes, NAME_bytes_error and NAME_objects. */
 void view_set_estimate(json_t *object, const char *name, const struct estimate *sum, const struct estimate *allocated);
 
@@ -52,14 +59,17 @@ void view_print_table(const struct view *view, FILE *out, const struct table_col
 void view_print_rows(const struct view *view, struct group_rows rows, FILE *out, const struct table_column *columns,
                      view_fill *fill);
 
+/* Says how many rows were shown, if any were left out. */
+void view_print_more(size_t shown, size_t count, FILE *out);
+
 /* A row's share of the whole, by what the view is sorted by. */
 struct words view_share(const struct view *view, const struct group_row *row);
 
 /* Says how much the filter kept, if there is one. */
 void view_print_filter(const struct view *view, FILE *out);
 
-/* Puts the frames under the last row. A frame that calls itself takes one line. */
-void view_add_stack(struct table *table, const struct profile *profile, struct profile_stack stack);
+/* Puts an origin's frames under the last row. A frame that calls itself takes one line. */
+void view_add_stack(struct table *table, const struct profile *profile, uint32_t origin);
 
 /* Says what the reader must know to trust the rows. */
 void view_print_notes(const struct view *view, FILE *out);

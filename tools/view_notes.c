@@ -70,7 +70,7 @@ void view_print_caveats(const json_t *summary, FILE *out)
     } losses[] = {
         {"dropped_samples", "dropped before the daemon got them, so the allocated bytes are too low"},
         {"evicted_samples", "evicted at the agent's cap; the others weigh more for it, and the errors are wider"},
-        {"stackless_samples", "counted under \"(no stack)\", for want of room for their stacks"},
+        {"stackless_samples", "counted under \"" SITE_NO_STACK "\", for want of room for their stacks"},
     };
     const json_t *jvm = json_object_get(summary, "jvm"), *totals = json_object_get(summary, "totals");
     bool merged = json_object_get(summary, "parts");

@@ -176,7 +176,7 @@ START_TEST(a_difference_matches_stacks_by_content_through_pruning_and_resets)
     ck_assert_int_eq(value_at(read, "A.new", PPROF_ALLOC_SPACE), 60);
     ck_assert_int_eq(value_at(read, "A.grows", PPROF_ALLOC_SPACE), reset ? 3000 : 2000);
     ck_assert_int_eq(value_at(read, "A.shrinks", PPROF_ALLOC_SPACE), reset ? 100 : 0);
-    ck_assert_int_eq(value_at(read, PPROF_NO_STACK, PPROF_ALLOC_SPACE), reset ? 420 : 20);
+    ck_assert_int_eq(value_at(read, SITE_NO_STACK, PPROF_ALLOC_SPACE), reset ? 420 : 20);
     pprof__profile__free_unpacked(read, NULL);
     profile_free(before);
     profile_free(after);
