@@ -1,6 +1,7 @@
 #include "profile/snapshot_in.h"
 
 #include "profile/memory.h"
+#include "profile/site.h"
 #include "wire/records.h"
 
 #include <stdlib.h>
@@ -59,7 +60,7 @@ void snapshot_in_add_name(struct snapshot_in *in, const char *bytes, size_t leng
 void snapshot_in_read_utf8(struct snapshot_in *in)
 {
     uint64_t id = hprof_get_id(in->reader);
-    char bytes[PROFILE_TEXT_MAX]; /* only the padding and the names of sites are longer, and neither is used */
+    char bytes[SITE_TEXT_SIZE]; /* only the padding and the names of sites' classes are longer, and neither is used */
     size_t length = MIN(hprof_left(in->reader), sizeof bytes);
     if (is_next(in, id, in->name_count) && hprof_get_bytes(in->reader, bytes, length))
         snapshot_in_add_name(in, bytes, length);

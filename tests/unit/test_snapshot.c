@@ -1,6 +1,7 @@
 #include "hprofw/writer.h"
 #include "profile/holders_path.h"
 #include "profile/peak.h"
+#include "profile/site.h"
 #include "profile/snapshot.h"
 #include "tests/unit/random_profile.h"
 #include "tests/unit/unit.h"
@@ -8,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -239,7 +241,6 @@ START_TEST(a_peak_that_refers_to_no_origin_is_refused)
     close(fd);
     profile_free(profile);
 }
-END_TEST
 
 START_TEST(a_profile_comes_back_the_same)
 {
@@ -256,6 +257,17 @@ START_TEST(a_name_first_used_after_the_first_mebibyte_comes_back)
     int fd = written(profile, (struct snapshot_options){.pad = true});
     ck_assert_int_gt(size_of(fd), 2 << 20);
     expect_file_holds(fd, profile);
+}
+
+START_TEST(long_sites_in_the_history_stay_apart)
+{
+    struct profile *profile = profile_new();
+    char site[SITE_TEXT_SIZE];
+    for (size_t i = 0; i < 2; i++) {
+        snprintf(site, sizeof site, "%0*d.put:%zu", PROFILE_TEXT_MAX, 0, i + 1);
+        history_follow(&profile->history, i, site, "byte[]", 0);
+    }
+    expect_file_holds(written(profile, (struct snapshot_options){0}), profile);
 }
 
 START_TEST(an_empty_profile_comes_back_the_same)
@@ -426,7 +438,6 @@ START_TEST(a_chain_without_its_site_or_its_links_is_refused)
     close(fd);
     profile_free(profile);
 }
-END_TEST
 
 void unit_tests(TCase *tests)
 {
@@ -434,6 +445,7 @@ void unit_tests(TCase *tests)
     tcase_add_loop_test(tests, a_peak_that_refers_to_no_origin_is_refused, 0, 2);
     tcase_add_loop_test(tests, a_profile_comes_back_the_same, 0, 60);
     tcase_add_test(tests, a_name_first_used_after_the_first_mebibyte_comes_back);
+    tcase_add_test(tests, long_sites_in_the_history_stay_apart);
     tcase_add_test(tests, an_empty_profile_comes_back_the_same);
     tcase_add_test(tests, an_impossibly_large_sample_gives_a_file_of_bounded_size);
     tcase_add_test(tests, padding_takes_a_small_file_just_over_a_mebibyte);
