@@ -107,7 +107,10 @@ bool merge_add(struct merge *merge, const struct profile *part, size_t *twin)
     add_garbage(merge, &copy);
     struct facts facts = part->facts;
     facts.out_of_memory_origin = copy_failed_origin(&copy);
+    bool mixed = known > 0 && facts.interval != merge->sum->facts.interval;
     merge_facts(&merge->sum->facts, &facts, known == 0);
+    if (mixed)
+        merge->sum->coarsest_interval = merge->sum->facts.interval;
     copy_close(&copy);
     return true;
 }

@@ -118,7 +118,7 @@ struct estimate profile_raised(const struct profile *profile)
         if (sample->live_weight > sample->weight)
             estimate_add(&raised, sample->size, sample->live_weight);
     }
-    return raised;
+    return estimate_basis(&raised, &(struct estimate){.bytes = 1, .variance = (double)profile->coarsest_interval});
 }
 
 size_t profile_samples_below(const struct profile_samples *samples, uint64_t number)

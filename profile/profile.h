@@ -91,6 +91,7 @@ struct profile {
     struct history history;
     struct peak *peaks[PEAK_KINDS]; /* each may be NULL */
     struct holders *holders;        /* the last search for them, or NULL; see holders.h */
+    int64_t coarsest_interval;      /* in a sum of JVMs whose intervals differ, the largest; else 0 */
 };
 
 /* Has the empty string and the empty stack, and nothing else. */
@@ -119,7 +120,7 @@ void profile_deaths_push(struct profile_deaths *deaths, const struct profile_dea
 /* How many samples are numbered under `number`, which is also the index of the first that is not. */
 size_t profile_samples_below(const struct profile_samples *samples, uint64_t number);
 
-/* The samples whose live weight has been raised, for estimate_basis. */
+/* For estimate_basis: the samples whose live weight has been raised, or one at the coarsest interval if heavier. */
 struct estimate profile_raised(const struct profile *profile);
 
 /* The time by which the samples numbered under `below` were born, given that of the collection that examined them. */

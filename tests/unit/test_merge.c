@@ -105,6 +105,41 @@ START_TEST(a_jvm_counts_once_and_a_pid_does_not_name_it)
 }
 END_TEST
 
+/* A JVM with `count` live samples at one site. */
+static struct profile *jvm_sampling(const char *agent_id, int64_t interval, uint64_t count)
+{
+    struct profile *profile = jvm_named(agent_id);
+    profile->facts.interval = interval;
+    profile->facts.examined_below = (int64_t)count;
+    struct profile_sample sample = sample_of(profile, "byte[]", "main");
+    sample.weight = sample.live_weight = (float)interval / (float)sample.size;
+    for (; sample.number < count; sample.number++) {
+        profile_count(profile, &sample);
+        profile_samples_push(&profile->samples, &sample);
+    }
+    return profile;
+}
+
+static double live_error(const struct profile *profile)
+{
+    struct group_row row = sum_of(profile, NULL, GROUP_LIVE);
+    return estimate_error(&row.live, &row.basis);
+}
+
+START_TEST(a_finely_sampled_jvm_does_not_lower_the_error_of_a_coarse_one)
+{
+    struct profile *coarse = jvm_sampling("a", 1 << 20, 1);
+    double alone = live_error(coarse);
+    struct merge *merge = merge_new();
+    add(merge, jvm_sampling("b", 1 << 10, 5000));
+    add(merge, coarse);
+    struct profile *sum = merge_finish(merge);
+    ck_assert_double_ge(live_error(sum), alone);
+    ck_assert_double_lt(live_error(sum), 1.01 * alone);
+    profile_free(sum);
+}
+END_TEST
+
 START_TEST(equal_origins_and_pools_become_one)
 {
     struct merge *merge = merge_new();
@@ -162,6 +197,7 @@ void unit_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, bytes_variances_and_ages_are_those_of_the_parts, 0, 20);
     tcase_add_test(tests, a_jvm_counts_once_and_a_pid_does_not_name_it);
+    tcase_add_test(tests, a_finely_sampled_jvm_does_not_lower_the_error_of_a_coarse_one);
     tcase_add_test(tests, equal_origins_and_pools_become_one);
     tcase_add_test(tests, reservoirs_weigh_as_much_as_their_garbage);
 }

@@ -22,7 +22,7 @@
  * @property {number[][]} paths indexes of `names`: the outermost frame first, and the class last
  * @property {Leaf[]} live
  * @property {Leaf[]} alloc
- * @property {Sum[]} raised by subject: the samples whose weight the agent's cap has raised
+ * @property {Sum[]} raised by subject: the least that one more live sample weighs; see profile_raised
  */
 
 /**
