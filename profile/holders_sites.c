@@ -90,8 +90,6 @@ char *holders_check_site(const struct profile *profile, struct holders_question 
     return error;
 }
 
-
-
 /* The keys of the sites that grow fastest. The caller clears the set. */
 static struct intern growing_keys(const struct profile *profile, const char *app)
 {

@@ -65,9 +65,8 @@ static json_t *row_json(const struct changes *changes, const struct diff_row *ro
 {
     struct name name;
     name_side(changes, row, row->in_after, &name);
-    json_t *object =
-        json_pack("{s:s, s:s, s:I}", "site", name.site, "class", name.class_name,
-                  "samples", (json_int_t)group_samples(&row->before) + (json_int_t)group_samples(&row->after));
+    json_t *object = json_pack("{s:s, s:s, s:I}", "site", name.site, "class", name.class_name, "samples",
+                               (json_int_t)group_samples(&row->before) + (json_int_t)group_samples(&row->after));
     set_change(object, row);
     view_set_stack(object, name.profile, name.origin);
     json_object_set_new(object, "moved", json_boolean(row->moved));

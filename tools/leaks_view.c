@@ -78,10 +78,9 @@ static void add_row(struct table *table, const struct profile *profile, const st
     struct words live = view_estimate(&row->sums.live, &row->sums.basis);
     struct words unconfirmed = units_size(row->unconfirmed_bytes);
     char *since = memory_format("%s ago", units_duration((double)(leaks->to_ms - row->since_ms)).text);
-    table_add_row(table,
-                  (const char *[]){leaks_verdict_name(row->verdict), churn ? "-" : rate.text, line.text,
-                                   dated ? since : "-", live.text, row->unconfirmed_bytes > 0 ? unconfirmed.text : "-",
-                                   site, class_name});
+    table_add_row(table, (const char *[]){leaks_verdict_name(row->verdict), churn ? "-" : rate.text, line.text,
+                                          dated ? since : "-", live.text,
+                                          row->unconfirmed_bytes > 0 ? unconfirmed.text : "-", site, class_name});
     free(since);
 }
 
@@ -134,7 +133,8 @@ static void print_verdict(const struct profile *profile, const struct leaks *lea
 static void print_text(const struct profile *profile, struct leaks *leaks, const struct options *options, FILE *out)
 {
     struct view view = view_open(profile, options, GROUP_LIVE, USUAL_ROWS);
-    size_t shown = options->text[OPTION_ROWS] ? view_rows_shown(options, leaks->count, USUAL_ROWS) : choose_usual_rows(leaks);
+    size_t shown =
+        options->text[OPTION_ROWS] ? view_rows_shown(options, leaks->count, USUAL_ROWS) : choose_usual_rows(leaks);
     view_print_heading(view.summary, out);
     print_verdict(profile, leaks, shown, options->text[OPTION_APP], out);
     view_print_more(shown, leaks->count, out);

@@ -219,5 +219,6 @@ struct group_options options_grouping(const struct options *options, enum group_
 
 struct leaks_options options_judging(const struct options *options)
 {
-    return (struct leaks_options){.window_ms = (int64_t)options->number[OPTION_SINCE], .filter = options->text[OPTION_FILTER]};
+    return (struct leaks_options){.window_ms = (int64_t)options->number[OPTION_SINCE],
+                                  .filter = options->text[OPTION_FILTER]};
 }

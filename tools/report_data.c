@@ -138,8 +138,7 @@ static json_t *page_json(const struct view *view, struct notes *notes, json_t *v
 
 json_t *report_data(const struct profile *profile, const struct options *options)
 {
-    struct leaks leaks =
-        leaks_judge(profile, options_judging(options));
+    struct leaks leaks = leaks_judge(profile, options_judging(options));
     struct report_stacks stacks = report_stacks_open(profile);
     json_t *findings = findings_json(&stacks, profile, &leaks, options);
     struct view view = view_open(profile, options, GROUP_LIVE, SIZE_MAX);

@@ -11,8 +11,7 @@
 void report_parts_judge(const struct profile *profile, const struct options *options, json_t *part)
 {
     const char *app = options->text[OPTION_APP];
-    struct leaks leaks =
-        leaks_judge(profile, options_judging(options));
+    struct leaks leaks = leaks_judge(profile, options_judging(options));
     json_t *verdict = verdict_json(profile, &leaks, app), *growing = json_array();
     for (size_t i = 0; i < leaks.growing; i++)
         json_array_append_new(growing, verdict_row_json(profile, &leaks.rows[i], app));

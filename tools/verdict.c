@@ -66,9 +66,9 @@ static char *say_too_short(const struct facts *facts, const struct leaks *leaks)
     bool narrowed = facts->time_ms - facts->start_ms >= LEAKS_SPAN_MIN_MS && leaks->from_ms > facts->start_ms;
     return memory_format("Too little data: a verdict takes at least %s and this is only %s, so %s.",
                          units_duration(LEAKS_SPAN_MIN_MS).text, window(leaks).text,
-                         narrowed            ? "look at a longer time"
+                         narrowed                  ? "look at a longer time"
                          : facts_is_running(facts) ? "ask again later"
-                                             : "let the program run for longer");
+                                                   : "let the program run for longer");
 }
 
 static const char *more_samples(const struct facts *facts)
@@ -137,7 +137,8 @@ char *verdict_outside(const struct profile *profile, const struct leaks *leaks)
 {
     if (leaks->outside.bytes_per_hour <= 0)
         return NULL;
-    char *pid = facts_is_running(&profile->facts) ? memory_format("%" PRId64, profile->facts.pid) : memory_format("PID");
+    char *pid =
+        facts_is_running(&profile->facts) ? memory_format("%" PRId64, profile->facts.pid) : memory_format("PID");
     char *text = memory_format(
         "The process grows outside the Java heap by %s an hour, where no sample can see it. Look at direct buffers "
         "('heapsamplectl top --filter DirectByteBuffer' shows who holds them), at metaspace ('jcmd %s VM.metaspace') "
@@ -171,10 +172,11 @@ json_t *verdict_json(const struct profile *profile, const struct leaks *leaks, c
     };
     char *sentence = verdict_sentence(profile, leaks, app), *advice = verdict_outside(profile, leaks);
     json_t *outside = advice ? with_rate(json_pack("{s:s}", "advice", advice), leaks->outside) : json_null();
-    json_t *json = json_pack("{s:s, s:s, s:{s:I, s:I}, s:o, s:o, s:o}", "sentence", sentence, "answer",
-                             answers[leaks->answer], "window", "from_ms", (json_int_t)leaks->from_ms, "to_ms",
-                             (json_int_t)leaks->to_ms, "growth", with_rate(json_object(), leaks->growth), "full_in_ms",
-                             leaks->full_in_ms < 0 ? json_null() : view_whole(leaks->full_in_ms), "outside_heap", outside);
+    json_t *json =
+        json_pack("{s:s, s:s, s:{s:I, s:I}, s:o, s:o, s:o}", "sentence", sentence, "answer", answers[leaks->answer],
+                  "window", "from_ms", (json_int_t)leaks->from_ms, "to_ms", (json_int_t)leaks->to_ms, "growth",
+                  with_rate(json_object(), leaks->growth), "full_in_ms",
+                  leaks->full_in_ms < 0 ? json_null() : view_whole(leaks->full_in_ms), "outside_heap", outside);
     free(sentence);
     free(advice);
     return json;
@@ -184,8 +186,8 @@ json_t *verdict_row_json(const struct profile *profile, const struct leaks_row *
 {
     char site[SITE_TEXT_SIZE];
     const char *class_name = site_of_origin(profile, row->sums.origin, app, site);
-    json_t *json = json_pack("{s:s, s:s, s:s}", "site", site, "class", class_name,
-                             "verdict", leaks_verdict_name(row->verdict));
+    json_t *json =
+        json_pack("{s:s, s:s, s:s}", "site", site, "class", class_name, "verdict", leaks_verdict_name(row->verdict));
     with_rate(json, row->rate);
     json_object_set_new(json, "since_ms", json_integer(row->since_ms));
     json_object_set_new(json, "samples", json_integer((json_int_t)group_samples(&row->sums)));
