@@ -17,7 +17,7 @@ enum {
     NODES_MIN = 300000,
     NODES_MAX = 4000000,
     /* The JVM's stack of objects to visit doubles as it grows, which takes 12 bytes a place at that moment. */
-    HEAP_BYTES_PER_PLACE = 200,
+    HEAP_BYTES_PER_PLACE = 400,
     PLACES_MIN = 1 << 20,
     /*
      * The JVM looks up every object in its table of tags, several times. The table is small and crowded until it has
@@ -29,8 +29,8 @@ enum {
 };
 
 /*
- * Before JDK 21 the JVM ends even an aborted pass by going through all objects, the dead ones too. The times are twice
- * those of docs/holders.md. ZGC and Shenandoah do it by following references.
+ * Before JDK 21 the JVM ends even an aborted pass by going through all objects, the dead ones too. The times are a
+ * third above those of docs/performance.md. ZGC and Shenandoah do it by following references.
  */
 static double fixed_cost_ms(const struct holders_request *request)
 {
@@ -38,7 +38,7 @@ static double fixed_cost_ms(const struct holders_request *request)
         return 0;
     struct ledger_totals totals = ledger_totals(request->agent->ledger);
     double objects = totals.objects + fmax(0, (double)request->heap_used - totals.bytes) / UNSEEN_OBJECT_BYTES;
-    double ns_per_object = hotspot_is_on("UseZGC") || hotspot_is_on("UseShenandoahGC") ? 120 : 25;
+    double ns_per_object = hotspot_is_on("UseZGC") || hotspot_is_on("UseShenandoahGC") ? 70 : 20;
     return objects * ns_per_object / NS_PER_MS;
 }
 
