@@ -53,8 +53,8 @@ static void print_site(const struct holders *holders, uint32_t index, size_t mos
         layout_paragraph(out, PATH_COLUMN, "%*s(%zu more; -n of 'heapsamplectl holders' shows them)", PATH_COLUMN, "",
                          count - most);
     if (site->unreachable.samples > 0)
-        layout_paragraph(out, PATH_COLUMN, "%*s  is garbage that awaits collection: nothing holds it", SHARE_WIDTH,
-                         units_share(site->unreachable.bytes, site->live.bytes).text);
+        layout_paragraph(out, PATH_COLUMN, "%*s  seems to be garbage that awaits collection: no root leads to it",
+                         SHARE_WIDTH, units_share(site->unreachable.bytes, site->live.bytes).text);
 }
 
 static bool has_shared_samples(const struct holders *holders)

@@ -6,7 +6,7 @@ enum {
     ROUNDS_MAX = 32,
     PAUSES_MAX = 64,
     TIME_MAX_MS = 60000, /* no pass starts after that */
-    ABORTS_MAX = 3,
+    ABORTS_MAX = 4,
     RARE_OBJECTS = 15000, /* in all classes that are tagged for being rare */
     /* Rounds after each sample has a chain, for a second holder, and for a better one than a variable. */
     EXTRA_ROUNDS = 1,
@@ -233,12 +233,13 @@ enum progress {
     PROGRESS_HELD,
 };
 
-static enum progress progress_of(const struct search *search)
+/* Of the samples that a pass has come to, or of all. */
+static enum progress progress_of(const struct search *search, bool all)
 {
     enum progress progress = PROGRESS_HELD;
     for (size_t i = 0; i < search->request->command->count; i++) {
         const struct graph_node *node = &search->graph.nodes[search->samples[i]];
-        if (!search->samples[i] || node->held || node->flags & GRAPH_GONE)
+        if (!search->samples[i] || node->held || node->flags & GRAPH_GONE || (!all && !node->seen_round))
             continue;
         const struct chain *chain = &search->chains.items[search->chains.of_node[search->samples[i]][0]];
         while (chain->parent)
@@ -260,26 +261,28 @@ bool search_run(struct search *search)
         uint32_t edges = search->graph.edge_count;
         bool finished = run_round(search, focused);
         bool missed = close_nodes(search, finished);
-        for (int i = 0; finished && search->walk.linked_class && i < ENTRANCES_TRIED; i++) {
+        for (int i = 0; search->walk.linked_class && i < ENTRANCES_TRIED; i++) {
             find_chains(search);
             skip_to_entrance(search);
         }
         find_chains(search);
         if (search->failed)
             return false;
-        if (search->walk.round == 1 && finished)
+        if (search->walk.round == 1) {
             find_dead_ends(&search->catalog);
-        if (search->walk.round == 1)
             tag_rare_classes(&search->catalog);
-        progress = progress_of(search);
+        }
+        /* What the first round had no time for, later ones would not reach either. And then a pause is too dear for a
+         * second holder. */
+        progress = progress_of(search, search->aborts == 0);
         focused = !missed || search->aborts > 0;
-        bool enough =
-            progress != PROGRESS_LACKING && extra >= (progress == PROGRESS_HELD ? EXTRA_ROUNDS : EXTRA_ROUNDS_IF_WEAK);
+        int wanted = search->aborts > 0 ? 0 : progress == PROGRESS_HELD ? EXTRA_ROUNDS : EXTRA_ROUNDS_IF_WEAK;
+        bool enough = progress != PROGRESS_LACKING && extra >= wanted;
         bool in_vain = search->graph.edge_count == edges && (search->aborts > 0 || search->graph.overflowed);
         if (enough || in_vain || !plan_round(search) || !may_go_on(search))
             break;
     }
-    if (progress == PROGRESS_LACKING)
+    if (progress_of(search, true) == PROGRESS_LACKING)
         search->result.end = search->aborts > 0         ? WIRE_WALK_PAUSE
                              : search->graph.overflowed ? WIRE_WALK_MEMORY
                                                         : WIRE_WALK_PASSES;

@@ -1,6 +1,7 @@
 """What `holders` costs on 500 MB in 10 million objects, beside a heap dump, JFR and a pass that tags every object.
 
-A row is one JVM, so all its ratios are from one heap. Pauses are those that -Xlog:safepoint gives.
+A row is one JVM, so its ratios are from one heap. Only JFR gets a twin, with no agent, since its search may crash the
+JVM or never end. Pauses are those that -Xlog:safepoint gives.
 """
 import json
 import math
@@ -8,6 +9,7 @@ import re
 import statistics
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,9 +21,9 @@ from profilers import Jfr, attach
 OBJECTS = 10_000_000
 # The arguments of Crowded's "fill". A shape's static field has its name in capitals.
 SHAPES = {"array": (OBJECTS // 2, 56), "map": (OBJECTS // 4, 96), "linked": (OBJECTS // 3, 88)}
-WITH_ZGC = "map"
+WITH_ZGC = WITH_TAGGER = "map"
 LIMITS_MS = (300, 1000)
-JFR_PATIENCE_S = 30  # on JDK 11 it had not ended after nine minutes
+JFR_PATIENCE_S = 15  # on JDK 11 it had not ended after nine minutes
 # With all of the heap resident from the start, what is added is outside it.
 FLAGS = ("-Xms1500m", "-Xmx1500m", "-XX:+AlwaysPreTouch")
 
@@ -46,13 +48,12 @@ class Cost(NamedTuple):
 
 
 class Heap:
-    """A filled JVM, in which JFR has been sampling all along."""
+    """A filled JVM."""
 
     def __init__(self, run, log, shape):
         self.run, self.log, self.field = run, log, shape.upper()
-        Jfr().start(run)
         run.jvm.ask("fill", *SHAPES[shape])
-        run.ctl("top", "--gc")
+        run.jvm.ask("gc")
         self.used = int(run.jvm.ask("heap-used"))
 
     def resident_bytes(self, key):
@@ -105,42 +106,62 @@ def under_limit(heap, limit):
     return f"{cost.longest:.0f} ms, {cost.longest / limit - 1:+.0%}; named: {cost.result}"
 
 
-def measure(heap, tagger):
-    """The cells for each of TABLES. The search is first, so that it finds no memory that others have freed."""
-    search = heap.cost(heap.search)
-    limited = [under_limit(heap, limit) for limit in LIMITS_MS]
-    dump, collected = heap.dump_ms("-all"), heap.dump_ms()
-    aborted, tagged = (heap.cost(attach, heap.run, "load", tagger, "true", mode) for mode in ("abort", "all"))
+@contextmanager
+def filled(rig, jdk, collector, shape, with_jfr=False):
+    with tempfile.TemporaryDirectory() as folder:
+        log = safepoints.Log(Path(folder, "safepoints.log"))
+        with rig.start(jdk, ("Crowded", shape), None if with_jfr else "", collector, (*FLAGS, log.flag)) as run:
+            if with_jfr:
+                Jfr().start(run)
+            yield Heap(run, log, shape)
 
-    def beside_dump(cost):
-        return f"{cost.longest:.0f} ms, {cost.longest / dump:.2f}×", f"{cost.memory:.1%}"
+
+def beside(dump, cost):
+    return f"{cost.longest:.0f} ms, {cost.longest / dump:.2f}×", f"{cost.memory:.1%}"
+
+
+def jfr_cells(heap, dump):
     try:
-        jfr = heap.cost(heap.jfr)
-        jfr_cells = jfr.result, *beside_dump(jfr)
+        cost = heap.cost(heap.jfr)
+        return cost.result, *beside(dump, cost)
     except subprocess.TimeoutExpired:
+        return f"no answer in {JFR_PATIENCE_S} s", "", ""
+    except AssertionError:
+        if heap.run.jvm.process.wait(JFR_PATIENCE_S) >= 0:
+            raise
+        return "the JVM crashed", "", ""
+    finally:
         heap.run.jvm.kill()
-        jfr_cells = f"no answer in {JFR_PATIENCE_S} s", "", ""
-    return ((search.result, len(search.pauses), f"{sum(search.pauses):.0f} ms", f"{search.longest:.0f} ms",
-             f"{search.longest / dump:.2f}×", f"{search.longest / collected:.2f}×", f"{search.memory:.1%}"),
-            limited,
-            (f"{dump:.0f} ms", f"{collected:.0f} ms", *jfr_cells, *beside_dump(tagged),
-             f"{aborted.longest * 1e6 / OBJECTS:.1f} ns"))
+
+
+def measure(rig, jdk, collector, shape):
+    """The JVM's names, and the cells for each of TABLES. The search is first, so that it finds no freed memory."""
+    tagger = rig.options.tagger
+    with filled(rig, jdk, collector, shape) as heap:
+        heap.run.ctl("top", "--gc")
+        search = heap.cost(heap.search)
+        limited = [under_limit(heap, limit) for limit in LIMITS_MS]
+        dump, collected = heap.dump_ms("-all"), heap.dump_ms()
+        aborted = heap.cost(attach, heap.run, "load", tagger, "true", "abort")
+        tagged = "", ""
+        if shape == WITH_TAGGER and collector == "G1":
+            tagged = beside(dump, heap.cost(attach, heap.run, "load", tagger, "true", "all"))
+    with filled(rig, jdk, collector, shape, with_jfr=True) as twin:
+        jfr = jfr_cells(twin, dump)
+    return (jdk.version, collector, shape, f"{heap.used / 1e6:.0f} MB"), (
+        (search.result, len(search.pauses), f"{sum(search.pauses):.0f} ms", f"{search.longest:.0f} ms",
+         f"{search.longest / dump:.2f}×", f"{search.longest / collected:.2f}×", f"{search.memory:.1%}"),
+        limited,
+        (f"{dump:.0f} ms", f"{collected:.0f} ms", *jfr, *tagged, f"{aborted.longest * 1e6 / OBJECTS:.1f} ns"))
 
 
 def measure_all(rig):
-    """Yields the names and the cells of each JVM."""
     shapes = rig.chosen(*SHAPES)
     for jdk in rig.jdks(*jdks.SUPPORTED):
         for collector in rig.chosen("G1", "Z"):
             one_shape = collector == "Z" and len(shapes) == len(SHAPES)
             for shape in ([WITH_ZGC] if one_shape else shapes) * math.ceil(rig.options.effort):
-                with tempfile.TemporaryDirectory() as folder:
-                    log = safepoints.Log(Path(folder, "safepoints.log"))
-                    with rig.start(jdk, ("Crowded", shape), "", collector, (*FLAGS, log.flag)) as run:
-                        heap = Heap(run, log, shape)
-                        names = jdk.version, collector, shape, f"{heap.used / 1e6:.0f} MB"
-                        cells = measure(heap, rig.options.tagger)
-                yield names, cells
+                yield measure(rig, jdk, collector, shape)
 
 
 def report(rig):
