@@ -91,9 +91,9 @@ struct profile_stack profile_stack(const struct profile *profile, uint32_t id)
 void profile_count(struct profile *profile, const struct profile_sample *sample)
 {
     estimate_add(&profile->origins[sample->origin].allocated, sample->size, sample->weight);
-    char name[THREADS_NAME_SIZE];
-    threads_fold(profile_string(profile, sample->thread), name);
-    struct estimate *total = threads_total(&profile->threads, name, sample->origin, profile->origin_keys.count);
+    struct estimate *total =
+        threads_total_of(&profile->threads, sample->thread, profile_string(profile, sample->thread), sample->origin,
+                         profile->origin_keys.count);
     if (total)
         estimate_add(total, sample->size, sample->weight);
 }

@@ -10,12 +10,14 @@ void threads_clear(struct threads *threads)
     intern_clear(&threads->names);
     intern_clear(&threads->keys);
     free(threads->totals);
+    free(threads->last_totals);
     *threads = (struct threads){0};
 }
 
 size_t threads_measure(const struct threads *threads)
 {
-    return threads->names.bytes + threads->keys.bytes + threads->capacity * sizeof *threads->totals;
+    return threads->names.bytes + threads->keys.bytes + threads->capacity * sizeof *threads->totals +
+           threads->last_capacity * sizeof *threads->last_totals;
 }
 
 static bool is_digit(char c)
@@ -72,13 +74,13 @@ void threads_fold(const char *thread, char name[THREADS_NAME_SIZE])
     name[end] = 0;
 }
 
-struct estimate *threads_total(struct threads *threads, const char *name, uint32_t origin, size_t origin_count)
+static struct thread_total *find_or_add(struct threads *threads, const char *name, uint32_t origin, size_t origin_count)
 {
     uint32_t key[] = {0, origin}, id = 0;
     size_t length = strlen(name);
     bool named = intern_find(&threads->names, name, length, &key[0]);
     if (named && intern_find(&threads->keys, key, sizeof key, &id))
-        return &threads->totals[id].allocated;
+        return &threads->totals[id];
     if (threads->keys.count >= 2 * origin_count + THREADS_SPARE_TOTALS ||
         (!named && threads->names.count >= THREADS_NAMES_MAX))
         return NULL;
@@ -86,7 +88,37 @@ struct estimate *threads_total(struct threads *threads, const char *name, uint32
     id = intern_add(&threads->keys, key, sizeof key);
     threads->totals = memory_grow(threads->totals, &threads->capacity, (size_t)id + 1, sizeof *threads->totals);
     threads->totals[id] = (struct thread_total){.name = key[0], .origin = origin};
-    return &threads->totals[id].allocated;
+    return &threads->totals[id];
+}
+
+struct estimate *threads_total(struct threads *threads, const char *name, uint32_t origin, size_t origin_count)
+{
+    struct thread_total *total = find_or_add(threads, name, origin, origin_count);
+    return total ? &total->allocated : NULL;
+}
+
+struct estimate *threads_total_of(struct threads *threads, uint32_t id, const char *thread, uint32_t origin,
+                                  size_t origin_count)
+{
+    size_t memo = id % THREADS_MEMOS;
+    bool known = threads->memos[memo].thread == id + 1;
+    struct thread_total *total =
+        known && origin < threads->last_count ? &threads->totals[threads->last_totals[origin]] : NULL;
+    if (total && total->origin == origin && total->name == threads->memos[memo].name)
+        return &total->allocated;
+    char name[THREADS_NAME_SIZE];
+    threads_fold(thread, name);
+    total = find_or_add(threads, name, origin, origin_count);
+    if (!total)
+        return NULL;
+    threads->memos[memo].thread = id + 1;
+    threads->memos[memo].name = total->name;
+    threads->last_totals =
+        memory_grow(threads->last_totals, &threads->last_capacity, (size_t)origin + 1, sizeof *threads->last_totals);
+    while (threads->last_count <= origin)
+        threads->last_totals[threads->last_count++] = 0;
+    threads->last_totals[origin] = (uint32_t)(total - threads->totals);
+    return &total->allocated;
 }
 
 static void choose_names(const struct threads *threads, bool kept[THREADS_NAMES_MAX])

@@ -11,6 +11,7 @@
 enum {
     THREADS_NAME_SIZE = 256,
     THREADS_NAMES_MAX = 256,
+    THREADS_MEMOS = 256,
     THREADS_SPARE_TOTALS = 4096, /* besides two for each origin */
 };
 
@@ -27,6 +28,12 @@ struct threads {
     struct intern names, keys;
     struct thread_total *totals; /* keys.count of them */
     size_t capacity;
+    /* What threads_total_of found lately, which spares most samples the folding and two lookups. */
+    struct {
+        uint32_t thread, name; /* `thread` is one more than the id that it was given, or 0 */
+    } memos[THREADS_MEMOS];
+    uint32_t *last_totals; /* by origin */
+    size_t last_count, last_capacity;
 };
 
 void threads_clear(struct threads *threads);
@@ -39,6 +46,11 @@ void threads_fold(const char *thread, char name[THREADS_NAME_SIZE]);
 
 /* The total of a folded name at an origin, which is added if it is new. NULL when `origin_count` leaves no room. */
 struct estimate *threads_total(struct threads *threads, const char *name, uint32_t origin, size_t origin_count);
+
+/* The same for a name that is not folded yet. An `id` stands for one name until the totals are renumbered or cleared.
+ */
+struct estimate *threads_total_of(struct threads *threads, uint32_t id, const char *thread, uint32_t origin,
+                                  size_t origin_count);
 
 /*
  * Gives each total the origin `moved[origin] - 1`. When the names are full the lighter half is forgotten, so that
