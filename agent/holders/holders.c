@@ -29,8 +29,8 @@ enum {
 };
 
 /*
- * Before JDK 21 the JVM ends even an aborted pass by going through all objects, the dead ones too. The times are a
- * third above those of docs/performance.md. ZGC and Shenandoah do it by following references.
+ * Before JDK 21 the JVM ends even an aborted pass by going through all objects, the dead ones too. The times are the
+ * highest that docs/performance.md has. ZGC and Shenandoah do it by following references.
  */
 static double fixed_cost_ms(const struct holders_request *request)
 {
