@@ -49,7 +49,7 @@ def test_a_partial_result_is_shown_and_outlasts_the_jvm_and_the_daemon(product, 
     result = running.result()
     assert "50%  static a.Shop.ALL -> Item.buffer" in result.stdout
     assert "25%  (unknown) -> Node.item" in result.stdout and "larger --max-pause" in result.stdout
-    assert "25%  is garbage" in result.stdout and "rough shares" in result.stdout
+    assert "25%  seems to be garbage" in result.stdout and "rough shares" in result.stdout
     assert "will pause" in result.stderr and "paused the JVM 2 times" in result.stderr
     agent.close()
     wait_for(lambda: listed(daemon, "state") == ["lost"], "the loss")
