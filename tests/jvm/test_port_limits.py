@@ -126,8 +126,7 @@ def test_waiting_differences_end_with_their_clients_and_with_the_daemon(port, se
 
 
 def test_without_descriptors_the_port_pauses_and_then_serves(port, send):
-    taken = {int(name) for name in os.listdir(f"/proc/{port.daemon.process.pid}/fd")}
-    limit_descriptors(port, min(set(range(len(taken) + 1)) - taken))
+    limit_descriptors(port, 3)  # the standard streams, so that no connection which ends can free one
     client = send(request_text(port, "/metrics"))
     wait_for(lambda: "can't accept a connection" in port.daemon.log, "the warning")
     limit_descriptors(port, 256)
