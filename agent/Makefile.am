@@ -38,6 +38,7 @@ libheapsample_la_SOURCES = \
 	sweeper.c sweeper.h sweeper_private.h sweeper_orders.c sweeper_watch.c \
 	symbols.c symbols.h \
 	whole_heap.c whole_heap.h
+include $(srcdir)/gc/sources.am
 libheapsample_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS)
 # JVMTI fixes the parameters of its callbacks.
 libheapsample_la_CFLAGS = $(AM_CFLAGS) -Wno-unused-parameter

@@ -137,15 +137,12 @@ static void JNICALL on_exhaustion(jvmtiEnv *jvmti, JNIEnv *jni, jint flags, cons
 
 static void JNICALL on_pause_start(jvmtiEnv *jvmti)
 {
-    whole_heap_pause_started(&the_agent.whole_heap);
-    sentinels_pause_started(the_agent.sentinels, ledger_next_number(the_agent.ledger));
+    pauses_begin(&the_agent);
 }
 
 static void JNICALL on_pause_end(jvmtiEnv *jvmti)
 {
-    sentinels_pause_ended(the_agent.sentinels);
-    whole_heap_pause_ended(&the_agent.whole_heap);
-    bell_ring(&the_agent.sweeper_bell);
+    pauses_end(&the_agent);
 }
 
 static bool listen_to_events(jvmtiEnv *jvmti)

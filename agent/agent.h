@@ -3,13 +3,14 @@
 #define AGENT_AGENT_H
 
 #include "agent/bell.h"
+#include "agent/gc/pauses.h"
 #include "agent/options.h"
 #include "agent/whole_heap.h"
 
 #include <jvmti.h>
 #include <stdatomic.h>
 
-/* Each field but `stopped_ms` and `whole_heap` is set once, before the threads and events that use it begin. */
+/* Each field but `stopped_ms`, `whole_heap` and `pauses` is set once, before the threads and events that use it. */
 struct agent {
     struct options options;
     jvmtiEnv *jvmti;
@@ -26,6 +27,7 @@ struct agent {
     struct sampler *sampler;
     struct sentinels *sentinels;
     struct whole_heap whole_heap;
+    struct pauses pauses;
     struct sweeper *sweeper;
     struct sender *_Atomic sender; /* the sweeper is running before this is set */
 };

@@ -90,6 +90,9 @@ void sweeper_report_status(struct sweeper *sweeper)
         [WIRE_AGENT_CPU_NS] = sweeper->cpu_ns + (agent->sender ? sender_cpu_ns(agent->sender) : 0),
         [WIRE_RESIDENT_BYTES] = process_resident_bytes(),
         [WIRE_PROCESS_CPU_NS] = clock_ns(CLOCK_PROCESS_CPUTIME_ID),
+        [WIRE_PAUSES] = sentinels_pauses(agent->sentinels),
+        [WIRE_PAUSED_MS] = agent->pauses.total_ns / NS_PER_MS,
+        [WIRE_PAUSED_PERMILLE] = pauses_recent_permille(&agent->pauses, sweeper->status_ms),
     }};
     sampler_report(agent->sampler, &status);
     ledger_set_status(agent->ledger, &status);

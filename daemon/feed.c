@@ -174,6 +174,9 @@ static void set_status(struct feed *feed, const uint64_t gauges[WIRE_GAUGES])
     facts->agent_cpu_ns = (int64_t)gauges[WIRE_AGENT_CPU_NS];
     facts->process_cpu_ns = (int64_t)gauges[WIRE_PROCESS_CPU_NS];
     facts->resident_bytes = (int64_t)gauges[WIRE_RESIDENT_BYTES];
+    facts->gc_pauses = (int64_t)gauges[WIRE_PAUSES];
+    facts->gc_pause_ms = (int64_t)gauges[WIRE_PAUSED_MS];
+    facts->gc_pause_permille = (int64_t)gauges[WIRE_PAUSED_PERMILLE];
     facts->agent_bytes = (int64_t)gauges[WIRE_AGENT_BYTES];
     facts->evicted_samples = (int64_t)gauges[WIRE_EVICTED_SAMPLES];
     facts->stackless_samples = estimate_round((double)gauges[WIRE_STACKLESS_SAMPLES] + (double)facts->folded_samples);

@@ -43,6 +43,9 @@ struct facts {
     int64_t confirmed_below; /* `examined_below` as that one left it: live samples under this have survived it */
     int64_t resident_bytes;  /* of the process; 0 when unknown */
 
+    /* GC pauses since the agent was loaded, their total, and their share of the last ten seconds in thousandths. */
+    int64_t gc_pauses, gc_pause_ms, gc_pause_permille;
+
     /* The statistics. They count from `totals_since_ms`, which is the start or the last reset. */
     int64_t totals_since_ms;
     int64_t collected_samples; /* found dead */

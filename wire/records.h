@@ -174,6 +174,9 @@ enum wire_gauge {
     WIRE_EVICTED_SAMPLES,   /* not tracked, or no longer, because of the cap */
     WIRE_STACKLESS_SAMPLES, /* sent with stack 0 */
     WIRE_RESIDENT_BYTES,    /* of the process; 0 when unknown */
+    WIRE_PAUSES,            /* the collector's, since the agent was loaded */
+    WIRE_PAUSED_MS,         /* their total */
+    WIRE_PAUSED_PERMILLE,   /* their share of the last ten seconds */
     WIRE_GAUGES
 };
 
