@@ -29,21 +29,13 @@ static uint64_t site_key(const jvmtiFrameInfo *frames, size_t depth, size_t most
     return XXH3_64bits_withSeed(frames, (depth < most ? depth : most) * sizeof *frames, most);
 }
 
-static void read_thread_name(const struct agent *agent, const struct allocation *allocation, char *name)
-{
-    JNIEnv *jni = allocation->jni;
-    jfieldID field = agent->thread_name_field;
-    jstring string = field && allocation->thread ? (*jni)->GetObjectField(jni, allocation->thread, field) : NULL;
-    runtime_copy_string(jni, string, name, THREAD_NAME_SIZE);
-}
-
 /* Completes the sample and records it. Returns how many of its innermost frames are the JDK's. */
 static size_t record(const struct agent *agent, const struct allocation *allocation, struct symbols_stack stack,
                      struct ledger_sample sample)
 {
     JNIEnv *jni = allocation->jni;
     char thread[THREAD_NAME_SIZE];
-    read_thread_name(agent, allocation, thread);
+    runtime_thread_name(jni, agent->thread_name_field, allocation->thread, thread, sizeof thread);
     struct symbols_class class = symbols_recall_class(agent, allocation->class);
     if (class.name == 0)
         class = symbols_define_class(agent, allocation->class);

@@ -87,6 +87,11 @@ jfieldID runtime_thread_name_field(JNIEnv *jni)
     return runtime_failed(jni) ? NULL : field;
 }
 
+void runtime_thread_name(JNIEnv *jni, jfieldID field, jobject thread, char *name, size_t capacity)
+{
+    runtime_copy_string(jni, field && thread ? (*jni)->GetObjectField(jni, thread, field) : NULL, name, capacity);
+}
+
 jobject runtime_new_thread(JNIEnv *jni, const char *name)
 {
     jclass class = find_class(jni, "java/lang/Thread");
