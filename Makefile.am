@@ -21,7 +21,7 @@ if !AGENT_ONLY
 manualdir = $(docdir)/docs
 examplesdir = $(docdir)/examples
 completiondir = $(datadir)/bash-completion/completions
-dist_doc_DATA = README.md
+dist_doc_DATA = CHANGELOG.md README.md
 examples_DATA = examples/Shop.java examples/listen.conf
 alloydir = $(examplesdir)/alloy
 alloy_DATA = examples/alloy/config.alloy
