@@ -33,7 +33,7 @@ static int write_pprof(const struct call *call, struct exporter_output output)
         if (!before)
             return EIO;
     }
-    struct pprof_options options = {.allocations = call->allocations, .before = before};
+    struct pprof_options options = {.allocations = call->allocations, .for_collector = true, .before = before};
     int error = pprof_write(output.profile, output.fd, options);
     profile_free(before);
     return error;

@@ -22,6 +22,7 @@ enum {
 
 struct encoder {
     const struct profile *profile;
+    bool limited;
     uint8_t *bytes;
     size_t size, capacity;
     struct intern strings, functions, locations;
@@ -106,9 +107,9 @@ static bool put_row(struct encoder *out, struct pprof_row *row)
 {
     const struct profile_origin *origin = &row->profile->origins[row->origin];
     struct profile_stack stack = profile_stack(row->profile, origin->stack);
-    bool cut = stack.depth + stack.truncated > PPROF_DEPTH_MAX;
-    uint64_t locations[PPROF_DEPTH_MAX];
+    bool cut = out->limited && stack.depth + stack.truncated > PPROF_DEPTH_MAX;
     size_t depth = cut ? PPROF_DEPTH_MAX - 1 : stack.depth;
+    uint64_t *locations = memory_new(depth + 1, sizeof *locations);
     for (size_t i = 0; i < depth; i++)
         locations[i] = frame_location(out, row->profile, stack.frames[i]);
     if (depth == 0)
@@ -116,6 +117,7 @@ static bool put_row(struct encoder *out, struct pprof_row *row)
     else if (cut || stack.truncated)
         locations[depth++] = location_id(out, PPROF_CUT, "", 0);
     put_sample(out, locations, depth, row->values, profile_string(row->profile, origin->class_name));
+    free(locations);
     return cut;
 }
 
@@ -156,7 +158,9 @@ static int64_t nanoseconds(int64_t ms)
 /* An encoder that holds all but the samples. */
 static struct encoder start(const struct profile *profile, struct pprof_options options)
 {
-    struct encoder out = {.profile = profile, .frame_locations = memory_new(profile->frames.count, sizeof(uint64_t))};
+    struct encoder out = {.profile = profile,
+                          .limited = options.for_collector,
+                          .frame_locations = memory_new(profile->frames.count, sizeof(uint64_t))};
     const struct facts *facts = &profile->facts;
     string_id(&out, "");
     put_measures(&out, options.allocations);
@@ -181,7 +185,7 @@ static size_t put_rows(struct encoder *out, struct pprof_row *rows, size_t count
     losses->cut = 0;
     for (size_t i = 0; i < count; i++) {
         losses->cut += put_row(out, &rows[i]);
-        if (out->size > PPROF_BYTES_MAX - RESERVE)
+        if (out->limited && out->size > PPROF_BYTES_MAX - RESERVE)
             return i;
     }
     return count;
@@ -205,7 +209,7 @@ int pprof_write(const struct profile *profile, int fd, struct pprof_options opti
     struct pprof_rows rows = pprof_rows_of(profile, options.before);
     struct pprof_losses losses = {0};
     struct encoder out = start(profile, options);
-    size_t wanted = rows.count > PPROF_SAMPLES_MAX ? PPROF_SAMPLES_MAX - 1 : rows.count;
+    size_t wanted = out.limited && rows.count > PPROF_SAMPLES_MAX ? PPROF_SAMPLES_MAX - 1 : rows.count;
     size_t kept = put_rows(&out, rows.items, wanted, &losses);
     if (kept < wanted) { /* the row that was too much has left its names behind */
         clear(&out);

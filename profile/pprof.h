@@ -21,6 +21,7 @@ struct pprof_losses {
 
 struct pprof_options {
     bool allocations;             /* the default sample type is alloc_space, and not inuse_space */
+    bool for_collector;           /* stay under the limits; else every stack and frame is written */
     const struct profile *before; /* unless NULL, every value is the change since this profile of the same JVM */
     struct pprof_losses *losses;  /* unless NULL, receives them */
 };

@@ -59,10 +59,21 @@ def test_java_names_stay_whole(product, profiled_jvm, pprof):
     assert max(lines, key=lines.get)[-1].startswith("<!--<script><img_src=x")
 
 
-def test_limits_and_wrong_usage_are_explained(product, profiled_jvm):
-    jvm = profiled_jvm("Sites", agent="rate=0,depth=2000")
+def test_a_file_has_every_frame_and_a_collector_gets_as_many_as_it_takes(product, port, start_jvm, pprof):
+    def deepest(name):
+        return max(trace.count("Sites.descend") for trace in pprof("-traces", "-alloc_space", name).split("-+-"))
+    jvm = start_jvm("Sites", agent="rate=0,depth=2000")
+    port.wait_for_jvms(jvm)
     jvm.ask("deep", 1200, 40)
-    assert "1000 frames" in " ".join(product.ctl("snapshot", "--gc", "--format", "pprof").stderr.split())
+    saved = product.json("snapshot", "--gc", "-o", "whole.pb.gz")
+    assert (saved["folded_stacks"], saved["cut_stacks"], deepest("whole.pb.gz")) == (0, 0, 1200)
+    (product.cwd / "served.pb.gz").write_bytes(port.get("/debug/pprof/heap"))
+    assert 990 < deepest("served.pb.gz") < 1000
+
+
+def test_wrong_usage_is_explained(product, profiled_jvm):
+    jvm = profiled_jvm("Sites")
+    product.ctl("snapshot", "--format", "pprof")
     for ending in ["collapsed", "1.collapsed"]:
         assert f"java_pid{jvm.pid}.{ending}" in product.ctl("snapshot", "--format", "collapsed").stdout
     for name in [f"java_pid{jvm.pid}.pb.gz", f"java_pid{jvm.pid}.collapsed"]:

@@ -21,14 +21,14 @@ static char *contents_of(int fd, bool gzipped, size_t *size)
 {
     ck_assert_int_eq(lseek(fd, 0, SEEK_SET), 0);
     gzFile file = gzdopen(fd, "rb");
-    char *bytes = memory_new(2, PPROF_BYTES_MAX);
-    *size = gzfread(bytes, 1, 2 * PPROF_BYTES_MAX - 1, file);
+    char *bytes = memory_new(4, PPROF_BYTES_MAX);
+    *size = gzfread(bytes, 1, 4 * PPROF_BYTES_MAX - 1, file);
     ck_assert_int_eq(gzdirect(file), !gzipped);
     ck_assert_int_eq(gzclose(file), Z_OK);
     return bytes;
 }
 
-/* Also checks the limits. */
+/* Also checks a collector's limits. */
 static Pprof__Profile *round_trip(const struct profile *profile, struct pprof_options options)
 {
     int fd = memfd_create("pprof", 0);
@@ -37,6 +37,8 @@ static Pprof__Profile *round_trip(const struct profile *profile, struct pprof_op
     char *bytes = contents_of(fd, true, &size);
     Pprof__Profile *read = pprof__profile__unpack(NULL, size, (uint8_t *)bytes);
     free(bytes);
+    if (!options.for_collector)
+        return read;
     ck_assert_uint_le(size, 4 << 20);
     ck_assert_uint_le(read->n_samples, 16000);
     for (size_t i = 0; i < read->n_samples; i++)
@@ -117,7 +119,7 @@ START_TEST(random_profiles_keep_their_totals)
 }
 END_TEST
 
-START_TEST(the_smallest_stacks_are_folded_and_the_totals_stay)
+START_TEST(only_for_a_collector_the_smallest_stacks_are_folded_and_the_totals_stay)
 {
     static const struct {
         uint32_t stacks, depth, name_length;
@@ -137,8 +139,13 @@ START_TEST(the_smallest_stacks_are_folded_and_the_totals_stay)
         free(method);
     }
     allocate_in(profile, "small but live", 16, true);
+    Pprof__Profile *read = round_trip(profile, (struct pprof_options){0});
+    ck_assert_uint_eq(read->n_samples, cases[_i].stacks + 1);
+    ck_assert_uint_eq(read->samples[1]->n_locations, cases[_i].depth);
+    expect_totals(read, profile, 0.1);
+    pprof__profile__free_unpacked(read, NULL);
     struct pprof_losses losses = {0};
-    Pprof__Profile *read = round_trip(profile, (struct pprof_options){.losses = &losses});
+    read = round_trip(profile, (struct pprof_options){.for_collector = true, .losses = &losses});
     expect_totals(read, profile, 0.1);
     ck_assert(losses.folded >= cases[_i].folded_least && losses.folded <= cases[_i].folded_most);
     int64_t folded = (int64_t)losses.folded;
@@ -217,7 +224,7 @@ END_TEST
 void unit_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, random_profiles_keep_their_totals, 0, 20);
-    tcase_add_loop_test(tests, the_smallest_stacks_are_folded_and_the_totals_stay, 0, 5);
+    tcase_add_loop_test(tests, only_for_a_collector_the_smallest_stacks_are_folded_and_the_totals_stay, 0, 5);
     tcase_add_loop_test(tests, a_difference_matches_stacks_by_content_through_pruning_and_resets, 0, 2);
     tcase_add_loop_test(tests, collapsed_lines_are_merged_and_no_name_breaks_one, 0, 2);
     tcase_add_test(tests, a_full_disk_is_reported);
