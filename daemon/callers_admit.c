@@ -37,8 +37,7 @@ static bool check_token(struct caller *caller, struct evhttp_request *request)
     evhttp_add_header(headers, "WWW-Authenticate", "Bearer realm=\"heapsample\"");
     evhttp_add_header(headers, "WWW-Authenticate", "Basic realm=\"heapsample\"");
     evhttp_add_header(headers, "Connection", "close");
-    reply_error(request, REPLY_UNAUTHORIZED, "%s; send 'Authorization: Bearer TOKEN', or use http://x:TOKEN@HOST:PORT",
-                why);
+    reply_error(request, REPLY_UNAUTHORIZED, "%s; send the header 'Authorization: Bearer TOKEN'", why);
     return false;
 }
 

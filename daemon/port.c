@@ -49,7 +49,7 @@ static const char *advice_for(int error)
     if (error == EAFNOSUPPORT || error == EPERM)
         return "under systemd, the drop-in listen.conf must open the network";
     if (error == EADDRNOTAVAIL)
-        return "give an address of this host, or :PORT for all of them";
+        return "give an address of this host, such as 127.0.0.1";
     return error == EACCES ? "choose a port above 1023" : "choose another port";
 }
 

@@ -1,5 +1,6 @@
-# Scrapes one host's daemon and each of its JVMs. For another host, add an entry to both lists.
-# File names are relative to this file. heapsample.token is a copy of the daemon's token file.
+# Scrapes this host's daemon and each of its JVMs. The port has no TLS, so reach another host's through a tunnel, as
+# docs/port.md shows, and add the tunnel's end to both lists.
+# File names are relative to this file. heapsample.token is a copy of the daemon's token that only Prometheus may read.
 
 global:
   scrape_interval: 1m
@@ -19,7 +20,8 @@ scrape_configs:
         authorization:
           credentials_file: heapsample.token
 
-  # The daemon's own health. Its page repeats the JVMs, which the job above already has.
+  # The daemon's own health, and which JVMs ran out of memory or were lost. Its page also repeats the JVMs' series,
+  # which the job above already has.
   - job_name: heapsampled
     authorization:
       credentials_file: heapsample.token
