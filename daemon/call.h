@@ -27,7 +27,7 @@ struct call {
     bool by_id;             /* the query gave the JVM's id, and not its pid or name */
     int64_t interval, rate; /* -1 unless given */
     uint64_t max_pause_ms;  /* 0 unless given */
-    bool pad, allocations;
+    bool pad, partial, allocations;
     int seconds;
     struct {
         int fd; /* a snapshot, or 0 */

@@ -108,7 +108,9 @@ void commands_reset(const struct call *call)
 static void on_searched(const struct call *call)
 {
     json_t *json = registry_summary(call->jvm);
-    json_object_update_new(json, holders_json(call->jvm->store->profile->holders, SIZE_MAX));
+    const struct holders *partial = call->jvm->partial;
+    json_object_update_new(json, holders_json(partial ? partial : call->jvm->store->profile->holders, SIZE_MAX));
+    json_object_set_new(json, "saved", json_boolean(!partial));
     reply_json(call->request, HTTP_OK, json);
 }
 

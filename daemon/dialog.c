@@ -76,6 +76,12 @@ static bool keep_result(struct jvm *jvm)
     struct holders *holders = search_finish(jvm->dialog->search, profile->facts.time_ms);
     if (!holders)
         return false;
+    holders_free(jvm->partial);
+    jvm->partial = NULL;
+    if (holders_is_partial(holders) && profile->holders && !holders_is_partial(profile->holders)) {
+        jvm->partial = holders;
+        return true;
+    }
     holders_free(profile->holders);
     profile->holders = holders;
     archive_save(jvm->dialog->registry, jvm); /* it cost pauses, so it waits for no interval */

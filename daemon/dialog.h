@@ -35,7 +35,7 @@ bool dialog_is_searching(const struct jvm *jvm);
 
 /*
  * As dialog_command, for a JVM that is not searching. Takes over the search. Its result goes to the JVM's profile,
- * also when it comes late.
+ * also when it comes late, unless it is partial and the profile has a complete one: then it is the JVM's `partial`.
  */
 void dialog_search(struct jvm *jvm, struct search *search, uint64_t max_pause_ms, dialog_done_fn *done, void *context);
 

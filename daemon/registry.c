@@ -2,6 +2,7 @@
 
 #include "daemon/clocks.h"
 #include "daemon/feed.h"
+#include "profile/holders.h"
 #include "profile/memory.h"
 #include "profile/summary.h"
 
@@ -41,6 +42,8 @@ static void free_contents(struct jvm *jvm)
     else
         free(jvm->facts);
     free(jvm->summary);
+    holders_free(jvm->partial);
+    jvm->partial = NULL;
     jvm->store = NULL;
     jvm->summary = NULL;
 }
@@ -65,6 +68,8 @@ static bool take_file(const struct registry *registry, struct jvm *jvm, const ch
     free_contents(jvm);
     jvm->facts = memory_new(1, sizeof *jvm->facts);
     summary_read_facts(summary, jvm->facts);
+    jvm->facts->out_of_memory_ms =
+        json_integer_value(json_object_get(json_object_get(summary, "out_of_memory"), "time_ms"));
     if (strcmp(jvm->facts->state, FACT_RUNNING) == 0 && !*jvm->facts->incident_of) {
         snprintf(jvm->facts->state, FACT_TEXT_SIZE, FACT_LOST);
         json_object_set_new(json_object_get(summary, "jvm"), "state", json_string(FACT_LOST));
@@ -157,6 +162,7 @@ struct jvm *registry_arrive(struct registry *registry, const struct wire_hello *
 void registry_end(struct registry *registry, struct jvm *jvm, const char *state)
 {
     jvm->ended = ++registry->endings;
+    jvm->ended_ms = clocks_now_ms();
     snprintf(jvm->facts->state, FACT_TEXT_SIZE, "%s", state);
 }
 

@@ -20,9 +20,11 @@ struct jvm {
     struct facts *facts;        /* the store's, if it has one */
     struct dialog *dialog;      /* NULL once it has ended */
     uint64_t ended;             /* rises with each JVM that ends; 0 while it runs */
+    int64_t ended_ms;           /* when this daemon saw it end, or 0 */
     unsigned holds;             /* it is not forgotten while a request holds it */
     int64_t forced_collections; /* facts->collections after the last forced collection */
     int64_t incident_ms;        /* when its last incident was saved, or 0 */
+    struct holders *partial;    /* its last search, if that was partial and left a complete one in the profile */
     struct statefile file;
     uint64_t saved_print; /* tells whether it has changed since it was saved */
     bool save_due, saving, save_failed;

@@ -41,7 +41,7 @@ static const struct route routes[] = {
     {"/v1/targets", READS, views_targets, {NULL}, "the running JVMs, for Prometheus's HTTP service discovery"},
     {"/v1/jvms", READS, views_jvms, {NULL}, "all JVMs, as JSON"},
     {"/v1/status", READS | ONE_JVM, views_status, {"jvm"}, "a JVM's settings and totals, as JSON"},
-    {"/v1/snapshot", FILE_OF_JVM, views_snapshot, {"jvm", "pad"}, "a JVM's snapshot, as HPROF"},
+    {"/v1/snapshot", FILE_OF_JVM, views_snapshot, {"jvm", "pad", "partial"}, "a JVM's snapshot, as HPROF"},
     {"/v1/gc", ONE_JVM, commands_gc, {"jvm"}, NULL},
     {"/v1/holders", ONE_JVM, commands_holders, {"jvm", "site", "app", "max_pause"}, NULL},
     {"/v1/start", ONE_JVM, commands_start, {"jvm", "interval", "rate"}, NULL},
@@ -85,10 +85,10 @@ static const char *read_value(struct call *call, const char *name, const char *t
     } else if (strcmp(name, "max_pause") == 0) {
         if (!wire_parse_pause(text, &call->max_pause_ms))
             return WIRE_PAUSE_ALLOWED;
-    } else if (strcmp(name, "pad") == 0) {
+    } else if (strcmp(name, "pad") == 0 || strcmp(name, "partial") == 0) {
         if (!wire_parse_count(text, 1, &value))
             return "0 or 1";
-        call->pad = value;
+        *(strcmp(name, "pad") == 0 ? &call->pad : &call->partial) = value;
     } else if (strcmp(name, "seconds") == 0) {
         _Static_assert(CALLERS_WAIT_MAX_S == 600, "the message names the limit");
         if (!wire_parse_count(text, CALLERS_WAIT_MAX_S, &value) || value == 0)

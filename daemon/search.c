@@ -162,10 +162,10 @@ static const char *take_chain(struct search *search, const struct wire_chain *ch
     struct holders_set set = {0};
     if (chain->length == 0 || chain->links[0].kind == WIRE_LINK_LOOP)
         return "a chain has no start";
-    bool garbage = chain->links[0].kind == WIRE_LINK_UNREACHABLE;
-    if (!mark(search, chain, garbage ? &search->unreachable : &set))
+    bool unmet = chain->links[0].kind == WIRE_LINK_UNREACHABLE;
+    if (!mark(search, chain, unmet ? &search->unreachable : &set))
         return "a chain holds a sample that was not asked for";
-    if (garbage || !has_room(search))
+    if (unmet || !has_room(search))
         return NULL;
     struct path path;
     read_path(&path, search->holders, chain);

@@ -58,6 +58,8 @@ static bool send_saved(const struct call *call)
 int views_write_snapshot(const struct call *call, struct exporter_output output)
 {
     output.options.pad = call->pad;
+    if (call->partial && call->jvm->partial)
+        output.profile->holders = call->jvm->partial;
     return snapshot_write(output.profile, output.fd, output.options);
 }
 

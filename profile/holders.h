@@ -20,7 +20,7 @@ struct holders_site {
     uint32_t site, class_name;   /* texts */
     struct estimate live, basis; /* of all the samples that could be drawn, as in a group_row */
     struct estimate drawn;       /* those that were, with the weights of both draws */
-    struct estimate unreachable; /* garbage that awaits collection */
+    struct estimate unreachable; /* those that the walk never met: dead, or held where it can't see */
 };
 
 struct holders_link {
@@ -68,7 +68,10 @@ struct estimate holders_basis(const struct holders_site *site);
 /* Whether the chain starts at a root. */
 bool holders_is_complete(const struct holders *holders, const struct holders_chain *chain);
 
-/* Whether it passes through a soft reference. */
+/* Whether the search met a limit, or has a chain that does not start at a root. */
+bool holders_is_partial(const struct holders *holders);
+
+/* Whether the chain passes through a soft reference. */
 bool holders_is_soft(const struct holders *holders, const struct holders_chain *chain);
 
 #endif

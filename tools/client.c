@@ -145,10 +145,11 @@ int client_list(const char *dir, json_t **list)
     return client_json((struct request){.dir = dir, .route = "/v1/jvms", .timeout_s = CLIENT_QUICK_S}, list);
 }
 
-int client_profile(const char *dir, const char *jvm, struct profile **profile)
+int client_snapshot(struct request request, struct profile **profile)
 {
     FILE *body = NULL;
-    struct request request = {.dir = dir, .route = "/v1/snapshot", .jvm = jvm, .timeout_s = CLIENT_AGENT_S};
+    request.route = "/v1/snapshot";
+    request.timeout_s = CLIENT_AGENT_S;
     int status = fetch(request, &body);
     if (status != EXIT_DONE)
         return status;
@@ -160,6 +161,11 @@ int client_profile(const char *dir, const char *jvm, struct profile **profile)
         status = message_failed("the daemon's snapshot: %s", error);
     free(error);
     return status;
+}
+
+int client_profile(const char *dir, const char *jvm, struct profile **profile)
+{
+    return client_snapshot((struct request){.dir = dir, .jvm = jvm}, profile);
 }
 
 const char *client_text(const json_t *object, const char *key)

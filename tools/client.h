@@ -27,7 +27,8 @@ int client_json(struct request request, json_t **reply);
 /* The caller owns `*list`, whose "jvms" and "incidents" are arrays of flat objects. */
 int client_list(const char *dir, json_t **list);
 
-/* The caller owns `*profile`. */
+/* The caller owns `*profile`. client_snapshot fills in the request's route and timeout. */
+int client_snapshot(struct request request, struct profile **profile);
 int client_profile(const char *dir, const char *jvm, struct profile **profile);
 
 /* A new string for a request's query: &name=value, or "" if `value` is NULL. */

@@ -22,32 +22,36 @@ static int check_question(const struct profile *profile, const struct options *o
     return status;
 }
 
-static int post(const struct options *options, const struct facts *facts, struct request request)
+static int post(const struct options *options, const struct facts *facts, struct request request, json_t **reply)
 {
     request.dir = options_socket_dir(options);
     request.jvm = facts->id;
     request.post = true;
-    json_t *reply = NULL;
-    int status = client_json(request, &reply);
-    json_decref(reply);
-    return status;
+    json_decref(*reply);
+    *reply = NULL;
+    return client_json(request, reply);
 }
 
-static int ask(const struct options *options, const struct facts *facts)
+/* Sets `*unsaved` if the daemon has kept an earlier result in place of this one. */
+static int ask(const struct options *options, const struct facts *facts, bool *unsaved)
 {
     uint64_t pause_ms = options->text[OPTION_MAX_PAUSE] ? options->number[OPTION_MAX_PAUSE] : WIRE_PAUSE_USUAL_MS;
     bool collect = options->text[OPTION_GC];
     message("this will pause %s (pid %" PRId64 ") %sa few times, each for at most about %" PRIu64 " ms", facts->name,
             facts->pid, collect ? "for a collection, and then " : "", pause_ms);
-    int status =
-        collect ? post(options, facts, (struct request){.route = "/v1/gc", .timeout_s = CLIENT_PAUSE_S}) : EXIT_DONE;
+    json_t *reply = NULL;
+    int status = collect
+                     ? post(options, facts, (struct request){.route = "/v1/gc", .timeout_s = CLIENT_PAUSE_S}, &reply)
+                     : EXIT_DONE;
     char *site = client_parameter("site", options->text[OPTION_SITE]);
     char *app = client_parameter("app", options->text[OPTION_APP]);
     char *query = memory_format("&max_pause=%" PRIu64 "%s%s", pause_ms, site, app);
     struct request request = {
         .route = "/v1/holders", .query = query, .timeout_s = wire_search_seconds(pause_ms) + CLIENT_AGENT_S};
     if (status == EXIT_DONE)
-        status = post(options, facts, request);
+        status = post(options, facts, request, &reply);
+    *unsaved = json_is_false(json_object_get(reply, "saved"));
+    json_decref(reply);
     free(query);
     free(app);
     free(site);
@@ -58,14 +62,20 @@ static int ask(const struct options *options, const struct facts *facts)
 static int search(const struct options *options, struct profile **profile)
 {
     const struct facts facts = (*profile)->facts;
+    bool unsaved = false;
     int status = check_question(*profile, options);
     if (status == EXIT_DONE)
-        status = ask(options, &facts);
+        status = ask(options, &facts, &unsaved);
     if (status != EXIT_DONE)
         return status;
+    if (unsaved)
+        message("this result is partial, so the saved one stays the last complete search; 'heapsamplectl leaks' shows "
+                "that");
     profile_free(*profile);
     *profile = NULL;
-    return client_profile(options_socket_dir(options), facts.id, profile);
+    struct request request = {
+        .dir = options_socket_dir(options), .jvm = facts.id, .query = unsaved ? "&partial=1" : NULL};
+    return client_snapshot(request, profile);
 }
 
 static int show(const struct profile *profile, const struct options *options, bool searched)

@@ -53,8 +53,8 @@ static void print_site(const struct holders *holders, uint32_t index, size_t mos
         layout_paragraph(out, PATH_COLUMN, "%*s(%zu more; -n of 'heapsamplectl holders' shows them)", PATH_COLUMN, "",
                          count - most);
     if (site->unreachable.samples > 0)
-        layout_paragraph(out, PATH_COLUMN, "%*s  seems to be garbage that awaits collection: no root leads to it",
-                         SHARE_WIDTH, units_share(site->unreachable.bytes, site->live.bytes).text);
+        layout_paragraph(out, PATH_COLUMN, "%*s  holder not found", SHARE_WIDTH,
+                         units_share(site->unreachable.bytes, site->live.bytes).text);
 }
 
 static bool has_shared_samples(const struct holders *holders)
@@ -67,6 +67,15 @@ static bool has_shared_samples(const struct holders *holders)
         drawn += holders->sites[i].drawn.samples;
     }
     return counted > drawn;
+}
+
+static bool has_unfound_holders(const struct holders *holders)
+{
+    for (const struct holders_site *site = holders->sites; site < holders->sites + holders->site_count; site++) {
+        if (site->unreachable.samples > 0)
+            return true;
+    }
+    return false;
 }
 
 static bool has_rough_shares(const struct holders *holders)
@@ -104,6 +113,10 @@ void holders_view_print_notes(const struct holders *holders, FILE *out)
         VIEW_NOTE(out, "a chain that starts with (unknown) is partial: %s.", why_partial(holders->walk.end));
     else if (holders->walk.end != WIRE_WALK_DONE)
         VIEW_NOTE(out, "there may be more holders than these: %s.", why_partial(holders->walk.end));
+    if (has_unfound_holders(holders))
+        VIEW_NOTE(out,
+                  "the search can't see what the finalizer queue, a ClassValue or an invokedynamic call site holds. "
+                  "Objects with no holder found that are still there after --gc are held in some such way.");
     if (has_shared_samples(holders))
         VIEW_NOTE(out, "an object with several holders counts for each, so shares may add up to over 100%%.");
     if (has_rough_shares(holders))

@@ -166,6 +166,17 @@ def test_what_is_held_only_weakly_has_no_holder(product, profiled_jvm, jdk):
     assert [each["unreachable_bytes"] for each in view["sites"]] == [pytest.approx(site["live_bytes"], rel=0.001)]
 
 
+def test_what_is_held_where_the_walk_is_blind_is_not_called_garbage(product, profiled_jvm):
+    profiled_jvm("Hidden", agent=DENSE)
+    top = product.json("top", "--gc")
+    for method in ("Hidden$Finalized.<init>", "Hidden$Cache.computeValue"):
+        text = product.ctl("holders", "--site", site_in(top, method)["site"], *UNHURRIED).stdout
+        assert re.search(r"100%  holder not found", text) and "garbage" not in text
+    product.ctl("report", "-o", "page.html")
+    page = (product.cwd / "page.html").read_text()
+    assert "holder not found" in page and "seems to be garbage" not in page
+
+
 def test_a_program_run_from_its_source_has_its_static_field_as_the_root(product, profiled_jvm, jdk):
     (product.cwd / "Script.java").write_text(SCRIPT)
     profiled_jvm("Script.java", jdk=jdk, agent="interval=64k,rate=0")

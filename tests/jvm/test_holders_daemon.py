@@ -12,8 +12,8 @@ SYNC, HOLDERS = 1, 5
 UNKNOWN, UNREACHABLE, STATIC, FIELD = 0, 1, 2, 8
 HELD = record(CHAIN, 2, 1, 1, 2, STATIC, "a.Shop.ALL", FIELD, "a.Item.buffer")
 CUT = record(CHAIN, 1, 3, 2, UNKNOWN, "", FIELD, "a.Node.item")
-GARBAGE = record(CHAIN, 1, 4, 1, UNREACHABLE, "")
-ANSWER = HELD + CUT + GARBAGE + record(WALK, 1, 2, 50, 90)
+UNMET = record(CHAIN, 1, 4, 1, UNREACHABLE, "")
+ANSWER = HELD + CUT + UNMET + record(WALK, 1, 2, 50, 90)
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_a_partial_result_is_shown_and_outlasts_the_jvm_and_the_daemon(product, 
     result = running.result()
     assert "50%  static a.Shop.ALL -> Item.buffer" in result.stdout
     assert "25%  (unknown) -> Node.item" in result.stdout and "larger --max-pause" in result.stdout
-    assert "25%  seems to be garbage" in result.stdout and "rough shares" in result.stdout
+    assert "25%  holder not found" in result.stdout and "rough shares" in result.stdout
     assert "will pause" in result.stderr and "paused the JVM 2 times" in result.stderr
     agent.close()
     wait_for(lambda: listed(daemon, "state") == ["lost"], "the loss")
@@ -61,6 +61,29 @@ def test_a_partial_result_is_shown_and_outlasts_the_jvm_and_the_daemon(product, 
     assert (saved["walk"]["end"], saved["sites"][0]["unreachable_bytes"]) == ("pause", 200)
     assert product.json("leaks")["holders"]["rows"] == saved["rows"]
     assert "static a.Shop.ALL" in product.ctl("leaks").stdout
+
+
+@pytest.mark.parametrize("partial", [ANSWER, HELD + record(WALK, 0, 2, 50, 90)], ids=["a limit", "no root"])
+def test_a_partial_result_is_shown_but_does_not_replace_a_complete_one(product, daemon, start_daemon, agent, partial):
+    def shown(records):
+        with ThreadPoolExecutor() as pool:
+            running = pool.submit(product.json, "holders")
+            agent.sendall(records + record(REPLY, next_search(agent), ""))
+        return running.result()
+
+    def roots(result):
+        return [row["path"][0] for row in result["rows"]]
+
+    def complete(root):
+        return record(CHAIN, 4, 1, 1, 1, 1, 1, STATIC, root) + record(WALK, 0, 2, 50, 90)
+    assert search(daemon, agent, partial)["saved"] and search(daemon, agent, complete("a.Old.ALL"))["saved"]
+    assert not search(daemon, agent, partial)["saved"]
+    assert roots(shown(complete("a.New.ALL"))) == ["a.New.ALL"]
+    assert roots(shown(partial)) == ["a.Shop.ALL", "(unknown)"]
+    assert roots(product.json("holders", product.snapshot())) == ["a.New.ALL"]
+    daemon.stop()
+    start_daemon()
+    assert roots(product.json("holders")) == ["a.New.ALL"]
 
 
 def test_a_jvm_has_one_search_at_a_time_and_a_refusal_keeps_the_last_result(product, daemon, agent):

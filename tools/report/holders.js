@@ -31,7 +31,7 @@ function heldSite(site, chains) {
   }
   if (site.unreachable_bytes > 0) {
     block.append(element('div', 'chain', element('span', '', shareText(site.unreachable_bytes, site.live_bytes)),
-      element('span', 'muted', 'seems to be garbage that awaits collection: no root leads to it')));
+      element('span', 'muted', 'holder not found')));
   }
   return block;
 }
