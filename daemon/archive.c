@@ -6,6 +6,7 @@
 #include "daemon/log.h"
 #include "daemon/retention.h"
 #include "daemon/statedir.h"
+#include "daemon/throttle.h"
 #include "profile/memory.h"
 
 #include <inttypes.h>
@@ -17,10 +18,11 @@
 
 enum {
     SAVES_MAX = 2,     /* checkpoints and post-mortems being written */
-    CHILDREN_MAX = 16, /* the others are for incidents, which can't wait: their objects are about to die */
+    CHILDREN_MAX = 16, /* the others are for incidents, whose agents are not read while they wait */
     INCIDENTS_MAX = CHILDREN_MAX - SAVES_MAX,
     INCIDENTS_PER_USER = 4,
-    TICK_MS = 1000, /* at most */
+    LINES_BURST = 10, /* about one user's incidents that are dropped for one reason */
+    TICK_MS = 1000,   /* at most */
     SETTLING_MS = 10000,
 };
 
@@ -31,6 +33,8 @@ struct archive {
     int lock;
     unsigned saves;
     struct save *incidents; /* being written */
+    struct save *queue;     /* incidents that wait, oldest first; at most one of each JVM */
+    struct throttle lines;
     int64_t opened_ms, checkpoint_ms;
     bool failing; /* a failure has been logged, and no save has succeeded since */
 };
@@ -39,8 +43,10 @@ struct save {
     struct save *next;
     struct archive *archive;
     struct jvm *jvm;
-    uint64_t ended;          /* the JVM's, when the save began */
-    char id[FACT_TEXT_SIZE]; /* of an incident */
+    uint64_t ended;               /* the JVM's, when the save began */
+    char id[FACT_TEXT_SIZE];      /* of an incident */
+    void (*taken)(void *context); /* of one that waits */
+    void *context;
 };
 
 static const char *dir_of(const struct archive *archive)
@@ -159,6 +165,8 @@ void archive_save(struct registry *registry, struct jvm *jvm)
     event_active(registry->archive->chores, 0, 0);
 }
 
+static void start_queued(struct archive *archive);
+
 static void on_incident_saved(void *context, const char *failure, int fd)
 {
     (void)fd;
@@ -166,6 +174,7 @@ static void on_incident_saved(void *context, const char *failure, int fd)
     const struct facts *facts = save->jvm->facts;
     if (failure) {
         health_count(HEALTH_SAVE_FAILED);
+        health_count(HEALTH_INCIDENT_DROPPED);
         log_line(LOG_LEVEL_WARNING, "can't save an incident of %s (pid %" PRId64 ") in %s: %s", facts->name, facts->pid,
                  dir_of(save->archive), failure);
     } else if (registry_load(save->archive->registry, save->id)) {
@@ -174,6 +183,7 @@ static void on_incident_saved(void *context, const char *failure, int fd)
     }
     event_active(save->archive->chores, 0, 0);
     LL_DELETE(save->archive->incidents, save);
+    start_queued(save->archive);
     free(save);
 }
 
@@ -187,17 +197,62 @@ static bool has_room_for_incident(const struct archive *archive, int64_t uid)
     return all < INCIDENTS_MAX && own < INCIDENTS_PER_USER;
 }
 
-void archive_save_incident(struct registry *registry, struct jvm *jvm)
+static void start_incident(struct archive *archive, struct jvm *jvm)
 {
-    if (!registry->archive || !has_room_for_incident(registry->archive, jvm->facts->uid))
-        return;
     struct save *save = memory_new(1, sizeof *save);
-    *save = (struct save){.archive = registry->archive, .jvm = jvm};
+    *save = (struct save){.archive = archive, .jvm = jvm};
     uint32_t random = 0;
     evutil_secure_rng_get_bytes(&random, sizeof random);
-    registry_free_id(registry, random, save->id);
-    LL_PREPEND(registry->archive->incidents, save);
-    exporter_run(registry->archive->exporter, jvm, write_save, on_incident_saved, save);
+    registry_free_id(archive->registry, random, save->id);
+    LL_PREPEND(archive->incidents, save);
+    exporter_run(archive->exporter, jvm, write_save, on_incident_saved, save);
+}
+
+/* An incident that ends makes room for one. */
+static void start_queued(struct archive *archive)
+{
+    struct save *first = archive->queue;
+    while (first && !has_room_for_incident(archive, first->jvm->facts->uid))
+        first = first->next;
+    if (!first)
+        return;
+    LL_DELETE(archive->queue, first);
+    start_incident(archive, first->jvm);
+    first->taken(first->context);
+    free(first);
+}
+
+bool archive_save_incident(struct registry *registry, struct jvm *jvm, void (*taken)(void *context), void *context)
+{
+    struct archive *archive = registry->archive;
+    if (has_room_for_incident(archive, jvm->facts->uid)) {
+        start_incident(archive, jvm);
+        return true;
+    }
+    struct save *waiting = memory_new(1, sizeof *waiting);
+    *waiting = (struct save){.jvm = jvm, .taken = taken, .context = context};
+    LL_APPEND(archive->queue, waiting);
+    return false;
+}
+
+void archive_drop_incident(struct registry *registry, struct jvm *jvm, const char *why)
+{
+    struct archive *archive = registry->archive;
+    struct save *waiting = NULL;
+    LL_SEARCH_SCALAR(archive->queue, waiting, jvm, jvm);
+    if (waiting)
+        LL_DELETE(archive->queue, waiting);
+    free(waiting);
+    health_count(HEALTH_INCIDENT_DROPPED);
+    const struct facts *facts = jvm->facts;
+    if (throttle_allows(&archive->lines, (uid_t)facts->uid, (uintptr_t)why, LINES_BURST))
+        log_line(LOG_LEVEL_WARNING, "saved no incident for an OutOfMemoryError of %s (pid %" PRId64 ", id %s): %s",
+                 facts->name, facts->pid, facts->id, why);
+}
+
+void archive_finish_incidents(struct registry *registry)
+{
+    exporter_wait(registry->archive->exporter);
 }
 
 static void on_found(void *registry, const char *id)

@@ -15,7 +15,16 @@ void archive_close(struct registry *registry);
 /* Saves a JVM soon: one that has ended as a post-mortem, which frees its store. Does nothing once closed. */
 void archive_save(struct registry *registry, struct jvm *jvm);
 
-/* Saves a copy of a running JVM's profile as it is now, under an id of its own, unless too many are being saved. */
-void archive_save_incident(struct registry *registry, struct jvm *jvm);
+/*
+ * Saves a copy of a running JVM's profile, under an id of its own. Returns false if that must wait for others: the
+ * caller then leaves the profile as it is, until `taken` is called or it drops the incident.
+ */
+bool archive_save_incident(struct registry *registry, struct jvm *jvm, void (*taken)(void *context), void *context);
+
+/* Logs and counts an incident that will not be saved, and takes it out of the queue if it waits. `why` is static. */
+void archive_drop_incident(struct registry *registry, struct jvm *jvm, const char *why);
+
+/* Blocks until no incident waits or is being written. */
+void archive_finish_incidents(struct registry *registry);
 
 #endif

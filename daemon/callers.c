@@ -61,7 +61,8 @@ static bool welcome_user(struct caller *caller)
     struct callers *all = caller->all;
     bool known = access_of_peer(bufferevent_getfd(caller->stream), all->conf->group, &caller->access);
     struct usage usage = shares_usage(all->list, caller->access.uid);
-    caller->refusal = shares_refusal(all->conf, caller->access.uid, usage);
+    caller->refusal =
+        known ? shares_refusal(all->conf, caller->access.uid, usage) : "the kernel does not tell whose it is";
     if (caller->refusal)
         callers_warn(caller, CALLER_REFUSED, caller->refusal);
     return known && (!caller->refusal || usage.refused < REFUSED_MAX);
@@ -77,6 +78,8 @@ static bool welcome_to_port(struct caller *caller)
     struct caller *other = shares_least_needed(all->list);
     if (!other) {
         health_count(HEALTH_PORT_REFUSED);
+        if (throttle_allows(&all->lines, caller->access.uid, HEALTH_PORT_REFUSED, 1))
+            log_line(LOG_LEVEL_WARNING, "refused a connection to the port: it has too many, and all are in use");
         return false;
     }
     callers_warn(other, CALLER_DROPPED, "the port has too many connections");

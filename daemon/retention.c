@@ -1,5 +1,6 @@
 #include "daemon/retention.h"
 
+#include "daemon/health.h"
 #include "daemon/log.h"
 #include "daemon/statedir.h"
 #include "profile/memory.h"
@@ -43,8 +44,10 @@ static uint64_t unsaved_bytes(const struct jvm *jvm)
 /* Of a running JVM only the checkpoint goes. One that could not be saved falls back on its earlier file. */
 static void evict(struct registry *registry, struct jvm *jvm, bool for_memory, const char *why)
 {
-    log_line(LOG_LEVEL_INFO, "dropped the %s of %s (pid %" PRId64 ", id %s): %s",
-             jvm->ended ? "post-mortem" : "checkpoint", jvm->facts->name, jvm->facts->pid, jvm->facts->id, why);
+    const char *ended = *jvm->facts->incident_of ? "incident" : "post-mortem";
+    health_count(HEALTH_SNAPSHOT_REMOVED);
+    log_line(LOG_LEVEL_INFO, "dropped the %s of %s (pid %" PRId64 ", id %s): %s", jvm->ended ? ended : "checkpoint",
+             jvm->facts->name, jvm->facts->pid, jvm->facts->id, why);
     if (for_memory && registry_shelve(registry, jvm))
         return;
     statefile_remove(registry->conf->state_dir, jvm->facts->id);

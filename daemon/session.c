@@ -16,6 +16,7 @@
 enum {
     LATE_MS = 60 * 1000, /* after an OutOfMemoryError */
     PATIENCE_S = 10,     /* for the greeting, the rest of a record, or the next record of a replay */
+    TURN_S = 30,         /* for an incident's turn; its JVM's views stand still meanwhile */
     LINES_BURST = 10,    /* about one user's connections that are dropped for one reason, or one JVM's returns */
 };
 
@@ -37,8 +38,30 @@ static void log_end(const struct session *session)
                  session->said_goodbye ? "exited" : "is disconnected");
 }
 
+static void resume(void *context)
+{
+    struct session *session = context;
+    session->waiting = false;
+    session->resumed = true;
+    event_del(session->deadline);
+    if (event_add(session->readable, NULL) != 0)
+        memory_exhausted();
+    event_active(session->readable, EV_READ, 0);
+}
+
+/* The JVM's next error may then have an incident, however soon it comes. */
+static void stop_waiting(struct session *session, const char *why)
+{
+    if (!session->waiting)
+        return;
+    archive_drop_incident(session->all->registry, session->jvm, why);
+    session->jvm->incident_ms = 0;
+    resume(session);
+}
+
 void session_close(struct sessions *all, struct session *session)
 {
+    stop_waiting(session, "its connection was closed while the incident waited for its turn");
     log_end(session);
     if (session->fault)
         health_count(session->barred ? HEALTH_AGENT_REFUSED : HEALTH_AGENT_DROPPED);
@@ -64,8 +87,9 @@ static void retire(struct sessions *all, const struct jvm *jvm)
     if (!old)
         return;
     shutdown(old->fd, SHUT_RD);
-    while (session_receive(old))
-        continue;
+    do {
+        stop_waiting(old, "its agent reconnected while the incident waited for its turn");
+    } while (session_receive(old));
     session_close(all, old);
 }
 
@@ -92,21 +116,29 @@ static const char *greet(struct session *session, const struct wire_hello *hello
     return NULL;
 }
 
-/* One that a replay repeats, or tells of late, is no occasion for a snapshot: the heap has moved on. */
+/*
+ * The records that follow tell of the deaths of what filled the heap. So while an incident waits they stay in the
+ * socket, and the profile stays as it was at the error. An error that a replay repeats is no new one.
+ */
 static const char *take_out_of_memory(struct session *session, const struct wire_record *record)
 {
+    struct registry *registry = session->all->registry;
     struct jvm *jvm = session->jvm;
     int64_t now_ms = clocks_now_ms();
     int64_t known = jvm->facts->out_of_memory_errors;
     const char *fault = feed_apply(&session->feed, record);
-    int64_t at_ms = jvm->facts->out_of_memory_ms;
-    bool fresh = jvm->facts->out_of_memory_errors > known && now_ms - at_ms < LATE_MS;
-    int64_t pause_ms = (int64_t)session->all->registry->conf->out_of_memory_interval_ms;
-    if (!fault && fresh && (jvm->incident_ms == 0 || now_ms - jvm->incident_ms >= pause_ms)) {
-        jvm->incident_ms = now_ms;
-        archive_save_incident(session->all->registry, jvm);
+    bool due = jvm->incident_ms == 0 || now_ms - jvm->incident_ms >= (int64_t)registry->conf->out_of_memory_interval_ms;
+    if (fault || !due || jvm->facts->out_of_memory_errors <= known)
+        return fault;
+    if (now_ms - jvm->facts->out_of_memory_ms >= LATE_MS) {
+        archive_drop_incident(registry, jvm, "the daemon heard of it over a minute late, when the heap had moved on");
+        return NULL;
     }
-    return fault;
+    jvm->incident_ms = now_ms;
+    session->waiting = !archive_save_incident(registry, jvm, resume, session);
+    if (session->waiting)
+        event_del(session->readable);
+    return NULL;
 }
 
 static void take_record(struct session *session, const struct wire_record *record)
@@ -126,7 +158,9 @@ static void take_record(struct session *session, const struct wire_record *recor
 /* Silence between records is no fault: the JVM may be stopped or in a long pause. */
 static void set_deadline(struct session *session, bool progressed)
 {
-    if (session->jvm && session->input.length == 0 && !session->feed.store->replaying)
+    if (session->waiting)
+        event_add(session->deadline, &(struct timeval){.tv_sec = TURN_S});
+    else if (session->jvm && session->input.length == 0 && !session->feed.store->replaying)
         event_del(session->deadline);
     else if (progressed || !evtimer_pending(session->deadline, NULL))
         event_add(session->deadline, &(struct timeval){.tv_sec = PATIENCE_S});
@@ -144,7 +178,9 @@ static bool take_records(struct session *session)
             session->fault = "it did not begin with an agent's greeting";
             break;
         }
-        enum wire_result result = wire_decode(&session->decoder, input->bytes + at, input->length - at, &record, &used);
+        enum wire_result result =
+            session->waiting ? WIRE_INCOMPLETE
+                             : wire_decode(&session->decoder, input->bytes + at, input->length - at, &record, &used);
         if (result == WIRE_INCOMPLETE) {
             input->length -= at;
             memmove(input->bytes, input->bytes + at, input->length);
@@ -162,6 +198,12 @@ static bool take_records(struct session *session)
 
 bool session_receive(struct session *session)
 {
+    if (session->waiting)
+        return true;
+    if (session->resumed) {
+        session->resumed = false;
+        return take_records(session);
+    }
     uint8_t *room = wire_buffer_reserve(&session->input, SESSION_READ_SIZE);
     if (!room)
         memory_exhausted();
@@ -177,7 +219,8 @@ static void on_stalled(int fd, short what, void *context)
 {
     (void)fd, (void)what;
     struct session *session = context;
-    if (recv(session->fd, &(char){0}, 1, MSG_PEEK) > 0)
+    stop_waiting(session, "it waited too long for other incidents to be written; see if the disk is slow");
+    if (session->resumed || recv(session->fd, &(char){0}, 1, MSG_PEEK) > 0)
         return;
     session->fault = session->jvm ? "it stalled in the middle of a record or a replay" : "it sent no greeting";
     session_close(session->all, session);

@@ -37,6 +37,8 @@ struct session {
     struct feed feed;
     size_t checked_bytes; /* its size when its user's share was last checked */
     bool said_goodbye, barred;
+    bool waiting;      /* it is not read until its JVM's incident has had its turn */
+    bool resumed;      /* after that, its input may have whole records */
     bool quiet;        /* its JVM reconnects too often to be logged each time */
     const char *fault; /* why it is being dropped; static */
 };
@@ -44,7 +46,8 @@ struct session {
 /* Adds a session, which takes over the socket. `on_readable` gets it as its context. */
 void session_open(struct sessions *all, int fd, struct ucred peer, event_callback_fn on_readable);
 
-/* Reads once. Returns false when the session is over; the kernel reports the end only after the last byte. */
+/* Reads once, unless it is `waiting`. Returns false when the session is over; the kernel reports the end only after the
+ * last byte. */
 bool session_receive(struct session *session);
 
 /* Ends its JVM, logs why, and frees the session. */

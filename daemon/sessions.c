@@ -1,5 +1,6 @@
 #include "daemon/sessions.h"
 
+#include "daemon/archive.h"
 #include "daemon/health.h"
 #include "daemon/session.h"
 #include "profile/memory.h"
@@ -60,18 +61,17 @@ static void on_accept(struct evconnlistener *listener, int fd, struct sockaddr *
 {
     (void)listener, (void)address, (void)length;
     struct sessions *all = context;
-    struct ucred peer;
+    struct ucred peer = {.uid = (uid_t)-1};
     bool known = getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0;
-    const char *refusal = known ? refusal_for(all, peer.uid) : NULL;
+    const char *refusal = known ? refusal_for(all, peer.uid) : "the kernel does not tell whose it is";
     if (refusal) {
         health_count(HEALTH_AGENT_REFUSED);
         /* An agent that is refused comes back twice a second. */
         session_warn(all, &peer, "refused", refusal, 1);
-    }
-    if (known && !refusal)
-        session_open(all, fd, peer, on_readable);
-    else
         close(fd);
+    } else {
+        session_open(all, fd, peer, on_readable);
+    }
 }
 
 struct sessions *sessions_new(struct evconnlistener *listener, struct registry *registry)
@@ -89,8 +89,11 @@ void sessions_drain(struct sessions *sessions)
         next = session->next;
         /* One that has not greeted could retire another, under this loop. */
         bool open = true;
-        for (int reads = 0; session->jvm && open && reads < DRAIN_READS; reads++)
+        for (int reads = 0; session->jvm && open && reads < DRAIN_READS; reads++) {
+            if (session->waiting)
+                archive_finish_incidents(sessions->registry);
             open = session_receive(session);
+        }
         if (!open)
             session_close(sessions, session);
     }

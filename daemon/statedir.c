@@ -1,6 +1,7 @@
 #include "daemon/statedir.h"
 
 #include "daemon/folder.h"
+#include "daemon/health.h"
 #include "daemon/log.h"
 #include "profile/memory.h"
 
@@ -84,10 +85,14 @@ void statedir_trim_damaged(const char *dir, int64_t oldest_ms, uint64_t room)
         struct stat status;
         if (fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode))
             continue;
-        if (statedir_time_ms(&status) < oldest_ms || (uint64_t)status.st_size > room)
-            unlinkat(dirfd(folder), entry->d_name, 0);
-        else
+        bool old = statedir_time_ms(&status) < oldest_ms;
+        if (!old && (uint64_t)status.st_size <= room) {
             room -= (uint64_t)status.st_size;
+        } else if (unlinkat(dirfd(folder), entry->d_name, 0) == 0) {
+            health_count(HEALTH_SNAPSHOT_REMOVED);
+            log_line(LOG_LEVEL_INFO, "dropped the damaged file %s: %s", entry->d_name,
+                     old ? "it is older than state_max_age" : "the state folder is over state_max_size");
+        }
     }
     closedir(folder);
 }

@@ -4,7 +4,6 @@ import os
 import select
 import signal
 import struct
-import time
 from contextlib import contextmanager, suppress
 
 import pytest
@@ -113,19 +112,6 @@ def test_a_jvm_that_keeps_reconnecting_does_not_flood_the_log(daemon, send):
     connection.sendall(record(GOODBYE))
     wait_for(lambda: ") exited" in daemon.log, "the goodbye")
     assert (daemon.log.count("reconnected"), daemon.log.count("is disconnected")) == (10, 11)
-
-
-def test_a_user_has_only_four_incidents_written_at_once(daemon, send):
-    agents = [send(greeting(number) + replay(sample(), last=1)) for number in range(1, 7)]
-    wait_for(lambda: listed(daemon, "live_bytes") == [200] * 6, "the replays")
-    now_ms = int(time.time() * 1000)
-    varint = bytes(now_ms >> shift & 0x7f | 0x80 for shift in range(0, 35, 7)) + bytes([now_ms >> 35])
-    with stopped(daemon):
-        for agent in agents:
-            agent.sendall(record(OUT_OF_MEMORY, 1, varint, 0, "Java heap space"))
-    wait_for(lambda: ask(daemon, "GET", "jvms")["incidents"], "the incidents")
-    daemon.stop()
-    assert daemon.log.count("saved an incident") == 4
 
 
 def test_a_daemon_that_stops_takes_what_has_been_sent(daemon, start_daemon, send):

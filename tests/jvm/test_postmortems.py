@@ -6,7 +6,9 @@ import time
 
 import pytest
 
-from harness import MIB, total_at, wait_for
+from harness import MIB, end, total_at, wait_for
+from test_daemon import DEATHS, GOODBYE, HELLO, listed, record, replay, sample
+from test_limits import OUT_OF_MEMORY, greeting, send, stopped, warnings  # noqa: F401 (`send` is a fixture)
 
 DENSE = "interval=16k,rate=0"
 NO_COLLECTION = ["-XX:+UseSerialGC", "-Xms256m", "-Xmn160m"]
@@ -136,3 +138,40 @@ def test_a_full_disk_costs_no_earlier_file_and_no_answer(product, small_disk, st
     (small_disk / "filler").unlink()
     daemon.stop()
     assert second.exists() and daemon.log.count("No space left") == 1
+
+
+def varint(number):
+    return bytes([number & 127 | 128]) + varint(number >> 7) if number > 127 else bytes([number])
+
+
+@pytest.mark.parametrize("stopping", [False, True], ids=["running", "stopping"])
+def test_twenty_errors_at_one_time_each_get_their_incident_with_the_heap_of_that_moment(
+        product, start_daemon, send, stopping):  # noqa: F811
+    daemon = start_daemon()
+    now = varint(int(time.time() * 1000))
+    agents = [send(record(HELLO, "heapsample", 1, number, now, 0, "Fake") + replay(sample(), sample(), last=2))
+              for number in range(1, 21)]
+    wait_for(lambda: listed(daemon, "live_bytes") == [400] * 20, "the replays")
+    with stopped(daemon):
+        for agent in agents:
+            agent.sendall(record(OUT_OF_MEMORY, 1, 0, 0, "Java heap space") + record(DEATHS, 0, 2, 1, 1)
+                          + record(GOODBYE))
+        if stopping:
+            daemon.process.terminate()
+    if stopping:
+        assert end(daemon.process) == 0
+        daemon = start_daemon()
+    wait_for(lambda: listed(daemon, "state") == ["exited"] * 20, "the goodbyes")
+    assert listed(daemon, "live_bytes") == [0] * 20
+    daemon.stop()
+    daemon = start_daemon()
+    assert [incident["live_bytes"] for incident in product.json("list")["incidents"]] == [400] * 20
+    assert warnings(daemon) == []
+
+
+def test_an_error_that_is_told_too_late_for_an_incident_is_logged_and_counted(port, send):  # noqa: F811
+    send(greeting(1) + replay() + record(OUT_OF_MEMORY, 1, 0, 0, "Java heap space") + record(GOODBYE))
+    wait_for(lambda: listed(port.daemon, "state") == ["exited"], "the goodbye")
+    (line,) = warnings(port.daemon)
+    assert "saved no incident" in line and "id 00000001" in line and "late" in line
+    assert b"\nheapsample_daemon_dropped_incidents_total 1\n" in port.get("/metrics")

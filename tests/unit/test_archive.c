@@ -2,6 +2,7 @@
 
 #include "daemon/archive.h"
 #include "daemon/clocks.h"
+#include "daemon/health.h"
 #include "daemon/retention.h"
 #include "wire/encode.h"
 
@@ -78,6 +79,7 @@ START_TEST(the_user_who_holds_most_makes_room)
     restart();
     for (uint64_t id = 1; id <= 6; id++)
         ck_assert((registry_recognize(&registry, id, id == 1 ? 1 : 2) != NULL) == (id == 1 || id >= 5));
+    ck_assert_uint_eq(health_read().events[HEALTH_SNAPSHOT_REMOVED], 3);
     stop();
 }
 END_TEST
@@ -103,7 +105,7 @@ START_TEST(an_incident_is_a_copy_that_no_agent_resumes)
     start();
     struct jvm *jvm = arrive(1, 1);
     jvm->facts->collections = 7;
-    archive_save_incident(&registry, jvm);
+    ck_assert(archive_save_incident(&registry, jvm, NULL, NULL));
     jvm->facts->collections = 8;
     restart();
     jvm = arrive(1, 1);
@@ -112,6 +114,31 @@ START_TEST(an_incident_is_a_copy_that_no_agent_resumes)
     ck_assert_int_eq(incident->facts->collections, 7);
     ck_assert_int_eq(jvm->facts->collections, 8);
     ck_assert_str_ne(arrive(1, 2)->facts->id, jvm->facts->id);
+    stop();
+}
+END_TEST
+
+static void count_turn(void *turns)
+{
+    ++*(int *)turns;
+}
+
+START_TEST(incidents_wait_for_their_users_turn_and_one_that_is_dropped_is_counted)
+{
+    start();
+    int turns = 0, saved = 0;
+    for (uint64_t id = 1; id <= 12; id++)
+        ck_assert_int_eq(archive_save_incident(&registry, arrive(id, 1), count_turn, &turns), id <= 4);
+    ck_assert(archive_save_incident(&registry, arrive(13, 2), count_turn, &turns));
+    archive_drop_incident(&registry, arrive(7, 1), "a test");
+    restart();
+    for (const struct jvm *jvm = registry.jvms; jvm; jvm = jvm->next) {
+        saved += *jvm->facts->incident_of != '\0';
+        ck_assert_str_ne(jvm->facts->incident_of, "00000007");
+    }
+    ck_assert_int_eq(saved, 12);
+    ck_assert_int_eq(turns, 7);
+    ck_assert_uint_eq(health_read().events[HEALTH_INCIDENT_DROPPED], 1);
     stop();
 }
 END_TEST
@@ -143,5 +170,6 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, the_user_who_holds_most_makes_room);
     tcase_add_test(tests, jvms_that_could_not_be_saved_are_bounded);
     tcase_add_test(tests, an_incident_is_a_copy_that_no_agent_resumes);
+    tcase_add_test(tests, incidents_wait_for_their_users_turn_and_one_that_is_dropped_is_counted);
     tcase_add_test(tests, a_checkpoint_is_skipped_when_nothing_changed);
 }
