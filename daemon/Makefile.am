@@ -26,6 +26,7 @@ libdaemon_la_SOURCES = \
 	log.c log.h \
 	metrics.c metrics.h \
 	metrics_daemon.c metrics_daemon.h \
+	metrics_events.c metrics_events.h \
 	metrics_jvm.c metrics_jvm.h \
 	metrics_text.c metrics_text.h \
 	port.c port.h \

@@ -2,6 +2,7 @@
 
 #include "config.h"
 #include "daemon/health.h"
+#include "daemon/metrics_events.h"
 #include "daemon/metrics_text.h"
 
 #include <stdlib.h>
@@ -55,6 +56,10 @@ static void write_state(FILE *out, const struct registry *registry, const struct
     write_one(out, "daemon_state_max_bytes", "The setting state_max_size.", (double)registry->conf->state_max_bytes);
     write_one(out, "daemon_failed_saves_total", "Snapshots that could not be written to the state folder.",
               (double)health->events[HEALTH_SAVE_FAILED]);
+    write_one(out, "daemon_dropped_incidents_total", "OutOfMemoryErrors whose incident was due and was not saved.",
+              (double)health->events[HEALTH_INCIDENT_DROPPED]);
+    write_one(out, "daemon_removed_snapshots_total", "Snapshots that went for a cap on their age, size or number.",
+              (double)health->events[HEALTH_SNAPSHOT_REMOVED]);
 }
 
 static void write_connections(FILE *out, const struct health *health)
@@ -87,6 +92,7 @@ void metrics_daemon_write(const struct registry *registry, FILE *out)
     struct health health = health_read();
     write_process(out, &health);
     write_jvms(out, registry);
+    metrics_events_write(registry, health.start_ms, out);
     write_state(out, registry, &health);
     write_connections(out, &health);
 }

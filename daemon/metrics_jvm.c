@@ -21,12 +21,18 @@ static double known(int64_t value)
     return value > 0 ? (double)value : NAN;
 }
 
+char *metrics_jvm_identity(const struct facts *facts)
+{
+    char pid[24];
+    snprintf(pid, sizeof pid, "%" PRId64, facts->pid);
+    return metrics_text_labels("", "jvm_id", facts->id, "pid", pid, "service_name", facts->name, NULL);
+}
+
 static void take_labels(struct metrics_jvm *jvm, const struct facts *facts, bool named)
 {
-    char pid[24], uid[24];
-    snprintf(pid, sizeof pid, "%" PRId64, facts->pid);
+    char uid[24];
     snprintf(uid, sizeof uid, "%" PRId64, facts->uid);
-    jvm->identity = metrics_text_labels("", "jvm_id", facts->id, "pid", pid, "service_name", facts->name, NULL);
+    jvm->identity = metrics_jvm_identity(facts);
     jvm->labels = metrics_text_labels(named ? jvm->identity : "", NULL);
     jvm->info_labels = metrics_text_labels(jvm->labels, "uid", uid, "java_version", facts->java_version, "java_vendor",
                                            facts->java_vendor, "attached", facts->attached ? "true" : "false", NULL);
@@ -45,6 +51,10 @@ static void take_facts(struct metrics_jvm *jvm, const struct facts *facts)
     jvm->collections = (double)facts->collections;
     jvm->old_collections = (double)facts->old_collections;
     jvm->out_of_memory_errors = (double)facts->out_of_memory_errors;
+    jvm->gc_pauses = (double)facts->gc_pauses;
+    jvm->gc_paused = (double)facts->gc_pause_ms / 1e3;
+    jvm->gc_pause_ratio = (double)facts->gc_pause_permille / 1e3;
+    jvm->stackless_samples = (double)facts->stackless_samples;
     jvm->dropped_samples = (double)facts->dropped_samples;
     jvm->evicted_samples = (double)facts->evicted_samples;
     jvm->agent_cpu = (double)facts->agent_cpu_ns / 1e9;

@@ -11,17 +11,20 @@ struct metrics_site {
 };
 
 struct metrics_jvm {
-    char *identity; /* the labels that tell JVMs apart */
-    char *labels, *info_labels;
+    char *identity, *labels, *info_labels;
     double start_time, report_time, sampling;
     double heap_used, heap_committed, heap_max, heap_after_collection, resident;
     double live, live_error, young, allocated;
     double collections, old_collections, out_of_memory_errors;
-    double samples, dropped_samples, evicted_samples, agent_cpu, agent_memory;
+    double gc_pauses, gc_paused, gc_pause_ratio;
+    double samples, dropped_samples, evicted_samples, stackless_samples, agent_cpu, agent_memory;
     double growing_sites, growth, growth_error, until_full;
     struct metrics_site *sites; /* those that grow, fastest first, and then the largest */
     size_t site_count;
 };
+
+/* A new string: the labels that tell JVMs apart. */
+char *metrics_jvm_identity(const struct facts *facts);
 
 /* `named` gives every series the labels of `identity`. */
 struct metrics_jvm metrics_jvm_measure(const struct profile *profile, size_t sites_max, bool named);

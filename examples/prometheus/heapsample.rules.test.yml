@@ -52,23 +52,54 @@ tests:
               summary: Collections leave the heap of Shop 95% full.
               action: heapsamplectl top a
 
-  - name: a new OutOfMemoryError pages for a while
+  - name: a JVM that goes on collecting pages, and one long pause does not
     interval: 1m
     input_series:
-      - series: heapsample_jvm_out_of_memory_errors_total{jvm_id="a", service_name="Shop"}
-        values: 0x5 1x30
-      - series: heapsample_jvm_out_of_memory_errors_total{jvm_id="b", service_name="Mail"}
-        values: 3x35
+      - series: heapsample_jvm_gc_pause_ratio{jvm_id="a", service_name="Shop"}
+        values: 0.02 0.9x10
+      - series: heapsample_jvm_gc_pause_ratio{jvm_id="b", service_name="Mail"}
+        values: 0.02 0.02 1 1 0.02x7
     alert_rule_test:
-      - {eval_time: 5m, alertname: JvmOutOfMemory, exp_alerts: []}
-      - eval_time: 6m
+      - eval_time: 3m
+        alertname: JvmMostlyCollecting
+        exp_alerts:
+          - exp_labels: {severity: page, jvm_id: a, service_name: Shop}
+            exp_annotations:
+              summary: Shop spends 90% of its time in GC pauses.
+              action: heapsamplectl leaks a
+
+  - name: the first OutOfMemoryError pages for a while, and not again after a gap in the scrapes
+    interval: 1m
+    input_series:
+      - series: heapsample_daemon_jvm_out_of_memory_time_seconds{jvm_id="a", service_name="Shop"}
+        values: 1700000000x16 _x20 1700000000x20
+    alert_rule_test:
+      - eval_time: 0m
         alertname: JvmOutOfMemory
         exp_alerts:
           - exp_labels: {severity: page, jvm_id: a, service_name: Shop}
             exp_annotations:
-              summary: Shop has thrown an OutOfMemoryError, and still runs.
+              summary: Shop has thrown an OutOfMemoryError.
               action: heapsamplectl status a
-      - {eval_time: 30m, alertname: JvmOutOfMemory, exp_alerts: []}
+      - {eval_time: 16m, alertname: JvmOutOfMemory, exp_alerts: []}
+      - {eval_time: 45m, alertname: JvmOutOfMemory, exp_alerts: []}
+
+  - name: an incident that was dropped before the first scrape is reported
+    interval: 1m
+    input_series:
+      - series: heapsample_daemon_dropped_incidents_total{instance="one"}
+        values: 1x20
+      - series: heapsample_daemon_dropped_incidents_total{instance="two"}
+        values: 0x20
+    alert_rule_test:
+      - eval_time: 0m
+        alertname: HeapsampleDropsIncidents
+        exp_alerts:
+          - exp_labels: {severity: ticket, instance: one}
+            exp_annotations:
+              summary: The daemon on one has no snapshot of an OutOfMemoryError.
+              action: journalctl -u heapsampled
+      - {eval_time: 16m, alertname: HeapsampleDropsIncidents, exp_alerts: []}
 
   - name: drops count once they are a twentieth of the samples
     interval: 1m
@@ -93,21 +124,19 @@ tests:
   - name: a JVM that stays lost is reported, and those that reconnect are not
     interval: 1m
     input_series:
-      - series: heapsample_daemon_jvms{instance="one", state="lost"}
-        values: 2x40 3x40
-      - series: heapsample_daemon_jvms{instance="two", state="lost"}
-        values: 2x45 9 2x35
-      - series: heapsample_daemon_jvms{instance="one", state="exited"}
-        values: 0+1x80
+      - series: heapsample_daemon_jvm_lost_time_seconds{instance="one", jvm_id="a", service_name="Shop"}
+        values: 1700000000x30
+      - series: heapsample_daemon_jvm_lost_time_seconds{instance="one", jvm_id="b", service_name="Mail"}
+        values: 1700000000 stale
     alert_rule_test:
-      - eval_time: 46m
+      - eval_time: 1m
         alertname: JvmLost
         exp_alerts:
-          - exp_labels: {severity: ticket, instance: one, state: lost}
+          - exp_labels: {severity: ticket, instance: one, jvm_id: a, service_name: Shop}
             exp_annotations:
-              summary: A JVM on one was killed or has crashed.
-              action: heapsamplectl list
-      - {eval_time: 75m, alertname: JvmLost, exp_alerts: []}
+              summary: Shop on one was killed or has crashed.
+              action: heapsamplectl top a
+      - {eval_time: 16m, alertname: JvmLost, exp_alerts: []}
 
   - name: a daemon that is down is reported, and the target of a JVM that has ended is not
     interval: 1m

@@ -28,13 +28,15 @@ groups:
           summary: Collections leave the heap of {{ $labels.service_name }} {{ $value | humanizePercentage }} full.
           action: heapsamplectl top {{ $labels.jvm_id }}
 
-      - alert: JvmOutOfMemory
-        expr: increase(heapsample_jvm_out_of_memory_errors_total[15m]) > 0
+      # Such a JVM may go on for hours with no OutOfMemoryError, and serve nobody.
+      - alert: JvmMostlyCollecting
+        expr: heapsample_jvm_gc_pause_ratio > 0.5
+        for: 2m
         labels:
           severity: page
         annotations:
-          summary: "{{ $labels.service_name }} has thrown an OutOfMemoryError, and still runs."
-          action: heapsamplectl status {{ $labels.jvm_id }}
+          summary: "{{ $labels.service_name }} spends {{ $value | humanizePercentage }} of its time in GC pauses."
+          action: heapsamplectl leaks {{ $labels.jvm_id }}
 
       - alert: HeapsampleDropsSamples
         expr: >
@@ -46,18 +48,45 @@ groups:
           summary: The figures of {{ $labels.service_name }} are too low, because samples are being dropped.
           action: heapsamplectl status {{ $labels.jvm_id }}
 
+  # "X unless X == what X was 15 minutes ago" holds for 15 minutes after X has changed, or has first appeared.
+  # increase() would miss the second, and so all that happens before a scrape.
   - name: heapsample-daemons
     rules:
-      # A JVM that has ended has no series, so the daemon tells of it. After a restart of the daemon, JVMs count as
-      # lost until they reconnect, which the delay covers.
+      # The daemon tells of these two, so they also fire for a JVM that has ended or that was never scraped.
+      - alert: JvmOutOfMemory
+        expr: >
+          heapsample_daemon_jvm_out_of_memory_time_seconds
+          unless heapsample_daemon_jvm_out_of_memory_time_seconds
+          == last_over_time(heapsample_daemon_jvm_out_of_memory_time_seconds[1d] offset 15m)
+        labels:
+          severity: page
+        annotations:
+          summary: "{{ $labels.service_name }} has thrown an OutOfMemoryError."
+          action: heapsamplectl status {{ $labels.jvm_id }}
+
+      # After a restart of the daemon, a JVM counts as lost until it reconnects, which the delay covers.
       - alert: JvmLost
-        expr: heapsample_daemon_jvms{state="lost"} > heapsample_daemon_jvms{state="lost"} offset 30m
-        for: 5m
+        expr: >
+          heapsample_daemon_jvm_lost_time_seconds
+          unless heapsample_daemon_jvm_lost_time_seconds
+          == last_over_time(heapsample_daemon_jvm_lost_time_seconds[1d] offset 15m)
+        for: 1m
         labels:
           severity: ticket
         annotations:
-          summary: A JVM on {{ $labels.instance }} was killed or has crashed.
-          action: heapsamplectl list
+          summary: "{{ $labels.service_name }} on {{ $labels.instance }} was killed or has crashed."
+          action: heapsamplectl top {{ $labels.jvm_id }}
+
+      - alert: HeapsampleDropsIncidents
+        expr: >
+          heapsample_daemon_dropped_incidents_total > 0
+          unless heapsample_daemon_dropped_incidents_total
+          == last_over_time(heapsample_daemon_dropped_incidents_total[1d] offset 15m)
+        labels:
+          severity: ticket
+        annotations:
+          summary: The daemon on {{ $labels.instance }} has no snapshot of an OutOfMemoryError.
+          action: journalctl -u heapsampled
 
       - alert: HeapsampleDown
         expr: up{job="heapsampled"} == 0

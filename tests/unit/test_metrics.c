@@ -1,4 +1,5 @@
 /* The text of /metrics, for simulated JVMs. tests/jvm/test_prometheus.py gives it to the real readers. */
+#include "daemon/clocks.h"
 #include "daemon/health.h"
 #include "daemon/metrics.h"
 #include "daemon/metrics_text.h"
@@ -12,6 +13,7 @@
 #include <string.h>
 
 #define LEAK "{site=\"Sim.leak:1\",class=\"byte[]\"}"
+#define SHOP "{jvm_id=\"00000001\",pid=\"1\",service_name=\"Shop\"}"
 #define LARGE "{site=\"Sim.large:1\",class=\"byte[]\"}"
 
 static const struct habit habits[] = {
@@ -177,6 +179,37 @@ START_TEST(running_jvms_share_a_family_and_one_alone_leaves_its_labels_to_the_ta
 }
 END_TEST
 
+START_TEST(an_error_and_a_loss_are_told_for_an_hour)
+{
+    struct jvm *jvm = arrive(1, "Shop");
+    jvm->facts->out_of_memory_errors = 1;
+    jvm->facts->out_of_memory_ms = 5000;
+    jvm->facts->time_ms = 5000 + 61 * 60000;
+    scrape(NULL);
+    ck_assert_int_eq(count_of("\nheapsample_daemon_jvm_"), 0);
+    jvm->facts->time_ms = 7000;
+    registry_end(&registry, jvm, FACT_LOST);
+    scrape(NULL);
+    ck_assert_double_eq(value_of("daemon_jvm_out_of_memory_time_seconds" SHOP), 5);
+    ck_assert_double_eq(value_of("daemon_jvm_lost_time_seconds" SHOP), 7);
+    jvm->ended_ms -= INT64_C(61) * 60000;
+    scrape(NULL);
+    ck_assert_int_eq(count_of("\nheapsample_daemon_jvm_"), 0);
+}
+END_TEST
+
+START_TEST(a_jvm_that_ended_while_the_daemon_was_down_is_told_but_not_for_ever)
+{
+    health_start();
+    struct jvm *jvm = arrive(1, "Shop");
+    registry_end(&registry, jvm, FACT_LOST);
+    jvm->ended_ms = 0;
+    jvm->file = (struct statefile){.checkpoint = true, .saved_ms = clocks_now_ms() - INT64_C(3600000) * (_i ? 25 : 5)};
+    scrape(NULL);
+    ck_assert_int_eq(count_of("\nheapsample_daemon_jvm_lost_time_seconds" SHOP), !_i);
+}
+END_TEST
+
 START_TEST(the_health_has_the_events_and_the_state_folder)
 {
     health_start();
@@ -205,5 +238,7 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, without_a_collection_of_the_old_generation_a_rise_is_undecided);
     tcase_add_test(tests, what_is_unknown_has_no_series);
     tcase_add_test(tests, running_jvms_share_a_family_and_one_alone_leaves_its_labels_to_the_target);
+    tcase_add_test(tests, an_error_and_a_loss_are_told_for_an_hour);
+    tcase_add_loop_test(tests, a_jvm_that_ended_while_the_daemon_was_down_is_told_but_not_for_ever, 0, 2);
     tcase_add_test(tests, the_health_has_the_events_and_the_state_folder);
 }
