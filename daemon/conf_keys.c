@@ -25,10 +25,6 @@ enum kind {
     TIME
 };
 
-/* Largest first. */
-static const struct wire_unit size_units[] = {{"t", KIB << 30}, {"g", KIB << 20}, {"m", KIB << 10},
-                                              {"k", KIB},       {"", 1},          {0}};
-
 #define AT(field) offsetof(struct conf, field)
 
 /* For text, the bounds are on its length. */
@@ -106,12 +102,12 @@ static bool take(struct conf *conf, const struct key *key, const char *text)
     return true;
 }
 
-/* In the largest unit that loses nothing. */
+/* In the largest usual unit that loses nothing. */
 static char *spell(enum kind kind, uint64_t value)
 {
     if (kind == COUNT || value == 0)
         return memory_format("%" PRIu64, value);
-    const struct wire_unit *unit = kind == SIZE ? size_units : wire_time_units;
+    const struct wire_unit *unit = kind == SIZE ? wire_size_units : wire_time_units + 1; /* days, not weeks */
     while (unit[1].name && value % unit->worth)
         unit++;
     return memory_format("%" PRIu64 "%s", value / unit->worth, unit->name);
@@ -133,12 +129,15 @@ static char *wrong_value(const struct key *key, const char *value, const char *l
         return memory_format("%s is '%s', but must be the name of one group", label, value);
     static const char *const forms[] = {
         [COUNT] = "a whole number",
-        [SIZE] = "a size (a whole number of bytes, k, m, g or t)",
-        [TIME] = "a time (a whole number with ms, s, min, h or d)",
+        [SIZE] = "a size (such as 512k or 1.5g)",
+        [TIME] = "a time (such as 30s, 1h30m or 7d)",
     };
     char *least = spell(key->kind, key->least), *most = spell(key->kind, key->most);
+    const char *doubt = key->kind == TIME   ? wire_time_doubt(value, key->most)
+                        : key->kind == SIZE ? wire_size_doubt(value)
+                                            : "";
     char *error =
-        memory_format("%s is '%s', but must be %s from %s to %s", label, value, forms[key->kind], least, most);
+        memory_format("%s is '%s', but must be %s from %s to %s%s", label, value, forms[key->kind], least, most, doubt);
     free(least);
     free(most);
     return error;

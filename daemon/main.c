@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define SEE_HELP "; see 'heapsampled --help'"
 
@@ -60,13 +61,22 @@ static void print_help(void)
 }
 
 /* These return GO_ON or an exit status. */
+static int take_value(const char **place, const char *flag)
+{
+    if (*place && strcmp(*place, optarg) != 0) {
+        log_line(LOG_LEVEL_ERROR, "%s is given twice, as '%s' and '%s'; give one of them", flag, *place, optarg);
+        return EXIT_USAGE;
+    }
+    *place = optarg;
+    return GO_ON;
+}
+
 static int take_setting(const char **place, const char *key, const char *flag)
 {
     struct conf trial = conf_defaults();
     char *error = conf_set(&trial, key, optarg, flag);
-    *place = optarg;
     if (!error)
-        return GO_ON;
+        return take_value(place, flag);
     log_line(LOG_LEVEL_ERROR, "%s", error);
     free(error);
     return EXIT_USAGE;
@@ -87,8 +97,7 @@ static int take_option(struct options *options, int option, const char *word)
     case 't':
         return take_setting(&options->source.token_file, "listen_token_file", "--token-file");
     case 'c':
-        options->source.file = optarg;
-        return GO_ON;
+        return take_value(&options->source.file, "--config");
     case 'k':
         options->check = true;
         return GO_ON;

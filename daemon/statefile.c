@@ -51,7 +51,7 @@ static void remove_one(const char *dir, const char *id, const char *suffix)
 static int save_one(const char *dir, const char *id, const char *suffix, outfile_writer *writer, const void *context)
 {
     char *path = memory_format("%s/%s%s", dir, id, suffix);
-    int error = outfile_save((struct outfile){.path = path, .replace = true, .mode = 0600}, writer, context);
+    int error = outfile_save((struct outfile){.path = path, .replace = true}, writer, context);
     free(path);
     return error;
 }

@@ -48,17 +48,13 @@ static int draft_open(struct draft *draft, struct outfile file)
     char *copy = memory_format("%s", draft->path);
     draft->folder = memory_format("%s", dirname(copy));
     free(copy);
-    struct stat old;
-    bool replacing = stat(draft->path, &old) == 0;
     for (unsigned attempt = 0; draft->fd < 0; attempt++) {
         free(draft->temporary);
         draft->temporary = memory_format("%s/.heapsample-%d-%u.tmp", draft->folder, (int)getpid(), attempt);
-        draft->fd = open(draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replacing ? 0600 : file.mode);
+        draft->fd = open(draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         if (draft->fd < 0 && errno != EEXIST)
             return errno;
     }
-    if (replacing)
-        fchmod(draft->fd, old.st_mode & 0777);
     return 0;
 }
 

@@ -1,14 +1,12 @@
-/* Saves a file so that it appears whole and synced, or not at all. */
+/* Saves a file so that it appears whole and synced, or not at all. Only its owner can read it. */
 #ifndef PROFILE_OUTFILE_H
 #define PROFILE_OUTFILE_H
 
 #include <stdbool.h>
-#include <sys/types.h>
 
 struct outfile {
     const char *path;
     bool replace; /* else a file that exists is kept, and the result is EEXIST */
-    mode_t mode;  /* of a new file, before the umask; a replaced file keeps its own */
 };
 
 /* Writes the contents and leaves `fd` open. Returns 0 or an errno. */

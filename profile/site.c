@@ -15,6 +15,19 @@ void site_frame_text(const struct profile *profile, uint32_t frame, char text[SI
         snprintf(end, SITE_TEXT_SIZE - (size_t)(end - text), ":%d", place->line);
 }
 
+bool site_is_in_app(const char *frame, const char *app)
+{
+    while (*(app += strspn(app, ", "))) {
+        size_t length = strcspn(app, ",");
+        while (app[length - 1] == ' ')
+            length--;
+        if (strncmp(frame, app, length) == 0)
+            return true;
+        app += length;
+    }
+    return false;
+}
+
 void site_text(const struct profile *profile, uint32_t stack, const char *app, char text[SITE_TEXT_SIZE])
 {
     struct profile_stack frames = profile_stack(profile, stack);
@@ -24,7 +37,7 @@ void site_text(const struct profile *profile, uint32_t stack, const char *app, c
     }
     for (uint32_t i = 0; app && i < frames.depth; i++) {
         site_frame_text(profile, frames.frames[i], text);
-        if (strncmp(text, app, strlen(app)) == 0)
+        if (site_is_in_app(text, app))
             return;
     }
     uint32_t site = 0;

@@ -13,9 +13,12 @@ enum {
 /* Writes `com.acme.Cache.put:42`, or the same with no `:42` when the frame has no line. */
 void site_frame_text(const struct profile *profile, uint32_t frame, char text[SITE_TEXT_SIZE]);
 
+/* Whether a frame's text starts with one of the prefixes in `app`, which has commas between them. */
+bool site_is_in_app(const char *frame, const char *app);
+
 /*
- * Writes the stack's site: its innermost frame whose `class.method` starts with `app`, else its innermost frame
- * outside the JDK, else its innermost frame. `app` may be NULL. An empty stack has the site SITE_NO_STACK.
+ * Writes the stack's site: its innermost frame that is in `app`, else its innermost frame outside the JDK, else its
+ * innermost frame. `app` may be NULL. An empty stack has the site SITE_NO_STACK.
  */
 void site_text(const struct profile *profile, uint32_t stack, const char *app, char text[SITE_TEXT_SIZE]);
 

@@ -6,7 +6,6 @@
 #include "tools/target.h"
 #include "tools/view.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 
 /* In the order of the choices of --format. */
@@ -22,8 +21,8 @@ static const struct {
     const char *without_live; /* what a reader will make of it */
 } formats[] = {
     [FORMAT_HPROF] = {"hprof", NULL, "VisualVM and jhat will show no sites"},
-    [FORMAT_PPROF] = {"pprof", ".pb.gz", "inuse_space is 0"},
-    [FORMAT_COLLAPSED] = {"collapsed", ".collapsed", "the file has no lines"},
+    [FORMAT_PPROF] = {"pprof", SAVE_PPROF, "inuse_space is 0"},
+    [FORMAT_COLLAPSED] = {"collapsed", SAVE_COLLAPSED, "the file has no lines"},
 };
 
 struct job {
@@ -36,11 +35,11 @@ struct job {
 static enum format format_of(const struct options *options)
 {
     const char *output = options->text[OPTION_OUTPUT];
-    if (options->text[OPTION_FORMAT] || !output)
+    if (options->text[OPTION_FORMAT])
         return (enum format)options->number[OPTION_FORMAT];
-    if (fnmatch("*.pb.gz", output, 0) == 0)
+    if (save_is_named_as(output, SAVE_PPROF))
         return FORMAT_PPROF;
-    return fnmatch("*.collapsed", output, 0) == 0 ? FORMAT_COLLAPSED : FORMAT_HPROF;
+    return save_is_named_as(output, SAVE_COLLAPSED) ? FORMAT_COLLAPSED : FORMAT_HPROF;
 }
 
 static int write_job(int fd, const void *context)
@@ -107,6 +106,7 @@ static int snapshot(const struct options *options)
         .ending = formats[format].ending,
         .is_text = format == FORMAT_COLLAPSED,
         .prints_json = options->text[OPTION_JSON],
+        .format_given = options->text[OPTION_FORMAT],
         .force = options->text[OPTION_FORCE],
         .gc_forced = options->text[OPTION_GC],
     };

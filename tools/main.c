@@ -21,9 +21,9 @@ static int print_help(FILE *out, int status)
           out);
     for (const struct command *const *command = commands; *command; command++)
         fprintf(out, "  %-12s%s\n", (*command)->name, (*command)->summary);
-    fputs("\nTARGET is a pid, a name, an id from 'list' or a snapshot file. Leave it out when\n"
-          "there is one JVM. 'heapsamplectl COMMAND --help' lists a command's options, and\n"
-          "'heapsamplectl --version' prints the version.\n\n"
+    fputs("\nTARGET is a pid, a name, an id from 'list', a snapshot file, or - for one on\n"
+          "standard input. Leave it out when there is one JVM. 'heapsamplectl COMMAND\n"
+          "--help' lists a command's options, and 'heapsamplectl --version' the version.\n\n"
           "To begin:\n"
           "  heapsamplectl run -- java -jar app.jar    profile a program from start to end\n"
           "  heapsamplectl leaks                       ask whether a running JVM leaks\n"

@@ -21,6 +21,7 @@ struct option_spec {
     bool (*parse)(const struct option_spec *spec, const char *text, uint64_t *number); /* NULL for any text */
     uint64_t most;
     const char *allowed; /* for the error; NULL when `value` says it */
+    bool is_list;        /* with commas, to which each further use of the option adds */
 };
 
 static bool parse_count(const struct option_spec *spec, const char *text, uint64_t *number)
@@ -62,7 +63,7 @@ static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"output", 'o', "PATH", "the file or folder to write to; a .gz is gzipped"},
     [OPTION_FORCE] = {"force", .help = "replace the file if it exists"},
     [OPTION_FORMAT] = {"format", 0, "hprof|pprof|collapsed", "the file's format; hprof by default", parse_choice},
-    [OPTION_AGENT] = {"agent", 0, "KEY=VALUE,...", "the agent's options, such as interval=64k"},
+    [OPTION_AGENT] = {"agent", 0, "KEY=VALUE,...", "the agent's options, such as interval=64k", .is_list = true},
     [OPTION_MERGE] = {"merge", .help = "sum two targets, in place of comparing them"},
     [OPTION_SITE] = {"site", 0, "SITE", "this site, as top prints it, or a part of its name"},
     [OPTION_MAX_PAUSE] = {"max-pause", 0, "MS", "the longest pause; 3000 ms by default", parse_pause,
@@ -70,7 +71,7 @@ static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_GC] = {"gc", .help = "force a collection first, which pauses the JVM"},
     [OPTION_PEAK] = {"peak", .help = "as it was at the heap's highest point"},
     [OPTION_SINCE] = {"since", 0, "TIME", "judge only the last so long, such as 10m", parse_time, INT64_MAX,
-                      "a whole number above 0 with s, m, h or d, such as 10m"},
+                      "a time above 0, such as 10m, 1h30m or 2d"},
     [OPTION_FAIL_ON_GROWTH] = {"fail-on-growth", .help = "exit with status 1 if a site is growing"},
     [OPTION_SORT] = {"sort", 0, "live|alloc", "by live bytes (the default) or allocated bytes", parse_choice},
     [OPTION_RECENT] = {"recent", .help = "what died last"},
@@ -78,7 +79,7 @@ static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_BY] = {"by", 0, "site|stack|class", "what a row stands for; site by default", parse_choice},
     [OPTION_BY_ANY] = {"by", 0, "site|stack|class|method|thread", "what a row stands for; site by default",
                        parse_choice},
-    [OPTION_APP] = {"app", 0, "PREFIX", "blame the innermost frame that starts with PREFIX"},
+    [OPTION_APP] = {"app", 0, "PREFIX,...", "blame the innermost frame that starts with a PREFIX", .is_list = true},
     [OPTION_FILTER] = {"filter", 0, "TEXT", "only stacks with TEXT in a frame or the class"},
     [OPTION_ROWS] = {"rows", 'n', "N", "show at most N rows", parse_count, UINT32_MAX, "a whole number, such as 20"},
     [OPTION_WATCH] = {"watch", .help = "refresh in place, with allocation rates"},
@@ -117,19 +118,35 @@ static void describe(struct syntax syntax, char *letters, struct option *names)
     }
 }
 
+static const char *doubt_about(const struct option_spec *spec, const char *text)
+{
+    if (spec->parse == parse_time)
+        return wire_time_doubt(text, spec->most);
+    return spec->parse == parse_size || spec->parse == parse_pause ? wire_size_doubt(text) : "";
+}
+
 static int set_option(struct options *options, int code, const char *text)
 {
     int id = 0;
     while (id < OPTION_HELP && code_of(id) != code)
         id++;
     const struct option_spec *spec = &specs[id];
-    if (id == OPTION_AGENT && options->text[id])
-        return message_usage("--agent is given twice; join the two with a comma");
-    options->text[id] = text;
-    if (spec->parse && !spec->parse(spec, text, &options->number[id]))
-        return message_usage("--%s takes %s, not '%s'", spec->name, spec->allowed ? spec->allowed : spec->value, text);
+    uint64_t number = 0;
+    if (spec->parse && !spec->parse(spec, text, &number))
+        return message_usage("--%s takes %s, not '%s'%s", spec->name, spec->allowed ? spec->allowed : spec->value, text,
+                             doubt_about(spec, text));
     if (spec->value && !*text)
         return message_usage("--%s needs a value: %s", spec->name, spec->value);
+    const char *earlier = options->text[id];
+    if (earlier && spec->is_list) {
+        char *list = memory_format("%s,%s", earlier, text);
+        free(options->lists[id]);
+        text = options->lists[id] = list;
+    } else if (earlier && (spec->parse ? number != options->number[id] : strcmp(text, earlier) != 0)) {
+        return message_usage("--%s is given twice, as '%s' and '%s'; give one of them", spec->name, earlier, text);
+    }
+    options->text[id] = text;
+    options->number[id] = number;
     return EXIT_DONE;
 }
 
@@ -141,8 +158,29 @@ static int set_target(struct options *options, struct syntax syntax, const char 
         return message_usage("%s takes one target, but got '%s' and '%s'", command, options->target, text);
     if (!*text)
         return message_usage("the target is empty; give a pid, a name, an id or a snapshot file");
+    for (size_t i = 0; i < options->target_count; i++) {
+        if (strcmp(text, OPTIONS_STDIN) == 0 && strcmp(options->targets[i], OPTIONS_STDIN) == 0)
+            return message_usage("standard input can be read only once, so only one target may be '-'");
+    }
     options->targets[options->target_count++] = text;
     options->target = options->targets[0];
+    return EXIT_DONE;
+}
+
+/* The agent lets the last of a key count, since a refusal would keep its JVM from starting. */
+static int check_agent_keys(const char *list)
+{
+    for (const char *first = list; first; first = strchr(first, ',')) {
+        first += *first == ',';
+        int key = (int)strcspn(first, "=,"), length = (int)strcspn(first, ",");
+        for (const char *later = strchr(first, ','); later && key > 0; later = strchr(later, ',')) {
+            int later_length = (int)strcspn(++later, ",");
+            bool same_key = (int)strcspn(later, "=,") == key && strncmp(first, later, (size_t)key) == 0;
+            if (same_key && (later_length != length || strncmp(first, later, (size_t)length) != 0))
+                return message_usage("--agent has %.*s twice, as '%.*s' and '%.*s'; give one of them", key, first,
+                                     length, first, later_length, later);
+        }
+    }
     return EXIT_DONE;
 }
 
@@ -170,12 +208,14 @@ int options_from_argv(struct options *options, struct syntax syntax, int argc, c
     options->command = argv + optind;
     for (int i = optind; i < argc && status == EXIT_DONE && syntax.operands != OPERANDS_COMMAND; i++)
         status = set_target(options, syntax, argv[0], argv[i]);
-    return status;
+    return status == EXIT_DONE ? check_agent_keys(options->text[OPTION_AGENT]) : status;
 }
 
 void options_clear(struct options *options)
 {
     free(options->targets);
+    for (int id = 0; id < OPTION_COUNT; id++)
+        free(options->lists[id]);
 }
 
 struct options options_for_target(const struct options *options, size_t index)

@@ -55,7 +55,9 @@ struct syntax {
     uint64_t options; /* TAKES(...) | ... */
 };
 
-/* The strings are those of argv. */
+#define OPTIONS_STDIN "-" /* as a target */
+
+/* The strings are those of argv, or of `lists`. */
 struct options {
     const char *text[OPTION_COUNT]; /* NULL when not given, and "" for an option with no value */
     uint64_t number[OPTION_COUNT];  /* a number's value, or the index of a choice; 0 when not given */
@@ -63,6 +65,7 @@ struct options {
     const char **targets;           /* all of them; options_clear frees the array */
     size_t target_count;
     char **command;
+    char *lists[OPTION_COUNT]; /* the joined values of an option that was given several times */
 };
 
 /* argv[0] is the command's name. Returns an exit status, and has said why unless that is 0. */

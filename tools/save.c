@@ -11,12 +11,27 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-enum {
-    FILE_MODE = 0666
+/* What the ending of a name promises, with or without a further .gz. Other endings promise nothing. */
+static const struct kind {
+    const char *endings; /* each followed by a space */
+    const char *own;     /* the ending of such a file when we name it; NULL if we write none */
+    const char *what, *command;
+} kinds[] = {
+    {".hprof ", SAVE_SNAPSHOT, "an HPROF snapshot", "snapshot"},
+    {".pb .pprof ", SAVE_PPROF, "a pprof profile", "snapshot --format pprof"},
+    {".collapsed .folded ", SAVE_COLLAPSED, "collapsed stacks", "snapshot --format collapsed"},
+    {".html .htm ", ".html", "an HTML page", "report"},
+    {".json .jsonl ", NULL, "JSON", "top --json >FILE"},
+    {".txt .text .log ", NULL, "text", "top >FILE"},
+    {".jfr ", .what = "a Flight Recorder file"},
+    {".csv .tsv .xls .xlsx .md .xml .yaml .yml .pdf ", .what = "another kind of document"},
+    {".svg .png .jpg .jpeg .gif ", .what = "an image"},
+    {".zip .tar .tgz .xz .bz2 .zst .lz4 .7z ", .what = "an archive, or a compression other than .gz"},
 };
 
 struct contents {
@@ -47,6 +62,52 @@ static bool is_folder(const char *output)
     return !output || output[strlen(output) - 1] == '/' || (stat(output, &status) == 0 && S_ISDIR(status.st_mode));
 }
 
+static const char *ending_of(struct destination destination)
+{
+    return destination.ending ? destination.ending : SAVE_SNAPSHOT;
+}
+
+static const struct kind *kind_with(const char *ending, size_t length)
+{
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        for (const char *known = kinds[i].endings; *known; known += strcspn(known, " ") + 1) {
+            if (strcspn(known, " ") == length && strncasecmp(known, ending, length) == 0)
+                return &kinds[i];
+        }
+    }
+    return NULL;
+}
+
+/* NULL for a name that promises nothing. */
+static const struct kind *kind_named(const char *output)
+{
+    if (is_folder(output))
+        return NULL;
+    size_t length = strlen(output) - (save_is_gzip((struct destination){.output = output}) ? strlen(".gz") : 0);
+    const char *dot = memrchr(output, '.', length);
+    return dot ? kind_with(dot, (size_t)(output + length - dot)) : NULL;
+}
+
+bool save_is_named_as(const char *output, const char *ending)
+{
+    const struct kind *kind = kind_named(output);
+    return kind && kind->own && strcmp(kind->own, ending) == 0;
+}
+
+static int check_ending(struct destination destination)
+{
+    const char *ending = ending_of(destination);
+    const struct kind *named = kind_named(destination.output);
+    if (!named || destination.format_given || save_is_named_as(destination.output, ending))
+        return EXIT_DONE;
+    const char *what = kind_with(ending, 1 + strcspn(ending + 1, "."))->what;
+    if (!named->command)
+        return message_usage("the name %s stands for %s, which heapsample does not write; this is %s, so end it in %s",
+                             destination.output, named->what, what, ending);
+    return message_usage("the name %s stands for %s, but this is %s; end it in %s, or use 'heapsamplectl %s'",
+                         destination.output, named->what, what, ending, named->command);
+}
+
 /* Whether the name is ours to choose, so that a taken one gets a number. */
 static bool is_numbered(struct destination destination)
 {
@@ -67,7 +128,7 @@ static char *path_for(struct destination destination, int64_t pid, unsigned atte
         char of_pid[32];
         snprintf(of_pid, sizeof of_pid, "java_pid%" PRId64, pid);
         return memory_format("%s%s%s%s%s", output, slash, destination.stem ? destination.stem : of_pid, number,
-                             destination.ending ? destination.ending : ".hprof");
+                             ending_of(destination));
     }
     const char *name = strrchr(output, '/') ? strrchr(output, '/') + 1 : output;
     const char *ending = strstr(name, ".hprof") ? strstr(name, ".hprof") : strrchr(name, '.');
@@ -110,8 +171,10 @@ int save_check(struct destination destination)
                              save_is_stdout(destination) ? "standard output" : destination.output);
     if (save_is_stdout(destination))
         return EXIT_DONE;
+    if (check_ending(destination) != EXIT_DONE)
+        return EXIT_USAGE;
     char *path = path_for(destination, 0, 1);
-    int error = outfile_check((struct outfile){path, destination.force || is_numbered(destination), FILE_MODE});
+    int error = outfile_check((struct outfile){path, destination.force || is_numbered(destination)});
     free(path);
     return error ? explain(destination.output ? destination.output : "in the current folder", error) : EXIT_DONE;
 }
@@ -125,7 +188,7 @@ static int write_file(outfile_writer *writer, const void *context, int64_t pid, 
         free(saved->path);
         saved->path = path_for(destination, pid, attempt++);
         bool replace = destination.force && !is_numbered(destination);
-        error = outfile_save((struct outfile){saved->path, replace, FILE_MODE}, writer, context);
+        error = outfile_save((struct outfile){saved->path, replace}, writer, context);
     } while (error == EEXIST && is_numbered(destination));
     struct stat status;
     if (!error && stat(saved->path, &status) == 0 && S_ISREG(status.st_mode))
@@ -142,7 +205,7 @@ static double now_ms(void)
 
 bool save_is_gzip(struct destination destination)
 {
-    return !is_folder(destination.output) && fnmatch("*.gz", destination.output, 0) == 0;
+    return !is_folder(destination.output) && fnmatch("*.gz", destination.output, FNM_CASEFOLD) == 0;
 }
 
 int save_snapshot(const struct profile *profile, struct destination destination, struct saved *saved)

@@ -7,12 +7,17 @@
 
 #include <stdio.h>
 
+#define SAVE_SNAPSHOT ".hprof"
+#define SAVE_PPROF ".pb.gz"
+#define SAVE_COLLAPSED ".collapsed"
+
 struct destination {
     const char *output; /* a file, a folder, or "-" for stdout; NULL for the current folder */
     const char *ending; /* of a name that we choose; NULL for a snapshot's */
     const char *stem;   /* of such a name; NULL for java_pid<pid> */
     bool is_text;       /* so it may go to a terminal */
     bool prints_json;   /* the command does, on standard output */
+    bool format_given;  /* by the user, so the name need not fit it */
     bool force;
     bool add_pid; /* to the name of a file, because several JVMs share it */
     bool gc_forced;
@@ -30,6 +35,9 @@ bool save_is_stdout(struct destination destination);
 FILE *save_remarks(struct destination destination);
 
 bool save_is_gzip(struct destination destination);
+
+/* Whether `output` ends as files do that we would give `ending`: x.folded.gz for SAVE_COLLAPSED. Takes NULL. */
+bool save_is_named_as(const char *output, const char *ending);
 
 /* Finds what can be found before there is a profile to lose. */
 int save_check(struct destination destination);

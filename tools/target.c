@@ -16,10 +16,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static bool is_stdin(const char *target)
+{
+    return strcmp(target, OPTIONS_STDIN) == 0;
+}
+
 static bool looks_like_path(const char *target)
 {
-    return strchr(target, '/') || fnmatch("*.hprof", target, 0) == 0 || fnmatch("*.gz", target, 0) == 0 ||
-           fnmatch("*.collapsed", target, 0) == 0;
+    return is_stdin(target) || strchr(target, '/') || fnmatch("*.hprof", target, 0) == 0 ||
+           fnmatch("*.gz", target, 0) == 0 || fnmatch("*.collapsed", target, 0) == 0;
+}
+
+/* As a message calls it. */
+static const char *name_of(const char *target)
+{
+    return !target ? "the JVM" : is_stdin(target) ? "standard input" : target;
 }
 
 static bool starts_like_snapshot(const char *path)
@@ -47,16 +58,18 @@ bool target_is_running(const struct options *options, const struct profile *prof
 
 static int read_file(const char *path, struct profile **profile)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (is_stdin(path) && isatty(STDIN_FILENO))
+        return message_usage("'-' reads a snapshot from standard input, which is a terminal; pipe or redirect one");
+    int fd = is_stdin(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return message_failed("can't open %s: %s", path, strerror(errno));
+        return message_failed("can't open %s: %s", name_of(path), strerror(errno));
     char *error = NULL;
     *profile = snapshot_read(fd, &error);
     close(fd);
     bool collapsed =
         fnmatch("*.collapsed", path, 0) == 0; /* an empty one would pass for a snapshot that is cut short */
     const char *why = collapsed ? "heapsample reads HPROF snapshots, and not pprof or collapsed files" : error;
-    int status = *profile ? EXIT_DONE : message_failed("%s: %s", path, why);
+    int status = *profile ? EXIT_DONE : message_failed("%s: %s", name_of(path), why);
     free(error);
     return status;
 }
@@ -77,7 +90,8 @@ static const char *id_in(const json_t *summary)
 int target_post(const struct options *options, struct request request, json_t **summary)
 {
     if (options->target && looks_like_path(options->target))
-        return message_usage("%s is a file, and this needs a running JVM; see 'heapsamplectl list'", options->target);
+        return message_usage("%s is a file, and this needs a running JVM; see 'heapsamplectl list'",
+                             name_of(options->target));
     json_t *before = NULL;
     int status = ask_status(options, &before);
     request.dir = options_socket_dir(options);
@@ -93,7 +107,7 @@ static int latest_profile(const struct options *options, struct profile **profil
 {
     bool collect = options->text[OPTION_GC];
     if (target_is_file(options->target) && collect)
-        return message_usage("--gc needs a running JVM, and %s is a file; leave --gc out", options->target);
+        return message_usage("--gc needs a running JVM, and %s is a file; leave --gc out", name_of(options->target));
     if (target_is_file(options->target))
         return read_file(options->target, profile);
     json_t *summary = NULL;
@@ -118,7 +132,7 @@ int target_profile(const struct options *options, struct profile **profile)
                           : "no sample has survived a collection, and there has been no burst of allocation";
     profile_free(*profile);
     *profile = NULL;
-    return message_failed("%s has no peak: %s; leave --peak out", options->target ? options->target : "the JVM", why);
+    return message_failed("%s has no peak: %s; leave --peak out", name_of(options->target), why);
 }
 
 int target_summary(const struct options *options, json_t **summary)
@@ -148,7 +162,7 @@ static int add_part(struct merge *merge, const struct options *options, const st
         return EXIT_DONE;
     return message_failed("%s and %s are the same JVM (pid %" PRId64 "), and a sum would count it twice; leave one "
                           "out, or see what changed between them with 'heapsamplectl diff'",
-                          options->targets[twin], options->targets[index], profile->facts.pid);
+                          name_of(options->targets[twin]), name_of(options->targets[index]), profile->facts.pid);
 }
 
 int target_merged(const struct options *options, target_visitor *visit, struct profile **sum, json_t **parts)

@@ -1,4 +1,4 @@
-/* What TARGET names: a JVM or a snapshot file. Each function returns an exit status, as those of client.h do. */
+/* What TARGET names: a JVM, or a snapshot in a file or on stdin. Functions return an exit status, as in client.h. */
 #ifndef TOOLS_TARGET_H
 #define TOOLS_TARGET_H
 

@@ -3,6 +3,7 @@ libwire_la_SOURCES = \
 	buffer.c buffer.h \
 	decode.c decode.h \
 	encode.c encode.h \
+	quantity.c quantity.h \
 	records.h \
 	settings.c settings.h
 # Linked into the agent, which exports nothing but its entry points.

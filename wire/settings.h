@@ -1,6 +1,8 @@
-/* What both ends must agree on besides records: where the sockets are, how settings are spelled, what the JDK is. */
+/* What both ends must agree on besides records: where the sockets are, the settings' limits, what the JDK is. */
 #ifndef WIRE_SETTINGS_H
 #define WIRE_SETTINGS_H
+
+#include "wire/quantity.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -12,7 +14,7 @@
 
 /* Each limit comes with the words that an error message uses for it. */
 #define WIRE_INTERVAL_MAX ((uint64_t)1 << 30)
-#define WIRE_INTERVAL_ALLOWED "a size from 0 to 1g, such as 512k"
+#define WIRE_INTERVAL_ALLOWED "a size from 0 to 1g, such as 512k or 1.5m"
 #define WIRE_RATE_MAX ((uint64_t)1000000)
 #define WIRE_RATE_ALLOWED "a whole number from 0 to 1000000"
 
@@ -21,23 +23,6 @@ const char *wire_default_dir(void);
 
 /* The address of the socket `name` in `dir`. False when the path is too long for a Unix socket. */
 bool wire_socket_address(struct sockaddr_un *address, const char *dir, const char *name);
-
-/* Reads decimal digits and nothing else. False when the text is anything else, or more than `most`. */
-bool wire_parse_count(const char *text, uint64_t most, uint64_t *count);
-
-/* The same with an optional unit, in any case: b, or k, m, g or t (powers of 1024) with an optional b or ib. */
-bool wire_parse_size(const char *text, uint64_t most, uint64_t *bytes);
-
-/* The same with a unit of time, in any case: ms, s, m or min, h or d. Only zero needs none. */
-bool wire_parse_time(const char *text, uint64_t most, uint64_t *ms);
-
-struct wire_unit {
-    const char *name;
-    uint64_t worth;
-};
-
-/* In milliseconds, largest first, up to a NULL name. Of two with the same worth, the first is the one to print. */
-extern const struct wire_unit wire_time_units[];
 
 /* Whether a class, named in source form, is in one of the JDK's packages. Such a frame is not a site. */
 bool wire_is_jdk_class(const char *name);

@@ -12,7 +12,9 @@ from contextlib import suppress
 
 import pytest
 
-from harness import MIB, end, rows_at
+from harness import CHECKOUT, MIB, end, rows_at
+
+SAVED = CHECKOUT / "tests" / "fixtures" / "format-1" / "snapshots" / "whole.hprof.gz"
 
 
 @pytest.fixture
@@ -42,10 +44,78 @@ def on_terminal(product, columns, *arguments):
     ("top -n -1", "-1"), ("status one two", "two"), ("list one", "one"), ("start --interval 9g", "9g"),
     ("garbage --recent --frequent", "not both"), ("top --gc x.hprof", "--gc"), ("stop x.hprof", "running JVM"),
     ("run", "command"), ("run -o - true", "standard output"), ("snapshot -o - --json", "standard output"),
+    ("top --filter a --filter b", "twice, as 'a' and 'b'"), ("top -n 1 --rows 2", "twice"), ("diff - -", "only once"),
+    ("holders --site a --site b", "twice"), ("snapshot -o a -o b", "twice"), ("stop -", "standard input"),
+    ("run --agent rate=1,depth=9 --agent rate=2 true", "twice, as 'rate=1' and 'rate=2'"),
+    ("leaks --since 6M", "M is ambiguous"), ("start --interval 1,5m", "comma is ambiguous"),
+    ("snapshot -o x.jfr", "Flight Recorder"), ("snapshot -o x.HTML", "heapsamplectl report"),
+    ("snapshot -o x.json.gz", "--json"), ("snapshot -o x.hprof.zst", "compression"), ("run -o x.html true", "report"),
+    ("run -o x.pb.gz true", "--format pprof"), ("report -o x.hprof", "end it in .html"), ("report -o x.svg", "image"),
 ])
 def test_wrong_usage_names_the_mistake(product, arguments, named):
     result = product.ctl(*arguments.split(), status=2)
-    assert named in result.stderr and result.stdout == ""
+    assert named in result.stderr and result.stdout == "" and not list(product.cwd.iterdir())
+
+
+def test_the_daemon_refuses_an_option_with_two_values(product):
+    for option in ("--garbage", "--config"):
+        assert "twice" in product.run(product.program("heapsampled"), "--check", option, 1, option, 2, status=2).stderr
+
+
+def test_of_several_apps_the_innermost_frame_wins(product):
+    def site(*apps):
+        return product.json("top", SAVED, "-n", 1, "-n", 1, *(f"--app={app}" for app in apps))["rows"][0]["site"]
+    assert site("Driver.serve") == "Driver.serve:65"
+    for apps in (["Driver.lambda", "Driver.serve"], ["Driver.serve", "Driver.lambda"], ["absent,Driver.lambda"]):
+        assert site(*apps) == "Driver.lambda$action$4:37"
+
+
+def test_several_agent_options_add_up_and_take_fractions(product, java_command):
+    product.ctl("run", "-o", "x.hprof", "--agent", "interval=1.5Mi", "--agent", "rate=7", *java_command("Sites"))
+    agent = product.json("status", "x.hprof")["agent"]
+    assert (agent["interval"], agent["rate"]) == (1.5 * MIB, 7)
+
+
+@pytest.mark.parametrize("command", ["status", "top", "top --peak", "garbage", "leaks --since 1h30m", "holders",
+                                     "diff x.hprof", "report --force -o x.html"])
+def test_a_dash_reads_standard_input(product, command):
+    packed = SAVED.read_bytes()
+    (product.cwd / "x.hprof").write_bytes(gzip.decompress(packed))
+    expected = product.ctl(*command.split(), SAVED, "--json", text=False).stdout
+    with SAVED.open("rb") as file:
+        for source in ({"input": packed}, {"input": gzip.decompress(packed)}, {"stdin": file}):
+            assert product.ctl(*command.split(), "-", "--json", text=False, **source).stdout == expected
+
+
+def test_a_dash_names_what_is_wrong_with_standard_input(product):
+    assert "standard input: not an HPROF file" in product.ctl("top", "-", input="x" * 100, status=1).stderr
+    ours, theirs = pty.openpty()
+    with open(ours), open(theirs) as terminal:
+        assert "terminal" in product.ctl("top", "-", stdin=terminal, status=2).stderr
+
+
+def test_an_ending_chooses_the_format_unless_one_is_given(product):
+    for name, expected in [("a.pprof", "pprof"), ("a.folded", "collapsed"), ("a.collapsed.gz", "collapsed"),
+                           ("a.html.hprof", "hprof"), ("a.1", "hprof")]:
+        assert product.json("snapshot", SAVED, "-o", name)["format"] == expected
+    assert b"Pinned.leak" in gzip.decompress((product.cwd / "a.collapsed.gz").read_bytes())
+    assert product.json("snapshot", SAVED, "--format", "collapsed", "-o", "a.txt")["format"] == "collapsed"
+    (product.cwd / "folder.json").mkdir()
+    assert product.json("snapshot", SAVED, "-o", "folder.json")["file"].endswith(".hprof")
+
+
+def test_only_the_owner_can_read_what_is_written(product, java_command):
+    out = product.cwd / "out"
+    out.mkdir()
+    for command, name in [("snapshot", "a.hprof"), ("snapshot", "a.pb.gz"), ("snapshot", "a.collapsed"),
+                          ("report", "a.html")]:
+        product.ctl(command, SAVED, "-o", out / name, umask=0)
+        (out / f"old-{name}").touch()
+        (out / f"old-{name}").chmod(0o666)
+        product.ctl(command, SAVED, "--force", "-o", out / f"old-{name}", umask=0)
+    fallback = product.ctl("run", "-o", "/dev/full", *java_command("Sites"), cwd=out, umask=0, status=1)
+    assert "instead" in fallback.stderr
+    assert [path.stat().st_mode & 0o777 for path in out.iterdir()] == [0o600] * 9
 
 
 def test_help_version_and_agent_path_need_no_daemon(product):

@@ -45,6 +45,7 @@ static const char *const spellings[] = {
     " [ Daemon ] \n  STATE_DIR\t=  /a b \n\tState_Max_Age = 2 H\n    state_max_size =\xC2\xA0 3 MB\t\n",
     "state_dir = \"/a b\" # one\nstate_max_age = '7200000ms' ; two\n; three\nstate_max_size = 3m # it's four\n",
     "state_max_age = 1d\nstate_dir = /a b\nstate_max_size = 3m\nstate_max_age = 2h\n",
+    "state_dir = /a b\nstate_max_age = 1.5h 30m\nstate_max_size = 3.0Mi\n",
 };
 
 START_TEST(every_spelling_reads_alike)
@@ -63,10 +64,12 @@ static const char *const mistakes[][2] = {
     {"garbage = 100001", "f:1: garbage is '100001'"},
     {"max_jvms = 0", "f:1: max_jvms is '0', but must be a whole number from 1 "},
     {"garbage =", "f:1: garbage is ''"},
-    {"state_max_age = 30", "f:1: state_max_age is '30', but must be a time (a whole number with ms, s, min, h or d)"},
+    {"state_max_age = 30", "f:1: state_max_age is '30', but must be a time (such as 30s, 1h30m or 7d)"},
     {"state_max_age = 99999999999999999999999d", "f:1: state_max_age is"},
-    {"state_max_age = 1h30m", "f:1: state_max_age is"},
-    {"state_max_size = 1.5g", "f:1: state_max_size is '1.5g', but must be a size"},
+    {"state_max_age = 6M",
+     "f:1: state_max_age is '6M', but must be a time (such as 30s, 1h30m or 7d) from 1s to 36500d; M is ambiguous"},
+    {"state_max_size = 1,5g",
+     "f:1: state_max_size is '1,5g', but must be a size (such as 512k or 1.5g) from 1k to 1024t; a comma is ambiguous"},
     {"state_dir = state", "f:1: state_dir is 'state', but must be a path that starts with /"},
     {"group = a, b", "f:1: group is 'a, b', but must be the name of one group"},
     {"group = \"a", "f:1: the value of group must end with the quote"},

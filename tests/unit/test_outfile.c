@@ -33,7 +33,7 @@ static int write_text(int fd, const void *text)
 
 static int save(const char *path, bool replace, outfile_writer *writer, const char *text)
 {
-    return outfile_save((struct outfile){path, replace, 0600}, writer, text);
+    return outfile_save((struct outfile){path, replace}, writer, text);
 }
 
 static int write_and_fail(int fd, const void *text)
@@ -86,9 +86,9 @@ END_TEST
 
 START_TEST(the_check_foresees_failures_and_makes_nothing)
 {
-    ck_assert_int_eq(outfile_check((struct outfile){"missing/file", false, 0600}), ENOENT);
-    ck_assert_int_eq(outfile_check((struct outfile){".", true, 0600}), EISDIR);
-    ck_assert_int_eq(outfile_check((struct outfile){"file", false, 0600}), 0);
+    ck_assert_int_eq(outfile_check((struct outfile){"missing/file", false}), ENOENT);
+    ck_assert_int_eq(outfile_check((struct outfile){".", true}), EISDIR);
+    ck_assert_int_eq(outfile_check((struct outfile){"file", false}), 0);
     ck_assert_int_ne(access("file", F_OK), 0);
 }
 END_TEST

@@ -124,6 +124,8 @@ static const struct {
 } sites[] = {
     {3, NULL, "org.lib.Pool.run:7"},
     {3, "com.acme", "com.acme.Shop.run:9"},
+    {3, "com.acme,org.lib", "org.lib.Pool.run:7"},
+    {3, "net.absent,, com.acme ,", "com.acme.Shop.run:9"},
     {3, "net.absent", "org.lib.Pool.run:7"},
     {1, NULL, "java.lang.Object.run"},
     {0, NULL, "(no stack)"},

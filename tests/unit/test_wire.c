@@ -216,14 +216,36 @@ END_TEST
 START_TEST(sizes_take_units_and_counts_do_not)
 {
     uint64_t value = 0;
-    const char *same[] = {"2097152", "2097152B", "2048k", "2M", "2mb", "2 MiB"};
+    const char *same[] = {"2097152", "2097152B", "2048k", "2M",           "2mb",
+                          "2 MiB",   "2Mi",      "2.0m",  "0.001953125g", "2097152 bytes"};
     for (size_t i = 0; i < sizeof same / sizeof same[0]; i++)
         ck_assert_msg(wire_parse_size(same[i], 2 << 20, &value) && value == 2 << 20, "%s", same[i]);
-    const char *wrong[] = {"", "k", "-1", "1.5m", "1x", "1ib", "3m", "18446744073709551617", "16777216t"};
+    const char *wrong[] = {"",         "k",    "-1",  "1.5", "1.m", ".",       ".k", "1,5m",  "1.024k",
+                           "1.2.3k",   "1m2k", "1e3", "1x",  "1ib", "0.0001k", "3m", "2.01m", "18446744073709551617",
+                           "16777216t"};
     for (size_t i = 0; i < sizeof wrong / sizeof wrong[0]; i++)
         ck_assert_msg(!wire_parse_size(wrong[i], 2 << 20, &value), "%s", wrong[i]);
+    ck_assert(wire_parse_size("1.5g", UINT64_MAX, &value) && value == 1610612736);
+    ck_assert(wire_parse_size("4Gi", UINT64_MAX, &value) && value == 4294967296);
+    ck_assert(wire_parse_size(".1k", UINT64_MAX, &value) && value == 102);
     ck_assert(wire_parse_count("10", 10, &value) && value == 10);
     ck_assert(!wire_parse_count("11", 10, &value) && !wire_parse_count("1k", 9999, &value));
+}
+END_TEST
+
+START_TEST(times_take_fractions_and_several_units)
+{
+    uint64_t ms = 0;
+    const char *same[] = {"90m", "90MIN", "1.5h", "1h30m", "1H30M", "1 hour 30 minutes", "0.0625d", "1h29m59s1000ms"};
+    for (size_t i = 0; i < sizeof same / sizeof same[0]; i++)
+        ck_assert_msg(wire_parse_time(same[i], INT64_MAX, &ms) && ms == 5400000, "%s", same[i]);
+    const char *wrong[] = {"",      "90", "h",     "1h30", "30m1h", "1h1h", "1,5h", "1.500s",        "1:30",
+                           "0.5ms", "1y", "1h-5m", "6M",   "6 M",   "1.5M", "6M2d", "15250284452w4d"};
+    for (size_t i = 0; i < sizeof wrong / sizeof wrong[0]; i++)
+        ck_assert_msg(!wire_parse_time(wrong[i], INT64_MAX, &ms), "%s", wrong[i]);
+    ck_assert(wire_parse_time("2w", INT64_MAX, &ms) && ms == 1209600000);
+    ck_assert(wire_parse_time("0", INT64_MAX, &ms) && ms == 0);
+    ck_assert(wire_parse_time("6M", 86400000, &ms) && ms == 360000); /* months are out of range */
 }
 END_TEST
 
@@ -245,7 +267,7 @@ END_TEST
 START_TEST(a_pause_is_in_milliseconds_unless_it_has_a_unit)
 {
     uint64_t ms = 0;
-    const char *same[] = {"2000", "2000ms", "2s"}, *wrong[] = {"", "0", "9", "9ms", "-1", "1.5s", "11m", "600001"};
+    const char *same[] = {"2000", "2000ms", "2s"}, *wrong[] = {"", "0", "9", "9ms", "-1", "10.5", "11m", "600001"};
     for (size_t i = 0; i < sizeof same / sizeof same[0]; i++)
         ck_assert_msg(wire_parse_pause(same[i], &ms) && ms == 2000, "%s", same[i]);
     for (size_t i = 0; i < sizeof wrong / sizeof wrong[0]; i++)
@@ -265,5 +287,6 @@ void unit_tests(TCase *tests)
                         sizeof invalid_records / sizeof invalid_records[0]);
     tcase_add_test(tests, a_record_that_does_not_fit_leaves_nothing);
     tcase_add_test(tests, a_sample_of_a_known_stack_averages_at_most_24_bytes);
+    tcase_add_test(tests, times_take_fractions_and_several_units);
     tcase_add_test(tests, sizes_take_units_and_counts_do_not);
 }
