@@ -1,8 +1,10 @@
 #include "agent/names.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* The UTF-16 unit at `at` if it is a surrogate, else 0. */
 static unsigned surrogate_at(const unsigned char *at)
@@ -82,6 +84,22 @@ void names_append(char name[NAMES_SIZE], const char *separator, const char *text
     snprintf(name + length, NAMES_SIZE - length, "%s%s", separator, text);
 }
 
+/* The path may have spaces, and a first word such as /home/alice is not the program's name. */
+static size_t source_length(const char *command)
+{
+    char path[NAMES_SIZE];
+    struct stat status;
+    for (size_t length = strcspn(command, " "); length < sizeof path;
+         length += 1 + strcspn(command + length + 1, " ")) {
+        snprintf(path, sizeof path, "%.*s", (int)length, command);
+        if (fnmatch("*.java", path, 0) == 0 || (stat(path, &status) == 0 && S_ISREG(status.st_mode)))
+            return length;
+        if (!command[length])
+            break;
+    }
+    return 0;
+}
+
 void names_program(char name[NAMES_SIZE], const char *command, const char *class_path)
 {
     static const char source_launcher[] = "jdk.compiler/com.sun.tools.javac.launcher.";
@@ -89,7 +107,7 @@ void names_program(char name[NAMES_SIZE], const char *command, const char *class
     size_t path_length = strlen(class_path);
     if (strncmp(command, source_launcher, strlen(source_launcher)) == 0 && command[length]) {
         command += length + 1;
-        length = strcspn(command, " ");
+        length = source_length(command);
     } else if (path_length > length && strncmp(command, class_path, path_length) == 0) {
         length = path_length; /* -jar with a space in the path */
     }

@@ -1,5 +1,7 @@
 #include "agent/runtime.h"
 
+#include "wire/pool_name.h"
+
 #include <string.h>
 
 enum {
@@ -89,7 +91,10 @@ jfieldID runtime_thread_name_field(JNIEnv *jni)
 
 void runtime_thread_name(JNIEnv *jni, jfieldID field, jobject thread, char *name, size_t capacity)
 {
+    char pool[POOL_NAME_SIZE];
     runtime_copy_string(jni, field && thread ? (*jni)->GetObjectField(jni, thread, field) : NULL, name, capacity);
+    pool_name_of(name, pool);
+    stpcpy(name, pool);
 }
 
 jobject runtime_new_thread(JNIEnv *jni, const char *name)

@@ -24,7 +24,7 @@ const char *runtime_property(JNIEnv *jni, const char *key, char value[NAMES_SIZE
 /* Reading this field is cheaper than GetThreadInfo, and unlike a cache it is right for renamed and virtual threads. */
 jfieldID runtime_thread_name_field(JNIEnv *jni);
 
-/* Empty if `field` or `thread` is NULL. */
+/* Only what names its pool, since the rest may be private. Empty if `field` or `thread` is NULL. */
 void runtime_thread_name(JNIEnv *jni, jfieldID field, jobject thread, char *name, size_t capacity);
 
 /* A local reference to a new, unstarted thread, or NULL. */

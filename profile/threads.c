@@ -20,58 +20,12 @@ size_t threads_measure(const struct threads *threads)
            threads->last_capacity * sizeof *threads->last_totals;
 }
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-static bool is_in_word(char c)
-{
-    return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
-/* The length of the number at `at`, or 0: a word of decimal or at least four hex digits, or digits that end the name.
- */
-static size_t number_at(const char *name, const char *at)
-{
-    size_t digits = 0, hex = 0;
-    while (is_digit(at[digits]))
-        digits++;
-    if (at > name && is_in_word(at[-1]))
-        return at[digits] ? 0 : digits;
-    bool has_digit = false;
-    for (; is_digit(at[hex]) || (at[hex] >= 'a' && at[hex] <= 'f'); hex++)
-        has_digit |= is_digit(at[hex]);
-    return has_digit && !is_in_word(at[hex]) && (hex == digits || hex >= 4) ? hex : 0;
-}
-
-/* Of two numbers the first tells pools apart, as a port does. More than two are those of a task or a connection. */
 void threads_fold(const char *thread, char name[THREADS_NAME_SIZE])
 {
-    if (!*thread)
-        thread = THREADS_UNNAMED;
-    size_t numbers = 0;
-    for (const char *at = thread; *at;) {
-        size_t length = number_at(thread, at);
-        numbers += length > 0;
-        at += length > 0 ? length : 1;
-    }
-    size_t kept = numbers == 2, end = 0;
-    const char *at = thread;
-    while (*at && end < THREADS_NAME_SIZE - 1) {
-        size_t length = number_at(thread, at);
-        if (length > 0 && kept == 0) {
-            name[end++] = '*';
-            at += length;
-            continue;
-        }
-        kept -= length > 0;
-        name[end++] = *at++;
-    }
-    /* A name that was cut must not end within a character. */
-    for (; end > 0 && ((unsigned char)*at & 0xc0) == 0x80; at--)
-        end--;
-    name[end] = 0;
+    if (!*thread || strcmp(thread, THREADS_UNNAMED) == 0)
+        stpcpy(name, THREADS_UNNAMED);
+    else
+        pool_name_of(thread, name);
 }
 
 static struct thread_total *find_or_add(struct threads *threads, const char *name, uint32_t origin, size_t origin_count)
@@ -91,8 +45,10 @@ static struct thread_total *find_or_add(struct threads *threads, const char *nam
     return &threads->totals[id];
 }
 
-struct estimate *threads_total(struct threads *threads, const char *name, uint32_t origin, size_t origin_count)
+struct estimate *threads_total(struct threads *threads, const char *thread, uint32_t origin, size_t origin_count)
 {
+    char name[THREADS_NAME_SIZE];
+    threads_fold(thread, name);
     struct thread_total *total = find_or_add(threads, name, origin, origin_count);
     return total ? &total->allocated : NULL;
 }

@@ -7,9 +7,10 @@
 
 #include "profile/estimate.h"
 #include "profile/intern.h"
+#include "wire/pool_name.h"
 
 enum {
-    THREADS_NAME_SIZE = 256,
+    THREADS_NAME_SIZE = POOL_NAME_SIZE,
     THREADS_NAMES_MAX = 256,
     THREADS_MEMOS = 256,
     THREADS_SPARE_TOTALS = 4096, /* besides two for each origin */
@@ -41,14 +42,13 @@ void threads_clear(struct threads *threads);
 /* The memory that they hold. */
 size_t threads_measure(const struct threads *threads);
 
-/* Writes the name of a thread's pool: pool-1-thread-* for pool-1-thread-7. */
+/* Writes the name of a thread's pool, as pool_name_of does, or THREADS_UNNAMED. */
 void threads_fold(const char *thread, char name[THREADS_NAME_SIZE]);
 
-/* The total of a folded name at an origin, which is added if it is new. NULL when `origin_count` leaves no room. */
-struct estimate *threads_total(struct threads *threads, const char *name, uint32_t origin, size_t origin_count);
+/* The total of a thread's pool at an origin, which is added if it is new. NULL when `origin_count` leaves no room. */
+struct estimate *threads_total(struct threads *threads, const char *thread, uint32_t origin, size_t origin_count);
 
-/* The same for a name that is not folded yet. An `id` stands for one name until the totals are renumbered or cleared.
- */
+/* The same, but faster. An `id` stands for one name until the totals are renumbered or cleared. */
 struct estimate *threads_total_of(struct threads *threads, uint32_t id, const char *thread, uint32_t origin,
                                   size_t origin_count);
 

@@ -3,6 +3,8 @@ libwire_la_SOURCES = \
 	buffer.c buffer.h \
 	decode.c decode.h \
 	encode.c encode.h \
+	pool_name.c pool_name.h \
+	pool_words.c pool_words.h \
 	quantity.c quantity.h \
 	records.h \
 	settings.c settings.h

@@ -4,9 +4,8 @@
 #include "agent/holders/fields.h"
 #include "agent/runtime.h"
 #include "wire/encode.h"
+#include "wire/pool_name.h"
 #include "wire/settings.h"
-
-#include <stdio.h>
 
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
@@ -97,7 +96,7 @@ static void name_thread(const struct catalog *catalog, jthread thread, char name
 {
     jvmtiThreadInfo info = {0};
     if (thread && !(*catalog->jvmti)->GetThreadInfo(catalog->jvmti, thread, &info) && info.name)
-        snprintf(name, NAMES_SIZE, "%s", names_to_utf8(info.name));
+        pool_name_of(names_to_utf8(info.name), name);
     (*catalog->jvmti)->Deallocate(catalog->jvmti, (unsigned char *)info.name);
 }
 

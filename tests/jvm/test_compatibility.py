@@ -48,6 +48,8 @@ def differences(old, new, judged, key=""):
     elif isinstance(old, str) and REQUEST.search(old):
         if not new.startswith(REQUEST.sub("http-worker-", old)):
             yield f"{key}: {old!r} has lost its pool: {new!r}"
+    elif isinstance(old, list) and isinstance(new, list):
+        yield f"{key}: {len(old)} entries are now {len(new)}"
     elif type(old) is not type(new) or old != new:
         yield f"{key}: {old!r} is now {new!r}"
 

@@ -24,6 +24,7 @@ check_PROGRAMS += test_peak
 check_PROGRAMS += test_pprof
 check_PROGRAMS += test_flat
 check_PROGRAMS += test_outfile
+check_PROGRAMS += test_pool_name
 check_PROGRAMS += test_table
 TESTS = $(check_PROGRAMS)
 

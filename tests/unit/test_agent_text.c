@@ -110,6 +110,8 @@ static const char *const programs[][3] = {
     {"/opt/my shop/my shop.jar secret", "/opt/my shop/my shop.jar", "my shop.jar"},
     {"jdk.compiler/com.sun.tools.javac.Main A.java", "", "com.sun.tools.javac.Main"},
     {"jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher src/Shop.java secret", "", "Shop.java"},
+    {"jdk.compiler/com.sun.tools.javac.launcher.Main /home/alice smith/Shop.java secret", "", "Shop.java"},
+    {"jdk.compiler/com.sun.tools.javac.launcher.Main /bin/sh secret.java", "", "sh"},
     {"", "", "java"},
 };
 

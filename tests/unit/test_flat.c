@@ -50,16 +50,13 @@ START_TEST(the_threads_of_a_pool_share_a_name)
         {"s3-upload-feed", "s3-upload-feed"},
         {"RMI TCP Connection(5)-10.0.0.1", "RMI TCP Connection(*)-*.*.*.*"},
         {"job-3f2a9c1e-07b4-4d2e", "job-*-*-*"},
+        {THREADS_UNNAMED, THREADS_UNNAMED},
     };
-    char name[THREADS_NAME_SIZE], thread[2 * THREADS_NAME_SIZE + 1];
+    char name[THREADS_NAME_SIZE];
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
         threads_fold(cases[i][0], name);
         ck_assert_str_eq(name, cases[i][1]);
     }
-    for (char *end = thread; end < thread + sizeof thread - 1;)
-        end = stpcpy(end, "é");
-    threads_fold(thread, name);
-    ck_assert_uint_eq(strlen(name), THREADS_NAME_SIZE - 2);
 }
 END_TEST
 
@@ -71,8 +68,7 @@ START_TEST(endless_threads_and_stacks_are_bounded_and_a_heavy_thread_keeps_its_t
     struct store *store = store_new((struct store_limits){.samples = 1, .growth = 1 << 16}, 1);
     struct idmaps maps = {0};
     for (int i = 1; i <= COUNT; i++) {
-        char name[32];
-        snprintf(name, sizeof name, "n%dx", i);
+        char name[] = {'n', (char)('a' + i % 26), (char)('a' + i / 26 % 26), (char)('a' + i / 26 / 26), 0};
         count(store->profile, name, name, 1);
         count(store->profile, name, "heavy-1", 100);
         prune_if_due(store, &maps);
