@@ -29,7 +29,6 @@ struct job {
     const struct profile *profile;
     enum format format;
     bool allocations, gzip;
-    struct pprof_losses *losses;
 };
 
 static enum format format_of(const struct options *options)
@@ -47,8 +46,7 @@ static int write_job(int fd, const void *context)
     const struct job *job = context;
     if (job->format == FORMAT_COLLAPSED)
         return collapsed_write(job->profile, fd, (struct collapsed_options){job->allocations, job->gzip});
-    return pprof_write(job->profile, fd,
-                       (struct pprof_options){.allocations = job->allocations, .losses = job->losses});
+    return pprof_write(job->profile, fd, (struct pprof_options){.allocations = job->allocations});
 }
 
 static int save(struct job *job, const struct profile *profile, struct destination destination, struct saved *saved)
@@ -66,9 +64,9 @@ static void print_json(const struct job *job, const struct saved *saved)
     json_object_set_new(reply, "file_bytes", saved->bytes >= 0 ? json_integer(saved->bytes) : json_null());
     json_object_set_new(reply, "write_ms", json_integer(estimate_round(saved->ms)));
     json_object_set_new(reply, "format", json_string(formats[job->format].name));
-    if (job->format == FORMAT_PPROF) {
-        json_object_set_new(reply, "folded_stacks", json_integer((json_int_t)job->losses->folded));
-        json_object_set_new(reply, "cut_stacks", json_integer((json_int_t)job->losses->cut));
+    if (job->format == FORMAT_PPROF) { /* a file is whole, but programs read these keys */
+        json_object_set_new(reply, "folded_stacks", json_integer(0));
+        json_object_set_new(reply, "cut_stacks", json_integer(0));
     }
     view_dump(reply, stdout);
     json_decref(reply);
@@ -83,16 +81,6 @@ static void print_text(const struct job *job, const struct saved *saved, FILE *o
         VIEW_NOTE(stderr,
                   "no collection had run, so nothing counts as live, and %s; on a running JVM, --gc forces one.",
                   formats[job->format].without_live);
-    if (job->losses->folded > 0)
-        VIEW_NOTE(stderr,
-                  "to stay under Pyroscope's limits, the %zu smallest stacks are summed under " PPROF_FOLDED
-                  ". The totals are unchanged, and the other formats keep every stack.",
-                  job->losses->folded);
-    if (job->losses->cut > 0)
-        VIEW_NOTE(stderr,
-                  "stacks are cut to Pyroscope's limit of %d frames, which shortened %zu of them. The other formats "
-                  "keep every frame.",
-                  PPROF_DEPTH_MAX, job->losses->cut);
     json_t *summary = summary_json(profile);
     view_print_caveats(summary, stderr);
     json_decref(summary);
@@ -113,11 +101,9 @@ static int snapshot(const struct options *options)
     if (format == FORMAT_HPROF && options->text[OPTION_SORT])
         return message_usage(
             "an HPROF file holds both live and allocated bytes; leave --sort out, or give --format pprof or collapsed");
-    struct pprof_losses losses = {0};
     struct job job = {.format = format,
                       .allocations = options->number[OPTION_SORT] == GROUP_ALLOCATED,
-                      .gzip = save_is_gzip(destination),
-                      .losses = &losses};
+                      .gzip = save_is_gzip(destination)};
     struct profile *profile = NULL;
     struct saved saved = {0};
     int status = save_check(destination);
