@@ -21,7 +21,6 @@ struct option_spec {
     bool (*parse)(const struct option_spec *spec, const char *text, uint64_t *number); /* NULL for any text */
     uint64_t most;
     const char *allowed; /* for the error; NULL when `value` says it */
-    bool is_list;        /* with commas, to which each further use of the option adds */
 };
 
 static bool parse_count(const struct option_spec *spec, const char *text, uint64_t *number)
@@ -63,7 +62,7 @@ static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"output", 'o', "PATH", "the file or folder to write to; a .gz is gzipped"},
     [OPTION_FORCE] = {"force", .help = "replace the file if it exists"},
     [OPTION_FORMAT] = {"format", 0, "hprof|pprof|collapsed", "the file's format; hprof by default", parse_choice},
-    [OPTION_AGENT] = {"agent", 0, "KEY=VALUE,...", "the agent's options, such as interval=64k", .is_list = true},
+    [OPTION_AGENT] = {"agent", 0, "KEY=VALUE,...", "the agent's options, such as interval=64k"},
     [OPTION_MERGE] = {"merge", .help = "sum two targets, in place of comparing them"},
     [OPTION_SITE] = {"site", 0, "SITE", "this site, as top prints it, or a part of its name"},
     [OPTION_MAX_PAUSE] = {"max-pause", 0, "MS", "the longest pause; 3000 ms by default", parse_pause,
@@ -79,7 +78,7 @@ static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_BY] = {"by", 0, "site|stack|class", "what a row stands for; site by default", parse_choice},
     [OPTION_BY_ANY] = {"by", 0, "site|stack|class|method|thread", "what a row stands for; site by default",
                        parse_choice},
-    [OPTION_APP] = {"app", 0, "PREFIX,...", "blame the innermost frame that starts with a PREFIX", .is_list = true},
+    [OPTION_APP] = {"app", 0, "PREFIX,...", "blame the innermost frame that starts with a PREFIX"},
     [OPTION_FILTER] = {"filter", 0, "TEXT", "only stacks with TEXT in a frame or the class"},
     [OPTION_ROWS] = {"rows", 'n', "N", "show at most N rows", parse_count, UINT32_MAX, "a whole number, such as 20"},
     [OPTION_WATCH] = {"watch", .help = "refresh in place, with allocation rates"},
@@ -138,7 +137,7 @@ static int set_option(struct options *options, int code, const char *text)
     if (spec->value && !*text)
         return message_usage("--%s needs a value: %s", spec->name, spec->value);
     const char *earlier = options->text[id];
-    if (earlier && spec->is_list) {
+    if (earlier && (id == OPTION_APP || id == OPTION_AGENT)) { /* each is a list with commas */
         char *list = memory_format("%s,%s", earlier, text);
         free(options->lists[id]);
         text = options->lists[id] = list;
@@ -158,10 +157,10 @@ static int set_target(struct options *options, struct syntax syntax, const char 
         return message_usage("%s takes one target, but got '%s' and '%s'", command, options->target, text);
     if (!*text)
         return message_usage("the target is empty; give a pid, a name, an id or a snapshot file");
-    for (size_t i = 0; i < options->target_count; i++) {
-        if (strcmp(text, OPTIONS_STDIN) == 0 && strcmp(options->targets[i], OPTIONS_STDIN) == 0)
-            return message_usage("standard input can be read only once, so only one target may be '-'");
-    }
+    bool is_stdin = strcmp(text, OPTIONS_STDIN) == 0;
+    if (is_stdin && options->reads_stdin)
+        return message_usage("standard input can be read only once, so only one target may be '-'");
+    options->reads_stdin |= is_stdin;
     options->targets[options->target_count++] = text;
     options->target = options->targets[0];
     return EXIT_DONE;

@@ -64,6 +64,7 @@ struct options {
     const char *target;             /* the first, or NULL */
     const char **targets;           /* all of them; options_clear frees the array */
     size_t target_count;
+    bool reads_stdin;
     char **command;
     char *lists[OPTION_COUNT]; /* the joined values of an option that was given several times */
 };
