@@ -4,6 +4,7 @@
 
 #include "agent/bell.h"
 #include "agent/gc/pauses.h"
+#include "agent/gc/tracker.h"
 #include "agent/options.h"
 #include "agent/whole_heap.h"
 
@@ -28,6 +29,7 @@ struct agent {
     struct sentinels *sentinels;
     struct whole_heap whole_heap;
     struct pauses pauses;
+    struct tracker tracker;
     struct sweeper *sweeper;
     struct sender *_Atomic sender; /* the sweeper is running before this is set */
 };

@@ -13,7 +13,7 @@ bool bell_open(struct bell *bell);
 
 void bell_ring(const struct bell *bell);
 
-/* Waits up to `timeout_ms` for a ring, and silences the bell. */
-void bell_wait(const struct bell *bell, int timeout_ms);
+/* Waits up to `timeout_ms` for a ring, and silences the bell. Returns whether it rang. */
+bool bell_wait(const struct bell *bell, int timeout_ms);
 
 #endif

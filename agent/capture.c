@@ -43,9 +43,8 @@ static size_t record(const struct agent *agent, const struct allocation *allocat
     sample.thread = thread;
     sample.class_name = class.name;
     sample.length = class.is_array ? (*jni)->GetArrayLength(jni, allocation->object) : -1;
-    sample.object = (*jni)->NewWeakGlobalRef(jni, allocation->object);
-    if (!sample.object)
-        runtime_failed(jni);
+    sample.object = tracker_follow(&agent->tracker, jni, allocation->object, sample.size);
+    sample.lingers = tracker_lingers(&agent->tracker, sample.object, sample.size);
 
     /* A second round covers definitions that the sweeper forgot just as they were made. */
     struct ledger_receipt receipt = ledger_record(agent->ledger, &sample, false);
@@ -57,7 +56,7 @@ static size_t record(const struct agent *agent, const struct allocation *allocat
         receipt = ledger_record(agent->ledger, &sample, round == 2);
     }
     if (sample.object && !receipt.tracked)
-        (*jni)->DeleteWeakGlobalRef(jni, sample.object);
+        tracker_release(&agent->tracker, jni, sample.object);
     return receipt.jdk_frames;
 }
 

@@ -1,4 +1,4 @@
-/* HotSpot describes its own types and fields for debuggers, in two tables whose layout it exports too. */
+/* HotSpot describes its own types and fields for debuggers, in tables whose layout it exports too. */
 #include "agent/hotspot.h"
 
 #include <dlfcn.h>
@@ -23,7 +23,7 @@ static bool is_named(const void *address, const char *name)
     return found && strcmp(found, name) == 0;
 }
 
-/* The address of one column in a row of the table "Struct" or "Type". NULL if either is missing. */
+/* The address of one column in a row of the table "Struct", "Type" or "IntConstant". NULL if either is missing. */
 static const char *cell(const char *table, const char *row, const char *column)
 {
     char symbol[64];
@@ -32,35 +32,49 @@ static const char *cell(const char *table, const char *row, const char *column)
     return row && offset ? row + *offset : NULL;
 }
 
-/* A column of the row that describes a field of the type JVMFlag or, given no field, the type itself. */
-static const void *describe(const char *field, const char *column)
+/* The row that has `name` in `column` and, unless that is NULL, describes `field`. */
+static const char *find_row(const char *table, const char *column, const char *name, const char *field)
 {
-    const char *table = field ? "Struct" : "Type";
-    const char *row = pointer_at(hotspot_symbol(field ? "gHotSpotVMStructs" : "gHotSpotVMTypes"));
-    const char *type = cell(table, row, "TypeNameOffset");
+    char symbol[64];
+    snprintf(symbol, sizeof symbol, "gHotSpotVM%ss", table);
+    const char *row = pointer_at(hotspot_symbol(symbol));
+    const char *key = cell(table, row, column);
     const char *next = cell(table, row, "ArrayStride");
-    if (!type || !next)
+    if (!key || !next)
         return NULL;
-    for (size_t offset = 0; pointer_at(type + offset); offset += (size_t)(next - row)) {
-        if (is_named(type + offset, "JVMFlag") &&
-            (!field || is_named(cell(table, row + offset, "FieldNameOffset"), field)))
-            return cell(table, row + offset, column);
+    for (size_t offset = 0; pointer_at(key + offset); offset += (size_t)(next - row)) {
+        if (is_named(key + offset, name) && (!field || is_named(cell(table, row + offset, "FieldNameOffset"), field)))
+            return row + offset;
     }
     return NULL;
 }
 
+struct hotspot_field hotspot_field(const char *class, const char *name)
+{
+    const char *row = find_row("Struct", "TypeNameOffset", class, name);
+    const uint64_t *offset = (const void *)cell("Struct", row, "OffsetOffset");
+    if (!offset)
+        return (struct hotspot_field){0};
+    return (struct hotspot_field){true, pointer_at(cell("Struct", row, "TypeStringOffset")), *offset,
+                                  pointer_at(cell("Struct", row, "AddressOffset"))};
+}
+
+const int32_t *hotspot_constant(const char *name)
+{
+    return (const void *)cell("IntConstant", find_row("IntConstant", "NameOffset", name, NULL), "ValueOffset");
+}
+
 const void *hotspot_flag(const char *name)
 {
-    const char *flags = pointer_at(pointer_at(describe("flags", "AddressOffset")));
-    const size_t *count = (const void *)pointer_at(describe("numFlags", "AddressOffset"));
-    const uint64_t *size = describe(NULL, "SizeOffset");
-    const uint64_t *name_offset = describe("_name", "OffsetOffset");
-    const uint64_t *value_offset = describe("_addr", "OffsetOffset");
-    if (!flags || !count || !size || !name_offset || !value_offset)
+    const char *flags = pointer_at(hotspot_field("JVMFlag", "flags").address);
+    const size_t *count = hotspot_field("JVMFlag", "numFlags").address;
+    const uint64_t *size = (const void *)cell("Type", find_row("Type", "TypeNameOffset", "JVMFlag", NULL), "SizeOffset");
+    struct hotspot_field flag_name = hotspot_field("JVMFlag", "_name"), value = hotspot_field("JVMFlag", "_addr");
+    if (!flags || !count || !size || !flag_name.found || !value.found)
         return NULL;
     for (const char *flag = flags; flag < flags + *count * *size; flag += *size) {
-        if (is_named(flag + *name_offset, name))
-            return pointer_at(flag + *value_offset);
+        if (is_named(flag + flag_name.offset, name))
+            return pointer_at(flag + value.offset);
     }
     return NULL;
 }

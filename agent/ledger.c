@@ -126,7 +126,10 @@ static void track(struct ledger *ledger, const struct ledger_sample *sample, con
         .weight = sent->weight,
         .live_weight = sent->live_weight,
         .site = sample->site,
+        .lingers = sample->lingers,
     };
+    if (sample->lingers)
+        lingering_add(&ledger->lingering, ledger->samples[ledger->count - 1].stack, sample->size);
     if (ledger->count > ledger->most_count)
         ledger->most_count = ledger->count;
 }
@@ -135,7 +138,10 @@ static void track(struct ledger *ledger, const struct ledger_sample *sample, con
 static bool enter(struct ledger *ledger, const struct ledger_sample *sample, uint64_t stack, uint64_t class_name)
 {
     double admission = sample->object ? tracked_admission(ledger->count, ledger->setup.track) : 0;
-    bool admitted = chance_draw(&ledger->random) < admission;
+    /* An id's low bits are its slot. */
+    double ration = sample->lingers ? lingering_offer(&ledger->lingering, (uint32_t)stack, sample->size) : 1;
+    double draw = chance_draw(&ledger->random);
+    bool admitted = draw < admission * ration;
     struct wire_record record = {.type = WIRE_SAMPLE};
     record.sample = (struct wire_sample){
         .number = ledger->next_number++,
@@ -147,11 +153,12 @@ static bool enter(struct ledger *ledger, const struct ledger_sample *sample, uin
         .size = sample->size,
         .length = sample->length,
         .weight = sample->weight,
-        .live_weight = admitted ? (float)(sample->weight / admission) : 0,
+        .live_weight = admitted ? (float)(sample->weight / (admission * ration)) : 0,
+        .rationed_weight = ration < 1 ? (float)(sample->weight / ration) : 0,
     };
     ledger_queue(ledger, &record);
     ledger->stackless += stack == 0;
-    ledger->evicted += !admitted;
+    ledger->evicted += !admitted && draw < ration;
     if (admitted)
         track(ledger, sample, &record.sample);
     return admitted;
@@ -172,6 +179,13 @@ struct ledger_receipt ledger_record(struct ledger *ledger, const struct ledger_s
     }
     ledger_unlock(ledger);
     return receipt;
+}
+
+void ledger_set_free_heap(struct ledger *ledger, uint64_t bytes)
+{
+    ledger_lock(ledger);
+    ledger->lingering.free_bytes = (double)bytes;
+    ledger_unlock(ledger);
 }
 
 void ledger_set_open(struct ledger *ledger, bool open)

@@ -43,7 +43,8 @@ struct ledger_sample {
     int32_t length;
     float weight;
     uint16_t site;
-    void *object; /* a weak reference; NULL counts the sample without tracking it */
+    void *object; /* the tracker's handle; NULL counts the sample without tracking it */
+    bool lingers; /* see lingering.h */
 };
 
 struct ledger_receipt {
@@ -78,13 +79,16 @@ uint64_t ledger_number_at(struct ledger *ledger, uint64_t time_ms);
 void ledger_sweep(struct ledger *ledger, const struct ledger_objects *objects, uint64_t test_below,
                   struct wire_examined examined, uint64_t now_ms);
 
+/* What a collection leaves free, by which the tracking of objects that linger is rationed. */
+void ledger_set_free_heap(struct ledger *ledger, uint64_t bytes);
+
 /* Evicts samples and forgets definitions, if either table is nearly full. */
 void ledger_make_room(struct ledger *ledger, const struct ledger_objects *objects);
 
 /* Adds the ledger's own gauges, and sends the status with the next batch. */
 void ledger_set_status(struct ledger *ledger, const struct wire_status *status);
 
-/* The weak reference of a tracked sample, or NULL. It is valid until the next sweep or eviction. */
+/* The handle of a tracked sample, or NULL. It is valid until the next sweep or eviction. */
 void *ledger_object(struct ledger *ledger, uint64_t number);
 
 /* What the tracked samples stand for. */

@@ -2,6 +2,7 @@
 #ifndef AGENT_LEDGER_PRIVATE_H
 #define AGENT_LEDGER_PRIVATE_H
 
+#include "agent/gc/lingering.h"
 #include "agent/ledger.h"
 
 #include <pthread.h>
@@ -26,6 +27,7 @@ struct ledger {
     /* By rising number. Others only append, so the sweeper reads the first `count` without the lock. */
     struct tracked *samples;
     size_t count, most_count;
+    struct lingering lingering;
     bool sweeper_rung;
 
     struct wire_buffer outbox; /* once it has overflowed, nothing is queued until the next replay */

@@ -88,6 +88,23 @@ static void let_go(struct ledger *ledger, const struct ledger_objects *objects, 
         objects->let_go(objects->context, ledger->released[i]);
 }
 
+/* After a collection of the old generation, with the dead marked by `changed`. */
+static void review_lingering(struct ledger *ledger, size_t changes, uint64_t confirmed_below)
+{
+    lingering_restart(&ledger->lingering);
+    for (size_t i = 0, change = 0; i < ledger->count; i++) {
+        struct tracked *sample = &ledger->samples[i];
+        bool dead = change < changes && ledger->changed[change] == i;
+        change += dead;
+        if (sample->lingers && (dead || sample->number < confirmed_below)) {
+            lingering_note_fate(&ledger->lingering, sample->stack, !dead);
+            sample->lingers = false;
+        } else if (sample->lingers) {
+            lingering_add(&ledger->lingering, sample->stack, sample->size);
+        }
+    }
+}
+
 void ledger_sweep(struct ledger *ledger, const struct ledger_objects *objects, uint64_t test_below,
                   struct wire_examined examined, uint64_t now_ms)
 {
@@ -100,6 +117,8 @@ void ledger_sweep(struct ledger *ledger, const struct ledger_objects *objects, u
         }
     }
     ledger_lock(ledger);
+    if (examined.old.collections != ledger->examined.old.collections)
+        review_lingering(ledger, changes, examined.old.below);
     queue_changes(ledger, changes, (struct wire_record){.type = WIRE_DEATHS, .deaths.time_ms = now_ms});
     size_t released = apply_changes(ledger, changes);
     ledger->examined = examined;

@@ -1,6 +1,7 @@
 #include "agent/sweeper.h"
 
 #include "agent/clock.h"
+#include "agent/hotspot.h"
 #include "agent/ledger.h"
 #include "agent/process.h"
 #include "agent/sampler.h"
@@ -36,7 +37,7 @@ static bool is_dead(void *context, const struct tracked *sample)
     const struct sweep *sweep = context;
     JNIEnv *jni = sweep->sweeper->jni;
     struct thinning *thinning = sweep->sweeper->agent->thinning;
-    bool dead = (*jni)->IsSameObject(jni, sample->object, NULL);
+    bool dead = tracker_is_dead(&sweep->sweeper->agent->tracker, jni, sample->object);
     if (dead)
         thinning_died(thinning, sample->site, sample->size, sample->live_weight);
     else if (sample->number < sweep->sweeper->examined.below)
@@ -46,8 +47,8 @@ static bool is_dead(void *context, const struct tracked *sample)
 
 static void let_go(void *context, void *object)
 {
-    JNIEnv *jni = ((const struct sweep *)context)->sweeper->jni;
-    (*jni)->DeleteWeakGlobalRef(jni, object);
+    const struct sweeper *sweeper = ((const struct sweep *)context)->sweeper;
+    tracker_release(&sweeper->agent->tracker, sweeper->jni, object);
 }
 
 static void sweep_samples(struct sweeper *sweeper)
@@ -123,14 +124,15 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument)
 {
     struct sweeper *sweeper = argument;
     sampler_ignore_thread(true);
-    while (!sweeper->finishing) {
-        bell_wait(&sweeper->agent->sweeper_bell, TICK_MS);
+    for (uint64_t pauses_seen = 0; !sweeper->finishing;) {
+        pauses_wait(sweeper->agent, pauses_seen, TICK_MS);
         pthread_mutex_lock(&sweeper->busy);
         if (!sweeper->finishing) {
             sweeper->jni = jni;
             sweeper->cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
             sweeper_do_chores(sweeper);
             sweeper_obey_orders(sweeper);
+            pauses_seen = sweeper->pauses_seen;
         }
         pthread_mutex_unlock(&sweeper->busy);
     }
@@ -142,8 +144,11 @@ bool sweeper_start(struct sweeper *sweeper, JNIEnv *jni)
     if (!runtime_heap_open(&sweeper->heap, jni))
         return false;
     sweeper->jni = jni;
+    sweeper->agent->pauses.brief = hotspot_is_on("UseZGC") || hotspot_is_on("UseShenandoahGC");
     whole_heap_open(&sweeper->agent->whole_heap, sweeper->agent->jdk);
     sweeper_watch(sweeper, false);
+    ledger_set_free_heap(sweeper->agent->ledger, sweeper->heap.max - sweeper->heap.used);
+    tracker_open(&sweeper->agent->tracker, jvmti, sweeper->agent->jdk);
     sweeper->agent->sizes_may_wrap = sweeper->agent->jdk < 21 && sweeper->heap.max > UINT32_MAX;
     sweeper_report_status(sweeper);
     /* An agent thread is a daemon, and the program does not see it among its own. */

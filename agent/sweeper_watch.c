@@ -29,6 +29,8 @@ void sweeper_note_collection(struct sweeper *sweeper, uint64_t horizon)
     sweeper->examined.time_ms = agent_time_ms(sweeper->agent);
     sweeper->heap_after_collection = sweeper->heap.used;
     sweeper->collection_unswept = true;
+    if (sweeper->heap.used < sweeper->heap.max)
+        ledger_set_free_heap(sweeper->agent->ledger, sweeper->heap.max - sweeper->heap.used);
 }
 
 void sweeper_note_old_collection(struct sweeper *sweeper, uint64_t time_ms)
@@ -70,10 +72,15 @@ void sweeper_watch(struct sweeper *sweeper, bool thorough)
         sweeper->pause_unswept = true;
     }
     runtime_heap_read(&sweeper->heap, sweeper->jni);
+    bool had_sentinel = sweeper->has_sentinel;
     place_sentinel(sweeper);
-    if (sentinels_are_ready(sentinels))
+    sweeper->has_sentinel = sentinels_are_ready(sentinels);
+    if (sweeper->has_sentinel)
         sweeper->ready_ms = agent_time_ms(sweeper->agent);
     uint64_t horizon = paused || old_ms > 0 || thorough ? sentinels_look(sentinels, sweeper->jni) : 0;
+    /* A full heap has no room for sentinels. But what was born before one whole collection has met the next. */
+    if (horizon == 0 && old_ms > 0 && !had_sentinel && sentinels_pauses(sentinels) != sweeper->old_pauses)
+        horizon = ledger_number_at(sweeper->agent->ledger, sweeper->examined.old.time_ms);
     if (horizon > 0)
         sweeper_note_collection(sweeper, horizon);
     /*

@@ -7,13 +7,14 @@
 #include <stdint.h>
 
 struct tracked {
-    void *object; /* a weak reference */
+    void *object; /* the tracker's handle */
     uint64_t number, size, time_ms;
     uint32_t stack, class_name, thread; /* slots that it holds in the dictionary */
     int32_t length;
     uint32_t collections;
     float weight, live_weight;
     uint16_t site; /* for thinning */
+    bool lingers;  /* and has not been through a collection of the old generation; see lingering.h */
 };
 
 /* The table holds this many more than `cap`, to give the thread that evicts time to act. */

@@ -146,6 +146,7 @@ static void get_sample(struct cursor *in, struct wire_delta *previous, struct wi
     sample->length = (int32_t)((int64_t)length - 1);
     sample->weight = get_weight(in, false);
     sample->live_weight = get_varint(in) ? get_weight(in, true) : sample->weight;
+    sample->rationed_weight = get_varint(in) ? get_weight(in, false) : 0;
 }
 
 static size_t get_numbers(struct cursor *in, uint64_t *numbers)

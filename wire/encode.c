@@ -84,7 +84,8 @@ static uint8_t *put_sample(uint8_t *at, struct wire_delta *previous, const struc
     at = put_float(at, sample->weight);
     bool differs = sample->live_weight != sample->weight;
     at = put_varint(at, differs);
-    return differs ? put_float(at, sample->live_weight) : at;
+    at = differs ? put_float(at, sample->live_weight) : at;
+    return sample->rationed_weight > 0 ? put_float(put_varint(at, 1), sample->rationed_weight) : at;
 }
 
 static uint8_t *put_numbers(uint8_t *at, const uint64_t *numbers, size_t count)

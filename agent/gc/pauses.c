@@ -2,14 +2,21 @@
 
 #include "agent/agent.h"
 #include "agent/clock.h"
+#include "agent/gc/humongous.h"
 #include "agent/ledger.h"
 #include "agent/sentinels.h"
 
 #include <string.h>
 
+enum {
+    BRIEF_POLL_MS = 10
+};
+
 void pauses_begin(struct agent *agent)
 {
     agent->pauses.start_ns = clock_ns(CLOCK_MONOTONIC);
+    if (agent->tracker.humongous)
+        humongous_pause_started(agent->tracker.humongous);
     whole_heap_pause_started(&agent->whole_heap);
     sentinels_pause_started(agent->sentinels, ledger_next_number(agent->ledger));
 }
@@ -18,9 +25,21 @@ void pauses_end(struct agent *agent)
 {
     if (agent->pauses.start_ns > 0) /* an attach can fall inside a pause */
         agent->pauses.total_ns += clock_ns(CLOCK_MONOTONIC) - agent->pauses.start_ns;
+    if (agent->tracker.humongous)
+        humongous_pause_ended(agent->tracker.humongous);
     sentinels_pause_ended(agent->sentinels);
     whole_heap_pause_ended(&agent->whole_heap);
-    bell_ring(&agent->sweeper_bell);
+    if (!agent->pauses.brief)
+        bell_ring(&agent->sweeper_bell);
+}
+
+void pauses_wait(const struct agent *agent, uint64_t seen, int timeout_ms)
+{
+    int step_ms = agent->pauses.brief ? BRIEF_POLL_MS : timeout_ms;
+    for (int waited_ms = 0; waited_ms < timeout_ms; waited_ms += step_ms) {
+        if (bell_wait(&agent->sweeper_bell, step_ms) || sentinels_pauses(agent->sentinels) != seen)
+            return;
+    }
 }
 
 uint64_t pauses_recent_permille(struct pauses *pauses, uint64_t now_ms)

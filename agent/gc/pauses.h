@@ -13,6 +13,7 @@ enum {
 struct pauses {
     uint64_t start_ns; /* the VM thread's */
     _Atomic uint64_t total_ns;
+    atomic_bool brief; /* as those of ZGC and Shenandoah are, which waking a thread would make twice as long */
     /* The reader's: at most one reading a second, oldest first. */
     struct pauses_reading {
         uint64_t time_ms, total_ns;
@@ -25,6 +26,9 @@ struct agent;
 /* JVMTI's two callbacks. */
 void pauses_begin(struct agent *agent);
 void pauses_end(struct agent *agent);
+
+/* For the sweeper: waits for its bell, the end of a pause beyond the first `seen`, or the timeout. */
+void pauses_wait(const struct agent *agent, uint64_t seen, int timeout_ms);
 
 /* The share of about the last PAUSES_RECENT_S seconds that pauses took, in thousandths. For one thread at a time. */
 uint64_t pauses_recent_permille(struct pauses *pauses, uint64_t now_ms);

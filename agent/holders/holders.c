@@ -68,8 +68,8 @@ static void tag_samples(struct search *search)
     const struct holders_request *request = search->request;
     JNIEnv *jni = request->jni;
     for (size_t i = 0; i < request->command->count; i++) {
-        jweak weak = ledger_object(request->agent->ledger, request->command->numbers[i]);
-        jobject object = weak ? (*jni)->NewLocalRef(jni, weak) : NULL;
+        void *handle = ledger_object(request->agent->ledger, request->command->numbers[i]);
+        jobject object = handle ? tracker_object(&request->agent->tracker, jni, handle) : NULL;
         search->samples[i] = catalog_node(&search->catalog, object);
         (*jni)->DeleteLocalRef(jni, object);
     }
