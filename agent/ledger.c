@@ -129,7 +129,7 @@ static void track(struct ledger *ledger, const struct ledger_sample *sample, con
         .lingers = sample->lingers,
     };
     if (sample->lingers)
-        lingering_add(&ledger->lingering, ledger->samples[ledger->count - 1].stack, sample->size);
+        ledger->lingering.tracked += (double)sample->size;
     if (ledger->count > ledger->most_count)
         ledger->most_count = ledger->count;
 }
@@ -179,13 +179,6 @@ struct ledger_receipt ledger_record(struct ledger *ledger, const struct ledger_s
     }
     ledger_unlock(ledger);
     return receipt;
-}
-
-void ledger_set_free_heap(struct ledger *ledger, uint64_t bytes)
-{
-    ledger_lock(ledger);
-    ledger->lingering.free_bytes = (double)bytes;
-    ledger_unlock(ledger);
 }
 
 void ledger_set_open(struct ledger *ledger, bool open)

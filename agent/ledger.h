@@ -79,8 +79,8 @@ uint64_t ledger_number_at(struct ledger *ledger, uint64_t time_ms);
 void ledger_sweep(struct ledger *ledger, const struct ledger_objects *objects, uint64_t test_below,
                   struct wire_examined examined, uint64_t now_ms);
 
-/* What a collection leaves free, by which the tracking of objects that linger is rationed. */
-void ledger_set_free_heap(struct ledger *ledger, uint64_t bytes);
+/* Takes a look at the heap's size, and stops tracking the lingering objects that are over their ration by now. */
+void ledger_ration(struct ledger *ledger, const struct ledger_objects *objects, uint64_t heap_used, uint64_t heap_max);
 
 /* Evicts samples and forgets definitions, if either table is nearly full. */
 void ledger_make_room(struct ledger *ledger, const struct ledger_objects *objects);

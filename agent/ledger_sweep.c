@@ -61,6 +61,13 @@ static void queue_changes(struct ledger *ledger, size_t changes, struct wire_rec
     }
 }
 
+static void stop_lingering(struct ledger *ledger, struct tracked *sample)
+{
+    if (sample->lingers)
+        ledger->lingering.tracked -= (double)sample->size;
+    sample->lingers = false;
+}
+
 /* Sets the new live weights, and removes the samples that get 0. Returns how many objects it put in `released`. */
 static size_t apply_changes(struct ledger *ledger, size_t changes)
 {
@@ -68,11 +75,12 @@ static size_t apply_changes(struct ledger *ledger, size_t changes)
         ledger->samples[ledger->changed[i]].live_weight = ledger->new_weights[i];
     size_t released = 0;
     for (size_t i = changes > 0 ? ledger->changed[0] : ledger->count; i < ledger->count; i++) {
-        const struct tracked *sample = &ledger->samples[i];
+        struct tracked *sample = &ledger->samples[i];
         if (sample->live_weight > 0) {
             ledger->samples[i - released] = *sample;
             continue;
         }
+        stop_lingering(ledger, sample);
         dictionary_release(ledger->dictionary, sample->stack);
         dictionary_release(ledger->dictionary, sample->class_name);
         dictionary_release(ledger->dictionary, sample->thread);
@@ -97,10 +105,8 @@ static void review_lingering(struct ledger *ledger, size_t changes, uint64_t con
         bool dead = change < changes && ledger->changed[change] == i;
         change += dead;
         if (sample->lingers && (dead || sample->number < confirmed_below)) {
-            lingering_note_fate(&ledger->lingering, sample->stack, !dead);
-            sample->lingers = false;
-        } else if (sample->lingers) {
-            lingering_add(&ledger->lingering, sample->stack, sample->size);
+            lingering_note_fate(&ledger->lingering, sample->stack, dead);
+            stop_lingering(ledger, sample);
         }
     }
 }
@@ -123,6 +129,25 @@ void ledger_sweep(struct ledger *ledger, const struct ledger_objects *objects, u
     size_t released = apply_changes(ledger, changes);
     ledger->examined = examined;
     ledger_queue(ledger, &(struct wire_record){.type = WIRE_EXAMINED, .examined = examined});
+    ledger_unlock(ledger);
+    let_go(ledger, objects, released);
+}
+
+void ledger_ration(struct ledger *ledger, const struct ledger_objects *objects, uint64_t heap_used, uint64_t heap_max)
+{
+    size_t changes = 0;
+    ledger_lock(ledger);
+    bool due = lingering_see_heap(&ledger->lingering, heap_used, heap_max) && ledger->lingering.tracked > 0;
+    for (size_t i = 0; due && i < ledger->count; i++) {
+        const struct tracked *sample = &ledger->samples[i];
+        double weight = sample->lingers ? sample->weight / lingering_chance(&ledger->lingering, sample->stack) : 0;
+        if (weight > 2 * sample->live_weight) { /* less is not worth the noise */
+            ledger->changed[changes] = (uint32_t)i;
+            ledger->new_weights[changes++] = chance_draw(&ledger->random) * weight < sample->live_weight ? (float)weight : 0;
+        }
+    }
+    queue_changes(ledger, changes, (struct wire_record){.type = WIRE_REWEIGH});
+    size_t released = apply_changes(ledger, changes);
     ledger_unlock(ledger);
     let_go(ledger, objects, released);
 }

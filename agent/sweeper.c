@@ -113,7 +113,9 @@ void sweeper_do_chores(struct sweeper *sweeper)
     bool sweep = urgent || ((sweeper->collection_unswept || overdue) && now >= sweeper->next_sweep_ms);
     if (sweep)
         sweep_samples(sweeper);
-    ledger_make_room(agent->ledger, &(struct ledger_objects){is_dead, let_go, &(struct sweep){sweeper, now}});
+    const struct ledger_objects objects = {is_dead, let_go, &(struct sweep){sweeper, now}};
+    ledger_ration(agent->ledger, &objects, sweeper->heap.used, sweeper->heap.max);
+    ledger_make_room(agent->ledger, &objects);
     /* A runaway loop can fill the heap between two regular reports, and the last one is all that a post-mortem has. */
     bool heap_jumped = sweeper->heap.used > sweeper->status_heap_used + sweeper->heap.max / 64;
     if (sweep || heap_jumped || now >= sweeper->status_ms + STATUS_EVERY_MS)
@@ -147,7 +149,7 @@ bool sweeper_start(struct sweeper *sweeper, JNIEnv *jni)
     sweeper->agent->pauses.brief = hotspot_is_on("UseZGC") || hotspot_is_on("UseShenandoahGC");
     whole_heap_open(&sweeper->agent->whole_heap, sweeper->agent->jdk);
     sweeper_watch(sweeper, false);
-    ledger_set_free_heap(sweeper->agent->ledger, sweeper->heap.max - sweeper->heap.used);
+    ledger_ration(sweeper->agent->ledger, NULL, sweeper->heap.used, sweeper->heap.max); /* nothing lingers yet */
     tracker_open(&sweeper->agent->tracker, jvmti, sweeper->agent->jdk);
     sweeper->agent->sizes_may_wrap = sweeper->agent->jdk < 21 && sweeper->heap.max > UINT32_MAX;
     sweeper_report_status(sweeper);

@@ -29,8 +29,6 @@ void sweeper_note_collection(struct sweeper *sweeper, uint64_t horizon)
     sweeper->examined.time_ms = agent_time_ms(sweeper->agent);
     sweeper->heap_after_collection = sweeper->heap.used;
     sweeper->collection_unswept = true;
-    if (sweeper->heap.used < sweeper->heap.max)
-        ledger_set_free_heap(sweeper->agent->ledger, sweeper->heap.max - sweeper->heap.used);
 }
 
 void sweeper_note_old_collection(struct sweeper *sweeper, uint64_t time_ms)

@@ -2,45 +2,70 @@
 
 #include <math.h>
 
-/* Shares of the free heap. */
-#define STACK_SHARE (1.0 / 64) /* is tracked whole, and about as much again whenever the stack's total grows e-fold */
-#define TOTAL_SHARE (1.0 / 8)  /* for all stacks together; from half of that on, every chance falls */
-#define OBJECT_SHARE (1.0 / 4) /* one object, however large, may take this */
+/* Shares of the free heap. With a sixth of it pinned, generational ZGC was measured to run twice the young cycles. */
+#define SURVIVING_SHARE (1.0 / 8) /* for a stack whose objects may all be alive */
+#define DYING_SHARE (1.0 / 128)   /* for all stacks together whose objects die */
+#define TOTAL_SHARE (1.0 / 4)     /* from half of this on, every chance falls */
+#define NOISE_SHARE (1.0 / 16)    /* of the used heap after a collection, which includes what was allocated meanwhile */
 
-#define DYING_FLOOR (1.0 / 16) /* a leak may turn into churn */
 #define CHANCE_FLOOR 1e-4
-#define LEARNING 0.25F /* how far one fate moves a stack's share of survivors */
+#define LEARNING 0.5F     /* how far one fate moves a stack's `dying` */
+#define FORGETTING 0.875F /* what a period leaves of it, since churn may turn into a leak */
 
-static double cost_of(const struct lingering *lingering, uint32_t stack, uint64_t size)
+static double surviving(const struct lingering_stack *stack)
 {
-    return (double)size * fmax(DYING_FLOOR, 1 - lingering->stacks[stack % LINGERING_STACKS].surviving);
+    return 1 - fmaxf(stack->vanished, stack->dying);
+}
+
+double lingering_chance(const struct lingering *lingering, uint32_t stack)
+{
+    const struct lingering_stack *own = &lingering->stacks[stack % LINGERING_STACKS];
+    double share = fmax(SURVIVING_SHARE * surviving(own) * surviving(own), DYING_SHARE / fmax(1, lingering->dying_stacks));
+    return fmax(CHANCE_FLOOR, fmin(1, lingering->free * share / fmaxf(1, own->offered)));
 }
 
 double lingering_offer(struct lingering *lingering, uint32_t stack, uint64_t size)
 {
-    float *offered = &lingering->stacks[stack % LINGERING_STACKS].offered;
-    double cost = cost_of(lingering, stack, size), free_bytes = fmax(1, lingering->free_bytes);
-    double for_stack = fmin(1, free_bytes * STACK_SHARE / fmax(1, *offered));
-    double for_all = fmin(1, 2 - 2 * lingering->tracked / (free_bytes * TOTAL_SHARE));
-    double for_object = fmin(1, free_bytes * OBJECT_SHARE / cost);
-    *offered += (float)cost;
-    return fmax(CHANCE_FLOOR, for_stack * for_all * for_object * for_object);
+    double total = fmax(1, lingering->free * TOTAL_SHARE);
+    double for_all = fmin(1, 2 - 2 * lingering->tracked / total), for_object = fmin(1, total / (double)size);
+    double chance = lingering_chance(lingering, stack) * for_all * for_object * for_object;
+    lingering->stacks[stack % LINGERING_STACKS].offered += (float)size;
+    lingering->stacks[stack % LINGERING_STACKS].since_lowest += (float)size;
+    return fmax(CHANCE_FLOOR, chance);
 }
 
-void lingering_add(struct lingering *lingering, uint32_t stack, uint64_t size)
+bool lingering_see_heap(struct lingering *lingering, uint64_t used, uint64_t max)
 {
-    lingering->tracked += cost_of(lingering, stack, size);
-}
-
-void lingering_note_fate(struct lingering *lingering, uint32_t stack, bool survived)
-{
-    float *surviving = &lingering->stacks[stack % LINGERING_STACKS].surviving;
-    *surviving += ((survived ? 1.0F : 0.0F) - *surviving) * LEARNING;
+    bool fell = (double)used < lingering->used || lingering->lowest == 0;
+    lingering->used = (double)used;
+    if (!fell)
+        return false;
+    bool lowest = lingering->used < lingering->lowest || lingering->lowest == 0;
+    if (lowest)
+        lingering->lowest = lingering->used;
+    lingering->free = fmax(0, (double)max - lingering->used);
+    double growth = lingering->used - lingering->lowest + lingering->free * NOISE_SHARE;
+    lingering->dying_stacks = 0;
+    for (struct lingering_stack *stack = lingering->stacks; stack < lingering->stacks + LINGERING_STACKS; stack++) {
+        /* A new low says nothing of what came before it. */
+        if (lowest)
+            stack->since_lowest = 0;
+        else if (stack->since_lowest > growth)
+            stack->vanished = fmaxf(stack->vanished, (float)(1 - growth / stack->since_lowest));
+        lingering->dying_stacks += stack->offered > 0 && surviving(stack) < 0.5;
+    }
+    return true;
 }
 
 void lingering_restart(struct lingering *lingering)
 {
-    lingering->tracked = 0;
-    for (int stack = 0; stack < LINGERING_STACKS; stack++)
-        lingering->stacks[stack].offered = 0;
+    lingering->lowest = lingering->used;
+    for (struct lingering_stack *stack = lingering->stacks; stack < lingering->stacks + LINGERING_STACKS; stack++)
+        *stack = (struct lingering_stack){.dying = fmaxf(stack->dying, stack->vanished) * FORGETTING};
+}
+
+void lingering_note_fate(struct lingering *lingering, uint32_t stack, bool died)
+{
+    float *dying = &lingering->stacks[stack % LINGERING_STACKS].dying;
+    *dying += ((died ? 1.0F : 0.0F) - *dying) * LEARNING;
 }

@@ -1,6 +1,7 @@
 /*
  * Rations the tracking of objects that linger: those that a weak reference keeps in the heap, dead or not, until the
- * old generation is collected. docs/sampling.md gives the rule. It has no lock of its own.
+ * old generation is collected. Keeping a leak's objects costs nothing, so a stack's ration is large until there are
+ * signs that its objects die. docs/sampling.md gives the rule. It has no lock of its own.
  */
 #ifndef AGENT_GC_LINGERING_H
 #define AGENT_GC_LINGERING_H
@@ -9,28 +10,33 @@
 #include <stdint.h>
 
 enum {
-    LINGERING_STACKS = 1024 /* those that share a place share its allowance */
+    LINGERING_STACKS = 1024 /* those that share a place share its ration */
 };
 
-/* Starts zeroed. An object's cost is its size, times the share of its stack's objects that have lately died. */
+/* Starts zeroed. All sizes are bytes, and a period runs from one collection of the old generation to the next. */
 struct lingering {
-    double free_bytes; /* of the heap, after a collection */
-    double tracked;    /* the cost of what is tracked now and may be dead */
-    struct {
-        float offered; /* the cost of all its objects since the old generation was collected, tracked or not */
-        float surviving;
+    double tracked;      /* that have not been through such a collection; the caller keeps this */
+    double used, free;   /* of the heap: at the last look, and after the last collection of any kind */
+    double lowest;       /* of `used` in this period; 0 before the first look */
+    double dying_stacks; /* how many share the smallest ration */
+    struct lingering_stack {
+        float offered, since_lowest; /* tracked or not: in this period, and since the heap was at its lowest */
+        float vanished;              /* the share of those for which the heap has not grown */
+        float dying;                 /* the share of its tracked objects that were lately found dead */
     } stacks[LINGERING_STACKS];
 };
 
-/* The probability that the object is to be tracked, which is never 0. */
+/* The probability of being tracked that a stack's objects of this period should have by now. It is never 0. */
+double lingering_chance(const struct lingering *lingering, uint32_t stack);
+
+/* Counts a new object, and returns the probability that it is to be tracked. */
 double lingering_offer(struct lingering *lingering, uint32_t stack, uint64_t size);
 
-void lingering_add(struct lingering *lingering, uint32_t stack, uint64_t size);
+/* Returns whether a collection has freed memory since the last look, after which chances may have fallen. */
+bool lingering_see_heap(struct lingering *lingering, uint64_t used, uint64_t max);
 
-/* How a tracked object fared in its first collection of the old generation. */
-void lingering_note_fate(struct lingering *lingering, uint32_t stack, bool survived);
-
-/* After such a collection. Add again what is still tracked and has not been through it. */
+/* Begins a period. Then report how each tracked object fared in its first collection of the old generation. */
 void lingering_restart(struct lingering *lingering);
+void lingering_note_fate(struct lingering *lingering, uint32_t stack, bool died);
 
 #endif
