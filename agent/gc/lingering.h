@@ -16,13 +16,14 @@ enum {
 /* Starts zeroed. All sizes are bytes, and a period runs from one collection of the old generation to the next. */
 struct lingering {
     double tracked;      /* that have not been through such a collection; the caller keeps this */
-    double used, free;   /* of the heap: at the last look, and after the last collection of any kind */
+    double used, max;    /* of the heap, at the last look */
+    double free;         /* after the last collection of any kind */
     double lowest;       /* of `used` in this period; 0 before the first look */
     double dying_stacks; /* how many share the smallest ration */
     struct lingering_stack {
         float offered, since_lowest; /* tracked or not: in this period, and since the heap was at its lowest */
         float vanished;              /* the share of those for which the heap has not grown */
-        float dying;                 /* the share of its tracked objects that were lately found dead */
+        float leaning;               /* from -1 if its objects have lately died, to 1 if they have survived */
     } stacks[LINGERING_STACKS];
 };
 
