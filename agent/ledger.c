@@ -62,6 +62,8 @@ void ledger_unlock(struct ledger *ledger)
     bool sweep = !ledger->sweeper_rung && (ledger->count > ledger->setup.track || ledger_dictionary_is_over(ledger, 7));
     ledger->sender_rung |= send;
     ledger->sweeper_rung |= sweep;
+    sweep |= ledger->arrived;
+    ledger->arrived = false;
     pthread_mutex_unlock(&ledger->lock);
     if (send)
         bell_ring(&ledger->setup.sender);
@@ -130,6 +132,8 @@ static void track(struct ledger *ledger, const struct ledger_sample *sample, con
     };
     if (sample->lingers)
         ledger->lingering.tracked += (double)sample->size;
+    ledger->arrived = ledger->awaited;
+    ledger->awaited = false;
     if (ledger->count > ledger->most_count)
         ledger->most_count = ledger->count;
 }

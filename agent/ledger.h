@@ -72,6 +72,9 @@ struct ledger_objects {
     void *context;
 };
 
+/* Whether any tracked sample has this number or a higher one. If not, the next to come rings the sweeper's bell. */
+bool ledger_await_tracked(struct ledger *ledger, uint64_t number);
+
 /* A number that parts the tracked samples: those under it were taken before `time_ms`. */
 uint64_t ledger_number_at(struct ledger *ledger, uint64_t time_ms);
 

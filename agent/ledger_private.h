@@ -29,6 +29,7 @@ struct ledger {
     size_t count, most_count;
     struct lingering lingering;
     bool sweeper_rung;
+    bool awaited, arrived; /* see ledger_await_tracked */
 
     struct wire_buffer outbox; /* once it has overflowed, nothing is queued until the next replay */
     struct wire_delta previous;

@@ -12,6 +12,15 @@ static size_t tracked_count(struct ledger *ledger)
     return count;
 }
 
+bool ledger_await_tracked(struct ledger *ledger, uint64_t number)
+{
+    ledger_lock(ledger);
+    bool found = ledger->count > 0 && ledger->samples[ledger->count - 1].number >= number;
+    ledger->awaited = !found;
+    ledger_unlock(ledger);
+    return found;
+}
+
 uint64_t ledger_number_at(struct ledger *ledger, uint64_t time_ms)
 {
     uint64_t next_number = ledger_next_number(ledger);

@@ -55,6 +55,11 @@ bool sentinels_are_ready(const struct sentinels *sentinels)
     return sentinels->first_pause_number == AWAITING_PAUSE;
 }
 
+uint64_t sentinels_newest(const struct sentinels *sentinels)
+{
+    return sentinels->count > 0 ? sentinels->waiting[sentinels->count - 1].horizon : 0;
+}
+
 static void settle_newest_horizon(struct sentinels *sentinels)
 {
     uint64_t number = sentinels->first_pause_number;

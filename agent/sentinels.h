@@ -26,6 +26,9 @@ uint64_t sentinels_pauses(const struct sentinels *sentinels);
 /* Whether a sentinel is waiting for the next pause. If none is, place one. */
 bool sentinels_are_ready(const struct sentinels *sentinels);
 
+/* A number no higher than the newest sentinel's horizon, or 0 if all have been cleared. */
+uint64_t sentinels_newest(const struct sentinels *sentinels);
+
 /* False when the heap had no room for it. */
 bool sentinels_place(struct sentinels *sentinels, JNIEnv *jni, uint64_t next_number);
 

@@ -106,8 +106,7 @@ void sweeper_do_chores(struct sweeper *sweeper)
     sampler_retune(agent->sampler, sweeper->heap.committed);
     bool overdue = sweeper->pause_unswept && now >= sweeper->pause_ms + QUIET_MS;
     sweeper_watch(sweeper, overdue);
-    overdue |=
-        sweeper->pause_unswept && now >= sweeper->next_sweep_ms + QUIET_MS && !sentinels_are_ready(agent->sentinels);
+    overdue |= sweeper->pause_unswept && now >= sweeper->next_sweep_ms + QUIET_MS && !sweeper->has_sentinel;
     /* A collection of the whole heap cuts the rest short, except under a collector that runs no other kind. */
     bool urgent = sweeper->old_unswept && !sweeper->swept_for_old;
     bool sweep = urgent || ((sweeper->collection_unswept || overdue) && now >= sweeper->next_sweep_ms);

@@ -18,7 +18,9 @@ static const char *force_collection(struct sweeper *sweeper)
     struct agent *agent = sweeper->agent;
     uint64_t wanted = ledger_next_number(agent->ledger);
     for (int attempt = 0; attempt < FORCE_ATTEMPTS; attempt++) {
+        sweeper->collection_ordered = true;
         sweeper_watch(sweeper, true);
+        sweeper->collection_ordered = false;
         bool has_sentinel = sentinels_are_ready(agent->sentinels);
         struct wire_examined before = sweeper->examined;
         uint64_t pauses = sweeper->pauses_seen;

@@ -44,7 +44,8 @@ struct sweeper {
     uint64_t pauses_seen, pause_ms;
     uint64_t old_pauses; /* the count of pauses at the last collection of the whole heap */
     uint64_t ready_ms;   /* when a sentinel was last seen waiting for a pause */
-    bool has_sentinel;   /* one was, at the last look */
+    bool has_sentinel;   /* at the last look one was, or none was needed */
+    bool collection_ordered;
     bool collection_unswept, pause_unswept, old_unswept;
     bool swept_for_old; /* the last sweep followed a collection of the whole heap */
     uint64_t next_sweep_ms, next_sentinel_ms;

@@ -3,6 +3,15 @@
 #include "agent/sentinels.h"
 #include "agent/sweeper_private.h"
 
+/* Where sentinels linger, each one was measured to cost the old generation about 1 MB until that is collected. */
+static bool needs_sentinel(const struct sweeper *sweeper)
+{
+    const struct agent *agent = sweeper->agent;
+    uint64_t newest = sentinels_newest(agent->sentinels);
+    return !agent->tracker.all_linger || sweeper->collection_ordered || newest == 0 ||
+           ledger_await_tracked(agent->ledger, newest);
+}
+
 /* In a full heap, our allocation could set off a collection after every collection, or -XX:+ExitOnOutOfMemoryError. */
 static void place_sentinel(struct sweeper *sweeper)
 {
@@ -71,8 +80,10 @@ void sweeper_watch(struct sweeper *sweeper, bool thorough)
     }
     runtime_heap_read(&sweeper->heap, sweeper->jni);
     bool had_sentinel = sweeper->has_sentinel;
-    place_sentinel(sweeper);
-    sweeper->has_sentinel = sentinels_are_ready(sentinels);
+    bool needed = needs_sentinel(sweeper);
+    if (needed)
+        place_sentinel(sweeper);
+    sweeper->has_sentinel = !needed || sentinels_are_ready(sentinels);
     if (sweeper->has_sentinel)
         sweeper->ready_ms = agent_time_ms(sweeper->agent);
     uint64_t horizon = paused || old_ms > 0 || thorough ? sentinels_look(sentinels, sweeper->jni) : 0;

@@ -19,6 +19,7 @@ void tracker_open(struct tracker *tracker, jvmtiEnv *jvmti, int jdk)
         tracker->humongous = humongous_new(jvmti);
     } else if (hotspot_is_on("UseZGC") && (jdk >= ZGC_ALWAYS_GENERATIONAL || hotspot_is_on("ZGenerational"))) {
         tracker->lingering_size = ZGC_NOTABLE;
+        tracker->all_linger = true;
     }
 }
 

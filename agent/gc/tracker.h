@@ -10,6 +10,7 @@
 /* Starts zeroed, and works by weak references alone until it is opened. */
 struct tracker {
     struct humongous *_Atomic humongous;
+    bool all_linger;                 /* young collections clear no weak reference at all */
     _Atomic uint64_t lingering_size; /* see tracker_lingers; 0 for never */
 };
 
