@@ -94,6 +94,12 @@ void ledger_set_status(struct ledger *ledger, const struct wire_status *status);
 /* The handle of a tracked sample, or NULL. It is valid until the next sweep or eviction. */
 void *ledger_object(struct ledger *ledger, uint64_t number);
 
+/* All tracked samples, which are valid as long. */
+const struct tracked *ledger_samples(struct ledger *ledger, size_t *count);
+
+/* Sends the result of the walk at the exit. The ledger is closed, and there is a flag for each of those samples. */
+void ledger_report_unreached(struct ledger *ledger, const bool *unreached, uint64_t now_ms);
+
 /* What the tracked samples stand for. */
 struct ledger_totals {
     double objects, bytes;

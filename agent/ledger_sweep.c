@@ -45,6 +45,12 @@ void *ledger_object(struct ledger *ledger, uint64_t number)
     return sample ? sample->object : NULL;
 }
 
+const struct tracked *ledger_samples(struct ledger *ledger, size_t *count)
+{
+    *count = tracked_count(ledger);
+    return ledger->samples;
+}
+
 struct ledger_totals ledger_totals(struct ledger *ledger)
 {
     struct ledger_totals totals = {0};
@@ -55,19 +61,33 @@ struct ledger_totals ledger_totals(struct ledger *ledger)
     return totals;
 }
 
-/* Queues the changes as records like `model`, which is a DEATHS or a REWEIGH. */
+/* Queues the changes as records like `model`, which is a DEATHS, an UNREACHED or a REWEIGH. */
 static void queue_changes(struct ledger *ledger, size_t changes, struct wire_record model)
 {
     for (size_t first = 0; first < changes; first += WIRE_BATCH_MAX) {
         size_t count = changes - first < WIRE_BATCH_MAX ? changes - first : WIRE_BATCH_MAX;
         for (size_t i = 0; i < count; i++)
             ledger->batch[i] = ledger->samples[ledger->changed[first + i]].number;
-        if (model.type == WIRE_DEATHS)
+        if (model.type != WIRE_REWEIGH)
             model.deaths = (struct wire_deaths){model.deaths.time_ms, count, ledger->batch};
         else
             model.reweigh = (struct wire_reweigh){count, ledger->batch, ledger->new_weights + first};
         ledger_queue(ledger, &model);
     }
+}
+
+void ledger_report_unreached(struct ledger *ledger, const bool *unreached, uint64_t now_ms)
+{
+    struct wire_record record = {.type = WIRE_UNREACHED, .deaths.time_ms = now_ms};
+    size_t count = 0;
+    ledger_lock(ledger);
+    for (size_t i = 0; i < ledger->count; i++) {
+        if (unreached[i])
+            ledger->changed[count++] = (uint32_t)i;
+    }
+    queue_changes(ledger, count, record);
+    ledger_queue(ledger, &record);
+    ledger_unlock(ledger);
 }
 
 static void stop_lingering(struct ledger *ledger, struct tracked *sample)

@@ -51,10 +51,20 @@ static bool is_one_of(const char *value, const char *a, const char *b, const cha
     return strcmp(value, a) == 0 || strcmp(value, b) == 0 || strcmp(value, c) == 0;
 }
 
+static bool set_flag(bool *flag, const char *value)
+{
+    *flag = !*value || is_one_of(value, "true", "on", "1");
+    return *flag || is_one_of(value, "false", "off", "0");
+}
+
 static bool set_paused(struct options *options, const char *value)
 {
-    options->paused = !*value || is_one_of(value, "true", "on", "1");
-    return options->paused || is_one_of(value, "false", "off", "0");
+    return set_flag(&options->paused, value);
+}
+
+static bool set_settle(struct options *options, const char *value)
+{
+    return set_flag(&options->settle, value);
 }
 
 #define DIR_ALLOWED "a folder whose path has 1 to 96 bytes"
@@ -71,6 +81,7 @@ static const struct {
     {"track", set_track, "a whole number from 256 to 1048576"},
     {"name", set_name, "a name of 1 to 255 bytes"},
     {"paused", set_paused, "no value, true or false"},
+    {"settle", set_settle, "no value, true or false"},
 };
 
 static bool parse_one(struct options *options, char *option, char error[OPTIONS_ERROR_SIZE])
@@ -86,7 +97,7 @@ static bool parse_one(struct options *options, char *option, char error[OPTIONS_
         return false;
     }
     snprintf(error, OPTIONS_ERROR_SIZE,
-             "unknown option '%.200s': the options are dir, interval, rate, depth, track, name and paused", key);
+             "unknown option '%.200s': the options are dir, interval, rate, depth, track, name, paused and settle", key);
     return false;
 }
 

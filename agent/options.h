@@ -16,6 +16,7 @@ struct options {
     uint64_t interval, rate, depth, track;
     char name[OPTIONS_NAME_SIZE]; /* empty when not given */
     bool paused;
+    bool settle; /* walk the heap at the exit */
 };
 
 /* `text` may be NULL. On failure, `error` is one line that names the option and what is allowed. */

@@ -1,6 +1,7 @@
 #include "agent/sweeper.h"
 
 #include "agent/clock.h"
+#include "agent/holders/reach.h"
 #include "agent/hotspot.h"
 #include "agent/ledger.h"
 #include "agent/process.h"
@@ -14,6 +15,7 @@
 
 enum {
     STATUS_EVERY_MS = 1000,
+    SETTLE_PATIENCE_MS = 2000,
     QUIET_MS = 1000,      /* after a pause that cleared no sentinel, such as G1's Remark, sweep this much later */
     REST_PER_SWEEP = 500, /* rest this many times as long as a sweep took, so that sweeps cost 0.2% of a core */
 };
@@ -162,11 +164,15 @@ void sweeper_finish(struct sweeper *sweeper, JNIEnv *jni, int timeout_ms)
 {
     sweeper->finishing = true;
     bell_ring(&sweeper->agent->sweeper_bell); /* the JVM's exit waits for a thread that is in native code */
-    struct timespec deadline = clock_deadline(timeout_ms);
+    struct timespec deadline = clock_deadline(sweeper->agent->options.settle ? SETTLE_PATIENCE_MS : timeout_ms);
     if (!sweeper->started || sweeper->forcing || pthread_mutex_timedlock(&sweeper->busy, &deadline) != 0)
         return;
     sweeper->jni = jni;
     sweeper_catch_up(sweeper);
     sweeper_report_status(sweeper);
+    if (sweeper->agent->options.settle) {
+        ledger_set_open(sweeper->agent->ledger, false);
+        reach_report(sweeper->agent, jni);
+    }
     pthread_mutex_unlock(&sweeper->busy);
 }

@@ -16,7 +16,10 @@ bool sweeper_start(struct sweeper *sweeper, JNIEnv *jni);
 /* Queues a command, or refuses it at once. Never waits for the JVM. */
 void sweeper_submit(struct sweeper *sweeper, uint64_t connection, const struct wire_command *command);
 
-/* Stops the thread. Makes a last sweep on the caller's, unless the JVM is being paused or `timeout_ms` runs out. */
+/*
+ * Stops the thread. Makes a last sweep on the caller's, and the walk of the option `settle`, unless the JVM is being
+ * paused or `timeout_ms` runs out.
+ */
 void sweeper_finish(struct sweeper *sweeper, JNIEnv *jni, int timeout_ms);
 
 #endif

@@ -223,7 +223,7 @@ static void get_walk(struct cursor *in, struct wire_walk *walk)
 static bool get_body(struct cursor *in, struct wire_decoder *decoder, struct wire_record *record)
 {
     if (!decoder->lists && (record->type == WIRE_STACK || record->type == WIRE_DEATHS || record->type == WIRE_REWEIGH ||
-                            record->type == WIRE_CHAIN)) {
+                            record->type == WIRE_CHAIN || record->type == WIRE_UNREACHED)) {
         fail(in, "a record is out of place");
         return true;
     }
@@ -252,6 +252,7 @@ static bool get_body(struct cursor *in, struct wire_decoder *decoder, struct wir
         get_sample(in, &decoder->previous, &record->sample);
         return true;
     case WIRE_DEATHS:
+    case WIRE_UNREACHED:
         get_deaths(in, decoder->lists, &record->deaths);
         return true;
     case WIRE_REWEIGH:

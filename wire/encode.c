@@ -150,6 +150,7 @@ static uint8_t *put_body(uint8_t *at, struct wire_delta *previous, const struct 
     case WIRE_SAMPLE:
         return put_sample(at, previous, &record->sample);
     case WIRE_DEATHS:
+    case WIRE_UNREACHED:
         return put_numbers(put_varint(at, record->deaths.time_ms), record->deaths.numbers, record->deaths.count);
     case WIRE_REWEIGH:
         return put_reweigh(at, &record->reweigh);
@@ -188,6 +189,7 @@ static size_t variable_size(const struct wire_record *record)
     case WIRE_STACK:
         return record->stack.depth * VARINT_MAX;
     case WIRE_DEATHS:
+    case WIRE_UNREACHED:
         return record->deaths.count * VARINT_MAX;
     case WIRE_REWEIGH:
         return record->reweigh.count * (VARINT_MAX + sizeof(float));

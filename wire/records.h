@@ -61,6 +61,7 @@ enum wire_type {
     WIRE_OUT_OF_MEMORY = 15,
     WIRE_CHAIN = 16,
     WIRE_WALK = 17,
+    WIRE_UNREACHED = 18,
 };
 
 /* Not terminated, and not checked to be UTF-8. */
@@ -114,7 +115,10 @@ struct wire_delta {
     uint64_t number, time_ms, collections;
 };
 
-/* Samples that were found dead. */
+/*
+ * Samples that were found dead. An UNREACHED has the same form, and lists the tracked samples that a walk of the heap
+ * did not come to at the JVM's exit. An empty one ends that list, and no sample follows it.
+ */
 struct wire_deaths {
     uint64_t time_ms;
     size_t count;

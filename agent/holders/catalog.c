@@ -55,6 +55,13 @@ bool catalog_extends(const struct catalog *catalog, uint32_t class_id, uint32_t 
     return class_id != 0;
 }
 
+bool catalog_is_weak(const struct catalog_class *class, int32_t field)
+{
+    if (class->sort != CATALOG_WEAK && class->sort != CATALOG_SOFT)
+        return false;
+    return field == class->referent ? class->sort == CATALOG_WEAK : field == class->discovered;
+}
+
 /* The JDK's classes that the walk treats specially, as nodes. */
 struct landmarks {
     uint32_t reference, soft, thread_local, builtin_loader;
@@ -157,6 +164,18 @@ static bool fill(struct catalog *catalog, const jclass *classes, jint class_coun
     (*catalog->jvmti)->GetCurrentThread(catalog->jvmti, &self);
     catalog->own_thread = catalog_node(catalog, self);
     return landmarks.reference != 0;
+}
+
+jvmtiEnv *catalog_new_environment(JNIEnv *jni)
+{
+    JavaVM *vm = NULL;
+    jvmtiEnv *jvmti = NULL;
+    if ((*jni)->GetJavaVM(jni, &vm) || (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_11))
+        return NULL;
+    if (!(*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_tag_objects = 1}))
+        return jvmti;
+    (*jvmti)->DisposeEnvironment(jvmti);
+    return NULL;
 }
 
 /* The local references would be roots, so they all end here. */

@@ -41,6 +41,9 @@ struct catalog {
     uint32_t visits;
 };
 
+/* An environment that can tag, and whose end takes all its tags with it. NULL when the JVM refuses. */
+jvmtiEnv *catalog_new_environment(JNIEnv *jni);
+
 /* The first three fields are set, and the graph is empty. False when the JVM refuses or memory is short. */
 bool catalog_open(struct catalog *catalog);
 void catalog_close(struct catalog *catalog);
@@ -55,6 +58,9 @@ jobject catalog_object(const struct catalog *catalog, uint32_t node);
 void catalog_class_name(const struct catalog *catalog, jclass class, char name[NAMES_SIZE]);
 
 bool catalog_extends(const struct catalog *catalog, uint32_t class_id, uint32_t ancestor);
+
+/* Whether that field of its instances keeps nothing alive. */
+bool catalog_is_weak(const struct catalog_class *class, int32_t field);
 
 /*
  * To look up a method whose class has been unloaded can crash the JVM. So this starts a frame of local references to

@@ -120,14 +120,10 @@ const char *holders_find(const struct holders_request *request, char error[HOLDE
             ceil(fixed_ms), limit_ms, fmin(ceil(fixed_ms * 4 / 100) * 100, WIRE_PAUSE_MAX_MS));
         return error;
     }
-    /* An environment of its own, whose end takes all its tags with it. */
-    JavaVM *vm = NULL;
-    jvmtiEnv *jvmti = NULL;
-    if ((*request->jni)->GetJavaVM(request->jni, &vm) || (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_11))
+    jvmtiEnv *jvmti = catalog_new_environment(request->jni);
+    if (!jvmti)
         return "the JVM gave the agent no means to walk its heap";
-    const char *problem = (*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_tag_objects = 1})
-                              ? "this JVM can't tag objects"
-                              : search_with(request, jvmti, limit_ms * 0.95 - fixed_ms);
+    const char *problem = search_with(request, jvmti, limit_ms * 0.95 - fixed_ms);
     (*jvmti)->DisposeEnvironment(jvmti);
     return problem;
 }

@@ -175,7 +175,7 @@ static bool is_weak(struct walk *walk, const struct reference *reference)
     bool referent = reference->info->field.index == from->referent;
     if (referent && *reference->from_tag && walk->catalog->classes[reference->class_id].sort == CATALOG_THREAD_LOCAL)
         walk->graph->nodes[*reference->from_tag].other = (uint32_t)*reference->tag;
-    return referent ? from->sort == CATALOG_WEAK : reference->info->field.index == from->discovered;
+    return catalog_is_weak(from, reference->info->field.index);
 }
 
 /* For a field that leads into the linked class from outside. Returns whether the pass follows it. */

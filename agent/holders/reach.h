@@ -1,0 +1,13 @@
+/* Finds which tracked samples are still reachable, in one pause and without a collection. */
+#ifndef AGENT_HOLDERS_REACH_H
+#define AGENT_HOLDERS_REACH_H
+
+#include "agent/agent.h"
+
+/*
+ * For the JVM's exit, when no sample is added or removed any more. Tells the daemon of those that no root leads to.
+ * It tells nothing if the heap is too large to walk within some seconds.
+ */
+void reach_report(const struct agent *agent, JNIEnv *jni);
+
+#endif
