@@ -1,4 +1,5 @@
 """Estimates against the exact truth."""
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import figures
@@ -8,9 +9,9 @@ import rig as rigs
 
 COLLECTORS = ("G1", "Parallel", "Z")
 
-# Runs, and rounds in each. Together they give each site about 26,000 samples, whose noise is ±1.2%.
+# Runs, and rounds in each. Thinning starts within the first rounds, so most of a run is sampled as a service is.
 EFFORT = {"Tasks": (8, 66)}
-DEFAULT_EFFORT = (4, 52)
+DEFAULT_EFFORT = (8, 52)
 
 
 def repeat(count, measure):
@@ -19,41 +20,48 @@ def repeat(count, measure):
         return list(pool.map(lambda _: measure(), range(count)))
 
 
-def worst_site(rig, jdk, collector, workload, profiler):
-    """The relative error in allocated bytes of the site whose mean is furthest from the truth."""
+def site_errors(rig, jdk, collector, workload, profiler):
+    """For each run and method, the relative error in allocated bytes, and whether a stated interval held the truth."""
     runs, rounds = EFFORT.get(workload, DEFAULT_EFFORT)
     ours = isinstance(profiler, profilers.Heapsample)
 
     def measure():
-        with rig.start(jdk, rigs.PROGRAMS[workload], "rate=0" if ours else None, collector) as run:
+        with rig.start(jdk, rigs.PROGRAMS[workload], "" if ours else None, collector) as run:
             profiler.start(run)
             run.rounds(rounds)
             profiler.stop(run)
             estimates = profiler.allocated(run)
-            return {method: estimates[method] / exact - 1 for method, exact in run.truth("allocated").items()}
+            margins = profiler.allocated(run, "alloc_bytes_error") if ours else Counter()
+            return {method: (estimates[method] / exact - 1, abs(estimates[method] - exact) <= margins[method])
+                    for method, exact in run.truth("allocated").items()}
 
-    errors = repeat(rig.repeats(runs), measure)
-    return max((figures.mean(run[method] for run in errors) for method in errors[0]), key=lambda it: abs(it.value))
+    return repeat(rig.repeats(runs), measure)
+
+
+def worst_bias(runs):
+    """Of the site whose mean is furthest from the truth."""
+    return max((figures.mean(run[method][0] for run in runs) for method in runs[0]), key=lambda it: abs(it.value))
 
 
 def report_bias(rig):
-    collectors = rig.chosen(*COLLECTORS)
-    figures.heading("Worst site's error in allocated bytes, `rate=0`", "workload", "JDK", *collectors)
+    figures.heading("Allocated bytes, at the defaults", "workload", "JDK", "collector", "worst site's mean error",
+                    "worst error in any run", "intervals that held")
     for workload in rig.chosen("Mix", "Tasks", "Crowd", "Mix 16k", "Crowd 256k"):
         for jdk in rig.jdks(11, 17, 21, 25):
-            figures.row(workload, jdk.version, *(
-                "" if jdk.version == 11 and collector != "G1"
-                else worst_site(rig, jdk, collector, workload, profilers.Heapsample()).percent(sign="+")
-                for collector in collectors))
+            for collector in rig.chosen(*COLLECTORS):
+                runs = site_errors(rig, jdk, collector, workload, profilers.Heapsample())
+                errors, holds = zip(*(site for run in runs for site in run.values()))
+                figures.row(workload, jdk.version, collector, worst_bias(runs).percent(sign="+"),
+                            f"{max(errors, key=abs):+.0%}", f"{sum(holds)} of {len(holds)}")
 
 
 def report_rivals(rig):
     rivals = profilers.rivals(rig.options, live=False)
-    figures.heading("The same for the others, on G1", "workload", "JDK", *(rival.name for rival in rivals))
+    figures.heading("The others' worst mean error, on G1", "workload", "JDK", *(rival.name for rival in rivals))
     for workload in rig.chosen("Mix", "Tasks"):
         for jdk in rig.jdks(17, 25):
-            figures.row(workload, jdk.version,
-                        *(worst_site(rig, jdk, "G1", workload, rival).percent(sign="+") for rival in rivals))
+            biases = (worst_bias(site_errors(rig, jdk, "G1", workload, rival)) for rival in rivals)
+            figures.row(workload, jdk.version, *(bias.percent(sign="+") for bias in biases))
 
 
 def intervals(run, kind, key):

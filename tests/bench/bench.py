@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 import accuracy
+import collector
 import footprint
 import holders
 import overhead
@@ -11,9 +12,9 @@ import page
 import scale
 from rig import Rig
 
-PARTS = {"overhead": overhead.report, "bias": accuracy.report_bias, "rivals": accuracy.report_rivals,
-         "intervals": accuracy.report_intervals, "footprint": footprint.report, "scale": scale.report,
-         "page": page.report, "holders": holders.report}
+PARTS = {"overhead": overhead.report, "collector": collector.report, "bias": accuracy.report_bias,
+         "rivals": accuracy.report_rivals, "intervals": accuracy.report_intervals, "footprint": footprint.report,
+         "scale": scale.report, "page": page.report, "holders": holders.report}
 
 
 def main():

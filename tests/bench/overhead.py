@@ -21,6 +21,8 @@ PAIR_SECONDS = {"Deep": 8, "H2": 30, "javac": 35}
 class Block(NamedTuple):
     seconds: float
     pause_seconds: float
+    collections: int
+    full_collections: int
     daemon_seconds: float
 
 
@@ -28,16 +30,18 @@ def daemon_seconds(run):
     return int(Path(f"/proc/{run.daemon.process.pid}/schedstat").read_text().split()[0]) / 1e9
 
 
-def pause_seconds(run):
-    return int(run.jvm.ask("pause-ms")) / 1000
+def counters(run):
+    """Those of a Block, after its seconds."""
+    pause_ms, collections, full = map(int, run.jvm.ask("collector").split())
+    return pause_ms / 1000, collections, full, daemon_seconds(run)
 
 
 def measure_block(run, profiler, rounds):
     profiler.start(run)
     run.rounds(rounds // 2)  # the switch itself is not what is measured
-    paused, served = pause_seconds(run), daemon_seconds(run)
+    before = counters(run)
     seconds = run.rounds(rounds)
-    block = Block(seconds, pause_seconds(run) - paused, daemon_seconds(run) - served)
+    block = Block(seconds, *(now - then for now, then in zip(counters(run), before)))
     profiler.stop(run)
     return block
 
@@ -86,6 +90,14 @@ def measure(rig, jdk, workload, rivals):
         return pairs, measure_cycles(run, everyone, rig.repeats(CYCLES), rounds), agent
 
 
+def collector_work(cycles, name):
+    """The time added to pauses; then the collections and the full ones, each beside those with no profiler."""
+    counts = ("/".join(str(sum(getattr(cycle[who], field) for cycle in cycles)) for who in (name, profilers.Off.name))
+              for field in ("collections", "full_collections"))
+    pause = figures.mean(added(cycle, name, "pause_seconds") for cycle in cycles)
+    return f"{pause.percent(sign='+')}; {', '.join(counts)}"
+
+
 def report_one(rig, jdk, workload, rivals):
     """Prints the row of the first table, and returns that of the second."""
     pairs, cycles, agent = measure(rig, jdk, workload, rivals)
@@ -94,10 +106,9 @@ def report_one(rig, jdk, workload, rivals):
     times = [figures.median(added(cycle, name) for cycle in its) for name, its in measured.items()]
     figures.row(workload, jdk.version, *(time.percent(sign="+") for time in times),
                 figures.ratio(times[0], times[-1]), f"{agent['jvm_interval'] >> 10} KiB")
-    pauses = [figures.mean(added(cycle, name, "pause_seconds") for cycle in its) for name, its in measured.items()]
     daemon = figures.mean(cycle[ours].daemon_seconds / cycle[ours].seconds for cycle in cycles)
-    return [workload, jdk.version, *(pause.percent(sign="+") for pause in pauses), daemon.percent(2),
-            agent["share"].percent(2)]
+    return [workload, jdk.version, *(collector_work(its, name) for name, its in measured.items()),
+            daemon.percent(2), agent["share"].percent(2)]
 
 
 def report(rig):
@@ -110,6 +121,6 @@ def report(rig):
             for jdk in rig.jdks(17, 21, 25):
                 details.append(report_one(rig, jdk, workload, rivals))
     finally:
-        figures.heading("Added time in pauses, and CPU", "workload", "JDK", *names, "daemon's CPU", "agent's CPU")
+        figures.heading("Pauses, collections and CPU", "workload", "JDK", *names, "daemon's CPU", "agent's CPU")
         for cells in details:
             figures.row(*cells)

@@ -33,10 +33,10 @@ class Heapsample:
     def stop(self, run):
         run.post("stop")
 
-    def allocated(self, run):
+    def allocated(self, run, key="alloc_bytes"):
         totals = Counter()
         for row in run.ctl("top")["rows"]:
-            totals[row["site"].rpartition(":")[0]] += row["alloc_bytes"]
+            totals[row["site"].rpartition(":")[0]] += row[key]
         return totals
 
 

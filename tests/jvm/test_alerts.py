@@ -127,7 +127,7 @@ def test_a_jvm_that_does_little_but_collect_raises_an_alert(product, port, start
     busy.ask("fill", 64)
     for _ in range(5):
         busy.ask("gc")
-    paused = int(busy.ask("pause-ms")) / 1000
+    paused = int(busy.ask("collector").split()[0]) / 1000
     port.json(f"/v1/status?jvm={busy_id}")
     series = series_of(port, f"?jvm={busy_id}")
     assert series["jvm_gc_pauses_total"] >= 5

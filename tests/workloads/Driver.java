@@ -10,7 +10,7 @@ import java.util.Map;
 /**
  * Lets a test drive a workload. It prints "ready", then reads commands from stdin until that ends. A command is a line
  * with a name and whole numbers. When it is done, the reply is one line: "ok", or its value. Every workload knows "gc",
- * "heap-used", "heap-max" and "pause-ms".
+ * "heap-used", "heap-max" and "collector", which replies with its milliseconds, its collections and the full ones.
  */
 final class Driver {
     interface Action {
@@ -28,8 +28,19 @@ final class Driver {
         action("gc", arguments -> System.gc());
         query("heap-used", arguments -> runtime.totalMemory() - runtime.freeMemory());
         query("heap-max", arguments -> runtime.maxMemory());
-        query("pause-ms", arguments -> ManagementFactory.getGarbageCollectorMXBeans().stream()
-            .mapToLong(GarbageCollectorMXBean::getCollectionTime).sum());
+        query("collector", arguments -> collectorWork());
+    }
+
+    private static String collectorWork() {
+        long milliseconds = 0;
+        long collections = 0;
+        long full = 0;
+        for (GarbageCollectorMXBean bean : ManagementFactory.getGarbageCollectorMXBeans()) {
+            milliseconds += bean.getCollectionTime();
+            collections += bean.getCollectionCount();
+            full += bean.getName().matches(".*(Old|MarkSweep).*") ? bean.getCollectionCount() : 0;
+        }
+        return milliseconds + " " + collections + " " + full;
     }
 
     Driver action(String name, Action action) {
