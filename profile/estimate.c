@@ -17,6 +17,7 @@ void estimate_merge(struct estimate *sum, const struct estimate *part)
     sum->bytes += part->bytes;
     sum->objects += part->objects;
     sum->variance += part->variance;
+    sum->least_sample = fmax(sum->least_sample, part->least_sample);
 }
 
 void estimate_remove(struct estimate *sum, const struct estimate *part)
@@ -31,20 +32,19 @@ void estimate_remove(struct estimate *sum, const struct estimate *part)
     sum->variance = fmax(0, sum->variance - part->variance);
 }
 
-/* The size * (weight - 1) of the sample that a random one of these bytes would be in. */
-static double one_more_sample(const struct estimate *sum)
+double estimate_one_more(const struct estimate *sum)
 {
-    return sum->bytes > 0 ? sum->variance / sum->bytes : 0;
+    return fmax(sum->least_sample, sum->bytes > 0 ? sum->variance / sum->bytes : 0);
 }
 
 double estimate_error(const struct estimate *sum, const struct estimate *allocated)
 {
-    return 1.96 * sqrt(sum->variance) + 3 * fmax(one_more_sample(sum), one_more_sample(allocated));
+    return 1.96 * sqrt(sum->variance) + 3 * fmax(estimate_one_more(sum), estimate_one_more(allocated));
 }
 
 struct estimate estimate_basis(const struct estimate *allocated, const struct estimate *raised)
 {
-    return one_more_sample(raised) > one_more_sample(allocated) ? *raised : *allocated;
+    return estimate_one_more(raised) > estimate_one_more(allocated) ? *raised : *allocated;
 }
 
 int64_t estimate_round(double value)

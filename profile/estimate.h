@@ -9,6 +9,8 @@ struct estimate {
     uint64_t samples;
     double bytes, objects;
     double variance; /* of `bytes` */
+    /* In a sum of JVMs, the least that one more sample weighs; else 0. A mean over all would hide a coarse JVM's. */
+    double least_sample;
 };
 
 void estimate_add(struct estimate *sum, uint64_t size, double weight);
@@ -17,6 +19,9 @@ void estimate_merge(struct estimate *sum, const struct estimate *part);
 
 /* Takes a part out again. Nothing becomes negative, and a sum that has no samples left is 0. */
 void estimate_remove(struct estimate *sum, const struct estimate *part);
+
+/* The size * (weight - 1) of the sample that a random one of these bytes would be in, or `least_sample`. */
+double estimate_one_more(const struct estimate *sum);
 
 /*
  * Half the width of a 95% interval for `sum->bytes`. `allocated` holds all that was allocated in the same places, and

@@ -18,6 +18,7 @@ static void add_live(struct group_row *row, const struct estimate *part, double 
 void group_add_sample(struct group_row *row, const struct profile *profile, const struct profile_sample *sample)
 {
     struct estimate part = {0};
+    part.least_sample = profile->origins[sample->origin].allocated.least_sample;
     estimate_add(&part, sample->size, sample->live_weight);
     double age_ms = fmax(0, (double)facts_aged_at(&profile->facts) - (double)sample->birth_ms);
     if (profile_is_live(profile, sample))
@@ -50,6 +51,8 @@ static void add_deaths(const struct profile *profile, enum group_order order, st
         struct estimate part = {0};
         if (store == &profile->recent) {
             estimate_add(&part, sample->size, sample->live_weight);
+        } else if (profile->frequent_shares) {
+            part = profile->frequent_shares[i];
         } else {
             part.samples = 1;
             part.bytes = profile->collected.bytes / (double)store->count;
@@ -189,7 +192,7 @@ struct group_rows group_parts(const struct profile *profile, struct group_option
     struct estimate raised = profile_raised(profile);
     for (uint32_t i = 0; i < keys.count; i++) {
         items[i].basis = estimate_basis(&items[i].allocated, &raised);
-        if (uses_draws(profile, options.order) && items[i].garbage.samples > 0)
+        if (uses_draws(profile, options.order) && !profile->frequent_shares && items[i].garbage.samples > 0)
             items[i].garbage.variance = frequent_variance(profile, items[i].garbage.samples);
         if ((is_garbage(options.order) ? items[i].garbage.samples : group_samples(&items[i])) > 0)
             items[rows.count++] = items[i];

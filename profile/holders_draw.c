@@ -153,8 +153,10 @@ struct estimate holders_estimate(const struct holders_draw *draw, uint32_t site,
             continue;
         struct estimate one = {0};
         estimate_add(&one, at->size, at->weight);
-        estimate_merge(
-            &sum, &(struct estimate){1, one.bytes / at->chance, one.objects / at->chance, one.variance / at->chance});
+        estimate_merge(&sum, &(struct estimate){.samples = 1,
+                                                .bytes = one.bytes / at->chance,
+                                                .objects = one.objects / at->chance,
+                                                .variance = one.variance / at->chance});
         if (at->chance < 1)
             step = one.bytes / at->chance;
     }

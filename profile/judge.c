@@ -64,7 +64,8 @@ static bool churns(const struct judge *judge, const struct trend *trend, const s
 {
     double live = trend->end.live.bytes;
     double span_ms = fmax(1, (double)(judge->facts->time_ms - judge->facts->totals_since_ms));
-    bool faint = live <= estimate_error(&(struct estimate){1, live, 0, trend->end.live.variance}, &sums->basis);
+    bool faint =
+        live <= estimate_error(&(struct estimate){.bytes = live, .variance = trend->end.live.variance}, &sums->basis);
     bool brief = live < sums->allocated.bytes / span_ms * CHURN_LIFE_MS &&
                  trend_survivors(trend, -INFINITY, trend->end.time_ms - LEAKS_SPAN_MIN_MS).bytes < live / 2;
     return (faint || brief) && live < (sums->allocated.bytes - sums->young.bytes) / 10;

@@ -9,20 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A death that the merged reservoir may draw, and the garbage that it stands for in its own JVM. */
-struct candidate {
-    struct profile_death death;
-    double bytes;
-};
-
 /* Until merge_finish, a sample's `birth_ms` holds its age, and the sum has only the live samples. */
 struct merge {
     struct profile *sum;
     struct intern jvms; /* an id is the index of a part */
     struct profile_samples young;
-    struct candidate *candidates;
-    size_t candidate_count, candidate_capacity;
-    double coarsest_draw; /* the most bytes that an entry of a part's reservoir stands for */
+    size_t share_capacity;
 };
 
 struct merge *merge_new(void)
@@ -67,11 +59,36 @@ static void add_samples(struct merge *merge, struct copy *copy)
     }
 }
 
-static void add_candidate(struct merge *merge, struct profile_death death, double bytes)
+static void add_frequent(struct merge *merge, const struct profile_death *death, struct estimate share)
 {
-    merge->candidates = memory_grow(merge->candidates, &merge->candidate_capacity, merge->candidate_count + 1,
-                                    sizeof *merge->candidates);
-    merge->candidates[merge->candidate_count++] = (struct candidate){death, bytes};
+    struct profile *sum = merge->sum;
+    sum->frequent_shares =
+        memory_grow(sum->frequent_shares, &merge->share_capacity, sum->frequent.count + 1, sizeof share);
+    sum->frequent_shares[sum->frequent.count] = share;
+    profile_deaths_push(&sum->frequent, death);
+}
+
+/*
+ * Each entry keeps its bytes and its part of the noise that group.c gives its own JVM's rows. The draws' noise falls
+ * as a row's share rises, and no row has less than one of its origins.
+ */
+static void add_draws(struct merge *merge, struct copy *copy)
+{
+    const struct profile *part = copy->from;
+    double draws = (double)part->frequent.count, *entries = memory_new(part->origin_keys.count, sizeof *entries);
+    for (size_t i = 0; i < part->frequent.count; i++)
+        entries[part->frequent.items[i].sample.origin]++;
+    for (size_t i = 0; i < part->frequent.count; i++) {
+        struct profile_death death = part->frequent.items[i];
+        struct estimate share = {.samples = 1, .bytes = part->collected.bytes / draws};
+        share.objects = death.sample.size ? share.bytes / (double)death.sample.size : 0;
+        share.variance =
+            share.bytes * share.bytes * (1 - entries[death.sample.origin] / draws) + part->collected.variance / draws;
+        share.least_sample = estimate_one_more(&share);
+        copy_renumber(copy, &death.sample);
+        add_frequent(merge, &death, share);
+    }
+    free(entries);
 }
 
 static void add_garbage(struct merge *merge, struct copy *copy)
@@ -81,18 +98,58 @@ static void add_garbage(struct merge *merge, struct copy *copy)
     estimate_merge(&merge->sum->collected, &part->collected);
     for (size_t i = 0; i < part->recent.count; i++) {
         struct profile_death death = part->recent.items[i];
+        struct estimate share = {0};
+        estimate_add(&share, death.sample.size, death.sample.live_weight);
         copy_renumber(copy, &death.sample);
         profile_deaths_push(&merge->sum->recent, &death);
         if (has_every_death)
-            add_candidate(merge, death, (double)death.sample.size * death.sample.live_weight);
+            add_frequent(merge, &death, share);
     }
-    for (size_t i = 0; !has_every_death && i < part->frequent.count; i++) {
-        struct profile_death death = part->frequent.items[i];
-        double bytes = part->collected.bytes / (double)part->frequent.count;
-        copy_renumber(copy, &death.sample);
-        add_candidate(merge, death, bytes);
-        merge->coarsest_draw = fmax(merge->coarsest_draw, bytes);
+    if (!has_every_death)
+        add_draws(merge, copy);
+}
+
+static void note_sample(double *heaviest, const struct profile_sample *sample)
+{
+    heaviest[sample->origin] = fmax(heaviest[sample->origin], (double)sample->size * (sample->live_weight - 1.0));
+}
+
+/* By origin, the most that one more sample weighs in any row of this JVM. The caller frees the array. */
+static double *heaviest_samples(const struct profile *part)
+{
+    uint32_t count = part->origin_keys.count;
+    double *heaviest = memory_new(count, sizeof *heaviest);
+    struct estimate *rest = memory_new(count, sizeof *rest); /* under no thread's name */
+    for (uint32_t id = 0; id < count; id++) {
+        rest[id] = part->origins[id].allocated;
+        heaviest[id] = estimate_one_more(&rest[id]);
     }
+    for (uint32_t i = 0; i < part->threads.keys.count; i++) {
+        const struct thread_total *total = &part->threads.totals[i];
+        heaviest[total->origin] = fmax(heaviest[total->origin], estimate_one_more(&total->allocated));
+        estimate_remove(&rest[total->origin], &total->allocated);
+    }
+    for (uint32_t id = 0; id < count; id++)
+        heaviest[id] = fmax(heaviest[id], estimate_one_more(&rest[id]));
+    for (size_t i = 0; i < part->samples.count; i++)
+        note_sample(heaviest, &part->samples.items[i]);
+    for (size_t i = 0; i < part->recent.count; i++)
+        note_sample(heaviest, &part->recent.items[i].sample);
+    free(rest);
+    return heaviest;
+}
+
+/* The JVMs sample independently, so these add as errors do. */
+static void add_least_samples(struct copy *copy)
+{
+    double *heaviest = heaviest_samples(copy->from);
+    for (uint32_t id = 0; id < copy->from->origin_keys.count; id++) {
+        struct estimate *allocated = &copy->to->origins[copy_origin(copy, id)].allocated;
+        allocated->least_sample = hypot(allocated->least_sample, heaviest[id]);
+    }
+    free(heaviest);
+    struct estimate raised = profile_raised(copy->from);
+    copy->to->least_live_sample = hypot(copy->to->least_live_sample, estimate_one_more(&raised));
 }
 
 bool merge_add(struct merge *merge, const struct profile *part, size_t *twin)
@@ -105,12 +162,13 @@ bool merge_add(struct merge *merge, const struct profile *part, size_t *twin)
     add_totals(&copy);
     add_samples(merge, &copy);
     add_garbage(merge, &copy);
+    add_least_samples(&copy);
     struct facts facts = part->facts;
     facts.out_of_memory_origin = copy_failed_origin(&copy);
     bool mixed = known > 0 && facts.interval != merge->sum->facts.interval;
     merge_facts(&merge->sum->facts, &facts, known == 0);
     if (mixed)
-        merge->sum->coarsest_interval = merge->sum->facts.interval;
+        merge->sum->least_live_sample = fmax(merge->sum->least_live_sample, (double)merge->sum->facts.interval);
     copy_close(&copy);
     return true;
 }
@@ -130,24 +188,11 @@ static void number_samples(struct merge *merge)
     sum->facts.last_number = (int64_t)sum->samples.count;
 }
 
-/*
- * A reservoir's entries stand for equal bytes, so we draw at even steps through the candidates' bytes. A step finer
- * than the coarsest part's would repeat that part's entries, and the error, which counts entries, would come out too
- * small.
- */
-static void draw_frequent(struct merge *merge)
+static void spread_least_samples(struct profile *sum)
 {
-    double total = 0, passed = 0;
-    for (size_t i = 0; i < merge->candidate_count; i++)
-        total += merge->candidates[i].bytes;
-    double draws = (double)merge->candidate_count;
-    if (merge->coarsest_draw > 0)
-        draws = fmin(draws, round(total / merge->coarsest_draw));
-    struct profile_deaths *frequent = &merge->sum->frequent;
-    for (size_t i = 0; i < merge->candidate_count; i++) {
-        passed += merge->candidates[i].bytes;
-        while ((double)frequent->count < draws && ((double)frequent->count + 0.5) * total / draws < passed)
-            profile_deaths_push(frequent, &merge->candidates[i].death);
+    for (uint32_t i = 0; i < sum->threads.keys.count; i++) {
+        struct thread_total *total = &sum->threads.totals[i];
+        total->allocated.least_sample = sum->origins[total->origin].allocated.least_sample;
     }
 }
 
@@ -161,12 +206,11 @@ struct profile *merge_finish(struct merge *merge)
 {
     struct profile *sum = merge->sum;
     number_samples(merge);
-    draw_frequent(merge);
+    spread_least_samples(sum);
     if (sum->recent.count > 0)
         qsort(sum->recent.items, sum->recent.count, sizeof *sum->recent.items, oldest_first);
     intern_clear(&merge->jvms);
     free(merge->young.items);
-    free(merge->candidates);
     free(merge);
     return sum;
 }

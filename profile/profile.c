@@ -29,6 +29,7 @@ void profile_free(struct profile *profile)
     free(profile->samples.items);
     free(profile->recent.items);
     free(profile->frequent.items);
+    free(profile->frequent_shares);
     history_clear(&profile->history);
     peak_clear(profile);
     holders_free(profile->holders);
@@ -118,7 +119,7 @@ struct estimate profile_raised(const struct profile *profile)
         if (sample->live_weight > sample->weight)
             estimate_add(&raised, sample->size, sample->live_weight);
     }
-    return estimate_basis(&raised, &(struct estimate){.bytes = 1, .variance = (double)profile->coarsest_interval});
+    return estimate_basis(&raised, &(struct estimate){.bytes = 1, .variance = profile->least_live_sample});
 }
 
 size_t profile_samples_below(const struct profile_samples *samples, uint64_t number)

@@ -87,11 +87,12 @@ struct profile {
      * times, and each entry stands for an equal share of `collected.bytes`.
      */
     struct profile_deaths frequent;
-    struct estimate collected; /* all deaths since facts.totals_since_ms, by live weight */
+    struct estimate *frequent_shares; /* in a sum of JVMs, whose entries differ, what each stands for; else NULL */
+    struct estimate collected;        /* all deaths since facts.totals_since_ms, by live weight */
     struct history history;
     struct peak *peaks[PEAK_KINDS]; /* each may be NULL */
     struct holders *holders;        /* the last search for them, or NULL; see holders.h */
-    int64_t coarsest_interval;      /* in a sum of JVMs whose intervals differ, the largest; else 0 */
+    double least_live_sample;       /* in a sum of JVMs, the least that one more live sample weighs; else 0 */
 };
 
 /* Has the empty string and the empty stack, and nothing else. */
@@ -120,7 +121,7 @@ void profile_deaths_push(struct profile_deaths *deaths, const struct profile_dea
 /* How many samples are numbered under `number`, which is also the index of the first that is not. */
 size_t profile_samples_below(const struct profile_samples *samples, uint64_t number);
 
-/* For estimate_basis: the samples whose live weight has been raised, or one at the coarsest interval if heavier. */
+/* For estimate_basis: the samples whose live weight has been raised, or `least_live_sample` if heavier. */
 struct estimate profile_raised(const struct profile *profile);
 
 /* The time by which the samples numbered under `below` were born, given that of the collection that examined them. */

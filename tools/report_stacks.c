@@ -22,8 +22,8 @@ static const struct {
 
 static json_t *sum_json(const struct estimate *sum)
 {
-    return json_pack("[I, f, I]", (json_int_t)estimate_round(sum->bytes), fmin(fmax(sum->variance, 0), 0x1p126),
-                     (json_int_t)sum->samples);
+    return json_pack("[I, f, I, I]", (json_int_t)estimate_round(sum->bytes), fmin(fmax(sum->variance, 0), 0x1p126),
+                     (json_int_t)sum->samples, (json_int_t)estimate_round(sum->least_sample));
 }
 
 static json_t *raised_json(const struct profile *profile)

@@ -1,5 +1,6 @@
 #include "profile/group_named.h"
 #include "profile/merge.h"
+#include "profile/summary.h"
 #include "tests/unit/random_profile.h"
 #include "tests/unit/unit.h"
 
@@ -193,11 +194,111 @@ START_TEST(reservoirs_weigh_as_much_as_their_garbage)
 }
 END_TEST
 
+/* Three classes from two pools, with weights around `interval`. Some samples die, and the cap has raised some. */
+static struct profile *random_jvm(uint64_t *seed, const char *agent_id, double interval, uint64_t count)
+{
+    static const char *const classes[] = {"A", "B", "C"}, *const threads[] = {"main", "worker"};
+    struct profile *jvm = jvm_named(agent_id);
+    jvm->facts.examined_below = (int64_t)(count / 2);
+    bool draws = unit_random(seed) % 2;
+    for (uint64_t i = 0; i < count; i++) {
+        struct profile_sample sample = sample_of(jvm, classes[unit_random(seed) % 3], threads[unit_random(seed) % 2]);
+        sample.number = i;
+        sample.weight = (float)(1 + interval / 100 * pow(30, unit_uniform(seed)));
+        sample.live_weight = sample.weight * (unit_random(seed) % 50 ? 1.0F : 4.0F);
+        profile_count(jvm, &sample);
+        if (unit_random(seed) % 2) {
+            profile_samples_push(&jvm->samples, &sample);
+            continue;
+        }
+        estimate_add(&jvm->collected, sample.size, sample.live_weight);
+        if (!draws || jvm->recent.count < 8) {
+            profile_deaths_push(&jvm->recent, &(struct profile_death){.sample = sample});
+            profile_deaths_push(&jvm->frequent, &(struct profile_death){.sample = sample});
+        }
+    }
+    return jvm;
+}
+
+enum {
+    FIGURES = 5, /* live, young, allocated, and the two stores of garbage */
+    PLACES = 6,  /* three classes, two pools, and the totals */
+};
+
+static void note_errors(double *errors, const struct group_row *row)
+{
+    errors[0] = estimate_error(&row->live, &row->basis);
+    errors[1] = estimate_error(&row->young, &row->basis);
+    errors[2] = estimate_error(&row->allocated, &row->allocated);
+}
+
+static void measure_errors(const struct profile *profile, double errors[PLACES][FIGURES])
+{
+    for (enum group_order order = GROUP_LIVE; order <= GROUP_FREQUENT; order++) {
+        struct group_rows rows = group_profile(profile, (struct group_options){.by = GROUP_BY_CLASS, .order = order});
+        for (const struct group_row *row = rows.items; row < rows.items + rows.count; row++) {
+            double *own = errors[*profile_string(profile, profile->origins[row->origin].class_name) - 'A'];
+            if (order == GROUP_LIVE)
+                note_errors(own, row);
+            else if (order >= GROUP_RECENT)
+                own[3 + (order == GROUP_FREQUENT)] = estimate_error(&row->garbage, &row->allocated);
+        }
+        free(rows.items);
+    }
+    struct group_named named = {0};
+    free(group_threads(profile, (struct group_options){0}, &named).items);
+    for (uint32_t i = 0; i < named.names.count; i++)
+        note_errors(errors[3 + (strcmp(intern_key(&named.names, i), "main") != 0)], &named.sums[i]);
+    group_named_clear(&named);
+    struct summary all = summary_of(profile);
+    note_errors(errors[5], &(struct group_row){
+                               .live = all.live, .young = all.young, .allocated = all.allocated, .basis = all.basis});
+}
+
+START_TEST(no_margin_of_a_sum_is_narrower_than_that_of_a_part)
+{
+    uint64_t seed = 1 + (uint64_t)_i;
+    double parts[PARTS][PLACES][FIGURES] = {0}, merged[PLACES][FIGURES] = {0};
+    struct merge *merge = merge_new();
+    for (int i = 0; i < PARTS; i++) {
+        bool coarse = unit_random(&seed) % 2;
+        struct profile *part = random_jvm(&seed, (char[]){(char)('a' + i), 0}, coarse ? 1e5 : 1e3,
+                                          1 + unit_random(&seed) % (coarse ? 12 : 2000));
+        measure_errors(part, parts[i]);
+        add(merge, part);
+    }
+    struct profile *sum = merge_finish(merge);
+    measure_errors(sum, merged);
+    for (int i = 0; i < PARTS * PLACES * FIGURES; i++) {
+        int place = i / FIGURES % PLACES, figure = i % FIGURES;
+        double own = parts[i / FIGURES / PLACES][place][figure];
+        ck_assert_msg(merged[place][figure] >= own * (1 - 1e-9), "figure %d of place %d is ± %g, and ± %g in a part",
+                      figure, place, merged[place][figure], own);
+    }
+    profile_free(sum);
+}
+END_TEST
+
+START_TEST(equal_jvms_have_the_margin_of_independent_estimates)
+{
+    struct profile *one = jvm_sampling("a", 1 << 20, 2);
+    double alone = live_error(one);
+    struct merge *merge = merge_new();
+    add(merge, one);
+    add(merge, jvm_sampling("b", 1 << 20, 2));
+    struct profile *sum = merge_finish(merge);
+    assert_near(live_error(sum), hypot(alone, alone));
+    profile_free(sum);
+}
+END_TEST
+
 void unit_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, bytes_variances_and_ages_are_those_of_the_parts, 0, 20);
     tcase_add_test(tests, a_jvm_counts_once_and_a_pid_does_not_name_it);
     tcase_add_test(tests, a_finely_sampled_jvm_does_not_lower_the_error_of_a_coarse_one);
+    tcase_add_loop_test(tests, no_margin_of_a_sum_is_narrower_than_that_of_a_part, 0, 100);
+    tcase_add_test(tests, equal_jvms_have_the_margin_of_independent_estimates);
     tcase_add_test(tests, equal_origins_and_pools_become_one);
     tcase_add_test(tests, reservoirs_weigh_as_much_as_their_garbage);
 }

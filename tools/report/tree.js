@@ -18,7 +18,8 @@
  * @param {(leaf: Leaf) => Sum} partOf
  */
 function total(leaves, partOf) {
-  return /** @type {Sum} */ ([0, 1, 2].map(i => leaves.reduce((sum, leaf) => sum + partOf(leaf)[i], 0)));
+  const sums = [0, 1, 2].map(i => leaves.reduce((sum, leaf) => sum + partOf(leaf)[i], 0));
+  return /** @type {Sum} */ ([...sums, leaves.reduce((most, leaf) => Math.max(most, partOf(leaf)[3]), 0)]);
 }
 
 /**
@@ -27,7 +28,8 @@ function total(leaves, partOf) {
  * @param {Sum[]} bases they tell what one more sample would weigh
  */
 function errorOf(sum, bases) {
-  const oneMore = [sum, ...bases].map(([bytes, variance]) => bytes > 0 ? variance / bytes : 0);
+  const oneMore = [sum, ...bases]
+    .map(([bytes, variance, , least]) => Math.max(least, bytes > 0 ? variance / bytes : 0));
   return 1.96 * Math.sqrt(sum[1]) + 3 * Math.max(...oneMore);
 }
 

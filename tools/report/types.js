@@ -5,7 +5,7 @@
  * @typedef {{site: string, class: string, path: number, stack: string[], [key: string]: any}} Row
  */
 
-/** @typedef {[bytes: number, variance: number, samples: number]} Sum */
+/** @typedef {[bytes: number, variance: number, samples: number, leastSample: number]} Sum */
 
 /**
  * One class allocated under one stack.
