@@ -102,8 +102,7 @@ static void put_sample(struct encoder *out, uint64_t *locations, size_t depth, i
     put(out, PART(.n_samples = 1, .samples = (Pprof__Sample *[]){&sample}));
 }
 
-/* Returns whether it left out frames. */
-static bool put_row(struct encoder *out, struct pprof_row *row)
+static void put_row(struct encoder *out, struct pprof_row *row)
 {
     const struct profile_origin *origin = &row->profile->origins[row->origin];
     struct profile_stack stack = profile_stack(row->profile, origin->stack);
@@ -118,7 +117,6 @@ static bool put_row(struct encoder *out, struct pprof_row *row)
         locations[depth++] = location_id(out, PPROF_CUT, "", 0);
     put_sample(out, locations, depth, row->values, profile_string(row->profile, origin->class_name));
     free(locations);
-    return cut;
 }
 
 static void clear(struct encoder *out)
@@ -180,11 +178,10 @@ static struct encoder start(const struct profile *profile, struct pprof_options 
 }
 
 /* Puts rows until one is too many bytes, and returns how many came before that one. */
-static size_t put_rows(struct encoder *out, struct pprof_row *rows, size_t count, struct pprof_losses *losses)
+static size_t put_rows(struct encoder *out, struct pprof_row *rows, size_t count)
 {
-    losses->cut = 0;
     for (size_t i = 0; i < count; i++) {
-        losses->cut += put_row(out, &rows[i]);
+        put_row(out, &rows[i]);
         if (out->limited && out->size > PPROF_BYTES_MAX - RESERVE)
             return i;
     }
@@ -207,20 +204,16 @@ static void put_folded(struct encoder *out, const struct pprof_row *rows, size_t
 int pprof_write(const struct profile *profile, int fd, struct pprof_options options)
 {
     struct pprof_rows rows = pprof_rows_of(profile, options.before);
-    struct pprof_losses losses = {0};
     struct encoder out = start(profile, options);
     size_t wanted = out.limited && rows.count > PPROF_SAMPLES_MAX ? PPROF_SAMPLES_MAX - 1 : rows.count;
-    size_t kept = put_rows(&out, rows.items, wanted, &losses);
+    size_t kept = put_rows(&out, rows.items, wanted);
     if (kept < wanted) { /* the row that was too much has left its names behind */
         clear(&out);
         out = start(profile, options);
-        put_rows(&out, rows.items, kept, &losses);
+        put_rows(&out, rows.items, kept);
     }
-    losses.folded = rows.count - kept;
-    if (losses.folded > 0)
-        put_folded(&out, rows.items + kept, losses.folded);
-    if (options.losses)
-        *options.losses = losses;
+    if (kept < rows.count)
+        put_folded(&out, rows.items + kept, rows.count - kept);
     struct gzout file = gzout_start(fd, GZOUT_FAST);
     gzout_put(&file, out.bytes, out.size);
     clear(&out);

@@ -13,17 +13,10 @@ enum {
 
 #define PPROF_FOLDED "(smaller stacks)"
 
-/* What it took to stay under the limits. */
-struct pprof_losses {
-    size_t folded; /* stacks that were summed under PPROF_FOLDED */
-    size_t cut;    /* stacks that lost outer frames */
-};
-
 struct pprof_options {
     bool allocations;             /* the default sample type is alloc_space, and not inuse_space */
     bool for_collector;           /* stay under the limits; else every stack and frame is written */
     const struct profile *before; /* unless NULL, every value is the change since this profile of the same JVM */
-    struct pprof_losses *losses;  /* unless NULL, receives them */
 };
 
 /* Returns 0 or an errno, and leaves `fd` open. It must be a blocking one, and SIGPIPE is the caller's to ignore. */

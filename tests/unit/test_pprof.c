@@ -123,7 +123,7 @@ START_TEST(only_for_a_collector_the_smallest_stacks_are_folded_and_the_totals_st
 {
     static const struct {
         uint32_t stacks, depth, name_length;
-        size_t folded_least, folded_most;
+        int64_t folded_least, folded_most;
     } cases[] = {
         {15999, 1, 8, 0, 0},         {16000, 1, 8, 2, 2},      {50000, 3, 8, 34002, 34002},
         {8000, 2, 1000, 3900, 4100}, {4000, 1500, 8, 1, 3000},
@@ -144,15 +144,14 @@ START_TEST(only_for_a_collector_the_smallest_stacks_are_folded_and_the_totals_st
     ck_assert_uint_eq(read->samples[1]->n_locations, cases[_i].depth);
     expect_totals(read, profile, 0.1);
     pprof__profile__free_unpacked(read, NULL);
-    struct pprof_losses losses = {0};
-    read = round_trip(profile, (struct pprof_options){.for_collector = true, .losses = &losses});
+    read = round_trip(profile, (struct pprof_options){.for_collector = true});
     expect_totals(read, profile, 0.1);
-    ck_assert(losses.folded >= cases[_i].folded_least && losses.folded <= cases[_i].folded_most);
-    int64_t folded = (int64_t)losses.folded;
+    int64_t whole = (int64_t)read->n_samples - (value_at(read, PPROF_FOLDED, PPROF_ALLOC_SPACE) > 0);
+    int64_t folded = cases[_i].stacks + 1 - whole;
+    ck_assert(folded >= cases[_i].folded_least && folded <= cases[_i].folded_most);
     ck_assert_int_eq(value_at(read, PPROF_FOLDED, PPROF_ALLOC_SPACE), folded * (1000000 + folded - 1));
     ck_assert_int_eq(value_at(read, "A.small but live", PPROF_INUSE_SPACE), 16);
-    ck_assert_uint_eq(losses.cut, cases[_i].depth > 1000 ? cases[_i].stacks - losses.folded : 0);
-    if (losses.cut > 0)
+    if (cases[_i].depth > 1000)
         ck_assert_str_eq(name_at(read, 1, 999), PPROF_CUT);
     pprof__profile__free_unpacked(read, NULL);
     profile_free(profile);
