@@ -18,6 +18,8 @@ EXAMPLES = [CHECKOUT / "daemon" / "heapsampled.conf",
 NOT_LOOPBACK = r"(?!127\.0\.0\.1|localhost|\[::1\])"
 HAZARDS = {
     "listens beyond loopback": rf"(--listen |listen = |-http[= ]|ssh .*-L ){NOT_LOOPBACK}\S*:\d",
+    "runs jhat on the host's network": r"^(?!unshare .*--net ).*\bjhat \S+\.hprof",
+    "suggests every address": r"\s:9477",
     "lets in other hosts": r"IPAddressAllow=(?!localhost$)",
     "crosses a network in the clear": rf'(http://|targets: \["){NOT_LOOPBACK}',
     "has the token on a command line": r"\$\((cat |< ?)\S*token|://[^/\s]*@",
@@ -105,3 +107,14 @@ def test_snapshots_that_a_recipe_fetches_are_private(product, shell, profiled_jv
     product.run("sh", "-ec", recipe("merging.md", "ssh").splitlines()[0].replace("shop", "Shop"), **shell)
     files = sorted(product.cwd.glob("*.hprof"))
     assert [path.name for path in files if is_private(path)] == ["shop.hprof", "web1.hprof", "web2.hprof", "web3.hprof"]
+
+
+def test_jhat_serves_only_a_network_of_its_own(product, shell, profiled_jvm, jdk8):
+    if product.run("unshare", "--map-root-user", "--net", "true", status=None).returncode:
+        pytest.skip("this user may not make a network namespace")
+    profiled_jvm("Sites").ask("keep", 16)
+    product.snapshot("--gc", name="java_pid4242.hprof")
+    stand_in(product, "jhat", f'readlink /proc/self/ns/net >network; exec {shlex.quote(str(jdk8.tool("jhat")))} "$@"')
+    product.run("sh", "-ec", recipe("viewers.md", "jhat"), **shell)
+    assert (product.cwd / "network").read_text().strip() != os.readlink("/proc/self/ns/net")
+    assert is_private(product.cwd / "sites.html") and "Sites.keep" in (product.cwd / "sites.html").read_text()
