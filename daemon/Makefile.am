@@ -17,6 +17,7 @@ libdaemon_la_SOURCES = \
 	conf_keys.c conf_keys.h \
 	control.c control.h \
 	dialog.c dialog.h \
+	exit_walk.c exit_walk.h \
 	exporter.c exporter.h \
 	feed.c feed.h \
 	folder.c folder.h \

@@ -1,8 +1,13 @@
 #include "daemon/feed.h"
 
 #include "daemon/clocks.h"
+#include "daemon/exit_walk.h"
 #include "daemon/prune.h"
+#include "profile/memory.h"
 #include "profile/text.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 #define OUT_OF_PLACE "a record is out of place"
 #define UNDEFINED "an id is used before it is defined"
@@ -93,6 +98,9 @@ static const char *add_sample(struct feed *feed, const struct wire_sample *sent)
         !idmap_get(&feed->maps.strings, sent->thread, &sample.thread))
         return UNDEFINED;
     sample.origin = profile_add_origin(feed->store->profile, stack, class_name);
+    struct profile_origin *origin = &feed->store->profile->origins[sample.origin];
+    if (sent->rationed_weight > 0)
+        origin->untracked_bytes = fmax(origin->untracked_bytes, (double)sent->size * (sent->rationed_weight - 1.0));
     return store_add(feed->store, &sample) ? NULL : "it tracks more samples than the daemon holds";
 }
 
@@ -108,6 +116,20 @@ static const char *note_out_of_memory(struct feed *feed, const struct wire_out_o
     profile->facts.out_of_memory_origin =
         1 + profile_add_origin(profile, stack, profile_add_string(profile, class_name, sizeof class_name - 1));
     set_text(profile->facts.out_of_memory_message, error->message);
+    return NULL;
+}
+
+static const char *note_unreached(struct feed *feed, const struct wire_deaths *list)
+{
+    size_t count = feed->unreached.count;
+    if (count + list->count > feed->store->limits.samples)
+        return "it tracks more samples than the daemon holds";
+    feed->unreached.numbers =
+        memory_grow(feed->unreached.numbers, &feed->unreached.capacity, count + list->count + 1, sizeof(uint64_t));
+    for (size_t i = 0; i < list->count; i++)
+        feed->unreached.numbers[feed->unreached.count++] = list->numbers[i];
+    if (list->count == 0)
+        exit_walk_settle(feed->store, feed->unreached.numbers, count, since_1970(feed, list->time_ms));
     return NULL;
 }
 
@@ -194,9 +216,13 @@ static void begin_replay(struct feed *feed)
 
 static bool is_in_place(const struct feed *feed, enum wire_type type)
 {
+    if (feed->store->profile->facts.settled)
+        return feed->begun && (type == WIRE_STATUS || type == WIRE_OUT_OF_MEMORY || type == WIRE_STRING ||
+                               type == WIRE_FRAME || type == WIRE_STACK);
     if (type == WIRE_REPLAY_END)
         return feed->store->replaying;
-    if (type == WIRE_DEATHS || type == WIRE_REWEIGH || type == WIRE_EXAMINED || type == WIRE_OUT_OF_MEMORY)
+    if (type == WIRE_DEATHS || type == WIRE_REWEIGH || type == WIRE_EXAMINED || type == WIRE_OUT_OF_MEMORY ||
+        type == WIRE_UNREACHED)
         return feed->begun && !feed->store->replaying;
     return feed->begun || type == WIRE_REPLAY_BEGIN;
 }
@@ -214,6 +240,8 @@ static const char *apply(struct feed *feed, const struct wire_record *record)
         return add_sample(feed, &record->sample);
     case WIRE_OUT_OF_MEMORY:
         return note_out_of_memory(feed, &record->out_of_memory);
+    case WIRE_UNREACHED:
+        return note_unreached(feed, &record->deaths);
     case WIRE_REPLAY_BEGIN:
         begin_replay(feed);
         return NULL;
@@ -263,11 +291,13 @@ static size_t measure_map(const struct idmap *map)
 size_t feed_measure(const struct feed *feed)
 {
     return store_measure(feed->store) + measure_map(&feed->maps.strings) + measure_map(&feed->maps.frames) +
-           measure_map(&feed->maps.stacks);
+           measure_map(&feed->maps.stacks) + feed->unreached.capacity * sizeof(uint64_t);
 }
 
 void feed_close(struct feed *feed)
 {
     idmaps_clear(&feed->maps);
+    free(feed->unreached.numbers);
+    feed->unreached = (struct feed){0}.unreached;
     store_cancel_replay(feed->store);
 }

@@ -16,6 +16,10 @@ struct feed {
     struct store *store;
     struct idmaps maps;
     size_t defined_bytes;
+    struct {
+        uint64_t *numbers;
+        size_t count, capacity;
+    } unreached; /* so far */
     int64_t scans_paid_ns; /* by the monotonic clock, when the time spent on history and peaks has been made up for */
     bool begun;            /* a replay has begun */
 };

@@ -2,6 +2,7 @@
 
 #include "profile/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,7 +65,11 @@ uint32_t copy_stack(struct copy *copy, uint32_t id)
 uint32_t copy_origin_as(struct copy *copy, uint32_t id, uint32_t stack, uint32_t class_name)
 {
     uint32_t moved = profile_add_origin(copy->to, stack, class_name);
-    estimate_merge(&copy->to->origins[moved].allocated, &copy->from->origins[id].allocated);
+    struct profile_origin *to = &copy->to->origins[moved];
+    const struct profile_origin *from = &copy->from->origins[id];
+    estimate_merge(&to->allocated, &from->allocated);
+    to->untracked_bytes = hypot(to->untracked_bytes, from->untracked_bytes);
+    to->unsettled |= from->unsettled;
     copy->origins[id] = 1 + moved;
     return moved;
 }

@@ -107,6 +107,19 @@ static void add_part(struct group_row *sum, bool *present, const struct group_ro
     *present = true;
 }
 
+/* Those that later collections may find to be live: as many as are live now, and a share that the deaths so far allow. */
+static double doubtful_young(const struct group_row *origin)
+{
+    double deaths = (double)origin->allocated.samples - (double)(origin->live.samples + origin->young.samples);
+    return fmin(origin->young.bytes, origin->live.bytes + origin->young.bytes * 3 / fmax(3, deaths));
+}
+
+/* What a side counts and may not hold, or holds and may not count. */
+static void add_doubt(struct diff_row *row, int side, bool overcounted, double bytes)
+{
+    *((side == DIFF_AFTER) == overcounted ? &row->doubt.too_high : &row->doubt.too_low) += bytes;
+}
+
 static void fill_rows(struct comparison *all, int side)
 {
     for (size_t i = 0; i < all->origins[side].count; i++) {
@@ -118,6 +131,7 @@ static void fill_rows(struct comparison *all, int side)
             *id = family->first_text + 1;
         struct diff_row *row = &all->rows[*id - 1];
         row->moved = moved;
+        add_doubt(row, side, false, doubtful_young(part));
         row->summed = moved && family->texts[DIFF_BEFORE] + family->texts[DIFF_AFTER] > 2;
         if (side == DIFF_BEFORE)
             add_part(&row->before, &row->in_before, part);
@@ -146,6 +160,9 @@ static void add_unshared(struct comparison *all, int side)
             continue;
         const struct profile_sample *twin = all->same_jvm ? twin_of(all->profiles[!side], sample->number) : NULL;
         double size = (double)sample->size, weight = sample->live_weight;
+        bool outlived = side == DIFF_BEFORE && twin && profile_is_confirmed(all->profiles[DIFF_AFTER], twin);
+        if (!profile_is_confirmed(profile, sample) && !outlived)
+            add_doubt(&all->rows[row - 1], side, true, size * weight);
         if (!twin) {
             estimate_add(&all->unshared[row - 1], sample->size, weight);
         } else if (weight > twin->live_weight) {
@@ -172,13 +189,14 @@ static void judge(const struct comparison *all, struct diff_row *row, const stru
     struct group_row *a = &row->before, *b = &row->after;
     a->basis = estimate_basis(&a->allocated, &raised[DIFF_BEFORE]);
     b->basis = estimate_basis(&b->allocated, &raised[DIFF_AFTER]);
-    struct estimate allocation = allocation_noise(all, row);
-    row->live_error = fmax(estimate_error(unshared, &a->basis), estimate_error(unshared, &b->basis));
+    struct estimate allocation = allocation_noise(all, row), noise = *unshared;
+    noise.least_sample = fmax(a->live.least_sample, b->live.least_sample);
+    row->live_error = fmax(estimate_error(&noise, &a->basis), estimate_error(&noise, &b->basis)) + diff_doubt_bytes(row);
     row->allocated_error = fmax(estimate_error(&allocation, &a->allocated), estimate_error(&allocation, &b->allocated));
     bool live = all->options.order != GROUP_ALLOCATED;
     row->change = live ? b->live.bytes - a->live.bytes : b->allocated.bytes - a->allocated.bytes;
     row->error = live ? row->live_error : row->allocated_error;
-    row->noise = live ? *unshared : allocation;
+    row->noise = live ? noise : allocation;
 }
 
 static double bytes_of(const struct diff_row *row, enum group_order order)
@@ -208,6 +226,8 @@ static struct diff_rows finish(struct comparison *all)
         add_part(&rows.total.before, &rows.total.in_before, &row->before);
         add_part(&rows.total.after, &rows.total.in_after, &row->after);
         estimate_merge(&unshared, &all->unshared[i]);
+        rows.total.doubt.too_high += row->doubt.too_high;
+        rows.total.doubt.too_low += row->doubt.too_low;
         if (bytes_of(row, all->options.order) > 0)
             rows.items[rows.count++] = *row;
     }
@@ -257,6 +277,11 @@ struct diff_rows diff_profiles(const struct profile *before, const struct profil
     struct diff_rows rows = finish(&all);
     release(&all);
     return rows;
+}
+
+double diff_doubt_bytes(const struct diff_row *row)
+{
+    return fmax(row->doubt.too_high, row->doubt.too_low);
 }
 
 bool diff_within_error(const struct diff_row *row)

@@ -4,6 +4,11 @@
 
 #include "profile/group.h"
 
+/* How far a change of live bytes may be off because collections had not yet told what was live. */
+struct diff_doubt {
+    double too_high, too_low;
+};
+
 struct diff_row {
     /* Each side's origin is an id of that side's profile. A side that lacks the row has no samples. */
     struct group_row before, after;
@@ -13,6 +18,7 @@ struct diff_row {
     double change, error;               /* of the bytes that the order names; `error` is half of a 95% interval */
     struct estimate noise;              /* the samples behind `error`; merge these for the error of several rows */
     double live_error, allocated_error; /* of either change, whatever the order */
+    struct diff_doubt doubt;            /* the larger of the two is part of `live_error`; they add up over rows */
 };
 
 struct diff_rows {
@@ -28,7 +34,9 @@ struct diff_rows {
  */
 struct diff_rows diff_profiles(const struct profile *before, const struct profile *after, struct group_options options);
 
-/* Whether sampling noise alone could have made the change. */
+double diff_doubt_bytes(const struct diff_row *row);
+
+/* Whether sampling noise and that doubt alone could have made the change. */
 bool diff_within_error(const struct diff_row *row);
 
 #endif

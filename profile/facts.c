@@ -26,6 +26,7 @@ const struct fact fact_table[] = {
     FACT(start_ms, FACT_NUMBER, "jvm"),
     FACT(time_ms, FACT_NUMBER, "jvm"),
     FACT(peak, FACT_FLAG, "jvm"),
+    FACT(settled, FACT_FLAG, "jvm"),
     FACT(sampling, FACT_FLAG, "agent"),
     FACT(interval, FACT_NUMBER, "agent"),
     FACT(jvm_interval, FACT_NUMBER, "agent"),
@@ -96,7 +97,7 @@ bool facts_is_running(const struct facts *facts)
 
 bool facts_have_live(const struct facts *facts)
 {
-    return facts->collections > 0 || facts->peak_unexamined_bytes > 0;
+    return facts->collections > 0 || facts->settled || facts->peak_unexamined_bytes > 0;
 }
 
 int64_t facts_aged_at(const struct facts *facts)

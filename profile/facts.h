@@ -41,6 +41,7 @@ struct facts {
     /* Collections of the whole heap, the old generation included, and the last of them. */
     int64_t old_collections, old_collection_ms;
     int64_t confirmed_below; /* `examined_below` as that one left it: live samples under this have survived it */
+    int64_t settled;         /* 1 after a walk of the heap at the exit, whose time and reach those above have too */
     int64_t resident_bytes;  /* of the process; 0 when unknown */
 
     /* GC pauses since the agent was loaded, their total, and their share of the last ten seconds in thousandths. */
@@ -96,7 +97,7 @@ void facts_set_number(struct facts *facts, const struct fact *fact, int64_t valu
 /* False for a JVM that has ended, and for an incident. */
 bool facts_is_running(const struct facts *facts);
 
-/* Whether any sample can count as live: a collection has run, or this is a peak of young bytes. */
+/* Whether any sample can count as live: after a collection or the walk at the exit, or in a peak of young bytes. */
 bool facts_have_live(const struct facts *facts);
 
 /* The moment at which the ages of live samples are taken. */

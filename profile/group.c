@@ -85,6 +85,12 @@ static struct group_row *origin_rows(const struct profile *profile, struct group
         rows[i].lately = options.interval->origins[i];
     for (size_t i = 0; i < profile->samples.count; i++)
         group_add_sample(&rows[profile->samples.items[i].origin], profile, &profile->samples.items[i]);
+    double room = profile_room_for_untracked(profile);
+    for (uint32_t i = 0; i < profile->origin_keys.count; i++) {
+        double unseen = fmin(profile->origins[i].untracked_bytes, room);
+        rows[i].live.least_sample = fmax(rows[i].live.least_sample, unseen);
+        rows[i].young.least_sample = fmax(rows[i].young.least_sample, unseen);
+    }
     if (is_garbage(options.order))
         add_deaths(profile, options.order, rows);
     return rows;
@@ -192,6 +198,7 @@ struct group_rows group_parts(const struct profile *profile, struct group_option
     struct estimate raised = profile_raised(profile);
     for (uint32_t i = 0; i < keys.count; i++) {
         items[i].basis = estimate_basis(&items[i].allocated, &raised);
+        items[i].basis.least_sample = fmax(items[i].basis.least_sample, items[i].live.least_sample);
         if (uses_draws(profile, options.order) && !profile->frequent_shares && items[i].garbage.samples > 0)
             items[i].garbage.variance = frequent_variance(profile, items[i].garbage.samples);
         if ((is_garbage(options.order) ? items[i].garbage.samples : group_samples(&items[i])) > 0)

@@ -13,6 +13,7 @@ enum rule {
 
 static const enum rule rules[sizeof(struct facts) / sizeof(int64_t)] = {
     RULE(attached, MOST),
+    RULE(settled, MOST),
     RULE(start_ms, EARLIEST),
     RULE(time_ms, MOST),
     RULE(interval, MOST),

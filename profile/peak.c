@@ -197,8 +197,10 @@ bool peak_recall(struct profile *profile)
     if (!peak)
         return profile->facts.peak;
     bool has_bursts = peak_height(profile, peak) > peak->live_bytes;
+    int64_t collection_ms = profile->facts.collection_ms;
     for (size_t i = 0; i < PEAK_FACTS; i++)
         facts_set_number(&profile->facts, &(struct fact){.offset = fact_offsets[i]}, peak->facts[i]);
+    profile->facts.settled = profile->facts.settled && profile->facts.collection_ms == collection_ms;
     profile->facts.sampling = profile->facts.sampling != 0;
     profile->facts.peak = 1;
     recall_samples(profile, peak);

@@ -5,6 +5,7 @@
 #include "profile/peak.h"
 #include "profile/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -116,7 +117,7 @@ struct estimate profile_raised(const struct profile *profile)
     struct estimate raised = {0};
     for (size_t i = 0; i < profile->samples.count; i++) {
         const struct profile_sample *sample = &profile->samples.items[i];
-        if (sample->live_weight > sample->weight)
+        if (sample->live_weight > sample->weight && profile->origins[sample->origin].untracked_bytes == 0)
             estimate_add(&raised, sample->size, sample->live_weight);
     }
     return estimate_basis(&raised, &(struct estimate){.bytes = 1, .variance = profile->least_live_sample});
@@ -146,6 +147,25 @@ int64_t profile_born_by(const struct profile *profile, uint64_t below, int64_t c
 bool profile_is_live(const struct profile *profile, const struct profile_sample *sample)
 {
     return sample->number < (uint64_t)profile->facts.examined_below;
+}
+
+bool profile_is_confirmed(const struct profile *profile, const struct profile_sample *sample)
+{
+    return sample->number < (uint64_t)profile->facts.confirmed_below ||
+           (profile->facts.settled && !profile->origins[sample->origin].unsettled);
+}
+
+double profile_room_for_untracked(const struct profile *profile)
+{
+    struct estimate others = {0};
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const struct profile_sample *sample = &profile->samples.items[i];
+        if (profile_is_live(profile, sample) && profile->origins[sample->origin].untracked_bytes == 0)
+            estimate_add(&others, sample->size, sample->live_weight);
+    }
+    const struct facts *facts = &profile->facts;
+    double heap = (double)(facts->collections > 0 ? facts->heap_after_collection_bytes : facts->heap_used_bytes);
+    return (fmax(0, heap - others.bytes) + estimate_error(&others, &others)) / 3;
 }
 
 struct estimate *profile_live_by_origin(const struct profile *profile)

@@ -37,6 +37,8 @@ struct profile_origin {
     uint32_t stack;
     uint32_t class_name; /* a string, in source form: byte[], java.lang.String[][] */
     struct estimate allocated;
+    double untracked_bytes; /* where the agent rationed its tracking, the most that one more live sample could weigh */
+    bool unsettled;         /* the walk at the exit left open what is live here */
 };
 
 struct profile_sample {
@@ -121,7 +123,7 @@ void profile_deaths_push(struct profile_deaths *deaths, const struct profile_dea
 /* How many samples are numbered under `number`, which is also the index of the first that is not. */
 size_t profile_samples_below(const struct profile_samples *samples, uint64_t number);
 
-/* For estimate_basis: the samples whose live weight has been raised, or `least_live_sample` if heavier. */
+/* For estimate_basis: the samples whose live weight the cap has raised, or `least_live_sample` if heavier. */
 struct estimate profile_raised(const struct profile *profile);
 
 /* The time by which the samples numbered under `below` were born, given that of the collection that examined them. */
@@ -129,6 +131,12 @@ int64_t profile_born_by(const struct profile *profile, uint64_t below, int64_t c
 
 /* False for a young sample. */
 bool profile_is_live(const struct profile *profile, const struct profile_sample *sample);
+
+/* Whether a live sample is known not to be garbage that lies in the old generation. */
+bool profile_is_confirmed(const struct profile *profile, const struct profile_sample *sample);
+
+/* The most that one more live sample can weigh, since three of them must fit in what the others leave of the heap. */
+double profile_room_for_untracked(const struct profile *profile);
 
 /* The live samples summed by origin. The caller frees the array. */
 struct estimate *profile_live_by_origin(const struct profile *profile);

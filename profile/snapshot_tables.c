@@ -9,6 +9,7 @@
 
 enum {
     ORIGIN_SIZE = 9 + SNAPSHOT_ESTIMATE_SIZE,
+    DOUBT_SIZE = 4 + 1 + 8,
     DEATH_SIZE = 8 + SNAPSHOT_SAMPLE_SIZE,
 };
 
@@ -141,6 +142,32 @@ static void get_origin(struct snapshot_in *in)
     in->profile->origins[origin].allocated = snapshot_get_estimate(in);
 }
 
+/* A row for each origin, if any has something to say. */
+static size_t count_doubts(const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->origin_keys.count; i++) {
+        if (profile->origins[i].unsettled || profile->origins[i].untracked_bytes > 0)
+            return profile->origin_keys.count;
+    }
+    return 0;
+}
+
+static void put_doubt(struct snapshot_out *out, size_t row)
+{
+    hprof_put(out->writer, 4, row);
+    hprof_put(out->writer, 1, out->profile->origins[row].unsettled);
+    hprof_put_double(out->writer, out->profile->origins[row].untracked_bytes);
+}
+
+static void get_doubt(struct snapshot_in *in)
+{
+    uint64_t row = hprof_get(in->reader, 4);
+    if (!hprof_require(in->reader, row < in->profile->origin_keys.count, "a doubt has no stack and class"))
+        return;
+    in->profile->origins[row].unsettled = hprof_get(in->reader, 1) != 0;
+    in->profile->origins[row].untracked_bytes = snapshot_get_sum(in);
+}
+
 /* They are the last of the samples. */
 static size_t count_young(const struct profile *profile)
 {
@@ -202,6 +229,7 @@ static void get_collected(struct snapshot_in *in)
 
 const struct snapshot_table snapshot_tables[] = {
     {"origins", ORIGIN_SIZE, count_origins, put_origin, get_origin},
+    {"originDoubts", DOUBT_SIZE, count_doubts, put_doubt, get_doubt},
     {"young", SNAPSHOT_SAMPLE_SIZE, count_young, put_young, snapshot_get_sample},
     {"recent", DEATH_SIZE, count_recent, put_recent, get_recent},
     {"frequent", DEATH_SIZE, count_frequent, put_frequent, get_frequent},

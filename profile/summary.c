@@ -3,15 +3,17 @@
 #include "profile/coverage.h"
 #include "profile/site.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 struct summary summary_of(const struct profile *profile)
 {
     struct summary summary = {0};
-    double frames = 0;
+    double frames = 0, untracked = 0;
     for (uint32_t i = 0; i < profile->origin_keys.count; i++) {
         const struct profile_origin *origin = &profile->origins[i];
         estimate_merge(&summary.allocated, &origin->allocated);
+        untracked = fmax(untracked, origin->untracked_bytes);
         frames += (double)origin->allocated.samples * profile_stack(profile, origin->stack).depth;
     }
     if (summary.allocated.samples > 0)
@@ -21,6 +23,8 @@ struct summary summary_of(const struct profile *profile)
         estimate_add(profile_is_live(profile, sample) ? &summary.live : &summary.young, sample->size,
                      sample->live_weight);
     }
+    if (untracked > 0)
+        summary.live.least_sample = summary.young.least_sample = fmin(untracked, profile_room_for_untracked(profile));
     struct estimate raised = profile_raised(profile);
     summary.basis = estimate_basis(&summary.allocated, &raised);
     return summary;

@@ -53,6 +53,7 @@ static void set_change(json_t *object, const struct diff_row *row)
 {
     json_object_set_new(object, "live_bytes_change", view_whole(row->after.live.bytes - row->before.live.bytes));
     json_object_set_new(object, "live_bytes_change_error", json_integer(estimate_round(row->live_error)));
+    json_object_set_new(object, "unsettled_bytes", json_integer(estimate_round(diff_doubt_bytes(row))));
     json_object_set_new(object, "alloc_bytes_change",
                         view_whole(row->after.allocated.bytes - row->before.allocated.bytes));
     json_object_set_new(object, "alloc_bytes_change_error", json_integer(estimate_round(row->allocated_error)));
@@ -145,7 +146,7 @@ static void print_table(const struct changes *changes, FILE *out)
     fputc('\n', out);
     view_print_more(changes->shown, changes->rows.count, out);
     if (faint)
-        layout_paragraph(out, 0, "~ marks a change within its error: sampling noise alone could have made it.");
+        layout_paragraph(out, 0, "~ marks a change within its error, which may be no change at all.");
     if (moved)
         VIEW_NOTE(out,
                   "lines seem to have moved, and are matched by method. Where a method has several, they are summed.");
@@ -194,8 +195,11 @@ static void print_notes(const struct changes *changes, FILE *out)
         return;
     if (changes->rows.same_jvm && after->collections == before->collections)
         VIEW_NOTE(out, "no collection ran in between, so the live bytes could not change; --gc forces one.");
-    else if (after->confirmed_below < after->examined_below && changes->rows.total.change > changes->rows.total.error)
-        VIEW_NOTE(out, "growth may be garbage that lies in the old generation; --gc settles it, with one pause.");
+    else if (diff_doubt_bytes(&changes->rows.total) > changes->rows.total.error / 4)
+        VIEW_NOTE(out,
+                  "%s of the error is objects that may be garbage in the old generation, or that no collection has "
+                  "examined. Snapshots that are taken with --gc have none.",
+                  units_size(diff_doubt_bytes(&changes->rows.total)).text);
 }
 
 void changes_print_notes(const struct profile *before, const struct profile *after, const struct diff_rows *rows,

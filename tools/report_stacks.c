@@ -103,11 +103,12 @@ static void add_change(struct report_stacks *stacks, size_t metric, json_int_t p
                        struct estimate noise)
 {
     enum group_order order = metrics[metric].order;
+    struct diff_doubt doubt = order == GROUP_LIVE ? row->doubt : (struct diff_doubt){0};
     json_array_append_new(json_object_get(stacks->json, metrics[metric].key),
-                          json_pack("{s:I, s:[o, o], s:[o, o], s:o}", "path", path, "sums",
+                          json_pack("{s:I, s:[o, o], s:[o, o], s:o, s:[f, f]}", "path", path, "sums",
                                     metric_json(&row->before, order), metric_json(&row->after, order), "allocated",
                                     sum_json(&row->before.allocated), sum_json(&row->after.allocated), "noise",
-                                    sum_json(&noise)));
+                                    sum_json(&noise), "doubt", doubt.too_high, doubt.too_low));
 }
 
 struct report_stacks report_stacks_compare(const struct profile *before, const struct profile *after)

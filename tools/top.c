@@ -27,6 +27,13 @@ static void print_totals(const struct facts *facts, const struct summary *sums, 
                      young.text, allocated.text, span.text);
     if (facts->peak_unexamined_bytes > 0)
         return;
+    if (facts->settled) {
+        layout_paragraph(out, 2, "Live is what was reachable at the exit%s.",
+                         facts->confirmed_below == facts->examined_below
+                             ? ""
+                             : ". Where next to nothing was, as when main held it, it is as of the last collection");
+        return;
+    }
     layout_paragraph(out, 2, "Live is as of the last collection, %s earlier, which left %s in use.",
                      units_duration((double)(facts->time_ms - facts->collection_ms)).text,
                      units_size((double)facts->heap_after_collection_bytes).text);
@@ -96,7 +103,8 @@ void top_print(const struct profile *profile, const struct options *options, str
     if (!facts_have_live(&profile->facts))
         order = GROUP_ALLOCATED;
     bool sudden = extras.parts ? parts_ended_suddenly(extras.parts) : ending_was_sudden(&profile->facts);
-    if (order == GROUP_LIVE && !options->text[OPTION_JSON] && sudden)
+    bool left_open = profile->facts.settled && profile->facts.examined_below <= profile->facts.last_number;
+    if (order == GROUP_LIVE && !options->text[OPTION_JSON] && (sudden || left_open))
         order = GROUP_HELD;
     if (order == GROUP_ALLOCATED && extras.interval)
         order = GROUP_LATELY;

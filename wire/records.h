@@ -211,7 +211,7 @@ struct wire_command {
 enum wire_link_kind {
     /* The first link of a chain is one of these, or a LOCAL. */
     WIRE_LINK_UNKNOWN = 0,      /* none. The search ended before it found what comes here */
-    WIRE_LINK_UNREACHABLE = 1,  /* none. The only link: the samples are garbage, or held only weakly */
+    WIRE_LINK_UNREACHABLE = 1,  /* none. The only link: the search found no root that leads to them */
     WIRE_LINK_STATIC = 2,       /* com.acme.Shop.LISTENERS. It also follows the CLASS of a loader that can go */
     WIRE_LINK_THREAD = 3,       /* the name of a running thread */
     WIRE_LINK_THREAD_LOCAL = 4, /* the static field with the ThreadLocal, or none. The chain from its THREAD follows */

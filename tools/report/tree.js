@@ -112,6 +112,7 @@ export class Forest {
    */
   change(leaves) {
     const [before, after] = this.measure(leaves), noise = total(leaves, leaf => leaf.noise);
-    return {bytes: after.bytes - before.bytes, error: errorOf(noise, [...before.bases, ...after.bases])};
+    const doubt = Math.max(...[0, 1].map(i => leaves.reduce((sum, leaf) => sum + leaf.doubt[i], 0)));
+    return {bytes: after.bytes - before.bytes, error: errorOf(noise, [...before.bases, ...after.bases]) + doubt};
   }
 }

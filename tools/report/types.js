@@ -14,6 +14,7 @@
  * @property {Sum[]} sums by subject: the live or the allocated bytes
  * @property {Sum[]} allocated by subject
  * @property {Sum} noise of the change between two subjects
+ * @property {[tooHigh: number, tooLow: number]} doubt of that change; see struct diff_doubt
  */
 
 /**
