@@ -120,9 +120,7 @@ static char *wrong_value(const struct key *key, const char *value, const char *l
     if (key->kind == FILE_NAME)
         return memory_format("%s is too long, but must name a file", label);
     if (key->kind == ADDRESS)
-        return memory_format("%s is '%s', but must be HOST:PORT, such as 127.0.0.1:9477, [::1]:9477, or :9477 for all "
-                             "of this host's addresses",
-                             label, value);
+        return memory_format("%s is '%s', but must be HOST:PORT, such as 127.0.0.1:9477 or [::1]:9477", label, value);
     if (key->kind == SWITCH)
         return memory_format("%s is '%s', but must be yes or no", label, value);
     if (key->kind == NAME)

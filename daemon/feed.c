@@ -216,9 +216,6 @@ static void begin_replay(struct feed *feed)
 
 static bool is_in_place(const struct feed *feed, enum wire_type type)
 {
-    if (feed->store->profile->facts.settled)
-        return feed->begun && (type == WIRE_STATUS || type == WIRE_OUT_OF_MEMORY || type == WIRE_STRING ||
-                               type == WIRE_FRAME || type == WIRE_STACK);
     if (type == WIRE_REPLAY_END)
         return feed->store->replaying;
     if (type == WIRE_DEATHS || type == WIRE_REWEIGH || type == WIRE_EXAMINED || type == WIRE_OUT_OF_MEMORY ||
@@ -271,6 +268,8 @@ static const char *apply(struct feed *feed, const struct wire_record *record)
 
 const char *feed_apply(struct feed *feed, const struct wire_record *record)
 {
+    if (feed->store->profile->facts.settled && record->type != WIRE_STATUS)
+        return NULL; /* the walk at the exit has the last word */
     if (!is_in_place(feed, record->type))
         return OUT_OF_PLACE;
     prune_if_due(feed->store, &feed->maps);

@@ -20,7 +20,7 @@ static void print_table(const json_t *jvms)
         struct words most = units_size((double)client_number(jvm, "heap_max_bytes"));
         snprintf(pid.text, sizeof pid.text, "%" PRId64, client_number(jvm, "pid"));
         table_add_row(table, (const char *[]){client_text(jvm, "id"), pid.text, client_text(jvm, "state"),
-                                              client_number(jvm, "collections") > 0 ? live.text : "-", used.text,
+                                              client_number(jvm, "collection_ms") > 0 ? live.text : "-", used.text,
                                               most.text, client_text(jvm, "java_version"), client_text(jvm, "name")});
     }
     table_finish(table, stdout, layout_width(stdout));
