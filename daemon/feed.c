@@ -97,6 +97,7 @@ static const char *add_sample(struct feed *feed, const struct wire_sample *sent)
         !idmap_get(&feed->maps.strings, sent->class_name, &class_name) ||
         !idmap_get(&feed->maps.strings, sent->thread, &sample.thread))
         return UNDEFINED;
+    sample.thread = profile_pool_of(feed->store->profile, sample.thread);
     sample.origin = profile_add_origin(feed->store->profile, stack, class_name);
     struct profile_origin *origin = &feed->store->profile->origins[sample.origin];
     if (sent->rationed_weight > 0)

@@ -70,6 +70,15 @@ static bool takes(const struct route *route, const char *name)
     return *parameter != NULL;
 }
 
+static bool read_seconds(const char *text, uint64_t *seconds)
+{
+    uint64_t ms = 0;
+    if (!wire_parse_time(text, (uint64_t)CALLERS_WAIT_MAX_S * 1000, &ms))
+        return wire_parse_count(text, CALLERS_WAIT_MAX_S, seconds);
+    *seconds = ms / 1000;
+    return ms % 1000 == 0;
+}
+
 /* Returns NULL, or what the value should have been. */
 static const char *read_value(struct call *call, const char *name, const char *text)
 {
@@ -91,8 +100,8 @@ static const char *read_value(struct call *call, const char *name, const char *t
         *(strcmp(name, "pad") == 0 ? &call->pad : &call->partial) = value;
     } else if (strcmp(name, "seconds") == 0) {
         _Static_assert(CALLERS_WAIT_MAX_S == 600, "the message names the limit");
-        if (!wire_parse_count(text, CALLERS_WAIT_MAX_S, &value) || value == 0)
-            return "a whole number from 1 to 600";
+        if (!read_seconds(text, &value) || value == 0)
+            return "a whole number from 1 to 600, or as many seconds with a unit, such as 1m30s";
         call->seconds = (int)value;
     } else if (strcmp(name, "gc") == 0 && !wire_parse_count(text, 0, &value)) {
         return "0, since this route never forces a collection; 'heapsamplectl top --gc' on the host does";
@@ -113,6 +122,12 @@ static bool read_parameters(struct call *call, const struct route *route, const 
         const char *allowed = read_value(call, pair->key, pair->value);
         if (allowed) {
             reply_error(call->request, HTTP_BADREQUEST, "%s is '%s', but must be %s", pair->key, pair->value, allowed);
+            return false;
+        }
+        const char *first = evhttp_find_header(query, pair->key);
+        if (strcmp(first, pair->value) != 0) {
+            reply_error(call->request, HTTP_BADREQUEST, "%s is given twice, as '%s' and '%s'; %s", pair->key, first,
+                        pair->value, strcmp(pair->key, "app") == 0 ? "join them with a comma" : "give one of them");
             return false;
         }
     }

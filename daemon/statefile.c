@@ -25,7 +25,7 @@ static const char *suffix_of(bool checkpoint)
     return checkpoint ? ".hprof.gz" : ".hprof";
 }
 
-char *statefile_path(const char *dir, const char *id, bool checkpoint)
+static char *path_of(const char *dir, const char *id, bool checkpoint)
 {
     return memory_format("%s/%s%s", dir, id, suffix_of(checkpoint));
 }
@@ -129,7 +129,7 @@ static struct profile *read_path(const char *dir, const char *id, const char *pa
 
 struct profile *statefile_read(const char *dir, const char *id)
 {
-    char *path = statefile_path(dir, id, statefile_find(dir, id).checkpoint);
+    char *path = path_of(dir, id, statefile_find(dir, id).checkpoint);
     struct profile *profile = read_path(dir, id, path);
     free(path);
     return profile;

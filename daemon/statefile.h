@@ -16,9 +16,6 @@ struct statefile {
     int64_t saved_ms;
 };
 
-/* The caller frees it. */
-char *statefile_path(const char *dir, const char *id, bool checkpoint);
-
 /* The newer one, should a killed daemon have left both kinds. */
 struct statefile statefile_find(const char *dir, const char *id);
 

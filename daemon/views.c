@@ -5,10 +5,8 @@
 #include "profile/memory.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static json_t *make_jvms(const struct call *call)
 {
@@ -40,21 +38,6 @@ void views_status(const struct call *call)
     call_answer_json(call, make_status);
 }
 
-/* A post-mortem is sent as it is. Returns false for all else. */
-static bool send_saved(const struct call *call)
-{
-    if (call->jvm->store || call->jvm->file.checkpoint || call->pad)
-        return false;
-    char *path = statefile_path(call->control->registry->conf->state_dir, call->jvm->facts->id, false);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    free(path);
-    if (fd < 0)
-        return false;
-    callers_send_file(call->control->callers, call->request, fd, REPLY_BYTES);
-    close(fd);
-    return true;
-}
-
 int views_write_snapshot(const struct call *call, struct exporter_output output)
 {
     output.options.pad = call->pad;
@@ -65,8 +48,7 @@ int views_write_snapshot(const struct call *call, struct exporter_output output)
 
 void views_snapshot(const struct call *call)
 {
-    if (!send_saved(call))
-        call_export(call, (struct making){.write = views_write_snapshot, .type = REPLY_BYTES});
+    call_export(call, (struct making){.write = views_write_snapshot, .type = REPLY_BYTES});
 }
 
 static int write_metrics(const struct call *call, struct exporter_output output)

@@ -90,6 +90,18 @@ struct profile_stack profile_stack(const struct profile *profile, uint32_t id)
     return (struct profile_stack){.frames = key, .depth = depth, .truncated = key[depth] != 0};
 }
 
+uint32_t profile_pool_of(struct profile *profile, uint32_t thread)
+{
+    size_t memo = thread % THREADS_MEMOS;
+    if (profile->threads.pools[memo].thread != thread + 1) {
+        char pool[POOL_NAME_SIZE];
+        pool_name_of(profile_string(profile, thread), pool);
+        profile->threads.pools[memo].thread = thread + 1;
+        profile->threads.pools[memo].pool = profile_add_string(profile, pool, strlen(pool));
+    }
+    return profile->threads.pools[memo].pool;
+}
+
 void profile_count(struct profile *profile, const struct profile_sample *sample)
 {
     estimate_add(&profile->origins[sample->origin].allocated, sample->size, sample->weight);

@@ -46,7 +46,7 @@ struct profile_sample {
     uint64_t size;
     int64_t birth_ms; /* since 1970 */
     uint32_t origin;
-    uint32_t thread;            /* a string: its name */
+    uint32_t thread;            /* a string: its pool's name */
     int32_t length;             /* of an array, else -1 */
     uint32_t birth_collections; /* facts.collections at its birth, modulo 2^32 */
     float weight, live_weight;
@@ -113,6 +113,9 @@ uint32_t profile_add_origin(struct profile *profile, uint32_t stack, uint32_t cl
 const char *profile_string(const struct profile *profile, uint32_t id);
 const struct profile_frame *profile_frame(const struct profile *profile, uint32_t id);
 struct profile_stack profile_stack(const struct profile *profile, uint32_t id);
+
+/* The string that names the pool of a thread's. Agents and files of format 1 may have the whole, private name. */
+uint32_t profile_pool_of(struct profile *profile, uint32_t thread);
 
 /* Adds a sample to the allocation totals of its origin and its thread. */
 void profile_count(struct profile *profile, const struct profile_sample *sample);

@@ -16,6 +16,13 @@ static uint32_t get_text(struct snapshot_in *in)
     return holders_add_text(in->profile->holders, text, strlen(text));
 }
 
+static uint32_t get_pool(struct snapshot_in *in)
+{
+    char pool[THREADS_NAME_SIZE];
+    threads_fold(snapshot_in_name(in, hprof_get(in->reader, 4)), pool);
+    return holders_add_text(in->profile->holders, pool, strlen(pool));
+}
+
 static bool has_search(struct snapshot_in *in)
 {
     return hprof_require(in->reader, in->profile->holders != NULL, "a holder has no search");
@@ -100,7 +107,7 @@ void snapshot_get_holder_link(struct snapshot_in *in)
     if (!has_search(in))
         return;
     struct holders_link link = {.kind = (uint32_t)hprof_get(in->reader, 4)};
-    link.text = get_text(in);
+    link.text = link.kind == WIRE_LINK_THREAD ? get_pool(in) : get_text(in);
     link.loop = get_text(in);
     holders_add_link(in->profile->holders, link);
 }

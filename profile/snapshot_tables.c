@@ -65,7 +65,7 @@ static struct profile_sample get_sample_row(struct snapshot_in *in)
     sample.size = (uint64_t)snapshot_get_count(in);
     sample.birth_ms = snapshot_get_count(in);
     sample.origin = (uint32_t)hprof_get(in->reader, 4);
-    sample.thread = snapshot_in_string(in, hprof_get(in->reader, 4));
+    sample.thread = profile_pool_of(in->profile, snapshot_in_string(in, hprof_get(in->reader, 4)));
     sample.length = (int32_t)hprof_get(in->reader, 4);
     sample.birth_collections = (uint32_t)hprof_get(in->reader, 4);
     sample.weight = hprof_get_float(in->reader);

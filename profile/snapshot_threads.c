@@ -24,5 +24,5 @@ void snapshot_threads_get(struct snapshot_in *in)
         return;
     struct estimate *total = threads_total(&profile->threads, name, origin, profile->origin_keys.count);
     if (total)
-        *total = allocated;
+        estimate_merge(total, &allocated);
 }

@@ -33,6 +33,9 @@ struct threads {
     struct {
         uint32_t thread, name; /* `thread` is one more than the id that it was given, or 0 */
     } memos[THREADS_MEMOS];
+    struct {
+        uint32_t thread, pool; /* strings of the profile; profile_pool_of's, with `thread` as above */
+    } pools[THREADS_MEMOS];
     uint32_t *last_totals; /* by origin */
     size_t last_count, last_capacity;
 };

@@ -107,7 +107,7 @@ static bool has_frame_under(const struct profile *profile, const char *prefix)
     char text[SITE_TEXT_SIZE];
     for (uint32_t frame = 0; frame < profile->frames.count; frame++) {
         site_frame_text(profile, frame, text);
-        if (strncmp(text, prefix, strlen(prefix)) == 0)
+        if (site_is_in_app(text, prefix))
             return true;
     }
     return false;

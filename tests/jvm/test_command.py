@@ -68,6 +68,7 @@ def test_of_several_apps_the_innermost_frame_wins(product):
     assert site("Driver.serve") == "Driver.serve:65"
     for apps in (["Driver.lambda", "Driver.serve"], ["Driver.serve", "Driver.lambda"], ["absent,Driver.lambda"]):
         assert site(*apps) == "Driver.lambda$action$4:37"
+    assert "changed nothing" not in product.ctl("top", SAVED, "--app", "absent", "--app", "Driver").stdout
 
 
 def test_several_agent_options_add_up_and_take_fractions(product, java_command):

@@ -22,7 +22,7 @@ JUDGED = {
 # A judgement may also be withheld, or be given where it was not.
 MAY_BE_NULL = ("since_ms", "full_in_ms", "outside_heap")
 
-# Format 1 kept a thread's whole name.
+# Format 1 kept a thread's whole name, which is now shown as its pool's.
 REQUEST = re.compile(r"http-worker-3 POST .*")
 
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
@@ -46,8 +46,7 @@ def differences(old, new, judged, key=""):
         for before, now in zip(old, new):
             yield from differences(before, now, judged, key)
     elif isinstance(old, str) and REQUEST.search(old):
-        if not new.startswith(REQUEST.sub("http-worker-", old)):
-            yield f"{key}: {old!r} has lost its pool: {new!r}"
+        yield from differences(REQUEST.sub("http-worker-*", old), new, judged, key)
     elif isinstance(old, list) and isinstance(new, list):
         yield f"{key}: {len(old)} entries are now {len(new)}"
     elif type(old) is not type(new) or old != new:

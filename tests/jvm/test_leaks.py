@@ -306,6 +306,6 @@ def test_scenario(outcomes, name):
     outcomes[name].result()
 
 
-@pytest.mark.parametrize("time", ["10", "0s", "soon", "-5m", "1.5h", "99999999999999999999d"])
+@pytest.mark.parametrize("time", ["10", "0s", "soon", "-5m", "6M", "99999999999999999999d"])
 def test_since_takes_a_time(product, time):
     assert "such as 10m" in product.ctl("leaks", "--since", time, status=2).stderr

@@ -102,7 +102,7 @@ def test_a_difference_has_only_what_came_meanwhile_and_ends_with_its_jvm(product
         (product.cwd / "difference").write_bytes(difference.result())
     assert pprof_total(pprof, "difference") == ("alloc_space", 400)
     assert pprof_total(pprof, port.url + "/debug/pprof/allocs") == ("alloc_space", 600)
-    assert b"has ended" in port.get("/debug/pprof/heap?seconds=1", 409)
+    assert b"has ended" in port.get("/debug/pprof/heap?seconds=1m30s", 409)
 
 
 def test_a_difference_across_a_reset_is_refused(product, port, start_jvm):
@@ -155,7 +155,8 @@ def test_nothing_on_the_port_reaches_an_agent_as_a_command(port, cleanups):
         assert (refusal.status, refusal.getheader("Allow")) == (405, "GET, HEAD")
         port.get(path + "?gc=1", 400)
     assert b"never forces a collection" in port.get("/debug/pprof/heap?gc=0&gc=1", 400)
-    for query in ("seconds=0", "seconds=601", "seconds=-1", "seconds=1.5", "debug=1", "interval=0"):
+    for query in ("seconds=0", "seconds=601", "seconds=-1", "seconds=1.5", "seconds=1.5s", "seconds=10m1s",
+                  "seconds=1&seconds=2", "jvm=a&jvm=b", "debug=1", "interval=0"):
         assert query.partition("=")[0].encode() in port.get("/debug/pprof/heap?" + query, 400)
     assert is_quiet(agent)
     assert port.json("/v1/jvms")["jvms"][0]["alloc_bytes"] == 200

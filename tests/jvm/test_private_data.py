@@ -2,11 +2,14 @@
 import gzip
 import re
 import select
+import shutil
 import socket
 import threading
 
-from harness import PATIENCE, line_of, wait_for
+import pinned
+from harness import CHECKOUT, PATIENCE, line_of, wait_for
 
+WITH_WHOLE_NAMES = CHECKOUT / "tests" / "fixtures" / "format-1"
 PRIVATE = re.compile(rb"4111111111111111|someone|example\.org|/pay")
 
 
@@ -48,3 +51,25 @@ def test_nothing_private_crosses_the_socket(product, daemon, start_jvm, cleanups
     assert chain["path"][0] == "ThreadLocal Requests.SESSION in thread http-worker-*"
     assert b"Java heap space" in heard and b"http-worker-*" in heard and not PRIVATE.search(heard)
     assert_nothing_private_is_written(product, incident["incident_of"])
+
+
+def test_the_names_in_an_earlier_snapshot_are_not_passed_on(product):
+    pinned.unpack_snapshots(WITH_WHOLE_NAMES, product)
+    assert PRIVATE.search(gzip.decompress((product.cwd / "whole.hprof.gz").read_bytes()))
+    assert_nothing_private_is_written(product, "whole.hprof.gz")
+
+
+def test_the_names_from_an_earlier_agent_are_not_stored(product, cleanups):
+    assert PRIVATE.search((WITH_WHOLE_NAMES / "agent.stream").read_bytes())
+    daemon = pinned.start_daemon(product, cleanups)
+    jvm = pinned.replay_stream(WITH_WHOLE_NAMES, product)
+    daemon.stop()
+    stored = (daemon.state_dir / f"{jvm}.hprof").read_bytes()
+    assert b"http-worker-*" in stored and not PRIVATE.search(stored)
+
+
+def test_the_names_in_an_earlier_post_mortem_are_not_served(product, start_port):
+    state = shutil.copytree(WITH_WHOLE_NAMES / "state", product.cwd / "state", copy_function=shutil.copy)
+    assert any(PRIVATE.search(path.read_bytes()) for path in state.iterdir())
+    served = start_port().get("/v1/snapshot?jvm=Ended")
+    assert b"http-worker-*" in served and not PRIVATE.search(served)

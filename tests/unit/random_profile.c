@@ -66,7 +66,7 @@ static struct profile_sample random_sample(uint64_t *seed, struct profile *profi
     bool huge = below(seed, 500) == 0;
     sample.size = huge ? (uint64_t)5 << 30 : 16 + 8 * below(seed, 1000);
     sample.birth_ms = (int64_t)(unit_random(seed) >> 20);
-    sample.thread = below(seed, profile->strings.count < 50 ? profile->strings.count : 50);
+    sample.thread = profile_pool_of(profile, below(seed, profile->strings.count < 50 ? profile->strings.count : 50));
     sample.length = (int32_t)below(seed, 100) - 1;
     sample.birth_collections = (uint32_t)unit_random(seed);
     sample.weight = huge ? 1 : (float)(1 + 1000 * unit_uniform(seed));
@@ -154,6 +154,8 @@ static void add_chain(uint64_t *seed, const struct profile *profile, struct hold
     for (uint32_t i = 0; i < chain.length; i++) {
         struct holders_link link = {.kind = below(seed, WIRE_LINK_KINDS + 1)};
         link.text = random_text(seed, profile, holders);
+        if (link.kind == WIRE_LINK_THREAD)
+            link.text = holders_add_text(holders, "worker-*", strlen("worker-*"));
         link.loop = random_text(seed, profile, holders);
         holders_add_link(holders, link);
     }
