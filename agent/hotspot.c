@@ -68,7 +68,8 @@ const void *hotspot_flag(const char *name)
 {
     const char *flags = pointer_at(hotspot_field("JVMFlag", "flags").address);
     const size_t *count = hotspot_field("JVMFlag", "numFlags").address;
-    const uint64_t *size = (const void *)cell("Type", find_row("Type", "TypeNameOffset", "JVMFlag", NULL), "SizeOffset");
+    const uint64_t *size =
+        (const void *)cell("Type", find_row("Type", "TypeNameOffset", "JVMFlag", NULL), "SizeOffset");
     struct hotspot_field flag_name = hotspot_field("JVMFlag", "_name"), value = hotspot_field("JVMFlag", "_addr");
     if (!flags || !count || !size || !flag_name.found || !value.found)
         return NULL;

@@ -172,7 +172,8 @@ void ledger_ration(struct ledger *ledger, const struct ledger_objects *objects, 
         double weight = sample->lingers ? sample->weight / lingering_chance(&ledger->lingering, sample->stack) : 0;
         if (weight > 2 * sample->live_weight) { /* less is not worth the noise */
             ledger->changed[changes] = (uint32_t)i;
-            ledger->new_weights[changes++] = chance_draw(&ledger->random) * weight < sample->live_weight ? (float)weight : 0;
+            ledger->new_weights[changes++] =
+                chance_draw(&ledger->random) * weight < sample->live_weight ? (float)weight : 0;
         }
     }
     queue_changes(ledger, changes, (struct wire_record){.type = WIRE_REWEIGH});

@@ -97,7 +97,8 @@ static bool parse_one(struct options *options, char *option, char error[OPTIONS_
         return false;
     }
     snprintf(error, OPTIONS_ERROR_SIZE,
-             "unknown option '%.200s': the options are dir, interval, rate, depth, track, name, paused and settle", key);
+             "unknown option '%.200s': the options are dir, interval, rate, depth, track, name, paused and settle",
+             key);
     return false;
 }
 

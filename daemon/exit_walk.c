@@ -22,7 +22,8 @@ struct findings {
 static bool is_settled(const struct findings *found, const struct estimate *allocated)
 {
     /* One reached object may be no more than the last that a field was set to. */
-    if (found->reached.samples > 1 || (found->reached.samples == 1 && 2 * found->reached.bytes >= found->survivors.bytes))
+    if (found->reached.samples > 1 ||
+        (found->reached.samples == 1 && 2 * found->reached.bytes >= found->survivors.bytes))
         return true;
     struct estimate dead = *allocated;
     estimate_remove(&dead, &found->reached);

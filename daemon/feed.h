@@ -19,7 +19,7 @@ struct feed {
     struct {
         uint64_t *numbers;
         size_t count, capacity;
-    } unreached; /* so far */
+    } unreached;           /* so far */
     int64_t scans_paid_ns; /* by the monotonic clock, when the time spent on history and peaks has been made up for */
     bool begun;            /* a replay has begun */
 };

@@ -107,7 +107,8 @@ static void add_part(struct group_row *sum, bool *present, const struct group_ro
     *present = true;
 }
 
-/* Those that later collections may find to be live: as many as are live now, and a share that the deaths so far allow. */
+/* Those that later collections may find to be live: as many as are live now, and a share that the deaths so far allow.
+ */
 static double doubtful_young(const struct group_row *origin)
 {
     double deaths = (double)origin->allocated.samples - (double)(origin->live.samples + origin->young.samples);
@@ -191,7 +192,8 @@ static void judge(const struct comparison *all, struct diff_row *row, const stru
     b->basis = estimate_basis(&b->allocated, &raised[DIFF_AFTER]);
     struct estimate allocation = allocation_noise(all, row), noise = *unshared;
     noise.least_sample = fmax(a->live.least_sample, b->live.least_sample);
-    row->live_error = fmax(estimate_error(&noise, &a->basis), estimate_error(&noise, &b->basis)) + diff_doubt_bytes(row);
+    row->live_error =
+        fmax(estimate_error(&noise, &a->basis), estimate_error(&noise, &b->basis)) + diff_doubt_bytes(row);
     row->allocated_error = fmax(estimate_error(&allocation, &a->allocated), estimate_error(&allocation, &b->allocated));
     bool live = all->options.order != GROUP_ALLOCATED;
     row->change = live ? b->live.bytes - a->live.bytes : b->allocated.bytes - a->allocated.bytes;

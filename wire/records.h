@@ -106,7 +106,7 @@ struct wire_sample {
     uint64_t size;
     int32_t length; /* of an array, else -1 */
     float weight;
-    float live_weight; /* 0 when it is not tracked: no death will follow. Absent when equal to `weight` */
+    float live_weight;     /* 0 when it is not tracked: no death will follow. Absent when equal to `weight` */
     float rationed_weight; /* if it had only a chance of being tracked, the live weight that this gives; else 0 */
 };
 

@@ -20,7 +20,8 @@ static double surviving(const struct lingering_stack *stack)
 double lingering_chance(const struct lingering *lingering, uint32_t stack)
 {
     const struct lingering_stack *own = &lingering->stacks[stack % LINGERING_STACKS];
-    double share = fmax(SURVIVING_SHARE * surviving(own) * surviving(own), DYING_SHARE / fmax(1, lingering->dying_stacks));
+    double share =
+        fmax(SURVIVING_SHARE * surviving(own) * surviving(own), DYING_SHARE / fmax(1, lingering->dying_stacks));
     /* The heap may have filled since the last collection, so only a stack that has had survivors counts on that one. */
     double free_bytes = own->leaning > 0 ? lingering->free : fmax(0, lingering->max - lingering->used);
     return fmax(CHANCE_FLOOR, fmin(1, free_bytes * share / fmaxf(1, own->offered)));

@@ -18,7 +18,7 @@ static void set_up(void)
 {
     old = profile_new();
     new = profile_new();
-    old->facts.examined_below = new->facts.examined_below = INT64_MAX;
+    old->facts.examined_below = old->facts.confirmed_below = new->facts.examined_below = INT64_MAX;
     rows = (struct diff_rows){0};
 }
 
@@ -166,7 +166,7 @@ START_TEST(a_sample_that_was_young_before_is_a_birth)
     make_one_jvm();
     hold(old, "put", 10, 100);
     hold(new, "put", 10, 100);
-    old->facts.examined_below = 0;
+    old->facts.examined_below = old->facts.confirmed_below = 0;
     compare((struct group_options){0});
     expect_row(0, 100, false, false);
     ck_assert_double_gt(rows.items[0].error, 19.0 * SAMPLE_BYTES);

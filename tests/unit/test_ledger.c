@@ -143,7 +143,7 @@ static uint64_t allocate(uint64_t place)
     uint64_t frame = ledger_add_frame(ledger, key, &(struct dictionary_frame){name, "run", "()V", NULL, 7});
     ledger_add_stack(ledger, key, &(struct wire_stack){.depth = 1, .frames = &frame});
     struct ledger_sample sample = {
-        key, ledger_add_string(ledger, "byte[]"), "main", 64, 0, 48, 10, 0, &objects[number]};
+        key, ledger_add_string(ledger, "byte[]"), "main", 64, 0, 48, 10, 0, &objects[number], false};
     held += ledger_record(ledger, &sample, true).tracked;
     return number;
 }
@@ -292,10 +292,77 @@ static void close_ledger(void)
     ledger_free(ledger);
 }
 
+enum {
+    MIB = 1 << 20,
+    ARRAY_BYTES = 4 * MIB,
+    ARRAYS = 200,
+};
+
+/* Arrays that linger, in a heap with 1,000 MiB free and a young cycle after each 25. Returns their estimated number. */
+static double allocate_lingering(bool leaked, size_t *most_held)
+{
+    const uint64_t base = UINT64_C(1000) * MIB;
+    uint64_t used = base, first = ledger_next_number(ledger);
+    ledger_ration(ledger, &heap, used, 2 * base);
+    for (uint64_t i = 1; i <= ARRAYS; i++) {
+        struct ledger_sample sample = {.thread = "main",
+                                       .size = ARRAY_BYTES,
+                                       .weight = 1,
+                                       .object = &objects[ledger_next_number(ledger)],
+                                       .lingers = true};
+        held += ledger_record(ledger, &sample, true).tracked;
+        ledger_ration(ledger, &heap, (used += ARRAY_BYTES) + MIB * UINT64_C(8), 2 * base);
+        if (i % 25 == 0)
+            ledger_ration(ledger, &heap, used = base + (leaked ? i : held) * ARRAY_BYTES, 2 * base);
+        *most_held = held > *most_held ? held : *most_held;
+    }
+    drain();
+    double arrays = 0;
+    for (uint64_t number = first; number < first + ARRAYS; number++)
+        arrays += reader.live_weights[number];
+    return arrays;
+}
+
+START_TEST(lingering_churn_is_let_go_and_the_rest_stands_for_it)
+{
+    enum {
+        RUNS = 3000
+    };
+    double arrays = 0, left = 0;
+    size_t most_held = 0;
+    for (uint64_t seed = 1; seed <= RUNS; seed++) {
+        if (seed > 1)
+            ledger_free(ledger);
+        reader.decoder = (struct wire_decoder){0};
+        held = 0;
+        ledger = ledger_new((struct ledger_setup){256, MIB, MIB, seed << 32, {-1}, {-1}});
+        ledger_set_open(ledger, true);
+        drain();
+        arrays += allocate_lingering(false, &most_held) / RUNS;
+        left += (double)held / RUNS;
+    }
+    /* One run's standard deviation is under 350 arrays, so the mean's is under 7. */
+    ck_assert_double_eq_tol(arrays, ARRAYS, 30);
+    ck_assert_double_lt(left * ARRAY_BYTES, 10.0 * MIB);
+    ck_assert_uint_lt(most_held * ARRAY_BYTES, 125 * MIB);
+}
+END_TEST
+
+START_TEST(a_lingering_leak_keeps_enough_samples_for_a_margin)
+{
+    size_t most_held = 0;
+    open_ledger(256, MIB, MIB);
+    ck_assert_double_gt(allocate_lingering(true, &most_held), ARRAYS / 4.0);
+    ck_assert_uint_ge(most_held, 8);
+}
+END_TEST
+
 void unit_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_afresh, close_ledger);
     tcase_add_test(tests, no_sample_from_a_time_on_is_numbered_under_that_time_s_number);
+    tcase_add_test(tests, lingering_churn_is_let_go_and_the_rest_stands_for_it);
+    tcase_add_test(tests, a_lingering_leak_keeps_enough_samples_for_a_margin);
     tcase_add_test(tests, a_sample_waits_for_its_definitions);
     tcase_add_test(tests, a_closed_ledger_takes_no_sample);
     tcase_add_test(tests, deaths_reach_the_reader_without_a_replay);

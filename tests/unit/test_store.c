@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "daemon/exit_walk.h"
 #include "daemon/prune.h"
 #include "profile/summary.h"
 
@@ -263,6 +264,49 @@ START_TEST(endless_names_are_pruned_but_for_those_in_use_and_the_largest_totals)
 }
 END_TEST
 
+/* One origin's samples at the exit, of 1 MiB each, and what is left of them. */
+static const struct {
+    int dead, survivors, reached, young; /* the survivors and the young are those that the walk missed */
+    int live_after, young_after;
+    bool confirmed;
+} exits[] = {
+    {600, 30, 15, 20, 15, 0, true}, /* a cache, with its evicted entries in the old generation */
+    {0, 0, 40, 0, 40, 0, true},     /* a leak that no collection has examined */
+    {600, 1, 0, 200, 0, 0, true},   /* churn, which a collection caught in use */
+    {0, 40, 0, 10, 40, 10, false},  /* what main held */
+    {0, 40, 1, 10, 41, 10, false},  /* the same, and a field has the last of them */
+    {600, 30, 0, 20, 30, 20, false} /* a cache that main held */
+};
+
+START_TEST(the_walk_at_the_exit_buries_only_where_it_has_evidence)
+{
+    struct store *store = new_store(10);
+    struct facts *facts = &store->profile->facts;
+    uint64_t number = 1, unreached[1000];
+    size_t count = 0;
+    facts->interval = 512 << 10;
+    for (int i = 0; i < exits[_i].dead; i++)
+        add_dead(store, number++, 512 << 10, 2);
+    for (int i = 0; i < exits[_i].survivors; i++)
+        add(store, unreached[count++] = number++, 512 << 10, 2);
+    facts->examined_below = (int64_t)number;
+    for (int i = 0; i < exits[_i].young; i++)
+        add(store, unreached[count++] = number++, 512 << 10, 2);
+    for (int i = 0; i < exits[_i].reached; i++)
+        add(store, number++, 512 << 10, 2);
+    exit_walk_settle(store, unreached, count, 1000);
+    const struct profile *profile = store_settle(store);
+    struct summary sums = summary_of(profile);
+    ck_assert_uint_eq(sums.live.samples, exits[_i].live_after);
+    ck_assert_uint_eq(sums.young.samples, exits[_i].young_after);
+    ck_assert_uint_eq(sums.allocated.samples, number - 1);
+    ck_assert_int_eq(facts->dropped_samples, 0);
+    if (sums.live.samples > 0)
+        ck_assert(profile_is_confirmed(profile, profile->samples.items) == exits[_i].confirmed);
+    store_free(store);
+}
+END_TEST
+
 void unit_tests(TCase *tests)
 {
     tcase_add_test(tests, the_live_set_follows_a_model_in_at_most_100_bytes_a_sample);
@@ -271,6 +315,7 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, deaths_are_counted_without_garbage_stores);
     tcase_add_test(tests, untracked_and_evicted_samples_count_only_in_the_totals);
     tcase_add_test(tests, a_replay_replaces_the_live_set_in_one_step_and_counts_nothing_twice);
+    tcase_add_loop_test(tests, the_walk_at_the_exit_buries_only_where_it_has_evidence, 0, sizeof exits / sizeof *exits);
     tcase_add_test(tests, a_reset_keeps_only_the_live_set);
     tcase_add_test(tests, a_full_store_refuses_a_sample_until_one_dies);
     tcase_add_test(tests, endless_names_are_pruned_but_for_those_in_use_and_the_largest_totals);
