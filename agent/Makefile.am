@@ -32,6 +32,9 @@ libheapsample_la_SOURCES = \
 	holders/steps.c holders/steps.h \
 	holders/walk.c holders/walk.h \
 	hotspot.c hotspot.h \
+	jvm/attach_guard.c jvm/attach_guard.h \
+	jvm/jvm_log.c jvm/jvm_log.h \
+	jvm/redefinitions.c jvm/redefinitions.h \
 	runtime.c runtime.h \
 	sampler.c sampler.h \
 	sentinels.c sentinels.h \

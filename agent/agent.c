@@ -3,6 +3,9 @@
 
 #include "agent/chance.h"
 #include "agent/clock.h"
+#include "agent/jvm/attach_guard.h"
+#include "agent/jvm/jvm_log.h"
+#include "agent/jvm/redefinitions.h"
 #include "agent/ledger.h"
 #include "agent/runtime.h"
 #include "agent/sampler.h"
@@ -28,6 +31,7 @@ enum {
 
 /* JVMTI's callbacks carry no context. */
 static struct agent the_agent;
+static bool attaches_are_guarded;
 
 uint64_t agent_time_ms(const struct agent *agent)
 {
@@ -75,6 +79,12 @@ static struct sender *start_sender(struct agent *agent, JNIEnv *jni)
     return sender_start(setup, &hello);
 }
 
+static void listen_to_exhaustion(jvmtiEnv *jvmti, JavaVM *vm, JNIEnv *jni)
+{
+    jvm_log_mute_jvmti(vm, jni);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_RESOURCE_EXHAUSTED, NULL);
+}
+
 /* The part of the start that needs a running JVM. */
 static bool come_alive(struct agent *agent, JNIEnv *jni)
 {
@@ -84,11 +94,15 @@ static bool come_alive(struct agent *agent, JNIEnv *jni)
     }
     sampler_ignore_thread(true);
     agent->thread_name_field = runtime_thread_name_field(jni);
-    if (sweeper_start(agent->sweeper, jni))
+    JavaVM *vm = NULL;
+    (*jni)->GetJavaVM(jni, &vm);
+    redefinitions_open(vm, agent->jvmti, jni);
+    listen_to_exhaustion(agent->jvmti, vm, jni);
+    if ((!attaches_are_guarded || attach_guard_start(jni)) && sweeper_start(agent->sweeper, jni))
         agent->sender = start_sender(agent, jni);
-    if (agent->sender) {
+    if (agent->sender && !agent->attached)
         sampler_prime_thread(agent->sampler, jni);
-    } else {
+    if (!agent->sender) {
         say("can't start the agent's threads; the JVM runs without it");
         sweeper_finish(agent->sweeper, jni, LAST_SWEEP_MS);
         sampler_stop(agent->sampler);
@@ -105,6 +119,8 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 {
+    if (attaches_are_guarded)
+        attach_guard_finish();
     if (the_agent.sender) {
         sweeper_finish(the_agent.sweeper, jni, LAST_SWEEP_MS);
         sender_finish(the_agent.sender, LAST_SEND_MS);
@@ -114,6 +130,12 @@ static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     sampler_thread_started(the_agent.sampler);
+}
+
+/* Its first TLAB came while the event was off, and a short visit would never get past that one. */
+static void on_guarded_attach(JNIEnv *jni)
+{
+    sampler_prime_thread(the_agent.sampler, jni);
 }
 
 static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
@@ -159,7 +181,6 @@ static bool listen_to_events(jvmtiEnv *jvmti)
                                  JVMTI_EVENT_VM_DEATH,
                                  JVMTI_EVENT_THREAD_START,
                                  JVMTI_EVENT_THREAD_END,
-                                 JVMTI_EVENT_RESOURCE_EXHAUSTED,
                                  JVMTI_EVENT_GARBAGE_COLLECTION_START,
                                  JVMTI_EVENT_GARBAGE_COLLECTION_FINISH};
     /* None of these slows the JVM by being held. */
@@ -189,13 +210,13 @@ static bool make_parts(struct agent *agent)
                                                      .sweeper = agent->sweeper_bell});
     agent->thinning = thinning_new();
     agent->sentinels = sentinels_new();
-    agent->sampler = agent->thinning ? sampler_new(agent) : NULL;
+    agent->sampler = agent->thinning ? sampler_new(agent, attaches_are_guarded) : NULL;
     agent->sweeper = sweeper_new(agent);
     return agent->ledger && agent->sentinels && agent->sampler && agent->sweeper;
 }
 
-/* The part of the start that can be done before the JVM runs. Says why it failed. */
-static bool load(struct agent *agent, JavaVM *vm)
+/* Says why it failed. */
+static bool open_jvmti(struct agent *agent, JavaVM *vm)
 {
     agent->start_clock_ms = clock_ms();
     agent->start_wall_ms = clock_ns(CLOCK_REALTIME) / NS_PER_MS;
@@ -207,6 +228,7 @@ static bool load(struct agent *agent, JavaVM *vm)
     }
     agent->jvmti = jvmti;
     agent->jdk = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
+    attaches_are_guarded = attach_guard_keep(jvmti, on_guarded_attach);
     if (!make_parts(agent)) {
         say("the process is out of memory or file descriptors; the JVM runs without the agent");
         return false;
@@ -216,10 +238,19 @@ static bool load(struct agent *agent, JavaVM *vm)
         (*jvmti)->DisposeEnvironment(jvmti);
         return false;
     }
-    const char *error = agent->options.paused ? NULL : sampler_start(agent->sampler, -1, -1);
+    return true;
+}
+
+/* The part of the start that can be done before the JVM runs. */
+static bool load(struct agent *agent, JavaVM *vm)
+{
+    attach_guard_hold(vm);
+    bool opened = open_jvmti(agent, vm);
+    attach_guard_release();
+    const char *error = opened && !agent->options.paused ? sampler_start(agent->sampler, -1, -1) : NULL;
     if (error)
         say(error);
-    return true;
+    return opened;
 }
 
 static int count_copy(struct dl_phdr_info *library, size_t size, void *copies)

@@ -3,6 +3,7 @@
 #include "agent/capture.h"
 #include "agent/chance.h"
 #include "agent/clock.h"
+#include "agent/jvm/attach_guard.h"
 #include "agent/ledger.h"
 #include "agent/oversampling.h"
 #include "agent/runtime.h"
@@ -10,6 +11,7 @@
 #include "wire/settings.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <xxhash.h>
 
@@ -24,6 +26,7 @@ enum {
 /* Every event reads the fields before `seed`, which seldom change. The others are on a cache line of their own. */
 struct sampler {
     struct agent *agent;
+    bool guarded;
     atomic_bool sampling;
     _Atomic uint64_t interval, jvm_interval;
     uint64_t first_jvm_interval; /* the one that threads older than our events drew their first gap with */
@@ -45,12 +48,12 @@ static _Thread_local struct local {
     uint64_t cpu_ns;          /* not yet added to the sampler's */
 } this_thread;
 
-struct sampler *sampler_new(struct agent *agent)
+struct sampler *sampler_new(struct agent *agent, bool guarded)
 {
     struct sampler *sampler = aligned_alloc(_Alignof(struct sampler), sizeof *sampler);
     if (!sampler)
         return NULL;
-    *sampler = (struct sampler){.agent = agent};
+    *sampler = (struct sampler){.agent = agent, .guarded = guarded};
     sampler->interval = agent->options.interval;
     sampler->jvm_interval = sampler->first_jvm_interval = JVM_DEFAULT_INTERVAL;
     sampler->seed = chance_seed();
@@ -59,6 +62,25 @@ struct sampler *sampler_new(struct agent *agent)
 }
 
 static const jvmtiCapabilities sampling_capability = {.can_generate_sampled_object_alloc_events = 1};
+
+static const char too_many_attaches[] =
+    "native threads attach to this JVM more than ten times a second, and on JDK 19 to 21.0.1 sampling across that "
+    "would crash it (JDK-8319935); sampling is off. Upgrade to JDK 21.0.2 or later";
+
+static void switch_event(const struct sampler *sampler, bool on)
+{
+    jvmtiEnv *jvmti = sampler->agent->jvmti;
+    if (sampler->guarded)
+        attach_guard_want_event(on);
+    else
+        (*jvmti)->SetEventNotificationMode(jvmti, on ? JVMTI_ENABLE : JVMTI_DISABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC,
+                                           NULL);
+}
+
+static bool is_overrun(const struct sampler *sampler)
+{
+    return sampler->guarded && attach_guard_is_overrun();
+}
 
 static void set_jvm_interval(struct sampler *sampler, uint64_t interval)
 {
@@ -79,6 +101,10 @@ static uint64_t wanted_jvm_interval(struct sampler *sampler)
 void sampler_retune(struct sampler *sampler, uint64_t heap_bytes)
 {
     sampler->heap_bytes = heap_bytes;
+    if (sampler->sampling && is_overrun(sampler)) {
+        fprintf(stderr, "heapsample: %s\n", too_many_attaches);
+        sampler_stop(sampler);
+    }
     if (!sampler->sampling)
         return;
     uint64_t interval = wanted_jvm_interval(sampler);
@@ -97,6 +123,8 @@ const char *sampler_start(struct sampler *sampler, int64_t interval, int64_t rat
     jvmtiEnv *jvmti = agent->jvmti;
     if (interval > (int64_t)WIRE_INTERVAL_MAX || rate > (int64_t)WIRE_RATE_MAX)
         return "the interval or the rate is out of range";
+    if (is_overrun(sampler))
+        return too_many_attaches;
     if (!sampler->sampling && (*jvmti)->AddCapabilities(jvmti, &sampling_capability) != JVMTI_ERROR_NONE)
         return "another agent in this JVM is sampling allocations, and only one can; stop it, then run "
                "'heapsamplectl start'";
@@ -115,7 +143,7 @@ const char *sampler_start(struct sampler *sampler, int64_t interval, int64_t rat
     if (phase == JVMTI_PHASE_ONLOAD)
         sampler->first_jvm_interval = sampler->jvm_interval;
     ledger_set_open(agent->ledger, true);
-    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, NULL);
+    switch_event(sampler, true);
     sampler->sampling = true;
     return NULL;
 }
@@ -125,7 +153,7 @@ void sampler_stop(struct sampler *sampler)
     jvmtiEnv *jvmti = sampler->agent->jvmti;
     if (!sampler->sampling)
         return;
-    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, NULL);
+    switch_event(sampler, false);
     ledger_set_open(sampler->agent->ledger, false);
     set_jvm_interval(sampler, JVM_DEFAULT_INTERVAL); /* as the next agent expects to find it */
     (*jvmti)->RelinquishCapabilities(jvmti, &sampling_capability);
@@ -182,15 +210,18 @@ void sampler_ignore_thread(bool ignore)
 
 void sampler_prime_thread(const struct sampler *sampler, JNIEnv *jni)
 {
-    if (!sampler->sampling || sampler->agent->attached || sampler->jvm_interval > JVM_DEFAULT_INTERVAL)
+    if (!sampler->sampling || sampler->jvm_interval > JVM_DEFAULT_INTERVAL)
         return;
+    bool ignored = this_thread.ignored;
+    this_thread.ignored = true;
     uint64_t events = this_thread.events;
     for (int i = 0; i < PRIMING_ARRAYS_MAX && this_thread.events == events; i++) {
         jobject array = (*jni)->NewByteArray(jni, PRIMING_ARRAY_BYTES);
         if (runtime_failed(jni))
-            return;
+            break;
         (*jni)->DeleteLocalRef(jni, array);
     }
+    this_thread.ignored = ignored;
 }
 
 static void consider(struct sampler *sampler, struct local *local, const struct allocation *allocation,

@@ -5,8 +5,8 @@
 #include "agent/capture.h"
 #include "wire/records.h"
 
-/* NULL when memory is short. */
-struct sampler *sampler_new(struct agent *agent);
+/* With `guarded`, the event is switched through attach_guard.h. NULL when memory is short. */
+struct sampler *sampler_new(struct agent *agent, bool guarded);
 
 /* The next four are for one thread at a time. */
 
@@ -16,7 +16,10 @@ const char *sampler_start(struct sampler *sampler, int64_t interval, int64_t rat
 /* Gives up the sampling capability, so that another agent can have it. */
 void sampler_stop(struct sampler *sampler);
 
-/* Gives the JVM the interval that oversampling calls for now, and lets thinning's time pass. */
+/*
+ * Gives the JVM the interval that oversampling calls for now, and lets thinning's time pass. If the attach guard is
+ * overrun, it stops sampling and says so.
+ */
 void sampler_retune(struct sampler *sampler, uint64_t heap_bytes);
 
 /* Sets the gauges of the settings, and adds the callbacks' share to that of the agent's CPU time. */
@@ -33,7 +36,7 @@ void sampler_ignore_thread(bool ignore);
 
 /*
  * The JVM notices that sampling is on only when a thread's allocation buffer runs out, and for the main thread that
- * can be megabytes into the program. This uses up the buffer. Call it while the thread is ignored.
+ * can be megabytes into the program. This uses up the buffer.
  */
 void sampler_prime_thread(const struct sampler *sampler, JNIEnv *jni);
 

@@ -1,5 +1,6 @@
 #include "agent/symbols.h"
 
+#include "agent/jvm/redefinitions.h"
 #include "agent/ledger.h"
 #include "agent/names.h"
 
@@ -84,18 +85,30 @@ static uint64_t define_frame(const struct agent *agent, JNIEnv *jni, jvmtiFrameI
     return id;
 }
 
-/* At 128 bits no two stacks will ever share a key, so the raw frames need not be kept to compare with. */
+/*
+ * At 128 bits no two stacks will ever share a key, so the raw frames need not be kept to compare with.
+ *
+ * Keys change when a class is redefined, so that its lines are looked up again. A frame that still runs the old code
+ * has a jmethodID of its own from then on, which leads to the old lines.
+ */
 struct dictionary_key symbols_stack_key(struct symbols_stack stack)
 {
-    XXH128_hash_t hash = XXH3_128bits(stack.frames, stack.depth * sizeof *stack.frames);
+    uint32_t version = redefinitions_count(stack.frames, stack.depth);
+    XXH128_hash_t hash = XXH3_128bits_withSeed(stack.frames, stack.depth * sizeof *stack.frames, version);
     return (struct dictionary_key){{hash.low64, hash.high64 ^ stack.truncated}};
+}
+
+static struct dictionary_key frame_key(const jvmtiFrameInfo *frame)
+{
+    uint64_t version = redefinitions_count(frame, 1);
+    return (struct dictionary_key){{(uintptr_t)frame->method, version << 32 | (uint32_t)frame->location}};
 }
 
 static bool define_frames(const struct agent *agent, JNIEnv *jni, struct symbols_stack stack,
                           struct dictionary_key *keys, uint64_t *ids)
 {
     for (size_t i = 0; i < stack.depth; i++)
-        keys[i] = (struct dictionary_key){{(uintptr_t)stack.frames[i].method, (uint64_t)stack.frames[i].location}};
+        keys[i] = frame_key(&stack.frames[i]);
     ledger_find_frames(agent->ledger, keys, stack.depth, ids);
     for (size_t i = 0; i < stack.depth; i++) {
         if (ids[i] == 0) /* in a recursion, an earlier round may have defined it */
@@ -112,9 +125,11 @@ void symbols_define_stack(const struct agent *agent, JNIEnv *jni, struct symbols
 {
     struct dictionary_key *keys = calloc(stack.depth + 1, sizeof *keys);
     uint64_t *ids = calloc(stack.depth + 1, sizeof *ids);
+    /* Before the lookups, so that a redefinition in their midst can't leave old lines under the new key. */
+    struct dictionary_key key = symbols_stack_key(stack);
     if (keys && ids && define_frames(agent, jni, stack, keys, ids)) {
         struct wire_stack definition = {.truncated = stack.truncated, .depth = stack.depth, .frames = ids};
-        ledger_add_stack(agent->ledger, symbols_stack_key(stack), &definition);
+        ledger_add_stack(agent->ledger, key, &definition);
     }
     free(keys);
     free(ids);

@@ -23,6 +23,7 @@ struct symbols_stack {
     bool truncated;
 };
 
+/* Asks the JVM about each frame, so it too is only for the thread whose stack this is. */
 struct dictionary_key symbols_stack_key(struct symbols_stack stack);
 
 /* Does nothing when the dictionary has no room. */

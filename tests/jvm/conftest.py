@@ -6,6 +6,7 @@ import secrets
 import shutil
 import subprocess
 import tempfile
+import zipfile
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -54,6 +55,14 @@ def jdk(request):
     return harness.require_jdk(request.param)
 
 
+@pytest.fixture(params=[*jdks.builds(), *jdks.SUPPORTED], ids="jdk{}".format)
+def build(request):
+    """Runs a test once on the first and the last build of each supported JDK, or on the exact version it names."""
+    if request.param in jdks.SUPPORTED:
+        return harness.require_jdk(request.param)
+    return harness.require(jdks.at(jdks.cache_folder(request.param)), f"no JDK {request.param}: see docs/testing.md")
+
+
 @pytest.fixture(scope="session")
 def jdk8():
     """The last JDK that has jhat."""
@@ -73,10 +82,21 @@ def workloads(default_jdk, tmp_path_factory):
 @pytest.fixture(scope="session")
 def java_command(default_jdk, workloads):
     """java_command("Main", "argument", jdk=, flags=, jars=) is the command line of a workload, without the agent."""
-    def build(*program, jdk=default_jdk, flags=(), jars=()):
+    def command(*program, jdk=default_jdk, flags=(), jars=()):
         class_path = ":".join(map(str, [workloads, *jars]))
         return [jdk.tool("java"), *harness.CHECKED, "-Xmx256m", *flags, "-cp", class_path, *map(str, program)]
-    return build
+    return command
+
+
+@pytest.fixture
+def java_agent(tmp_path):
+    """java_agent("Main") is the flag that makes a workload its own -javaagent, which may change classes."""
+    def flag(main):
+        with zipfile.ZipFile(tmp_path / f"{main}.jar", "w") as jar:
+            jar.writestr("META-INF/MANIFEST.MF",
+                         f"Premain-Class: {main}\nCan-Redefine-Classes: true\nCan-Retransform-Classes: true\n")
+        return f"-javaagent:{jar.filename}"
+    return flag
 
 
 @pytest.fixture

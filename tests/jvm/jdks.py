@@ -8,6 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 
 SUPPORTED = (11, 17, 21, 25)
+# conda-forge's first build of each, the last 17, which the system's JDK may hide, and the last with JDK-8319935.
+BUILDS = ("11.0.1", "17.0.3", "17.0.18", "21.0.0", "21.0.1", "25.0.1")
 WITH_JHAT = 8
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "heapsample")
 
@@ -60,7 +62,15 @@ def find(version):
     return None
 
 
+def builds():
+    """The exact versions that are tested beside SUPPORTED."""
+    return os.environ.get("HEAPSAMPLE_BUILDS", "").split() or BUILDS
+
+
 if __name__ == "__main__":
     for wanted in (WITH_JHAT, *SUPPORTED):
         if not find(wanted):
+            print(wanted, cache_folder(wanted))
+    for wanted in dict.fromkeys((*BUILDS, *builds())):
+        if not at(cache_folder(wanted)):
             print(wanted, cache_folder(wanted))

@@ -2,7 +2,6 @@
 import re
 import signal
 import time
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -86,10 +85,8 @@ def test_classes_still_unload_and_keep_their_names_in_bounded_memory(product, pr
     assert top["agent"]["agent_bytes"] < 14 * MIB
 
 
-def test_a_class_can_be_redefined_while_it_allocates(product, profiled_jvm, jdk, tmp_path):
-    with zipfile.ZipFile(tmp_path / "redefiner.jar", "w") as jar:
-        jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: Ordeal\nCan-Redefine-Classes: true\n")
-    jvm = profiled_jvm("Ordeal", jdk=jdk, agent="interval=512,rate=0", flags=[f"-javaagent:{tmp_path}/redefiner.jar"])
+def test_a_class_can_be_redefined_while_it_allocates(product, profiled_jvm, jdk, java_agent):
+    jvm = profiled_jvm("Ordeal", jdk=jdk, agent="interval=512,rate=0", flags=[java_agent("Ordeal")])
     jvm.ask("redefine", 100)
     assert total_at(product.json("top", "--gc"), "Ordeal$Plugin00000.get", "live_bytes") > 0
 
@@ -114,7 +111,7 @@ def test_a_stack_overflow_is_still_only_an_error(product, profiled_jvm, jdk):
 def test_each_collector_survives_a_full_heap_and_an_exit_during_a_forced_collection(product, profiled_jvm,
                                                                                     version, collector, flags):
     jdk = require_jdk(version)
-    flags = [*collector_flags(jdk, collector), *flags, "-Xmx64m", "-Xlog:jvmti=off"]
+    flags = [*collector_flags(jdk, collector), *flags, "-Xmx64m"]
     jvm = profiled_jvm("Ordeal", jdk=jdk, flags=flags)
     assert jvm.ask("exhaust") == "ok"
     top = product.json("top", "--gc")

@@ -3,7 +3,7 @@ from harness import MIB, line_of, total_at, wait_for
 
 
 def test_a_survived_error_saves_one_snapshot_with_the_full_heap_and_the_failed_stack(product, profiled_jvm, jdk):
-    jvm = profiled_jvm("Ordeal", jdk=jdk, agent="interval=64k,rate=0", flags=["-Xmx64m", "-Xlog:jvmti=off"])
+    jvm = profiled_jvm("Ordeal", jdk=jdk, agent="interval=64k,rate=0", flags=["-Xmx64m"])
     for _ in range(3):
         jvm.ask("exhaust")
     assert total_at(product.json("top", "--gc"), "Ordeal.hoard", "live_bytes") == 0

@@ -12,10 +12,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
-/**
- * What programs do that is hard on an agent. For "redefine" it must also be the JVM's -javaagent. "exhaust" needs
- * -Xlog:jvmti=off, or the JVM logs the error among the replies.
- */
+/** What programs do that is hard on an agent. For "redefine" it must also be the JVM's -javaagent. */
 public final class Ordeal {
     private static final List<Object> KEPT = new ArrayList<>();
     private static Instrumentation instrumentation;
@@ -80,6 +77,12 @@ public final class Ordeal {
         KEPT.add(new Plugin00000().get());
     }
 
+    private static void keep(int kib) {
+        for (int i = 0; i < kib; i++) {
+            KEPT.add(new byte[1024 - 16]);
+        }
+    }
+
     private static void task() {
         Thread.yield();
         sink = new byte[1024 - 16];
@@ -142,6 +145,7 @@ public final class Ordeal {
             .action("load", arguments -> loadClasses(arguments[0]))
             .query("unloaded", arguments -> ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount())
             .action("redefine", arguments -> redefine(arguments[0]))
+            .action("keep", arguments -> keep(arguments[0]))
             .query("virtual", arguments -> virtualThreads(arguments[0]))
             .query("overflow", arguments -> overflow(arguments[0]))
             .action("exhaust", arguments -> exhaust())

@@ -1,0 +1,37 @@
+#include "agent/jvm/redefinitions.h"
+
+#include "agent/runtime.h"
+
+#include <stdatomic.h>
+
+static struct {
+    JavaVM *vm;
+    jvmtiEnv *jvmti;
+    _Atomic(jfieldID) count_field; /* set last */
+} source;
+
+void redefinitions_open(JavaVM *vm, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    source.vm = vm;
+    source.jvmti = jvmti;
+    jclass class = (*jni)->FindClass(jni, "java/lang/Class");
+    jfieldID field = runtime_failed(jni) ? NULL : (*jni)->GetFieldID(jni, class, "classRedefinedCount", "I");
+    source.count_field = runtime_failed(jni) ? NULL : field;
+}
+
+uint32_t redefinitions_count(const jvmtiFrameInfo *frames, size_t depth)
+{
+    jfieldID field = source.count_field;
+    JNIEnv *jni = NULL;
+    if (!field || (*source.vm)->GetEnv(source.vm, (void **)&jni, JNI_VERSION_1_8) != JNI_OK ||
+        (*jni)->PushLocalFrame(jni, (jint)depth) != JNI_OK)
+        return 0;
+    uint32_t sum = 0;
+    for (size_t i = 0; i < depth; i++) {
+        jclass class = NULL;
+        if ((*source.jvmti)->GetMethodDeclaringClass(source.jvmti, frames[i].method, &class) == JVMTI_ERROR_NONE)
+            sum += (uint32_t)(*jni)->GetIntField(jni, class, field);
+    }
+    (*jni)->PopLocalFrame(jni, NULL);
+    return sum;
+}
