@@ -153,7 +153,8 @@ static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, 
 
 static void JNICALL on_exhaustion(jvmtiEnv *jvmti, JNIEnv *jni, jint flags, const void *reserved, const char *message)
 {
-    if (flags & JVMTI_RESOURCE_EXHAUSTED_OOM_ERROR)
+    /* The agent's own allocation can fail too, and would take the place of the program's error and its stack. */
+    if (flags & JVMTI_RESOURCE_EXHAUSTED_OOM_ERROR && !sampler_ignores_thread())
         capture_out_of_memory(&the_agent, jni, message);
 }
 

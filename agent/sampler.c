@@ -208,6 +208,11 @@ void sampler_ignore_thread(bool ignore)
     this_thread.ignored = ignore;
 }
 
+bool sampler_ignores_thread(void)
+{
+    return this_thread.ignored;
+}
+
 void sampler_prime_thread(const struct sampler *sampler, JNIEnv *jni)
 {
     if (!sampler->sampling || sampler->jvm_interval > JVM_DEFAULT_INTERVAL)

@@ -33,6 +33,7 @@ void sampler_thread_ended(struct sampler *sampler);
 
 /* While this is on, the thread's allocations are the agent's own, and give no samples. */
 void sampler_ignore_thread(bool ignore);
+bool sampler_ignores_thread(void);
 
 /*
  * The JVM notices that sampling is on only when a thread's allocation buffer runs out, and for the main thread that
