@@ -15,7 +15,8 @@ def native_flags(default_jdk, tmp_path_factory):
     library, headers = tmp_path_factory.mktemp("visit") / "libvisit.so", default_jdk.home / "include"
     subprocess.run(["cc", "-shared", "-fPIC", "-pthread", f"-I{headers}", f"-I{headers / 'linux'}", "-o", library,
                     CHECKOUT / "tests" / "jvm" / "native_threads.c"], check=True)
-    return [f"-Dvisit={library}", "-XX:NativeMemoryTracking=summary"]
+    # G1 and the compilers have blocks of their own among those that internal_blocks counts.
+    return [f"-Dvisit={library}", "-XX:NativeMemoryTracking=summary", "-XX:+UseSerialGC", "-Xint"]
 
 
 def internal_blocks(product, jvm):
@@ -27,17 +28,17 @@ def internal_blocks(product, jvm):
     return int(re.search(r"Internal \(.*\n.*malloc=[^#]*#(\d+)", summary)[1])
 
 
-def assert_visits_leave_nothing_behind(product, jvm, kib=0):
+def assert_visits_leave_nothing_behind(product, jvm):
     jvm.ask("visit", 10, 0)
     before = internal_blocks(product, jvm)
-    jvm.ask("visit", 200, kib)
-    wait_for(lambda: internal_blocks(product, jvm) - before < 200, "the JVM to free what the threads left")
+    jvm.ask("visit", 200, 0)
+    assert internal_blocks(product, jvm) - before < 200
 
 
 def test_native_threads_attach_and_detach_unharmed_and_are_sampled(product, profiled_jvm, native_flags, build):
     jvm = profiled_jvm("NativeThreads", jdk=build, agent=DENSE, flags=native_flags)
-    jvm.ask("keep", 1)
-    assert_visits_leave_nothing_behind(product, jvm, kib=256)
+    jvm.ask("visit", 20, 256)
+    assert_visits_leave_nothing_behind(product, jvm)
     product.ctl("stop")
     product.ctl("start")
     # Each thread may repeat the gaps of the one before, so the total is as noisy as one visit: only look for it.
