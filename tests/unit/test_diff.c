@@ -18,7 +18,8 @@ static void set_up(void)
 {
     old = profile_new();
     new = profile_new();
-    old->facts.examined_below = old->facts.confirmed_below = new->facts.examined_below = INT64_MAX;
+    old->facts.examined_below = old->facts.confirmed_below = INT64_MAX;
+    new->facts.examined_below = new->facts.confirmed_below = INT64_MAX;
     rows = (struct diff_rows){0};
 }
 
