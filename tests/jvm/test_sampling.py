@@ -54,9 +54,8 @@ def test_many_threads_are_seen_at_once(product, profiled_jvm, jdk):
                if row["class"] == "long[]"}
     assert len(workers) == threads
     assert view["totals"]["dropped_samples"] == 0
-    if jdk.version > 11:  # JDK 11's sampler is off by half and more for short-lived threads
-        assert sum(workers.values()) == about(threads * each * MIB, jdk)
-        assert list(workers.values()) == pytest.approx([each * MIB] * threads, rel=0.35)
+    assert sum(workers.values()) == pytest.approx(threads * each * MIB, rel=0.1)
+    assert list(workers.values()) == pytest.approx([each * MIB] * threads, rel=0.35)
 
 
 @pytest.mark.parametrize("interval", [32 * KIB, 512 * KIB])

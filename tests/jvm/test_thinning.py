@@ -21,12 +21,12 @@ def test_leaks_keep_their_samples_beside_churn_even_through_the_same_jdk_frames(
     for leak in ("Blend.smallLeak", "Blend.sharedLeak"):
         row = arrays_at(top, leak)
         assert row["live_bytes"] / row["live_samples"] < 1.5 * 512 * KIB
-        # Three errors are six standard deviations.
-        assert abs(row["live_bytes"] - 80 * MIB) <= 3 * row["live_bytes_error"]
-    for churn, exact in (("Blend.churn", 40 * 128 * MIB), ("Blend.sharedChurn", 40 * 64 * MIB)):
+        assert row["live_bytes"] == pytest.approx(80 * MIB, rel=0.4)  # 160 samples: a standard deviation of 8%
+    # Thinning leaves these about 400 and 200 samples, with standard deviations of 5% and 7.5%.
+    for churn, exact, allowed in (("Blend.churn", 40 * 128 * MIB, 0.25), ("Blend.sharedChurn", 40 * 64 * MIB, 0.37)):
         row = arrays_at(top, churn)
         assert row["alloc_bytes"] / row["samples"] > 2 * 512 * KIB
-        assert abs(row["alloc_bytes"] - exact) <= 3 * row["alloc_bytes_error"]
+        assert row["alloc_bytes"] == pytest.approx(exact, rel=allowed)
 
 
 def test_sites_of_every_size_get_their_bytes(product, profiled_jvm, jdk):
@@ -35,7 +35,7 @@ def test_sites_of_every_size_get_their_bytes(product, profiled_jvm, jdk):
     play(jvm, 24)
     top = product.json("top")
     # 3,000 samples a site, whose standard deviation is 1.8%. Without oversampling, JDK 17 and 21 are off by 50%.
-    allowed = 0.12 + top["agent"]["sampler_bias"]
+    allowed = 0.22 if jdk.version == 11 else 0.12  # JDK 11 keeps a bias of 10% here
     for method in ("first", "second", "third", "fourth", "fifth"):
         assert arrays_at(top, f"Mix.{method}")["alloc_bytes"] == pytest.approx(24 * 64 * MIB, rel=allowed)
     assert ("sampler of JDK 11 is biased" in product.ctl("top").stdout) == (jdk.version == 11)
