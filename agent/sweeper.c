@@ -16,6 +16,7 @@
 enum {
     STATUS_EVERY_MS = 1000,
     SETTLE_PATIENCE_MS = 2000,
+    RESERVE_REGIONS = 5,  /* G1 allocates only in an empty region, and class sharing and compaction leave some in part */
     QUIET_MS = 1000,      /* after a pause that cleared no sentinel, such as G1's Remark, sweep this much later */
     REST_PER_SWEEP = 500, /* rest this many times as long as a sweep took, so that sweeps cost 0.2% of a core */
 };
@@ -148,6 +149,8 @@ bool sweeper_start(struct sweeper *sweeper, JNIEnv *jni)
         return false;
     sweeper->jni = jni;
     sweeper->agent->pauses.brief = hotspot_is_on("UseZGC") || hotspot_is_on("UseShenandoahGC");
+    const size_t *region = hotspot_is_on("UseG1GC") ? hotspot_flag("G1HeapRegionSize") : NULL;
+    sweeper->heap_reserve = region ? RESERVE_REGIONS * *region : 0;
     whole_heap_open(&sweeper->agent->whole_heap, sweeper->agent->jdk);
     sweeper_watch(sweeper, false);
     ledger_ration(sweeper->agent->ledger, NULL, sweeper->heap.used, sweeper->heap.max); /* nothing lingers yet */

@@ -38,6 +38,7 @@ struct sweeper {
     JNIEnv *jni;
     bool started;
     struct runtime_heap heap;
+    uint64_t heap_reserve; /* what the collector may call free and yet have no room in */
     struct canary canary;
     struct wire_examined examined; /* the ledger hears of it with the next sweep */
     uint64_t heap_after_collection, cpu_ns;

@@ -16,7 +16,8 @@ static bool needs_sentinel(const struct sweeper *sweeper)
 static void place_sentinel(struct sweeper *sweeper)
 {
     struct agent *agent = sweeper->agent;
-    bool heap_is_full = sweeper->heap.used > sweeper->heap.max - sweeper->heap.max / 32;
+    uint64_t reserve = sweeper->heap.max / 32 > sweeper->heap_reserve ? sweeper->heap.max / 32 : sweeper->heap_reserve;
+    bool heap_is_full = sweeper->heap.used + reserve > sweeper->heap.max;
     if (sentinels_are_ready(agent->sentinels) || heap_is_full || sweeper->finishing ||
         agent_time_ms(sweeper->agent) < sweeper->next_sentinel_ms)
         return;
