@@ -31,7 +31,8 @@ static void print_totals(const struct facts *facts, const struct summary *sums, 
         layout_paragraph(out, 2, "Live is what was reachable at the exit%s.",
                          facts->confirmed_below == facts->examined_below
                              ? ""
-                             : ". Where next to nothing was, as when main held it, it is as of the last collection");
+                             : ". Sites with nothing left by then, as when main held their objects, are as of the last "
+                               "collection");
         return;
     }
     layout_paragraph(out, 2, "Live is as of the last collection, %s earlier, which left %s in use.",

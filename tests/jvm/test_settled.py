@@ -35,7 +35,7 @@ def test_what_main_held_stays_live(product, batch, ending):
     top = product.json("top", name)
     assert arrays_at(top, "Batch.hold")["live_bytes"] == pytest.approx(20 * MIB, rel=0.2)
     assert arrays_at(top, "Batch.load")["live_bytes"] == pytest.approx(15 * MIB, rel=0.2)
-    assert ("as when main held it" in " ".join(product.ctl("top", name).stdout.split())) == (not ending)
+    assert ("as when main held" in " ".join(product.ctl("top", name).stdout.split())) == (not ending)
 
 
 def test_the_margin_of_a_change_holds_the_truth_and_its_sign(product, batch):
