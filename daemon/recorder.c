@@ -15,6 +15,7 @@ static const double margin = 1.5;
 
 struct recorder_site {
     struct history_cell cell;
+    double dead;
     double usual; /* its bytes, averaged over the recent past */
     bool followed;
 };
@@ -27,21 +28,34 @@ static struct recorder_site *site_at(struct recorder *recorder, uint32_t number)
     return &recorder->sites[number];
 }
 
-static void tally(struct recorder *recorder, const struct profile *profile, uint64_t below)
+static void tally(struct recorder *recorder, const struct profile *profile, const struct history_point *point)
 {
-    for (size_t i = 0; i < recorder->count; i++)
+    for (size_t i = 0; i < recorder->count; i++) {
         recorder->sites[i].cell = (struct history_cell){0};
+        recorder->sites[i].dead = 0;
+    }
     for (size_t i = 0; i < profile->samples.count; i++) {
         const struct profile_sample *sample = &profile->samples.items[i];
         if (sample->live_weight == 0)
             continue;
+        struct recorder_site *site = site_at(recorder, site_index_of(&recorder->index, profile, sample->origin));
         struct estimate part = {0};
-        if (sample->number < below)
+        if (sample->number < (uint64_t)point->examined_below) {
             estimate_add(&part, sample->size, sample->live_weight);
-        struct history_cell cell = {(float)fmin(part.bytes, HISTORY_CELL_MAX),
-                                    (float)fmin(part.variance, HISTORY_CELL_MAX), (float)sample->size};
-        history_merge_cell(&site_at(recorder, site_index_of(&recorder->index, profile, sample->origin))->cell, &cell);
+            double age_ms = (double)point->examined_ms - (double)sample->birth_ms;
+            site->cell.age_ms = fmaxf(site->cell.age_ms, (float)fmax(1, age_ms));
+        }
+        struct history_cell cell = {.bytes = (float)fmin(part.bytes, HISTORY_CELL_MAX),
+                                    .variance = (float)fmin(part.variance, HISTORY_CELL_MAX),
+                                    .largest = (float)sample->size};
+        history_merge_cell(&site->cell, &cell);
+        site->dead -= (double)sample->size * sample->live_weight;
     }
+    for (uint32_t origin = 0; origin < profile->origin_keys.count; origin++)
+        site_at(recorder, site_index_of(&recorder->index, profile, origin))->dead +=
+            profile->origins[origin].allocated.bytes;
+    for (size_t i = 0; i < recorder->count; i++)
+        recorder->sites[i].cell.dead = (float)fmin(fmax(0, recorder->sites[i].dead), HISTORY_CELL_MAX);
 }
 
 static double size_of(const struct recorder_site *site)
@@ -123,7 +137,7 @@ static void fill_cells(struct recorder *recorder, struct profile *profile, struc
     struct history *history = &profile->history;
     struct recorder_site *followed[HISTORY_SITES] = {0};
     bool resumed = recorder->count == 0 && history->count > 1 && history->site_count == HISTORY_SITES;
-    tally(recorder, profile, (uint64_t)point->examined_below);
+    tally(recorder, profile, point);
     /* After a restart or a pruning no site has a past, and each would seem to have risen from nothing. */
     for (size_t i = 0; resumed && i < recorder->count; i++)
         recorder->sites[i].usual = recorder->sites[i].cell.bytes;

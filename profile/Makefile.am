@@ -1,5 +1,6 @@
 noinst_LTLIBRARIES = libprofile.la
 libprofile_la_SOURCES = \
+	backlog.c backlog.h \
 	copy.c copy.h \
 	collapsed.c collapsed.h \
 	coverage.c coverage.h \
@@ -12,6 +13,7 @@ libprofile_la_SOURCES = \
 	group_named.c group_named.h \
 	growth.c growth.h \
 	gzout.c gzout.h \
+	heap_floor.c heap_floor.h \
 	history.c history.h \
 	holders.c holders.h \
 	holders_draw.c holders_draw.h \
@@ -29,6 +31,7 @@ libprofile_la_SOURCES = \
 	peak.c peak.h \
 	pprof.c pprof.h \
 	pprof_rows.c pprof_rows.h \
+	pressure.c pressure.h \
 	profile.c profile.h \
 	site.c site.h \
 	site_index.c site_index.h \

@@ -5,27 +5,30 @@
 #include <math.h>
 #include <stdlib.h>
 
-void evidence_gather(struct evidence *evidence, const struct profile *profile)
+void evidence_gather(struct evidence *evidence, const struct profile *profile, const bool *kept)
 {
     const struct profile_samples *samples = &profile->samples;
     *evidence = (struct evidence){
         .profile = profile,
         .samples = memory_new(samples->count, sizeof *evidence->samples),
         .origins = memory_new(samples->count, sizeof *evidence->origins),
-        .readings = memory_new(profile->history.count, sizeof *evidence->readings),
+        .readings = kept ? NULL : memory_new(profile->history.count, sizeof *evidence->readings),
     };
     for (uint32_t origin = 0; origin < profile->origin_keys.count; origin++)
         site_index_of(&evidence->index, profile, origin);
     size_t sites = evidence->index.names.count;
     size_t *starts = evidence->starts = memory_new(sites + 1, sizeof *starts);
     for (size_t i = 0; i < samples->count; i++)
-        starts[site_index_of(&evidence->index, profile, samples->items[i].origin) + 1]++;
+        starts[site_index_of(&evidence->index, profile, samples->items[i].origin) + 1] +=
+            !kept || kept[samples->items[i].origin];
     for (size_t site = 0; site < sites; site++)
         starts[site + 1] += starts[site];
 
     size_t *counts = memory_new(sites, sizeof *counts);
     for (size_t i = 0; i < samples->count; i++) {
         const struct profile_sample *sample = &samples->items[i];
+        if (kept && !kept[sample->origin])
+            continue;
         uint32_t site = site_index_of(&evidence->index, profile, sample->origin);
         size_t at = starts[site] + counts[site]++;
         struct trend_sample sums = at > starts[site] ? evidence->samples[at - 1] : (struct trend_sample){0};
@@ -69,6 +72,8 @@ static struct trend_reading reading_at(const struct history_point *point, const 
         .confirmed = point->confirmed,
         .largest = cell->largest,
         .largest_ms = (double)point->time_ms,
+        .age_ms = cell->age_ms,
+        .dead = cell->dead,
     };
 }
 
@@ -81,6 +86,8 @@ static void set_end(struct trend *trend, const struct profile *profile, int64_t 
         .largest_ms = (double)collection_ms,
     };
     trend->end.live = trend_survivors(trend, -INFINITY, INFINITY);
+    if (trend->end.live.bytes > 0)
+        trend->end.age_ms = trend->end.time_ms - trend->samples[0].birth_ms;
 }
 
 static void add_readings(struct evidence *evidence, uint32_t site, struct trend *trend)
@@ -132,7 +139,8 @@ struct trend evidence_trend(struct evidence *evidence, const struct group_row *r
         set_end(&trend, profile, facts->confirmed_below, facts->old_collection_ms);
         trend.end.confirmed = true;
     }
-    add_readings(evidence, site, &trend);
+    if (evidence->readings)
+        add_readings(evidence, site, &trend);
     return trend;
 }
 

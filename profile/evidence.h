@@ -9,10 +9,10 @@
 struct evidence {
     const struct profile *profile;
     struct site_index index;
-    size_t *starts;               /* by a site's number: where its samples start; then one more for the end */
-    struct trend_sample *samples; /* live and young */
-    uint32_t *origins;            /* of those */
-    struct trend_reading *readings;
+    size_t *starts;                 /* by a site's number: where its samples start; then one more for the end */
+    struct trend_sample *samples;   /* live and young */
+    uint32_t *origins;              /* of those */
+    struct trend_reading *readings; /* NULL when only some origins are kept */
 };
 
 /* Up to when a trend goes. */
@@ -21,7 +21,8 @@ enum evidence_end {
     EVIDENCE_APPARENT,  /* the last collection of any kind; with none, the young samples count */
 };
 
-void evidence_gather(struct evidence *evidence, const struct profile *profile);
+/* `kept` is NULL, or a flag for each origin. The history is of whole sites, so trends of a part have no readings. */
+void evidence_gather(struct evidence *evidence, const struct profile *profile, const bool *kept);
 void evidence_free(struct evidence *evidence);
 
 /* The trend of a row of GROUP_BY_SITE with no `app`. Its readings are valid until the next call. */

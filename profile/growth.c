@@ -10,8 +10,6 @@ enum {
     STALL_MAX_MS = 3600 * 1000,
 };
 
-/* In standard deviations. A level site passes `sure` in 3 windows of a million; 1,000 sites have some 10,000. */
-static const double sure = 4.5, likely = 3;
 static const double window_ratio = 1.25;
 
 /* A stretch of time up to the trend's end. */
@@ -19,7 +17,7 @@ struct window {
     struct trend_reading base;
     double span_ms;
     struct trend_amount change;
-    double pause_ms; /* the second longest time between two of its survivors' births: what a rhythm of bursts has */
+    double pause_ms; /* see trend_usual_pause_ms */
 };
 
 bool growth_exceeds(struct trend_amount amount, double deviations)
@@ -35,17 +33,6 @@ struct growth growth_since(const struct trend *trend, const struct trend_reading
                            from->time_ms};
 }
 
-static double usual_pause_ms(const struct trend *trend, double from_ms)
-{
-    double longest = 0, second = 0;
-    for (size_t i = trend_born_by(trend, from_ms) + 1, end = trend_born_by(trend, INFINITY); i < end; i++) {
-        double pause = trend->samples[i].birth_ms - trend->samples[i - 1].birth_ms;
-        second = fmax(second, fmin(longest, pause));
-        longest = fmax(longest, pause);
-    }
-    return second;
-}
-
 /* What is left of the allocations in a part of the window, given as fractions of it. */
 static struct trend_amount band(const struct trend *trend, const struct window *window, double from, double to)
 {
@@ -54,8 +41,7 @@ static struct trend_amount band(const struct trend *trend, const struct window *
                            base_ms + to * window->span_ms);
 }
 
-/* How long a site must stand still to count as having stopped. */
-static double stall_ms(double span_ms, double pause_ms)
+double growth_stall_ms(double span_ms, double pause_ms)
 {
     return fmax(fmin(fmax(span_ms / 5, STALL_MIN_MS), STALL_MAX_MS), pause_ms);
 }
@@ -70,7 +56,7 @@ static bool has_levelled(const struct trend *trend, const struct window *window,
         struct trend_amount change = trend_change(trend, at);
         double expected = share * window->change.bytes;
         double noise = sqrt(fmax(change.variance, share * window->change.variance));
-        if (expected - change.bytes > fmax(expected * 2 / 3, likely * noise))
+        if (expected - change.bytes > fmax(expected * 2 / 3, GROWTH_LIKELY * noise))
             return true;
     }
     return false;
@@ -97,7 +83,7 @@ static bool rate_from_middle(const struct trend *trend, const struct window *win
     /* A cache's filling makes the whole window sure. If it turns over, the later part must be sure by itself. */
     bool turns_over = trend_lost(trend, &middle) > change.bytes;
     if (doubt > change.bytes / 4 || change.bytes < window->change.bytes / 5 ||
-        !growth_exceeds(change, turns_over ? sure : likely))
+        !growth_exceeds(change, turns_over ? GROWTH_SURE : GROWTH_LIKELY))
         return false;
     double rest_ms = trend->end.time_ms - middle.time_ms;
     *growth = growth_since(trend, &middle, 0);
@@ -118,7 +104,7 @@ static bool rate_from_ages(const struct trend *trend, const struct window *windo
     struct trend_amount inner = band(trend, window, 1.0 / BANDS, 1 - 1.0 / BANDS);
     double older = band(trend, window, 1.0 / BANDS, 0.5).bytes, newer = inner.bytes - older;
     double mean = inner.bytes / (BANDS - 2);
-    if (!growth_exceeds(inner, sure) || trend_lost(trend, &window->base) > window->change.bytes / 2 ||
+    if (!growth_exceeds(inner, GROWTH_SURE) || trend_lost(trend, &window->base) > window->change.bytes / 2 ||
         first > 1.6 * mean || first < mean / 2 || newer > 1.5 * older || newer < older / 2)
         return false;
     double inner_ms = window->span_ms * (BANDS - 2) / BANDS;
@@ -130,11 +116,11 @@ static bool rate_from_ages(const struct trend *trend, const struct window *windo
 static bool piles_up_in(const struct trend *trend, struct window *window, struct growth *growth)
 {
     double grown = window->change.bytes;
-    if (!growth_exceeds(window->change, sure) || grown < trend_lost(trend, &window->base) / 4 ||
+    if (!growth_exceeds(window->change, GROWTH_SURE) || grown < trend_lost(trend, &window->base) / 4 ||
         band(trend, window, 0, 1.0 / 3).bytes < grown / 8 || band(trend, window, 1.0 / 3, 2.0 / 3).bytes < grown / 12)
         return false;
-    window->pause_ms = usual_pause_ms(trend, window->base.time_ms);
-    double quiet_ms = stall_ms(window->span_ms, 3 * window->pause_ms);
+    window->pause_ms = trend_usual_pause_ms(trend, window->base.time_ms);
+    double quiet_ms = growth_stall_ms(window->span_ms, 3 * window->pause_ms);
     if (trend->examined_ms - trend->last_birth_ms > quiet_ms || has_levelled(trend, window, quiet_ms) ||
         !is_new_height(trend, window) ||
         !(rate_from_middle(trend, window, growth) || rate_from_ages(trend, window, growth)))
@@ -158,63 +144,45 @@ static bool piles_up(const struct trend *trend, double span_min_ms, struct growt
     return false;
 }
 
-/* The new heights that a site has reached since it last fell. */
+/* The new sizes that a site's largest object has reached since it last shrank. */
 struct stairs {
-    struct trend_amount first, top;
-    double first_ms, top_ms, rise; /* `rise` is that of the last step */
-    double pause_ms;               /* the longest between two steps */
+    double first, top, rise; /* `rise` is that of the last step */
+    double first_ms, top_ms;
+    double pause_ms; /* the longest between two steps */
     int steps;
 };
 
-static void climb(struct stairs *stairs, struct trend_amount level, double time_ms)
+static void climb(struct stairs *stairs, double size, double time_ms)
 {
-    double noise = likely * sqrt(level.variance + stairs->top.variance);
-    if (level.bytes < stairs->top.bytes * 0.8 - noise)
+    if (size < stairs->top * 0.8)
         stairs->steps = 0;
-    if (level.bytes <= stairs->top.bytes * 1.05 + noise)
+    if (size <= stairs->top * 1.05)
         return;
     if (stairs->steps++ == 0)
-        *stairs = (struct stairs){.first = level, .first_ms = time_ms, .top_ms = time_ms, .steps = 1};
+        *stairs = (struct stairs){.first = size, .first_ms = time_ms, .top_ms = time_ms, .steps = 1};
     stairs->pause_ms = fmax(stairs->pause_ms, time_ms - stairs->top_ms);
-    stairs->rise = level.bytes - stairs->top.bytes;
-    stairs->top = level;
+    stairs->rise = size - stairs->top;
+    stairs->top = size;
     stairs->top_ms = time_ms;
 }
 
-/* For many objects, unlike one, the steps are blurred by noise, and a cache that has filled would pass by them alone.
- */
-static bool backs_up(const struct trend *trend, const struct window *window)
-{
-    double middle_ms = trend->end.time_ms - window->span_ms / 2;
-    struct trend_reading middle = trend_reading_near(trend, middle_ms, window->span_ms / 4);
-    return trend_survivors(trend, -INFINITY, middle_ms).bytes < trend->end.live.bytes / 10 &&
-           growth_exceeds(trend_change(trend, &middle), sure) &&
-           !has_levelled(trend, window, stall_ms(window->span_ms, 0));
-}
-
-/* Nothing stays, but each object is replaced by more: an array that is copied as it grows, or a queue that backs up. */
+/* One array that is copied as it grows. Its size shows through the dead copies, so every reading counts. */
 static bool steps_up(const struct trend *trend, double span_min_ms, struct growth *growth)
 {
     const struct trend_reading *end = &trend->end;
-    /* The size of the largest object shows through the dead copies, so then every reading counts. */
-    bool lone =
-        end->largest >= LARGE_OBJECT && end->live.bytes >= end->largest * 0.45 && end->live.bytes <= end->largest * 4;
+    if (end->largest < LARGE_OBJECT || end->live.bytes < end->largest * 0.45 || end->live.bytes > end->largest * 4)
+        return false;
     struct stairs stairs = {0};
     for (size_t i = 0; i <= trend->reading_count; i++) {
         const struct trend_reading *at = i < trend->reading_count ? &trend->readings[i] : end;
-        if (lone && at->largest_ms >= trend->from_ms)
-            climb(&stairs, (struct trend_amount){at->largest, 0}, at->largest_ms);
-        else if (!lone && at->confirmed && at->time_ms >= trend->from_ms)
-            climb(&stairs, at->live, at->time_ms);
+        if (at->largest_ms >= trend->from_ms)
+            climb(&stairs, at->largest, at->largest_ms);
     }
-    double end_ms = lone ? end->largest_ms : end->time_ms, span_ms = end_ms - stairs.first_ms;
-    struct trend_amount change = {stairs.top.bytes - stairs.first.bytes, stairs.top.variance + stairs.first.variance};
-    if (stairs.steps < STEPS_MIN || span_ms < span_min_ms || !growth_exceeds(change, sure) ||
-        end_ms - stairs.top_ms > stall_ms(span_ms, 2.5 * stairs.pause_ms) ||
-        (!lone && !backs_up(trend, &(struct window){.span_ms = span_ms, .change = change})))
+    double span_ms = end->largest_ms - stairs.first_ms, grown = stairs.top - stairs.first;
+    if (stairs.steps < STEPS_MIN || span_ms < span_min_ms || grown < GROWTH_BYTES_MIN ||
+        end->largest_ms - stairs.top_ms > growth_stall_ms(span_ms, 2.5 * stairs.pause_ms))
         return false;
-    *growth = (struct growth){change.bytes / span_ms, (1.96 * sqrt(change.variance) + stairs.rise) / span_ms,
-                              stairs.first_ms};
+    *growth = (struct growth){grown / span_ms, stairs.rise / span_ms, stairs.first_ms};
     return true;
 }
 

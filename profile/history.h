@@ -22,6 +22,9 @@ enum {
 struct history_cell {
     float bytes, variance;
     float largest; /* the size of its largest sample, live or young */
+    /* These two are 0 in a sum of sites. */
+    float age_ms; /* of its oldest live sample, at the point's `examined_ms` */
+    float dead;   /* the bytes that it had allocated and no longer had */
 };
 
 /* Names are texts and not ids, since the history outlives the stacks that it came from. */

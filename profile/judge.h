@@ -3,6 +3,7 @@
 #define PROFILE_JUDGE_H
 
 #include "profile/evidence.h"
+#include "profile/heap_floor.h"
 #include "profile/leaks.h"
 
 struct judge {
@@ -11,14 +12,22 @@ struct judge {
     double from_ms, to_ms;
     double span_min_ms; /* in a JVM that has run for days, a rise of some seconds is a batch of work */
     double full_ms;     /* since when the heap has been full; 0 if it is not */
-    bool confirmed;     /* the old generation was collected late enough in the window */
+    struct heap_floor floor;
+    double live_bytes; /* of all sites */
+    bool confirmed;    /* the old generation was collected late enough in the window */
 };
 
 /* The window runs from `from_ms` to the JVM's last report. */
 void judge_open(struct judge *judge, const struct profile *profile, int64_t from_ms);
 void judge_close(struct judge *judge);
 
-/* Fills a row that has only its sums. Returns whether more collections of the old generation are what it lacks. */
-bool judge_row(struct judge *judge, struct leaks_row *row);
+/* From now on, a site also grows if it did when the heap last reached so many bytes, and has not shrunk since. */
+void judge_take_as_full(struct judge *judge, const struct profile *profile, double bytes);
+
+/* Fills a row that has only its sums. */
+void judge_row(struct judge *judge, struct leaks_row *row);
+
+/* The same for some origins of a site. `narrow` has only those in its evidence, and `judge` has judged `whole`. */
+void judge_part(struct judge *narrow, struct leaks_row *row, struct judge *judge, const struct leaks_row *whole);
 
 #endif

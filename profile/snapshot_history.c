@@ -97,21 +97,51 @@ size_t snapshot_count_history_cells(const struct profile *profile)
     return profile->history.count * profile->history.site_count;
 }
 
-void snapshot_put_history_cell(struct snapshot_out *out, size_t row)
+/* Writes which cell a row is about, and returns that. */
+static const struct history_cell *put_place(struct snapshot_out *out, size_t row)
 {
     const struct history *history = &out->profile->history;
     size_t site = row / history->count, point = row % history->count;
     hprof_put(out->writer, 2, site);
     hprof_put(out->writer, 2, point);
-    put_cell(out, &history->points[point].cells[site]);
+    return &history->points[point].cells[site];
 }
 
-void snapshot_get_history_cell(struct snapshot_in *in)
+/* NULL in a damaged file. */
+static struct history_cell *get_place(struct snapshot_in *in)
 {
     struct history *history = &in->profile->history;
     uint64_t site = hprof_get(in->reader, 2);
     uint64_t point = hprof_get(in->reader, 2);
-    struct history_cell cell = get_cell(in);
-    if (hprof_require(in->reader, site < history->site_count && point < history->count, "its history has a stray cell"))
-        history->points[point].cells[site] = cell;
+    bool known = site < history->site_count && point < history->count;
+    return hprof_require(in->reader, known, "its history has a stray cell") ? &history->points[point].cells[site]
+                                                                            : NULL;
+}
+
+void snapshot_put_history_cell(struct snapshot_out *out, size_t row)
+{
+    put_cell(out, put_place(out, row));
+}
+
+void snapshot_get_history_cell(struct snapshot_in *in)
+{
+    struct history_cell *cell = get_place(in);
+    if (cell)
+        *cell = get_cell(in);
+}
+
+void snapshot_put_history_turnover(struct snapshot_out *out, size_t row)
+{
+    const struct history_cell *cell = put_place(out, row);
+    hprof_put_float(out->writer, cell->age_ms);
+    hprof_put_float(out->writer, cell->dead);
+}
+
+void snapshot_get_history_turnover(struct snapshot_in *in)
+{
+    struct history_cell *cell = get_place(in);
+    if (!cell)
+        return;
+    cell->age_ms = get_amount(in);
+    cell->dead = get_amount(in);
 }

@@ -33,6 +33,17 @@ struct trend_amount trend_survivors(const struct trend *trend, double from_ms, d
     return (struct trend_amount){fmax(0, after.bytes - before.bytes), fmax(0, after.variance - before.variance)};
 }
 
+double trend_usual_pause_ms(const struct trend *trend, double from_ms)
+{
+    double longest = 0, second = 0;
+    for (size_t i = trend_born_by(trend, from_ms) + 1, end = trend_born_by(trend, INFINITY); i < end; i++) {
+        double pause = trend->samples[i].birth_ms - trend->samples[i - 1].birth_ms;
+        second = fmax(second, fmin(longest, pause));
+        longest = fmax(longest, pause);
+    }
+    return second;
+}
+
 static struct trend_sample kept_of(const struct trend *trend, const struct trend_reading *reading)
 {
     return sums_of_first(trend, count_before(trend, INFINITY, reading->below));

@@ -25,6 +25,7 @@ struct trend_reading {
     struct trend_amount live;
     bool confirmed;             /* else `live` is only an upper bound */
     double largest, largest_ms; /* its largest sample, young ones included, and when that was seen */
+    double age_ms, dead;        /* as in a history_cell; 0 when unknown */
 };
 
 struct trend {
@@ -45,6 +46,9 @@ size_t trend_born_by(const struct trend *trend, double time_ms);
 
 /* What is left of the allocations between two times. */
 struct trend_amount trend_survivors(const struct trend *trend, double from_ms, double to_ms);
+
+/* The second longest time between two births of the survivors since then: what a rhythm of bursts has. */
+double trend_usual_pause_ms(const struct trend *trend, double from_ms);
 
 /* The bytes of a reading that have died since. */
 double trend_lost(const struct trend *trend, const struct trend_reading *reading);

@@ -1,6 +1,7 @@
 bin_PROGRAMS = heapsamplectl
 heapsamplectl_SOURCES = \
 	agent_options.c agent_options.h \
+	alarm.c alarm.h \
 	attachable.c attachable.h \
 	changes.c changes.h \
 	child.c child.h \

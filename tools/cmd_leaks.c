@@ -18,7 +18,8 @@ const struct command cmd_leaks = {
     .details = "Gives each site a verdict: growing, plateau (it holds memory, and stays level),\n"
                "churn (it keeps nothing) or unknown. Only what survives a collection of the old\n"
                "generation counts as growth; what came since the last one is UNCONFIRMED.\n"
-               "± is half of a 95% interval. Nothing pauses without --gc.",
+               "± is half of a 95% interval. Nothing pauses without --gc. --fail-on-growth\n"
+               "exits with 1 if a site is growing, and with 3 if the data can't tell.",
     .syntax = {OPERANDS_TARGET, TAKES(GC) | TAKES(SINCE) | TAKES(FAIL_ON_GROWTH) | TAKES(APP) | TAKES(FILTER) |
                                     TAKES(ROWS) | TAKES_CLIENT},
     .run = leaks,

@@ -18,6 +18,7 @@ enum {
     POLL_US = 20000,
     POLLS_AFTER_A_FAILURE = 15,
     POLLS = 100,
+    BRIEF_BYTES = 16 << 20,
 };
 
 /* NULL for a word that has both kinds. */
@@ -116,6 +117,12 @@ static int save_somewhere(const struct profile *profile, struct destination want
     return EXIT_FAILED;
 }
 
+/* Of two statuses of ours. A leak or a failure outweighs a JVM whose data can't tell. */
+static int worse(int status, int other)
+{
+    return status == EXIT_DONE || other == EXIT_FAILED ? other : status;
+}
+
 static int report_jvm(const struct options *options, const char *dir, const char *id, struct destination destination)
 {
     struct profile *profile = NULL;
@@ -127,8 +134,7 @@ static int report_jvm(const struct options *options, const char *dir, const char
     if (text)
         fputc('\n', stderr);
     top_print(profile, options, (struct top_extras){.usual_rows = USUAL_ROWS, .file = saved.path}, stderr);
-    if (leaks_view_append(profile, options, stderr) != EXIT_DONE)
-        status = EXIT_FAILED;
+    status = worse(status, leaks_view_append(profile, options, stderr));
     if (text && facts_is_running(&profile->facts))
         message("pid %" PRId64 " outlives the command; this is its profile so far", profile->facts.pid);
     if (text && saved.path)
@@ -150,6 +156,13 @@ static size_t busiest(const json_t *jvms)
     return best;
 }
 
+/* A `java -version` never has a verdict, and must not keep every run of its wrapper from passing. */
+static bool is_brief(const json_t *jvm)
+{
+    return client_number(jvm, "time_ms") - client_number(jvm, "start_ms") < LEAKS_SPAN_MIN_MS &&
+           client_number(jvm, "alloc_bytes") < BRIEF_BYTES;
+}
+
 /* An incident gets a file of its own only if its JVM let go of memory afterwards, and so ended with less to tell. */
 static int report_incidents(const struct options *options, const char *dir, const json_t *list,
                             struct destination destination)
@@ -160,9 +173,8 @@ static int report_incidents(const struct options *options, const char *dir, cons
     for (size_t i = 0; i < json_array_size(incidents); i++) {
         const json_t *incident = json_array_get(incidents, i);
         const json_t *jvm = find_by(json_object_get(list, "jvms"), "id", client_text(incident, "incident_of"));
-        if (held_bytes(jvm) < 0.9 * held_bytes(incident) &&
-            report_jvm(options, dir, client_text(incident, "id"), destination) != EXIT_DONE)
-            status = EXIT_FAILED;
+        if (held_bytes(jvm) < 0.9 * held_bytes(incident))
+            status = worse(status, report_jvm(options, dir, client_text(incident, "id"), destination));
     }
     return status;
 }
@@ -181,14 +193,14 @@ static int report(const struct options *options, const char *dir, struct destina
                 "JAVA_TOOL_OPTIONS",
                 options->command[0]);
     size_t main_jvm = busiest(jvms);
-    int status = EXIT_DONE;
+    int status = json_array_size(jvms) == 0 && options->text[OPTION_FAIL_ON_GROWTH] ? EXIT_UNSETTLED : EXIT_DONE;
     for (size_t i = 0; i < json_array_size(jvms); i++) {
         destination.add_pid = i != main_jvm;
-        if (report_jvm(options, dir, client_text(json_array_get(jvms, i), "id"), destination) != EXIT_DONE)
-            status = EXIT_FAILED;
+        int own = report_jvm(options, dir, client_text(json_array_get(jvms, i), "id"), destination);
+        if (own != EXIT_UNSETTLED || i == main_jvm || !is_brief(json_array_get(jvms, i)))
+            status = worse(status, own);
     }
-    if (report_incidents(options, dir, list, destination) != EXIT_DONE)
-        status = EXIT_FAILED;
+    status = worse(status, report_incidents(options, dir, list, destination));
     json_decref(list);
     return status;
 }
@@ -231,8 +243,8 @@ const struct command cmd_run = {
                "Ctrl-C, writes a snapshot of each JVM that it started and prints the top sites\n"
                "to stderr. The command may be a wrapper, such as mvn or a script. It keeps its\n"
                "input, output, signals and exit status, and no collection is forced. With\n"
-               "--fail-on-growth it also prints the verdict of 'leaks', and a growing site\n"
-               "turns an exit status of 0 into 1.",
+               "--fail-on-growth it also prints the verdict of 'leaks', and turns an exit\n"
+               "status of 0 into 1 if a site is growing, or else into 3 if the data can't tell.",
     .syntax = {OPERANDS_COMMAND, TAKES(OUTPUT) | TAKES(FORCE) | TAKES(AGENT) | TAKES(FAIL_ON_GROWTH) | TAKES(SORT) |
                                      TAKES_GROUPING | TAKES(JSON)},
     .run = run,

@@ -1,3 +1,4 @@
+#include "tools/alarm.h"
 #include "tools/command.h"
 #include "tools/target.h"
 #include "tools/view.h"
@@ -38,6 +39,10 @@ static void print_heap(const json_t *jvm, const json_t *totals)
     } else {
         LINE("Collections", "%s", "none, so nothing counts as live");
     }
+    if (client_number(totals, "gc_pauses") > 0)
+        LINE("GC pauses", "%s of the last 10 s; %" PRId64 " so far, for %s in all",
+             alarm_pause_share((double)client_number(totals, "gc_pause_permille"), 1000).text,
+             client_number(totals, "gc_pauses"), units_duration((double)client_number(totals, "gc_pause_ms")).text);
     LINE("Young", "%s", view_total(totals, "young", "young_samples").text);
     LINE("Allocated", "%s in %s", view_total(totals, "alloc", "samples").text,
          age_at(jvm, totals, "totals_since_ms").text);
@@ -74,6 +79,7 @@ static int show_status(const struct options *options)
         view_dump(summary, stdout);
     } else {
         const json_t *jvm = json_object_get(summary, "jvm"), *totals = json_object_get(summary, "totals");
+        alarm_print(summary, stdout);
         print_jvm(jvm);
         print_heap(jvm, totals);
         print_agent(json_object_get(summary, "agent"), totals);

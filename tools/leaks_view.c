@@ -21,7 +21,7 @@ enum {
 static bool is_faint(const struct leaks_row *row)
 {
     const struct group_row *sums = &row->sums;
-    if (row->verdict == LEAKS_CHURN)
+    if (row->verdict == LEAKS_CHURN || row->sparse)
         return sums->allocated.bytes <= estimate_error(&sums->allocated, &sums->allocated);
     return row->verdict != LEAKS_GROWING && row->rate.bytes_per_hour <= row->rate.error &&
            sums->live.bytes <= estimate_error(&sums->live, &sums->basis);
@@ -47,7 +47,10 @@ static void print_json(const struct profile *profile, const struct leaks *leaks,
     for (size_t i = 0, shown = view_rows_shown(options, leaks->count, USUAL_ROWS); i < shown; i++)
         json_array_append_new(rows, verdict_row_json(profile, &leaks->rows[i], app));
     json_object_set_new(json, "rows", rows);
-    holders_view_annotate(json, profile);
+    if (leaks->filtered)
+        json_object_set_new(json, "holders", json_null());
+    else
+        holders_view_annotate(json, profile);
     view_dump(json, out);
     json_decref(json);
 }
@@ -89,7 +92,7 @@ static bool deserves_stack(const struct leaks *leaks, size_t index)
     const struct leaks_row *row = &leaks->rows[index];
     if (row->verdict != LEAKS_UNKNOWN)
         return row->verdict == LEAKS_GROWING;
-    return index < leaks->growing + SUSPECTS &&
+    return index < leaks->growing + SUSPECTS && !row->sparse &&
            row->rate.bytes_per_hour > (index == 0 && !verdict_is_settled(leaks) ? 0 : row->rate.error);
 }
 
@@ -124,7 +127,7 @@ void leaks_view_print_notes(const struct profile *profile, const struct leaks *l
 static void print_verdict(const struct profile *profile, const struct leaks *leaks, size_t shown, const char *app,
                           FILE *out)
 {
-    print_paragraph(verdict_sentence(profile, leaks, app), out);
+    print_paragraph(verdict_sentence(profile, leaks, app, false), out);
     print_table(profile, leaks, shown, app, out);
     print_paragraph(verdict_outside(profile, leaks), out);
     leaks_view_print_notes(profile, leaks, out);
@@ -139,7 +142,9 @@ static void print_text(const struct profile *profile, struct leaks *leaks, const
     print_verdict(profile, leaks, shown, options->text[OPTION_APP], out);
     view_print_more(shown, leaks->count, out);
     view_print_notes(&view, out);
-    holders_view_append(profile, out);
+    /* A search covers whole sites, and so what the filter leaves out. */
+    if (!leaks->filtered)
+        holders_view_append(profile, out);
     if (!profile->holders && leaks->growing > 0 && target_is_running(options, profile))
         layout_paragraph(out, 0,
                          "'heapsamplectl holders %s' finds the field that holds it, and pauses the JVM for that.",
@@ -153,12 +158,11 @@ static int finish(struct leaks *leaks, const struct options *options, FILE *out)
     if (options->text[OPTION_FAIL_ON_GROWTH]) {
         fflush(out);
         bool quiet = out == stderr && options->text[OPTION_JSON]; /* the stream must stay JSON */
-        if (leaks->growing > 0)
-            status = EXIT_FAILED;
-        if (leaks->growing > 0 && !quiet)
+        status = leaks->growing > 0 ? EXIT_FAILED : verdict_is_settled(leaks) ? EXIT_DONE : EXIT_UNSETTLED;
+        if (status == EXIT_FAILED && !quiet)
             message("--fail-on-growth: %zu %s growing", leaks->growing, leaks->growing == 1 ? "site is" : "sites are");
-        else if (!verdict_is_settled(leaks) && !quiet)
-            message("--fail-on-growth: the data could not settle whether a site grows, so this does not fail");
+        else if (status == EXIT_UNSETTLED && !quiet)
+            message("--fail-on-growth: the data could not settle whether a site grows");
     }
     leaks_free(leaks);
     return status;
@@ -185,6 +189,6 @@ int leaks_view_append(const struct profile *profile, const struct options *optio
     if (!json && asked)
         print_verdict(profile, &leaks, leaks.growing, options->text[OPTION_APP], out);
     else if (!json && leaks.growing > 0)
-        print_paragraph(verdict_sentence(profile, &leaks, options->text[OPTION_APP]), out);
+        print_paragraph(verdict_sentence(profile, &leaks, options->text[OPTION_APP], false), out);
     return finish(&leaks, options, out);
 }

@@ -1,6 +1,7 @@
 #include "tools/report_parts.h"
 
 #include "profile/memory.h"
+#include "tools/alarm.h"
 #include "tools/verdict.h"
 
 #include <inttypes.h>
@@ -166,7 +167,10 @@ json_t *report_parts_verdict(const json_t *parts, const json_t *growing)
     text = with_count(text, "The process grows outside the Java heap in", outside, all);
     text = with_count(text, "There is no verdict for", all - settled, all);
     const char *calm = settled == all ? "none" : "unsettled";
-    json_t *verdict = json_pack("{s:s, s:s}", "sentence", text, "answer", fastest ? "growing" : calm);
+    char *alarm = alarm_of_parts(parts);
+    json_t *verdict = json_pack("{s:s++, s:s, s:s?}", "sentence", alarm ? alarm : "", alarm ? " " : "", text, "answer",
+                                fastest ? "growing" : calm, "pressure", alarm ? "some" : NULL);
+    free(alarm);
     free(text);
     return verdict;
 }

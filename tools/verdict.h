@@ -7,8 +7,11 @@
 
 #include <jansson.h>
 
-/* The answer, or why there is none and what would help. `app` is as for site_text, here and below. */
-char *verdict_sentence(const struct profile *profile, const struct leaks *leaks, const char *app);
+/*
+ * The answer, or why there is none and what would help. `app` is as for site_text, here and below. `with_alarm` puts
+ * that of alarm.h first, for where no heading has said it.
+ */
+char *verdict_sentence(const struct profile *profile, const struct leaks *leaks, const char *app, bool with_alarm);
 
 /* Where to look when the process grows outside its Java heap; NULL when it does not. */
 char *verdict_outside(const struct profile *profile, const struct leaks *leaks);
@@ -16,7 +19,8 @@ char *verdict_outside(const struct profile *profile, const struct leaks *leaks);
 /* Whether the data was enough for a yes or a no. */
 bool verdict_is_settled(const struct leaks *leaks);
 
-/* All but the rows: the sentence, the answer, the window, the time until full and the growth outside the heap. */
+/* All but the rows: the sentence, the answer, the window, the time until full, the pressure and the growth outside the
+ * heap. */
 json_t *verdict_json(const struct profile *profile, const struct leaks *leaks, const char *app);
 
 json_t *verdict_row_json(const struct profile *profile, const struct leaks_row *row, const char *app);

@@ -4,6 +4,7 @@
 #include "profile/site.h"
 #include "profile/summary.h"
 #include "profile/text.h"
+#include "tools/alarm.h"
 #include "tools/client.h"
 #include "tools/parts.h"
 
@@ -259,6 +260,7 @@ void view_print_heading(const json_t *summary, FILE *out)
 {
     if (json_object_get(summary, "parts")) {
         parts_print_heading(summary, out);
+        alarm_print(summary, out);
         return;
     }
     const json_t *jvm = json_object_get(summary, "jvm"), *totals = json_object_get(summary, "totals");
@@ -273,4 +275,5 @@ void view_print_heading(const json_t *summary, FILE *out)
     layout_paragraph(out, 2, "%s %s", name, rest);
     free(name);
     free(rest);
+    alarm_print(summary, out);
 }

@@ -75,7 +75,7 @@ void view_add_stack(struct table *table, const struct profile *profile, uint32_t
 void view_print_notes(const struct view *view, FILE *out);
 
 /* These need only a summary. */
-void view_print_heading(const json_t *summary, FILE *out);
+void view_print_heading(const json_t *summary, FILE *out); /* whose heap it is, then what alarm.h says */
 void view_print_caveats(const json_t *summary, FILE *out);
 void view_print_summary_notes(const json_t *summary, FILE *out); /* the total beside the heap, then the caveats */
 

@@ -1,4 +1,5 @@
 /* The notes under a view; view.h declares them. */
+#include "profile/memory.h"
 #include "profile/site.h"
 #include "tools/client.h"
 #include "tools/ending.h"
@@ -8,6 +9,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -113,6 +115,19 @@ static bool has_frame_under(const struct profile *profile, const char *prefix)
     return false;
 }
 
+/* `app` has its prefixes with commas between them. */
+static void print_app_notes(const struct profile *profile, const char *app, FILE *out)
+{
+    for (const char *rest = app; *(rest += strspn(rest, ", ")); rest += strcspn(rest, ",")) {
+        char *prefix = memory_format("%.*s", (int)strcspn(rest, ","), rest);
+        if (!has_frame_under(profile, prefix))
+            VIEW_NOTE(out, "no frame starts with '%s', so %s.", prefix,
+                      has_frame_under(profile, app) ? "only the other prefixes of --app count"
+                                                    : "--app changed nothing");
+        free(prefix);
+    }
+}
+
 void view_print_notes(const struct view *view, FILE *out)
 {
     view_print_summary_notes(view->summary, out);
@@ -124,6 +139,6 @@ void view_print_notes(const struct view *view, FILE *out)
     else if (cut)
         VIEW_NOTE(out, "some stacks were cut at %" PRId64 " frames; the agent's option depth keeps more.",
                   view->profile->facts.depth);
-    if (view->grouping.app && !has_frame_under(view->profile, view->grouping.app))
-        VIEW_NOTE(out, "no frame starts with '%s', so --app changed nothing.", view->grouping.app);
+    if (view->grouping.app)
+        print_app_notes(view->profile, view->grouping.app, out);
 }

@@ -2,6 +2,7 @@
 import json
 import os
 import re
+import shlex
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -144,7 +145,7 @@ def with_no_old_collection_one_forced_collection_settles_it(stage):
     assert {row["site"] for row in view["rows"][:2]} == {row_of(view, "leak")["site"], row_of(view, "held")["site"]}
     assert verdicts(view, "leak", "held") == ["unknown"] * 2
     assert row_of(view, "leak")["unconfirmed_bytes"] == pytest.approx(row_of(view, "leak")["live_bytes"], rel=0.01)
-    result = stage.ctl("leaks", "--fail-on-growth")
+    result = stage.ctl("leaks", "--fail-on-growth", status=3)
     assert "could not settle" in result.stderr
     assert len(re.findall(r"^ +Habits\.(leak|held):", result.stdout, re.M)) >= 2, "both suspects show their stacks"
 
@@ -158,6 +159,32 @@ def with_no_old_collection_one_forced_collection_settles_it(stage):
 def a_leak_in_bursts_and_an_array_that_is_copied_are_found(stage):
     stage.start("bursts array trickle collect")
     assert growing(stage.leaks_at(38)) == {"bursts", "array"}
+
+
+@scenario
+def a_site_that_keeps_a_little_among_garbage_is_not_churn(stage):
+    stage.start("scraps", agent="interval=128k,", flags=["-Xmx128m"])
+    stage.jvm.ask("until", 24)
+    view = stage.json("leaks", "--gc")
+    row = row_of(view, "scrap")
+    assert (row["verdict"], view["answer"]) == ("unknown", "none")
+    assert row["live_bytes"] + ERRORS * row["live_bytes_error"] > 42_000 * 40
+    assert re.search(rf"Too few samples of {row['site']} .* holds at most [\d.]+ [KM]iB", view["sentence"])
+
+
+@scenario
+def a_filter_blames_nothing_outside_it_and_leaves_the_forecast_alone(stage):
+    stage.start("catalog poll leak trickle collect", agent="interval=128k,")
+    whole = stage.leaks_at(30) and stage.json("leaks", "last.hprof")
+    assert growing(whole) == {"parse", "leak"}
+    level = stage.json("leaks", "last.hprof", "--filter", "Habits.catalog")
+    assert (level["answer"], verdicts(level, "parse")) == ("none", ["plateau"])
+    text = stage.ctl("leaks", "last.hprof", "--filter", "Habits.catalog", "--fail-on-growth").stdout
+    assert "Habits.poll" not in text + json.dumps(level) and "grows outside the filter" in text
+    leaking = stage.json("leaks", "last.hprof", "--filter", "Habits.poll")
+    assert growing(leaking) == {"parse"} and leaking["rows"][0]["stack"][1].startswith("Habits.poll")
+    assert leaking["rows"][0]["live_bytes"] < row_of(whole, "parse")["live_bytes"] - 40e6
+    assert whole["full_in_ms"] == level["full_in_ms"] == leaking["full_in_ms"] > 0
 
 
 @scenario
@@ -256,6 +283,8 @@ def the_text_has_the_sentence_then_the_rows_and_the_leaks_stack(stage):
     assert len(stage.json("leaks", "-n", 1)["rows"]) == 1
     renamed = stage.json("leaks", "--app", "Habits.pace")
     assert growing(renamed) == {"pace"} and renamed["sentence"].startswith("Habits.pace")
+    text = stage.ctl("leaks", "--app", "Habits.pace", "--app", "org.").stdout
+    assert re.findall(r"no frame starts with '(.*?)'", text) == ["org."]
     assert "Habits.leak" not in stage.ctl("leaks", "--filter", "Habits.loaded", "--fail-on-growth").stdout
     assert "the text of --filter" in stage.json("leaks", "--filter", "NoSuchClass")["sentence"]
 
@@ -268,8 +297,34 @@ def run_fails_on_growth(stage):
 
 @scenario
 def run_keeps_the_status_of_a_program_that_failed(stage):
-    text = stage.run_habits("leak", "--fail-on-growth", "--json", commands="until 24\nexit 3\n", status=3)
+    text = stage.run_habits("leak", "--fail-on-growth", "--json", commands="until 24\nexit 5\n", status=5)
     assert growing(json.loads(text[text.rindex("\n{\n"):])) == {"leak"}
+
+
+def run_after(stage, first, habit, status):
+    """Runs a JVM with `habit` for 24 s, after one that has the habit `first` for a second, or tells its version."""
+    java, *_ = command = stage.java_command("Habits", habit, "trickle", "collect", flags=[LIGHT, *SERIAL])
+    before = [java, "-version"] if first is None else stage.java_command("Habits", first, flags=[LIGHT])
+    script = f"echo until 1 | {shlex.join(map(str, before))}; {shlex.join(map(str, command))}"
+    stage.ctl("run", "--agent", "interval=64k", "--fail-on-growth", "--", "sh", "-c", script, input="until 24\n",
+              status=status)
+
+
+@scenario
+def run_lets_a_leak_outweigh_a_jvm_with_no_verdict(stage):
+    run_after(stage, "loaded", "leak", status=1)
+
+
+@scenario
+def run_does_not_pass_while_one_jvm_has_no_verdict(stage):
+    run_after(stage, "loaded", "loaded", status=3)
+
+
+@scenario
+def run_needs_no_verdict_on_a_jvm_that_only_told_its_version(stage):
+    run_after(stage, None, "loaded", status=0)
+    stage.ctl("run", "--fail-on-growth", "--", "true", status=3)
+    stage.ctl("run", "--fail-on-growth", "--", "sh", "-c", "exit 7", status=7)
 
 
 @scenario
@@ -280,7 +335,7 @@ def run_mentions_a_leak_unasked(stage):
 @scenario
 def run_passes_a_program_that_does_not_leak(stage):
     assert "growing" not in stage.run_habits("loaded", commands="", status=0)
-    short = stage.run_habits("leak", "--fail-on-growth", commands="", status=0)
+    short = stage.run_habits("leak", "--fail-on-growth", commands="", status=3)
     assert "let the program run for longer" in short and "could not settle" in short
     text = stage.run_habits("loaded", "--fail-on-growth", status=0)
     assert "No site has been growing" in text and "could not settle" not in text

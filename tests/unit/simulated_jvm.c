@@ -33,13 +33,19 @@ static uint32_t add_text(struct profile *profile, const char *text)
     return profile_add_string(profile, text, strlen(text));
 }
 
+static uint32_t add_frame(struct profile *profile, const char *method, int line)
+{
+    struct profile_frame frame = {.class_name = add_text(profile, "Sim"), .line = line};
+    frame.method = add_text(profile, method);
+    return profile_add_frame(profile, frame);
+}
+
 static void allocate(struct jvm *jvm, const struct habit *habit, int line, double size, double death_s)
 {
     struct profile *profile = jvm->store->profile;
-    uint32_t frame = profile_add_frame(profile, (struct profile_frame){.class_name = add_text(profile, "Sim"),
-                                                                       .method = add_text(profile, habit->method),
-                                                                       .line = line});
-    uint32_t stack = profile_add_stack(profile, (struct profile_stack){&frame, 1, false});
+    uint32_t frames[] = {add_frame(profile, habit->method, line),
+                         habit->caller ? add_frame(profile, habit->caller, 1) : 0};
+    uint32_t stack = profile_add_stack(profile, (struct profile_stack){frames, habit->caller ? 2 : 1, false});
     float weight = (float)(-1 / expm1(-size / INTERVAL));
     struct profile_sample sample = {
         .number = (uint64_t)jvm->facts->last_number + 1,
@@ -64,7 +70,13 @@ static double death_of(struct jvm *jvm, const struct habit *habit)
 {
     if (habit->release_every_s > 0)
         return ceil(jvm->now_s / habit->release_every_s) * habit->release_every_s;
-    double life_s = habit->life_s * (habit->random_life ? exponential(jvm) : 1) + habit->life_growth * jvm->now_s;
+    double growing_s = jvm->now_s - habit->from_s;
+    if (habit->life_period_s > 0)
+        growing_s = fabs(remainder(growing_s, habit->life_period_s));
+    double life_s = habit->life_s + habit->life_growth * growing_s;
+    if (habit->life_max_s > 0)
+        life_s = fmin(life_s, habit->life_max_s);
+    life_s *= habit->random_life ? exponential(jvm) : 1;
     return life_s > 0 ? jvm->now_s + life_s : INFINITY;
 }
 
@@ -138,6 +150,7 @@ struct store *simulate(struct simulation simulation)
     facts->sampling = 1;
     facts->dropped_samples = simulation.late_daemon;
     facts->out_of_memory_errors = simulation.out_of_memory;
+    facts->gc_pause_permille = simulation.pause_permille;
     int64_t end_ms = llround(simulation.seconds * 1000), touched = 0;
     for (int64_t ms = TICK_MS; ms <= end_ms; ms += TICK_MS) {
         facts->time_ms = SIMULATED_START_MS + ms;

@@ -18,6 +18,9 @@ struct habit {
     double burst_every_s;   /* a period's bytes come in its first tenth */
     double life_s;          /* else its objects live for ever */
     double life_growth;     /* seconds more of life for each second that passes, as in a queue that backs up */
+    double life_max_s;      /* where that ends, as in a queue that has reached its bound */
+    double life_period_s;   /* it grows for half of this and then falls, as in a queue that rises and drains */
+    const char *caller;     /* a second frame */
     double release_every_s; /* all its objects die at once */
     double object_size;     /* else 1 KiB */
     double array_growth;    /* one array, copied into one so many times as large whenever `rate` has filled it */
@@ -32,6 +35,7 @@ struct simulation {
     bool collect_at_end;        /* as --gc does */
     bool late_daemon;           /* no history, and totals with a gap */
     bool out_of_memory;         /* it has thrown an OutOfMemoryError */
+    int64_t pause_permille;     /* as the agent reports it */
     double outside_rate;        /* bytes a second that the process grows beside its heap */
     const struct habit *habits; /* ends with a NULL method */
 };

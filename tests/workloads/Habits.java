@@ -25,9 +25,12 @@ public final class Habits {
     private static final List<Object> KEPT = new ArrayList<>();
     private static final Deque<byte[]> RECENT = new ArrayDeque<>();
     private static final Deque<byte[]> HELD = new ArrayDeque<>();
+    private static final Deque<byte[]> INBOX = new ArrayDeque<>();
     private static final Object[] LEVEL = new Object[12 * LEVEL_SITES];
     private static byte[] journal = new byte[0];
     private static int levelCount;
+    private static int received;
+    private static int scraps;
     private static volatile byte[] discarded;
     private static volatile long leakedBytes;
     private static volatile long startMs;
@@ -62,6 +65,38 @@ public final class Habits {
 
     private static void held() {
         keepLast(HELD, new byte[PAYLOAD], 12 * MB);
+    }
+
+    /** Four of five are handled. */
+    private static void backlog() {
+        INBOX.addLast(new byte[PAYLOAD]);
+        if (++received % 5 != 0) {
+            INBOX.removeFirst();
+        }
+    }
+
+    private static byte[] parse() {
+        return new byte[PAYLOAD];
+    }
+
+    private static void catalog() {
+        KEPT.add(parse());
+    }
+
+    private static void poll() {
+        KEPT.add(parse());
+    }
+
+    private static byte[] scrap(int size) {
+        return new byte[size];
+    }
+
+    /** Keeps 42,000 small objects, and then makes only garbage on the same line. */
+    private static void scraps() {
+        for (; scraps < 42_000; scraps++) {
+            KEPT.add(scrap(24));
+        }
+        discarded = scrap(PAYLOAD);
     }
 
     private static void churn() {
@@ -105,6 +140,10 @@ public final class Habits {
         habits.put("loaded", new Habit(Habits::loaded, ms -> 24 * MB / BLOCK));
         habits.put("lru", new Habit(Habits::lru, ms -> blocks(ms, 6)));
         habits.put("held", new Habit(Habits::held, ms -> blocks(ms, 3)));
+        habits.put("backlog", new Habit(Habits::backlog, ms -> blocks(ms, 10)));
+        habits.put("catalog", new Habit(Habits::catalog, ms -> 60 * MB / BLOCK));
+        habits.put("poll", new Habit(Habits::poll, ms -> blocks(ms, 2)));
+        habits.put("scraps", new Habit(Habits::scraps, ms -> blocks(ms, 100), CHURN_BACKLOG));
         habits.put("churn", new Habit(Habits::churn, ms -> blocks(ms, 200), CHURN_BACKLOG));
         habits.put("trickle", new Habit(Habits::churn, ms -> blocks(ms, 20), CHURN_BACKLOG));
         habits.put("array", new Habit(Habits::array, ms -> ms / 2000));

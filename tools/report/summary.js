@@ -11,6 +11,7 @@ const FIGURES = [
   ['Young', totals => bytesText(totals, 'young')],
   ['Allocated', totals => bytesText(totals, 'alloc')],
   ['Heap in use', totals => `${sizeText(totals.heap_used_bytes)} of ${sizeText(totals.heap_max_bytes)}`],
+  ['GC pauses, last 10 s', totals => totals.gc_pauses > 0 ? `${totals.gc_pause_permille / 10}%` : '–'],
 ];
 
 /** @param {Row} leak */
@@ -26,6 +27,7 @@ function suspect(leak) {
 /** @param {PageData} data */
 function showVerdict({verdict, findings}) {
   byId('verdict').dataset.answer = verdict.answer;
+  byId('verdict').classList.toggle('alarm', Boolean(verdict.pressure));
   byId('sentence').textContent = verdict.sentence;
   if (verdict.outside_heap) {
     byId('suspects').append(element('p', '', verdict.outside_heap.advice));

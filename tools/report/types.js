@@ -34,7 +34,13 @@
  * @property {Part[]} [parts] of a sum
  */
 
-/** @typedef {{sentence: string, answer: string, outside_heap?: {advice: string} | null}} Verdict */
+/**
+ * @typedef {object} Verdict
+ * @property {string} sentence
+ * @property {string} answer
+ * @property {string | null} [pressure] set if the sentence opens with a JVM that is short of memory
+ * @property {{advice: string} | null} [outside_heap]
+ */
 
 /** @typedef {{settled: boolean, growth: Record<string, number>, full_in_ms: number | null}} Outlook */
 
