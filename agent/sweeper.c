@@ -16,7 +16,7 @@
 enum {
     STATUS_EVERY_MS = 1000,
     SETTLE_PATIENCE_MS = 2000,
-    RESERVE_REGIONS = 5,  /* G1 allocates only in an empty region, and class sharing and compaction leave some in part */
+    RESERVE_REGIONS = 5,  /* G1 needs an empty one, and class sharing and compaction leave some half full */
     QUIET_MS = 1000,      /* after a pause that cleared no sentinel, such as G1's Remark, sweep this much later */
     REST_PER_SWEEP = 500, /* rest this many times as long as a sweep took, so that sweeps cost 0.2% of a core */
 };
