@@ -240,6 +240,8 @@ const struct snapshot_table snapshot_tables[] = {
      snapshot_get_history_point},
     {"historyCells", SNAPSHOT_HISTORY_CELL_SIZE, snapshot_count_history_cells, snapshot_put_history_cell,
      snapshot_get_history_cell},
+    {"historyTurnover", SNAPSHOT_HISTORY_TURNOVER_SIZE, snapshot_count_history_cells, snapshot_put_history_turnover,
+     snapshot_get_history_turnover},
     {"peaks", SNAPSHOT_PEAK_SIZE, snapshot_count_peaks, snapshot_put_peak, snapshot_get_peak},
     {"peakTotals", SNAPSHOT_PEAK_TOTAL_SIZE, snapshot_count_peak_totals, snapshot_put_peak_total,
      snapshot_get_peak_total},

@@ -162,6 +162,19 @@ def a_leak_in_bursts_and_an_array_that_is_copied_are_found(stage):
 
 
 @scenario
+def a_queue_that_is_filled_faster_than_it_is_drained_is_growing(stage):
+    # With JNI checks on, a sample that the agent tests while G1 marks survives that cycle.
+    stage.start("backlog trickle", flags=["-Xmx512m", "-XX:-CheckJNICalls"])
+    for second in (25, 35, 45):
+        assert stage.leaks_at(second)["answer"] != "none"
+        assert stage.ctl("leaks", "--fail-on-growth", status=None).returncode in (1, 3)
+    view = json.loads(stage.ctl("leaks", "--gc", "--fail-on-growth", "--json", status=1).stdout)
+    assert growing(view) == {"backlog"}
+    row = row_of(view, "backlog")
+    assert abs(row["bytes_per_hour"] - 2e6 * 3600) <= ERRORS * row["bytes_per_hour_error"] < 2e6 * 3600
+
+
+@scenario
 def a_site_that_keeps_a_little_among_garbage_is_not_churn(stage):
     stage.start("scraps", agent="interval=128k,", flags=["-Xmx128m"])
     stage.jvm.ask("until", 24)

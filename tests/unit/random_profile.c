@@ -110,8 +110,11 @@ static void add_history(uint64_t *seed, struct profile *profile)
             *rising[i] += below(seed, 9000);
         point.confirmed = below(seed, 2);
         point.rest = random_cell(seed);
-        for (size_t i = 0; i < history->site_count; i++)
+        for (size_t i = 0; i < history->site_count; i++) {
             point.cells[i] = random_cell(seed);
+            point.cells[i].age_ms = (float)below(seed, 9000);
+            point.cells[i].dead = (float)below(seed, 1 << 30);
+        }
         history_push(history, &point);
     }
 }

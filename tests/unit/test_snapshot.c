@@ -112,7 +112,8 @@ static bool same_sample(struct pair pair, const struct profile_sample *a, const 
 
 static bool same_cell(const struct history_cell *a, const struct history_cell *b)
 {
-    return a->bytes == b->bytes && a->variance == b->variance && a->largest == b->largest;
+    return a->bytes == b->bytes && a->variance == b->variance && a->largest == b->largest && a->age_ms == b->age_ms &&
+           a->dead == b->dead;
 }
 
 static void expect_same_history(const struct history *a, const struct history *b)
