@@ -14,6 +14,7 @@ enum {
 
 /* All false and 0 under a collector that vouches for its samples at once. */
 struct heap_floor {
+    double lag_ms;        /* how old the samples were that the last late collection vouched for */
     bool may_rise;        /* it rose lately */
     bool rises;           /* steadily, and up to the last collection; only then is the rest set */
     double bytes;         /* by how much */

@@ -144,6 +144,13 @@ static bool grew_until_full(const struct judge *judge, const struct trend *trend
     return -since.bytes <= GROWTH_LIKELY * sqrt(since.variance) && grows(&before, span_min_ms, growth);
 }
 
+/* Late collections missed much of a site whose objects die so soon, and a forced one would seem to show a jump. */
+static bool was_unseen(const struct judge *judge, const struct trend *trend)
+{
+    return trend->end.age_ms < 2 * judge->floor.lag_ms && trend->end.dead > trend->end.live.bytes &&
+           trend->end.largest_ms - trend->end.time_ms <= HEAP_FLOOR_LATE_MS;
+}
+
 /* The heap's rise must be this site's if all others together hold too little for it. */
 static bool raises_floor(const struct judge *judge, const struct group_row *sums)
 {
@@ -176,7 +183,13 @@ static void judge_confirmed(struct judge *judge, struct leaks_row *row, const st
 {
     struct trend trend = evidence_trend(&judge->evidence, &row->sums, EVIDENCE_CONFIRMED, judge->from_ms);
     struct growth growth;
-    if ((judge->confirmed && grows(&trend, judge->span_min_ms, &growth)) || grew_until_full(judge, &trend, &growth)) {
+    bool unseen = was_unseen(judge, &trend);
+    if (unseen && raises_floor(judge, &row->sums)) {
+        set_growing(judge, row, per_hour(judge->floor.growth), judge->floor.growth.since_ms);
+        return;
+    }
+    if ((judge->confirmed && !unseen && grows(&trend, judge->span_min_ms, &growth)) ||
+        grew_until_full(judge, &trend, &growth)) {
         set_growing(judge, row, per_hour(growth), growth.since_ms);
         return;
     }
@@ -190,8 +203,6 @@ static void judge_confirmed(struct judge *judge, struct leaks_row *row, const st
     row->rate = confirmed_rate(&trend, &row->sums);
     if (backlog_is_possible(&trend, &growth)) {
         row->rate = per_hour(growth);
-        if (raises_floor(judge, &row->sums))
-            set_growing(judge, row, per_hour(judge->floor.growth), judge->floor.growth.since_ms);
     } else if (churns(judge, &trend, &row->sums)) {
         set_churn(judge, row, &trend);
     } else if (!may_grow(&trend) && trend.end.live.bytes > 0) {

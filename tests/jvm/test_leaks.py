@@ -246,6 +246,13 @@ def a_leak_is_found_under_generational_zgc(stage):
 
 
 @scenario
+def a_forced_collection_shows_no_jump_in_a_cache_under_generational_zgc(stage):
+    stage.start("lru", jdk=harness.require_jdk(25), flags=["-XX:+UseZGC", "-XX:ZCollectionIntervalMajor=1"])
+    stage.jvm.ask("until", 34)
+    assert growing(stage.json("leaks", "--gc")) == set()
+
+
+@scenario
 def growth_outside_the_heap_is_called_that(stage):
     stage.start("direct trickle collect", flags=[*SERIAL, "-Xms64m", "-Xmx64m", "-XX:MaxDirectMemorySize=1g"])
     view = stage.leaks_at(40)
