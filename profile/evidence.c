@@ -128,7 +128,7 @@ struct trend evidence_trend(struct evidence *evidence, const struct group_row *r
         .start_ms = (double)facts->start_ms,
         .from_ms = from_ms,
     };
-    if (facts->collections > 0)
+    if (facts->collections > 0 || facts->settled)
         set_end(&trend, profile, facts->examined_below, facts->collection_ms);
     else
         set_end(&trend, profile, INT64_MAX, facts->time_ms);

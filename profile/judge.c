@@ -292,7 +292,7 @@ void judge_open(struct judge *judge, const struct profile *profile, int64_t from
     if (from_ms > facts->start_ms)
         least_ms = fmin(least_ms, fmax(judge->to_ms - judge->from_ms, LEAKS_SPAN_MIN_MS) / 2);
     judge->span_min_ms = fmin(fmax(confirmed_ms / 8, least_ms), SPAN_MIN_MAX_MS);
-    judge->confirmed = facts->old_collections > 0 && confirmed_ms >= least_ms;
+    judge->confirmed = facts->old_collection_ms > 0 && confirmed_ms >= least_ms;
     if (facts->out_of_memory_errors > 0 || strcmp(facts->state, FACT_LOST) == 0)
         judge_take_as_full(judge, profile, 0.8 * (double)facts->heap_max_bytes);
     judge->floor = heap_floor_of(&profile->history, judge->from_ms, judge->to_ms);

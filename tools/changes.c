@@ -3,6 +3,7 @@
 #include "profile/diff.h"
 #include "profile/site.h"
 #include "profile/summary.h"
+#include "tools/alarm.h"
 #include "tools/heap_gap.h"
 #include "tools/view.h"
 
@@ -214,6 +215,9 @@ static void print_text(const struct changes *changes, FILE *out)
     const char *bytes = is_by_allocation(changes) ? "Allocated" : "Live";
     print_heading("OLD", changes->before, out);
     print_heading("NEW", changes->after, out);
+    json_t *summary = summary_json(changes->after);
+    alarm_print(summary, out);
+    json_decref(summary);
     if (changes->rows.count == 0)
         layout_paragraph(out, 0, "%s bytes: none on either side%s.", bytes,
                          changes->grouping.filter ? " that pass the filter" : "");

@@ -41,7 +41,7 @@ static void prepend_tool_option(const char *flag, const char *quote)
 
 static int inject_agent(const char *agent, const char *agent_options, const char *dir)
 {
-    char *flag = memory_format("-agentpath:%s=%s%sdir=%s", agent, agent_options, *agent_options ? "," : "", dir);
+    char *flag = memory_format("-agentpath:%s=settle,%s%sdir=%s", agent, agent_options, *agent_options ? "," : "", dir);
     const char *quote = quote_for(flag);
     int status = EXIT_DONE;
     if (quote)
@@ -242,9 +242,10 @@ const struct command cmd_run = {
     .details = "Runs a command with the agent and a private daemon. At its end, also after\n"
                "Ctrl-C, writes a snapshot of each JVM that it started and prints the top sites\n"
                "to stderr. The command may be a wrapper, such as mvn or a script. It keeps its\n"
-               "input, output, signals and exit status, and no collection is forced. With\n"
-               "--fail-on-growth it also prints the verdict of 'leaks', and turns an exit\n"
-               "status of 0 into 1 if a site is growing, or else into 3 if the data can't tell.",
+               "input, output, signals and exit status, and no collection is forced; one walk\n"
+               "of the heap at the exit settles what is live. With --fail-on-growth it also\n"
+               "prints the verdict of 'leaks', and turns an exit status of 0 into 1 if a site\n"
+               "is growing, or else into 3 if the data can't tell.",
     .syntax = {OPERANDS_COMMAND, TAKES(OUTPUT) | TAKES(FORCE) | TAKES(AGENT) | TAKES(FAIL_ON_GROWTH) | TAKES(SORT) |
                                      TAKES_GROUPING | TAKES(JSON)},
     .run = run,

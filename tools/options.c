@@ -71,7 +71,7 @@ static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_PEAK] = {"peak", .help = "as it was at the heap's highest point"},
     [OPTION_SINCE] = {"since", 0, "TIME", "judge only the last so long, such as 10m", parse_time, INT64_MAX,
                       "a time above 0, such as 10m, 1h30m or 2d"},
-    [OPTION_FAIL_ON_GROWTH] = {"fail-on-growth", .help = "exit with status 1 if a site is growing"},
+    [OPTION_FAIL_ON_GROWTH] = {"fail-on-growth", .help = "exit with 1 if a site grows, 3 if the data can't tell"},
     [OPTION_SORT] = {"sort", 0, "live|alloc", "by live bytes (the default) or allocated bytes", parse_choice},
     [OPTION_RECENT] = {"recent", .help = "what died last"},
     [OPTION_FREQUENT] = {"frequent", .help = "what dies most (the default)"},

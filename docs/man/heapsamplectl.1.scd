@@ -81,7 +81,8 @@ Only *holders* and the option *--gc*, which forces a collection, pause the JVM.
 # EXIT STATUS
 
 0 when done, 1 on failure, 2 for wrong usage. *run* exits as its program did.
-With *--fail-on-growth*, *leaks* and *run* turn a 0 into 1 when a site is growing.
+With *--fail-on-growth*, *leaks* and *run* turn a 0 into 1 when a site is growing,
+and into 3 when the data can't tell.
 
 # EXAMPLES
 
