@@ -28,7 +28,8 @@ static void print_totals(const struct facts *facts, const struct summary *sums, 
     if (facts->peak_unexamined_bytes > 0)
         return;
     if (facts->settled) {
-        layout_paragraph(out, 2, "Live is what was reachable at the exit%s.",
+        layout_paragraph(out, 2, "%sLive is what was reachable at the exit%s.",
+                         facts->collections > 0 ? "" : "No collection had run. ",
                          facts->confirmed_below == facts->examined_below
                              ? ""
                              : ". Sites with nothing left by then, as when main held their objects, are as of the last "
