@@ -66,7 +66,7 @@ static json_t *totals_json(const struct summary *summary)
 /* The figure is the worst single run's; see docs/performance.md. */
 double summary_sampler_bias(const struct facts *facts)
 {
-    return strtol(facts->java_version, NULL, 10) == 11 ? 0.3 : 0;
+    return strtol(facts->java_version, NULL, 10) == 11 ? 0.6 : 0;
 }
 
 /* The part of the heap that samples don't account for, and that a late agent therefore takes to be older than itself.

@@ -90,7 +90,7 @@ def test_with_no_collection_it_says_so_and_sorts_by_allocation(product, java_com
     command = java_command("Sites", flags=["-Xms256m", "-Xmn200m"])
     assert "sorted by allocation" in product.ctl("run", "--agent", "settle=false", *command, input="keep 20\n").stderr
     assert "No collection had run. Live is what was reachable" in product.ctl("run", *command, input="keep 20\n").stderr
-    stderr = product.ctl("run", "--json", *command, input="keep 20\n").stderr
+    stderr = product.ctl("run", "--json", "--agent", "settle=false", *command, input="keep 20\n").stderr
     view = json.loads(stderr[stderr.index("{"):])
     assert view["sort"] == "alloc" and view["totals"]["live_bytes"] == 0 and (product.cwd / view["file"]).exists()
 
