@@ -3,45 +3,55 @@ AM_CFLAGS += -fvisibility=hidden -pthread
 # The parts that need no JVM, so that unit tests can link them.
 noinst_LTLIBRARIES = libagent.la
 libagent_la_SOURCES = \
-	bell.c bell.h \
-	chance.c chance.h \
-	clock.c clock.h \
-	dictionary.c dictionary.h \
+	base/chance.c base/chance.h \
+	base/clock.c base/clock.h \
+	base/names.c base/names.h \
+	base/process.c base/process.h \
+	base/wakeup.c base/wakeup.h \
 	holders/chains.c holders/chains.h \
 	holders/graph.c holders/graph.h \
-	ledger.c ledger.h ledger_private.h ledger_stream.c ledger_sweep.c \
-	names.c names.h \
-	options.c options.h \
-	oversampling.c oversampling.h \
-	process.c process.h \
-	sender.c sender.h \
-	thinning.c thinning.h \
-	tracked.c tracked.h
+	ledger/dictionary.c ledger/dictionary.h \
+	ledger/ledger.c ledger/ledger.h \
+	ledger/ledger_private.h \
+	ledger/ledger_stream.c \
+	ledger/ledger_sweep.c \
+	ledger/lingering.c ledger/lingering.h \
+	ledger/sender.c ledger/sender.h \
+	ledger/tracked.c ledger/tracked.h \
+	sampling/oversampling.c sampling/oversampling.h \
+	sampling/thinning.c sampling/thinning.h
 libagent_la_LIBADD = $(top_builddir)/wire/libwire.la -lm
 
 pkglib_LTLIBRARIES = libheapsample.la
 libheapsample_la_SOURCES = \
 	agent.c agent.h \
-	canary.c canary.h \
-	capture.c capture.h \
+	base/hotspot.c base/hotspot.h \
+	base/jni_util.c base/jni_util.h \
+	gc/canary.c gc/canary.h \
+	gc/g1_regions.c gc/g1_regions.h \
+	gc/humongous.c gc/humongous.h \
+	gc/old_gen.c gc/old_gen.h \
+	gc/pauses.c gc/pauses.h \
+	gc/sentinels.c gc/sentinels.h \
+	gc/tracker.c gc/tracker.h \
 	holders/answer.c holders/answer.h \
 	holders/catalog.c holders/catalog.h \
 	holders/fields.c holders/fields.h \
 	holders/holders.c holders/holders.h \
+	holders/reach.c holders/reach.h \
 	holders/search.c holders/search.h \
 	holders/steps.c holders/steps.h \
 	holders/walk.c holders/walk.h \
-	hotspot.c hotspot.h \
 	jvm/attach_guard.c jvm/attach_guard.h \
 	jvm/jvm_log.c jvm/jvm_log.h \
 	jvm/redefinitions.c jvm/redefinitions.h \
-	runtime.c runtime.h \
-	sampler.c sampler.h \
-	sentinels.c sentinels.h \
-	sweeper.c sweeper.h sweeper_private.h sweeper_orders.c sweeper_watch.c \
-	symbols.c symbols.h \
-	whole_heap.c whole_heap.h
-include $(srcdir)/gc/sources.am
+	sampling/capture.c sampling/capture.h \
+	sampling/sampler.c sampling/sampler.h \
+	sampling/symbols.c sampling/symbols.h \
+	sweeper/sweeper.c sweeper/sweeper.h \
+	sweeper/sweeper_orders.c \
+	sweeper/sweeper_private.h \
+	sweeper/sweeper_watch.c
 libheapsample_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS)
 # JVMTI fixes the parameters of its callbacks.
 libheapsample_la_CFLAGS = $(AM_CFLAGS) -Wno-unused-parameter

@@ -1,18 +1,18 @@
 /* The entry points, and the JVMTI events handed on to the modules that act on them. */
 #include "agent/agent.h"
 
-#include "agent/chance.h"
-#include "agent/clock.h"
+#include "agent/base/chance.h"
+#include "agent/base/clock.h"
+#include "agent/base/jni_util.h"
+#include "agent/gc/sentinels.h"
 #include "agent/jvm/attach_guard.h"
 #include "agent/jvm/jvm_log.h"
 #include "agent/jvm/redefinitions.h"
-#include "agent/ledger.h"
-#include "agent/runtime.h"
-#include "agent/sampler.h"
-#include "agent/sender.h"
-#include "agent/sentinels.h"
-#include "agent/sweeper.h"
-#include "agent/thinning.h"
+#include "agent/ledger/ledger.h"
+#include "agent/ledger/sender.h"
+#include "agent/sampling/sampler.h"
+#include "agent/sampling/thinning.h"
+#include "agent/sweeper/sweeper.h"
 #include "wire/encode.h"
 
 #include <link.h>

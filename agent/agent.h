@@ -2,11 +2,11 @@
 #ifndef AGENT_AGENT_H
 #define AGENT_AGENT_H
 
-#include "agent/bell.h"
+#include "agent/base/wakeup.h"
+#include "agent/gc/old_gen.h"
 #include "agent/gc/pauses.h"
 #include "agent/gc/tracker.h"
-#include "agent/options.h"
-#include "agent/whole_heap.h"
+#include "wire/agent_options.h"
 
 #include <jvmti.h>
 #include <stdatomic.h>

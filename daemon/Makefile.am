@@ -4,55 +4,55 @@ AM_CPPFLAGS += -DSYSCONFDIR='"$(sysconfdir)"'
 
 noinst_LTLIBRARIES = libdaemon.la
 libdaemon_la_SOURCES = \
-	access.c access.h \
-	address.c address.h \
-	archive.c archive.h \
-	call.c call.h \
-	callers.c callers.h \
-	callers_admit.c callers_admit.h \
-	clocks.c clocks.h \
-	commands.c commands.h \
-	conf.c conf.h \
-	conf_file.c conf_file.h \
-	conf_keys.c conf_keys.h \
-	control.c control.h \
-	dialog.c dialog.h \
-	exit_walk.c exit_walk.h \
-	exporter.c exporter.h \
-	feed.c feed.h \
-	folder.c folder.h \
-	garbage.c garbage.h \
-	health.c health.h \
-	idmap.c idmap.h \
-	log.c log.h \
-	metrics.c metrics.h \
-	metrics_daemon.c metrics_daemon.h \
-	metrics_events.c metrics_events.h \
-	metrics_jvm.c metrics_jvm.h \
-	metrics_text.c metrics_text.h \
+	agents/agent_rpc.c agents/agent_rpc.h \
+	agents/session.c agents/session.h \
+	agents/sessions.c agents/sessions.h \
+	base/access.c base/access.h \
+	base/clocks.c base/clocks.h \
+	base/folder.c base/folder.h \
+	base/health.c base/health.h \
+	base/log.c base/log.h \
+	base/throttle.c base/throttle.h \
+	conf/address.c conf/address.h \
+	conf/conf.c conf/conf.h \
+	conf/conf_file.c conf/conf_file.h \
+	conf/conf_keys.c conf/conf_keys.h \
+	conf/token.c conf/token.h \
+	http/admission.c http/admission.h \
+	http/commands.c http/commands.h \
+	http/connections.c http/connections.h \
+	http/control.c http/control.h \
+	http/pprof_routes.c http/pprof_routes.h \
+	http/quotas.c http/quotas.h \
+	http/reply.c http/reply.h \
+	http/request.c http/request.h \
+	http/routes.c http/routes.h \
+	http/target.c http/target.h \
+	http/views.c http/views.h \
+	metrics/metrics.c metrics/metrics.h \
+	metrics/metrics_daemon.c metrics/metrics_daemon.h \
+	metrics/metrics_events.c metrics/metrics_events.h \
+	metrics/metrics_jvm.c metrics/metrics_jvm.h \
+	metrics/metrics_text.c metrics/metrics_text.h \
 	port.c port.h \
-	profiles.c profiles.h \
-	prune.c prune.h \
-	recorder.c recorder.h \
-	registry.c registry.h \
-	reply.c reply.h \
-	retention.c retention.h \
-	routes.c routes.h \
-	search.c search.h \
 	server.c server.h \
 	service.c service.h \
-	session.c session.h \
-	sessions.c sessions.h \
-	shares.c shares.h \
 	sockets.c sockets.h \
-	statedir.c statedir.h \
-	statefile.c statefile.h \
-	store.c store.h \
-	summit.c summit.h \
-	target.c target.h \
-	throttle.c throttle.h \
-	token.c token.h \
-	views.c views.h
+	state/archive.c state/archive.h \
+	state/fork_pool.c state/fork_pool.h \
+	state/registry.c state/registry.h \
+	state/retention.c state/retention.h \
+	state/statedir.c state/statedir.h \
+	state/statefile.c state/statefile.h \
+	store/exit_walk.c store/exit_walk.h \
+	store/feed.c store/feed.h \
+	store/garbage.c store/garbage.h \
+	store/holders_query.c store/holders_query.h \
+	store/idmap.c store/idmap.h \
+	store/peak_watch.c store/peak_watch.h \
+	store/prune.c store/prune.h \
+	store/recorder.c store/recorder.h \
+	store/store.c store/store.h
 libdaemon_la_LIBADD = $(top_builddir)/profile/libprofile.la $(LIBEVENT_LIBS) $(JANSSON_LIBS) -lm
 libdaemon_la_LIBADD += $(INIH_LIBS) $(SYSTEMD_LIBS)
 

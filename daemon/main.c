@@ -1,8 +1,8 @@
 /* heapsampled's command line. */
 #include "config.h"
 
-#include "daemon/conf_keys.h"
-#include "daemon/log.h"
+#include "daemon/base/log.h"
+#include "daemon/conf/conf_keys.h"
 #include "daemon/server.h"
 
 #include <getopt.h>

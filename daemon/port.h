@@ -2,7 +2,7 @@
 #ifndef DAEMON_PORT_H
 #define DAEMON_PORT_H
 
-#include "daemon/conf.h"
+#include "daemon/conf/conf.h"
 
 /* Returns a socket that listens at conf->listen and does not block. Logs why when it returns -1. */
 int port_open(const struct conf *conf);

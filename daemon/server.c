@@ -1,13 +1,13 @@
 #include "daemon/server.h"
 
-#include "daemon/archive.h"
-#include "daemon/control.h"
-#include "daemon/health.h"
-#include "daemon/log.h"
+#include "daemon/agents/sessions.h"
+#include "daemon/base/health.h"
+#include "daemon/base/log.h"
+#include "daemon/http/control.h"
 #include "daemon/port.h"
-#include "daemon/sessions.h"
 #include "daemon/sockets.h"
-#include "profile/memory.h"
+#include "daemon/state/archive.h"
+#include "profile/util/memory.h"
 
 #include <signal.h>
 #include <sys/resource.h>

@@ -1,8 +1,8 @@
 #include "daemon/service.h"
 
-#include "daemon/clocks.h"
-#include "daemon/log.h"
-#include "profile/memory.h"
+#include "daemon/base/clocks.h"
+#include "daemon/base/log.h"
+#include "profile/util/memory.h"
 #include "wire/settings.h"
 
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 #include "daemon/sockets.h"
 
-#include "daemon/folder.h"
-#include "daemon/log.h"
+#include "daemon/base/folder.h"
+#include "daemon/base/log.h"
 #include "daemon/port.h"
-#include "profile/memory.h"
+#include "profile/util/memory.h"
 #include "wire/settings.h"
 
 #include <errno.h>

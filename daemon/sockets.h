@@ -2,7 +2,7 @@
 #ifndef DAEMON_SOCKETS_H
 #define DAEMON_SOCKETS_H
 
-#include "daemon/conf.h"
+#include "daemon/conf/conf.h"
 #include "daemon/service.h"
 
 #include <event2/listener.h>

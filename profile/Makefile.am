@@ -1,66 +1,69 @@
 noinst_LTLIBRARIES = libprofile.la
 libprofile_la_SOURCES = \
-	backlog.c backlog.h \
-	copy.c copy.h \
-	collapsed.c collapsed.h \
-	coverage.c coverage.h \
-	diff.c diff.h \
-	diff_places.c diff_places.h \
-	estimate.c estimate.h \
-	evidence.c evidence.h \
-	facts.c facts.h \
-	group.c group.h \
-	group_named.c group_named.h \
-	growth.c growth.h \
-	gzout.c gzout.h \
-	heap_floor.c heap_floor.h \
-	history.c history.h \
-	holders.c holders.h \
-	holders_draw.c holders_draw.h \
-	holders_path.c holders_path.h \
-	holders_sites.c holders_sites.h \
-	intern.c intern.h \
-	interval.c interval.h \
-	judge.c judge.h \
-	leaks.c leaks.h \
-	memory.c memory.h \
-	merge.c merge.h \
-	merge_facts.c merge_facts.h \
-	outfile.c outfile.h \
-	outside.c outside.h \
-	peak.c peak.h \
-	pprof.c pprof.h \
-	pprof_rows.c pprof_rows.h \
-	pressure.c pressure.h \
-	profile.c profile.h \
-	site.c site.h \
-	site_index.c site_index.h \
-	snapshot.h snapshot_layout.h snapshot_read.c snapshot_write.c \
-	snapshot_heap.c snapshot_heap.h \
-	snapshot_history.c snapshot_history.h \
-	snapshot_holders.c snapshot_holders.h \
-	snapshot_in.c snapshot_in.h \
-	snapshot_out.c snapshot_out.h \
-	snapshot_peak.c snapshot_peak.h \
-	snapshot_plan.c snapshot_plan.h \
-	snapshot_platform.c snapshot_platform.h \
-	snapshot_sites.c snapshot_sites.h \
-	snapshot_statics.c snapshot_statics.h \
-	snapshot_tables.c snapshot_tables.h \
-	snapshot_threads.c snapshot_threads.h \
-	summary.c summary.h \
-	text.c text.h \
-	threads.c threads.h \
-	trend.c trend.h
+	formats/collapsed.c formats/collapsed.h \
+	formats/pprof.c formats/pprof.h \
+	formats/pprof_rows.c formats/pprof_rows.h \
+	holders/holders_draw.c holders/holders_draw.h \
+	holders/holders_path.c holders/holders_path.h \
+	holders/holders_sites.c holders/holders_sites.h \
+	leaks/backlog.c leaks/backlog.h \
+	leaks/evidence.c leaks/evidence.h \
+	leaks/growth.c leaks/growth.h \
+	leaks/heap_floor.c leaks/heap_floor.h \
+	leaks/judge.c leaks/judge.h \
+	leaks/leaks.c leaks/leaks.h \
+	leaks/off_heap.c leaks/off_heap.h \
+	leaks/pressure.c leaks/pressure.h \
+	leaks/trend.c leaks/trend.h \
+	model/copy.c model/copy.h \
+	model/history.c model/history.h \
+	model/holders.c model/holders.h \
+	model/jvm_info.c model/jvm_info.h \
+	model/peak.c model/peak.h \
+	model/profile.c model/profile.h \
+	model/site.c model/site.h \
+	model/site_index.c model/site_index.h \
+	model/threads.c model/threads.h \
+	query/diff.c query/diff.h \
+	query/diff_places.c query/diff_places.h \
+	query/group.c query/group.h \
+	query/group_named.c query/group_named.h \
+	query/heap_gap.c query/heap_gap.h \
+	query/interval.c query/interval.h \
+	query/merge.c query/merge.h \
+	query/merge_facts.c query/merge_facts.h \
+	query/summary.c query/summary.h \
+	snapshot/snapshot.h \
+	snapshot/snapshot_heap.c snapshot/snapshot_heap.h \
+	snapshot/snapshot_history.c snapshot/snapshot_history.h \
+	snapshot/snapshot_holders.c snapshot/snapshot_holders.h \
+	snapshot/snapshot_in.c snapshot/snapshot_in.h \
+	snapshot/snapshot_layout.h \
+	snapshot/snapshot_out.c snapshot/snapshot_out.h \
+	snapshot/snapshot_peak.c snapshot/snapshot_peak.h \
+	snapshot/snapshot_plan.c snapshot/snapshot_plan.h \
+	snapshot/snapshot_platform.c snapshot/snapshot_platform.h \
+	snapshot/snapshot_read.c \
+	snapshot/snapshot_sites.c snapshot/snapshot_sites.h \
+	snapshot/snapshot_statics.c snapshot/snapshot_statics.h \
+	snapshot/snapshot_tables.c snapshot/snapshot_tables.h \
+	snapshot/snapshot_threads.c snapshot/snapshot_threads.h \
+	snapshot/snapshot_write.c \
+	util/estimate.c util/estimate.h \
+	util/gzout.c util/gzout.h \
+	util/intern.c util/intern.h \
+	util/memory.c util/memory.h \
+	util/outfile.c util/outfile.h \
+	util/text.c util/text.h
 libprofile_la_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS) $(PROTOBUF_C_CFLAGS) $(ZLIB_CFLAGS)
 libprofile_la_LIBADD = $(top_builddir)/hprofw/libhprofw.la $(top_builddir)/wire/libwire.la $(JANSSON_LIBS) -lm
 libprofile_la_LIBADD += $(PROTOBUF_C_LIBS) $(ZLIB_LIBS)
 
-EXTRA_DIST = pprof.proto
+EXTRA_DIST = formats/pprof.proto
 nodist_libprofile_la_SOURCES = pprof.pb-c.c pprof.pb-c.h
 BUILT_SOURCES = $(nodist_libprofile_la_SOURCES)
 CLEANFILES = $(BUILT_SOURCES)
 
 # A pattern rule, so that one run makes both files.
-%.pb-c.c %.pb-c.h: $(srcdir)/%.proto
-	$(AM_V_GEN)$(PROTOC_C) --proto_path=$(srcdir) --c_out=. $<
+%.pb-c.c %.pb-c.h: $(srcdir)/formats/%.proto
+	$(AM_V_GEN)$(PROTOC_C) --proto_path=$(srcdir)/formats --c_out=. $<

@@ -1,83 +1,84 @@
 bin_PROGRAMS = heapsamplectl
 heapsamplectl_SOURCES = \
-	agent_options.c agent_options.h \
-	alarm.c alarm.h \
-	attachable.c attachable.h \
-	changes.c changes.h \
-	child.c child.h \
-	client.c client.h \
-	cmd_agent_path.c \
-	cmd_attach.c \
-	cmd_control.c \
-	cmd_diff.c \
-	cmd_garbage.c \
-	cmd_holders.c \
-	cmd_leaks.c \
-	cmd_list.c \
-	cmd_report.c \
-	cmd_run.c \
-	cmd_snapshot.c \
-	cmd_status.c \
-	cmd_top.c \
-	command.h \
-	ending.c ending.h \
-	heap_gap.c heap_gap.h \
-	holders_view.c holders_view.h \
-	installed.c installed.h \
-	jattach.c jattach.h \
-	leaks_view.c leaks_view.h \
+	cli/agent_options.c cli/agent_options.h \
+	cli/command.h \
+	cli/message.c cli/message.h \
+	cli/options.c cli/options.h \
+	client/client.c client/client.h \
+	client/save.c client/save.h \
+	client/target.c client/target.h \
+	cmd/cmd_agent_path.c \
+	cmd/cmd_attach.c \
+	cmd/cmd_control.c \
+	cmd/cmd_diff.c \
+	cmd/cmd_garbage.c \
+	cmd/cmd_holders.c \
+	cmd/cmd_leaks.c \
+	cmd/cmd_list.c \
+	cmd/cmd_report.c \
+	cmd/cmd_run.c \
+	cmd/cmd_snapshot.c \
+	cmd/cmd_status.c \
+	cmd/cmd_top.c \
+	cmd/watch.c cmd/watch.h \
+	launch/attachable.c launch/attachable.h \
+	launch/child.c launch/child.h \
+	launch/installed.c launch/installed.h \
+	launch/jattach.c launch/jattach.h \
+	launch/private_daemon.c launch/private_daemon.h \
+	launch/process.c launch/process.h \
 	main.c \
-	message.c message.h \
-	options.c options.h \
-	parts.c parts.h \
-	private_daemon.c private_daemon.h \
-	process.c process.h \
-	report_data.c report_data.h \
-	report_history.c report_history.h \
-	report_page.c report_page.h \
-	report_parts.c report_parts.h \
-	report_stacks.c report_stacks.h \
-	save.c save.h \
-	target.c target.h \
-	top.c top.h \
-	top_rows.c top_rows.h \
-	top_threads.c top_threads.h \
-	verdict.c verdict.h \
-	view.c view.h view_notes.c \
-	watch.c watch.h
+	report/report_data.c report/report_data.h \
+	report/report_fleet.c report/report_fleet.h \
+	report/report_history.c report/report_history.h \
+	report/report_page.c report/report_page.h \
+	report/report_stacks.c report/report_stacks.h \
+	view/alarm.c view/alarm.h \
+	view/diff_view.c view/diff_view.h \
+	view/fleet.c view/fleet.h \
+	view/heap_gap_view.c view/heap_gap_view.h \
+	view/holders_view.c view/holders_view.h \
+	view/leaks_view.c view/leaks_view.h \
+	view/oom_notes.c view/oom_notes.h \
+	view/top.c view/top.h \
+	view/top_rows.c view/top_rows.h \
+	view/top_threads.c view/top_threads.h \
+	view/verdict.c view/verdict.h \
+	view/view.c view/view.h \
+	view/view_notes.c
 heapsamplectl_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"'
 heapsamplectl_CFLAGS = $(AM_CFLAGS) $(CURL_CFLAGS) $(JANSSON_CFLAGS)
-heapsamplectl_LDADD = liblayout.la $(top_builddir)/agent/libagent.la $(top_builddir)/profile/libprofile.la $(CURL_LIBS) $(JANSSON_LIBS)
+heapsamplectl_LDADD = liblayout.la $(top_builddir)/profile/libprofile.la $(CURL_LIBS) $(JANSSON_LIBS)
 
 noinst_LTLIBRARIES = liblayout.la
 liblayout_la_SOURCES = \
-	layout.c layout.h \
-	table.c table.h \
-	units.c units.h
+	cli/layout.c cli/layout.h \
+	cli/table.c cli/table.h \
+	cli/units.c cli/units.h
 
 # The report's page, in order: a script comes after those that it imports.
 report_parts = \
-	report/head.html \
-	report/theme.css \
-	report/page.css \
-	report/views.css \
-	report/body.html \
-	report/dom.js \
-	report/units.js \
-	report/rows.js \
-	report/summary.js \
-	report/holders.js \
-	report/parts.js \
-	report/chart.js \
-	report/tree.js \
-	report/canvas.js \
-	report/flame.js \
-	report/table.js \
-	report/sites.js \
-	report/main.js
-EXTRA_DIST = $(report_parts) report/embed.sh report/eslintrc.json report/tsconfig.json report/types.js
+	report/page/head.html \
+	report/page/theme.css \
+	report/page/page.css \
+	report/page/views.css \
+	report/page/body.html \
+	report/page/dom.js \
+	report/page/units.js \
+	report/page/rows.js \
+	report/page/summary.js \
+	report/page/holders.js \
+	report/page/fleet.js \
+	report/page/chart.js \
+	report/page/tree.js \
+	report/page/canvas.js \
+	report/page/flame.js \
+	report/page/table.js \
+	report/page/sites.js \
+	report/page/main.js
+EXTRA_DIST = $(report_parts) report/page/embed.sh report/page/eslintrc.json report/page/tsconfig.json report/page/types.js
 nodist_heapsamplectl_SOURCES = report_page_start.c
 CLEANFILES = report_page_start.c
 
-report_page_start.c: $(report_parts) report/embed.sh Makefile
-	$(AM_V_GEN)(cd '$(srcdir)' && $(SHELL) report/embed.sh $(report_parts)) >$@.tmp && mv $@.tmp $@
+report_page_start.c: $(report_parts) report/page/embed.sh Makefile
+	$(AM_V_GEN)(cd '$(srcdir)' && $(SHELL) report/page/embed.sh $(report_parts)) >$@.tmp && mv $@.tmp $@

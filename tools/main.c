@@ -1,6 +1,6 @@
 /* heapsamplectl: finds the command, reads its options and runs it. */
 #include "config.h"
-#include "tools/command.h"
+#include "tools/cli/command.h"
 
 #include <errno.h>
 #include <fcntl.h>

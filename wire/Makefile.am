@@ -1,5 +1,6 @@
 noinst_LTLIBRARIES = libwire.la
 libwire_la_SOURCES = \
+	agent_options.c agent_options.h \
 	buffer.c buffer.h \
 	decode.c decode.h \
 	encode.c encode.h \

@@ -1,6 +1,6 @@
 #include "agent/gc/g1_regions.h"
 
-#include "agent/hotspot.h"
+#include "agent/base/hotspot.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "agent/gc/humongous.h"
 
+#include "agent/base/jni_util.h"
 #include "agent/gc/g1_regions.h"
-#include "agent/runtime.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 #include "agent/gc/pauses.h"
 
 #include "agent/agent.h"
-#include "agent/clock.h"
+#include "agent/base/clock.h"
 #include "agent/gc/humongous.h"
-#include "agent/ledger.h"
-#include "agent/sentinels.h"
+#include "agent/gc/sentinels.h"
+#include "agent/ledger/ledger.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "agent/gc/tracker.h"
 
+#include "agent/base/hotspot.h"
+#include "agent/base/jni_util.h"
 #include "agent/gc/humongous.h"
-#include "agent/hotspot.h"
-#include "agent/runtime.h"
 
 enum {
     HUMONGOUS_MIN = 512 * 1024, /* half of the smallest region */

@@ -1,6 +1,6 @@
 #include "agent/holders/answer.h"
 
-#include "agent/ledger.h"
+#include "agent/ledger/ledger.h"
 #include "wire/encode.h"
 
 #include <stdlib.h>

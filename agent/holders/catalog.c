@@ -1,7 +1,7 @@
 #include "agent/holders/catalog.h"
 
+#include "agent/base/jni_util.h"
 #include "agent/holders/fields.h"
-#include "agent/runtime.h"
 
 #include <stdio.h>
 #include <stdlib.h>

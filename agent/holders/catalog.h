@@ -2,8 +2,8 @@
 #ifndef AGENT_HOLDERS_CATALOG_H
 #define AGENT_HOLDERS_CATALOG_H
 
+#include "agent/base/names.h"
 #include "agent/holders/graph.h"
-#include "agent/names.h"
 
 #include <jvmti.h>
 

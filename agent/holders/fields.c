@@ -1,6 +1,6 @@
 #include "agent/holders/fields.h"
 
-#include "agent/runtime.h"
+#include "agent/base/jni_util.h"
 
 #include <stdio.h>
 #include <string.h>

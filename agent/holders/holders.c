@@ -1,10 +1,10 @@
 #include "agent/holders/holders.h"
 
-#include "agent/clock.h"
+#include "agent/base/clock.h"
+#include "agent/base/hotspot.h"
 #include "agent/holders/answer.h"
 #include "agent/holders/search.h"
-#include "agent/hotspot.h"
-#include "agent/ledger.h"
+#include "agent/ledger/ledger.h"
 #include "wire/settings.h"
 
 #include <math.h>

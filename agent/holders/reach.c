@@ -1,8 +1,8 @@
 #include "agent/holders/reach.h"
 
-#include "agent/clock.h"
+#include "agent/base/clock.h"
 #include "agent/holders/catalog.h"
-#include "agent/ledger.h"
+#include "agent/ledger/ledger.h"
 
 #include <stdlib.h>
 

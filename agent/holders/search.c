@@ -1,6 +1,6 @@
 #include "agent/holders/search.h"
 
-#include "agent/clock.h"
+#include "agent/base/clock.h"
 
 enum {
     ROUNDS_MAX = 32,

@@ -1,8 +1,8 @@
 #include "agent/holders/steps.h"
 
+#include "agent/base/jni_util.h"
 #include "agent/holders/chains.h"
 #include "agent/holders/fields.h"
-#include "agent/runtime.h"
 #include "wire/encode.h"
 #include "wire/pool_name.h"
 #include "wire/settings.h"

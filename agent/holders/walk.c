@@ -1,6 +1,6 @@
 #include "agent/holders/walk.h"
 
-#include "agent/clock.h"
+#include "agent/base/clock.h"
 
 enum {
     WIDE_LENGTH = 1 << 16,

@@ -1,7 +1,7 @@
 #include "agent/jvm/attach_guard.h"
 
-#include "agent/clock.h"
-#include "agent/runtime.h"
+#include "agent/base/clock.h"
+#include "agent/base/jni_util.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

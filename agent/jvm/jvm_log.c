@@ -5,7 +5,7 @@
  */
 #include "agent/jvm/jvm_log.h"
 
-#include "agent/runtime.h"
+#include "agent/base/jni_util.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "agent/jvm/redefinitions.h"
 
-#include "agent/runtime.h"
+#include "agent/base/jni_util.h"
 
 #include <stdatomic.h>
 

@@ -1,7 +1,7 @@
 /* Text that the agent reads inside the JVM: its options, and the names that the JVM gives it. */
-#include "agent/names.h"
-#include "agent/options.h"
+#include "agent/base/names.h"
 #include "tests/fuzz/fuzz.h"
+#include "wire/agent_options.h"
 #include "wire/settings.h"
 
 #include <assert.h>

@@ -1,6 +1,6 @@
 /* A file, through the snapshot reader; what that accepts goes on to the views and the writer. */
-#include "profile/peak.h"
-#include "profile/snapshot.h"
+#include "profile/model/peak.h"
+#include "profile/snapshot/snapshot.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/views.h"
 #include "tests/unit/random_profile.h"

@@ -1,6 +1,6 @@
 /* An agent's stream, through the decoder and the feed into a store so small that its limits are met. */
-#include "daemon/feed.h"
-#include "daemon/search.h"
+#include "daemon/store/feed.h"
+#include "daemon/store/holders_query.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/views.h"
 #include "wire/decode.h"

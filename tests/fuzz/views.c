@@ -1,11 +1,11 @@
 #include "tests/fuzz/views.h"
 
-#include "profile/diff.h"
-#include "profile/group_named.h"
-#include "profile/holders_path.h"
-#include "profile/leaks.h"
-#include "profile/snapshot.h"
-#include "profile/summary.h"
+#include "profile/holders/holders_path.h"
+#include "profile/leaks/leaks.h"
+#include "profile/query/diff.h"
+#include "profile/query/group_named.h"
+#include "profile/query/summary.h"
+#include "profile/snapshot/snapshot.h"
 
 #include <assert.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_VIEWS_H
 #define TESTS_FUZZ_VIEWS_H
 
-#include "profile/profile.h"
+#include "profile/model/profile.h"
 
 /* Groups it in every way, and sums it up. */
 void views_compute(const struct profile *profile);

@@ -1,7 +1,7 @@
 #include "tests/unit/random_profile.h"
 
-#include "profile/holders.h"
-#include "profile/peak.h"
+#include "profile/model/holders.h"
+#include "profile/model/peak.h"
 #include "tests/unit/unit.h"
 
 #include <string.h>

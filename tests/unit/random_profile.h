@@ -2,7 +2,7 @@
 #ifndef TESTS_RANDOM_PROFILE_H
 #define TESTS_RANDOM_PROFILE_H
 
-#include "profile/profile.h"
+#include "profile/model/profile.h"
 
 /* Has about `stacks` stacks, and exactly `samples` samples, of which the last are young. */
 struct profile *random_profile(uint64_t *seed, uint32_t stacks, uint32_t samples);

@@ -1,6 +1,6 @@
 #include "tests/unit/simulated_jvm.h"
 
-#include "profile/memory.h"
+#include "profile/util/memory.h"
 #include "tests/unit/unit.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_SIMULATED_JVM_H
 #define TESTS_SIMULATED_JVM_H
 
-#include "daemon/store.h"
+#include "daemon/store/store.h"
 
 #define MEGABYTE 1e6
 

@@ -1,0 +1,29 @@
+/* What libjvm exports beyond JNI and JVMTI. Any of it may be missing. */
+#ifndef AGENT_BASE_HOTSPOT_H
+#define AGENT_BASE_HOTSPOT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The address of an exported symbol, or NULL. */
+void *hotspot_symbol(const char *name);
+
+/* A field of one of HotSpot's own classes, as it describes them for debuggers. */
+struct hotspot_field {
+    bool found;
+    const char *type;    /* in C++; may be NULL */
+    uint64_t offset;     /* in an instance */
+    const void *address; /* of a static one */
+};
+struct hotspot_field hotspot_field(const char *class, const char *name);
+
+/* One of its int constants, or NULL. */
+const int32_t *hotspot_constant(const char *name);
+
+/* Where the value of a -XX flag is kept, or NULL if this JVM has no such flag or does not tell. */
+const void *hotspot_flag(const char *name);
+
+/* For a flag that is on or off. False if it is not known. */
+bool hotspot_is_on(const char *flag);
+
+#endif

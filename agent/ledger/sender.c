@@ -1,0 +1,210 @@
+#include "agent/ledger/sender.h"
+
+#include "agent/base/clock.h"
+#include "wire/decode.h"
+#include "wire/encode.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    SEND_EVERY_MS = 50, /* what a killed JVM can take with it */
+    CONNECT_EVERY_MS = 500,
+    INBOX_BYTES = 16 * 1024,
+};
+
+/* Belongs to the sender's thread, but for `finishing` and what never changes. */
+struct sender {
+    struct sender_setup setup;
+    pthread_t thread;
+    clockid_t cpu_clock;
+    atomic_bool finishing;
+    struct wire_buffer hello;
+
+    int socket; /* -1 while there is no connection */
+    uint64_t connection, next_attempt_ms;
+    struct wire_buffer batch;
+    size_t sent; /* of the batch */
+    uint8_t inbox[INBOX_BYTES];
+    struct wire_lists lists;
+    size_t inbox_length;
+};
+
+/* Samples name the program's classes, and commands can pause it, so not just anybody may stand in for the daemon. */
+static bool peer_is_trusted(int socket, struct sockaddr_un address)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
+        return false;
+    struct stat folder;
+    return peer.uid == 0 || peer.uid == geteuid() ||
+           (stat(dirname(address.sun_path), &folder) == 0 && folder.st_uid == peer.uid);
+}
+
+static void disconnect(struct sender *sender)
+{
+    close(sender->socket);
+    sender->socket = -1;
+    sender->next_attempt_ms = clock_ms() + CONNECT_EVERY_MS;
+    sender->sent = sender->inbox_length = 0;
+    wire_buffer_release(&sender->batch);
+    sender->connection = ledger_restart_stream(sender->setup.ledger);
+}
+
+static void try_to_connect(struct sender *sender)
+{
+    const struct sockaddr_un *address = &sender->setup.address;
+    sender->next_attempt_ms = clock_ms() + CONNECT_EVERY_MS;
+    sender->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (sender->socket < 0)
+        return;
+    /* A new socket has room for the greeting. */
+    bool greeted =
+        connect(sender->socket, (const struct sockaddr *)address, sizeof *address) == 0 &&
+        peer_is_trusted(sender->socket, *address) &&
+        send(sender->socket, sender->hello.bytes, sender->hello.length, MSG_NOSIGNAL) == (ssize_t)sender->hello.length;
+    if (!greeted || !ledger_take(sender->setup.ledger, &sender->batch))
+        disconnect(sender);
+}
+
+/* Each of these returns false when the connection is over. */
+
+static bool send_some(struct sender *sender)
+{
+    while (sender->sent < sender->batch.length) {
+        ssize_t sent =
+            send(sender->socket, sender->batch.bytes + sender->sent, sender->batch.length - sender->sent, MSG_NOSIGNAL);
+        if (sent < 0)
+            return errno == EAGAIN || errno == EINTR;
+        sender->sent += (size_t)sent;
+    }
+    sender->sent = sender->batch.length = 0;
+    return true;
+}
+
+static bool receive_commands(struct sender *sender)
+{
+    ssize_t received =
+        recv(sender->socket, sender->inbox + sender->inbox_length, INBOX_BYTES - sender->inbox_length, 0);
+    if (received <= 0)
+        return received < 0 && (errno == EAGAIN || errno == EINTR);
+    sender->inbox_length += (size_t)received;
+    for (;;) {
+        struct wire_record record;
+        size_t used = 0;
+        enum wire_result result = wire_decode(&(struct wire_decoder){.lists = &sender->lists}, sender->inbox,
+                                              sender->inbox_length, &record, &used);
+        if (result == WIRE_INCOMPLETE || result == WIRE_INVALID)
+            return result == WIRE_INCOMPLETE && sender->inbox_length < INBOX_BYTES;
+        if (result == WIRE_DECODED && record.type == WIRE_COMMAND)
+            sender->setup.on_command(sender->setup.context, sender->connection, &record.command);
+        sender->inbox_length -= used;
+        memmove(sender->inbox, sender->inbox + used, sender->inbox_length);
+    }
+}
+
+static bool wait_for_work(struct sender *sender)
+{
+    bool stalled = sender->batch.length > 0;
+    struct pollfd fds[] = {{.fd = sender->socket, .events = stalled ? POLLIN | POLLOUT : POLLIN},
+                           {.fd = sender->setup.bell.fd, .events = POLLIN}};
+    if (poll(fds, 2, stalled ? -1 : SEND_EVERY_MS) <= 0)
+        return true;
+    if (fds[1].revents)
+        bell_wait(&sender->setup.bell, SEND_EVERY_MS);
+    return (fds[0].revents & ~POLLOUT) == 0 || receive_commands(sender);
+}
+
+/* Serves a connection until it breaks or the goodbye is sent. */
+static void serve(struct sender *sender)
+{
+    bool last = false;
+    for (;;) {
+        if (sender->batch.length == 0) {
+            last = atomic_load(&sender->finishing);
+            if (!ledger_take(sender->setup.ledger, &sender->batch))
+                return;
+            if (last)
+                wire_encode(&sender->batch, NULL, &(struct wire_record){.type = WIRE_GOODBYE});
+        }
+        if (!send_some(sender) || (last && sender->batch.length == 0))
+            return;
+        bool more_at_once = sender->batch.length == 0 && atomic_load(&sender->finishing);
+        if (!more_at_once && !wait_for_work(sender))
+            return;
+    }
+}
+
+static void *run(void *argument)
+{
+    struct sender *sender = argument;
+    pthread_setname_np(pthread_self(), "heapsample-send");
+    for (;;) {
+        if (sender->socket < 0) {
+            bell_wait(&sender->setup.bell, CONNECT_EVERY_MS);
+            if (atomic_load(&sender->finishing) || clock_ms() >= sender->next_attempt_ms)
+                try_to_connect(sender);
+        }
+        if (sender->socket >= 0) {
+            serve(sender);
+            disconnect(sender);
+        }
+        if (atomic_load(&sender->finishing))
+            return NULL;
+    }
+}
+
+static bool start_thread(struct sender *sender)
+{
+    /* The new thread inherits the mask, and so takes none of the program's signals. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = pthread_create(&sender->thread, NULL, run, sender);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error == 0)
+        pthread_getcpuclockid(sender->thread, &sender->cpu_clock);
+    return error == 0;
+}
+
+struct sender *sender_start(struct sender_setup setup, const struct wire_hello *hello)
+{
+    struct sender *sender = calloc(1, sizeof *sender);
+    if (!sender)
+        return NULL;
+    sender->setup = setup;
+    sender->hello.limit = WIRE_BODY_MAX;
+    wire_encode(&sender->hello, NULL, &(struct wire_record){WIRE_HELLO, .hello = *hello});
+    try_to_connect(sender);
+    if (start_thread(sender))
+        return sender;
+    if (sender->socket >= 0)
+        disconnect(sender);
+    wire_buffer_release(&sender->hello);
+    free(sender);
+    return NULL;
+}
+
+void sender_finish(struct sender *sender, int timeout_ms)
+{
+    atomic_store(&sender->finishing, true);
+    bell_ring(&sender->setup.bell);
+    struct timespec deadline = clock_deadline(timeout_ms);
+    pthread_timedjoin_np(sender->thread, NULL, &deadline);
+}
+
+uint64_t sender_cpu_ns(const struct sender *sender)
+{
+    return clock_ns(sender->cpu_clock);
+}

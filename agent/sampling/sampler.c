@@ -1,0 +1,282 @@
+#include "agent/sampling/sampler.h"
+
+#include "agent/base/chance.h"
+#include "agent/base/clock.h"
+#include "agent/base/jni_util.h"
+#include "agent/jvm/attach_guard.h"
+#include "agent/ledger/ledger.h"
+#include "agent/sampling/capture.h"
+#include "agent/sampling/oversampling.h"
+#include "agent/sampling/thinning.h"
+#include "wire/settings.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <xxhash.h>
+
+enum {
+    JVM_DEFAULT_INTERVAL = 512 * 1024,
+    THINNING_TICK_MS = 100,
+    TIME_ONE_IN = 128, /* reading a thread's CPU clock is a system call, so only some events are timed */
+    PRIMING_ARRAY_BYTES = 4096,
+    PRIMING_ARRAYS_MAX = 16384,
+};
+
+/* Every event reads the fields before `seed`, which seldom change. The others are on a cache line of their own. */
+struct sampler {
+    struct agent *agent;
+    bool guarded;
+    atomic_bool sampling;
+    _Atomic uint64_t interval, jvm_interval;
+    uint64_t first_jvm_interval; /* the one that threads older than our events drew their first gap with */
+    struct oversampling oversampling;
+    _Alignas(64) _Atomic uint64_t seed;
+    _Atomic uint64_t cpu_ns;
+    _Atomic uint64_t threads;       /* those alive that have had an event */
+    _Atomic uint64_t sampled_bytes; /* what the samples since the last retuning stand for */
+    uint64_t heap_bytes, stop_ms, next_tick_ms;
+};
+
+/* Of an operating-system thread, like the JVM's own sampler: a virtual thread uses its carrier's. */
+static _Thread_local struct local {
+    bool known, ignored;
+    uint64_t random;
+    uint64_t jvm_interval; /* the JVM draws a gap before it calls back, so this is the one behind the next event */
+    uint64_t events, last_size;
+    uint64_t allocated_bytes; /* roughly */
+    uint64_t cpu_ns;          /* not yet added to the sampler's */
+} this_thread;
+
+struct sampler *sampler_new(struct agent *agent, bool guarded)
+{
+    struct sampler *sampler = aligned_alloc(_Alignof(struct sampler), sizeof *sampler);
+    if (!sampler)
+        return NULL;
+    *sampler = (struct sampler){.agent = agent, .guarded = guarded};
+    sampler->interval = agent->options.interval;
+    sampler->jvm_interval = sampler->first_jvm_interval = JVM_DEFAULT_INTERVAL;
+    sampler->seed = chance_seed();
+    thinning_set_rate(agent->thinning, agent->options.rate, 0);
+    return sampler;
+}
+
+static const jvmtiCapabilities sampling_capability = {.can_generate_sampled_object_alloc_events = 1};
+
+static const char too_many_attaches[] =
+    "native threads attach to this JVM more than ten times a second, and on JDK 19 to 21.0.1 sampling across that "
+    "would crash it (JDK-8319935); sampling is off. Upgrade to JDK 21.0.2 or later";
+
+static void switch_event(const struct sampler *sampler, bool on)
+{
+    jvmtiEnv *jvmti = sampler->agent->jvmti;
+    if (sampler->guarded)
+        attach_guard_want_event(on);
+    else
+        (*jvmti)->SetEventNotificationMode(jvmti, on ? JVMTI_ENABLE : JVMTI_DISABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC,
+                                           NULL);
+}
+
+static bool is_overrun(const struct sampler *sampler)
+{
+    return sampler->guarded && attach_guard_is_overrun();
+}
+
+static void set_jvm_interval(struct sampler *sampler, uint64_t interval)
+{
+    jvmtiEnv *jvmti = sampler->agent->jvmti;
+    if ((*jvmti)->SetHeapSamplingInterval(jvmti, (jint)interval) == JVMTI_ERROR_NONE)
+        sampler->jvm_interval = interval;
+}
+
+static uint64_t wanted_jvm_interval(struct sampler *sampler)
+{
+    struct oversampling_load load = {.now_ms = agent_time_ms(sampler->agent),
+                                     .heap_bytes = sampler->heap_bytes,
+                                     .threads = sampler->threads,
+                                     .allocated_bytes = atomic_exchange(&sampler->sampled_bytes, 0)};
+    return oversampling_update(&sampler->oversampling, sampler->interval, load);
+}
+
+void sampler_retune(struct sampler *sampler, uint64_t heap_bytes)
+{
+    sampler->heap_bytes = heap_bytes;
+    if (sampler->sampling && is_overrun(sampler)) {
+        fprintf(stderr, "heapsample: %s\n", too_many_attaches);
+        sampler_stop(sampler);
+    }
+    if (!sampler->sampling)
+        return;
+    uint64_t interval = wanted_jvm_interval(sampler);
+    if (interval != sampler->jvm_interval)
+        set_jvm_interval(sampler, interval);
+    uint64_t now_ms = agent_sampling_ms(sampler->agent);
+    if (now_ms >= sampler->next_tick_ms) {
+        thinning_tick(sampler->agent->thinning, now_ms);
+        sampler->next_tick_ms = now_ms + THINNING_TICK_MS;
+    }
+}
+
+const char *sampler_start(struct sampler *sampler, int64_t interval, int64_t rate)
+{
+    struct agent *agent = sampler->agent;
+    jvmtiEnv *jvmti = agent->jvmti;
+    if (interval > (int64_t)WIRE_INTERVAL_MAX || rate > (int64_t)WIRE_RATE_MAX)
+        return "the interval or the rate is out of range";
+    if (is_overrun(sampler))
+        return too_many_attaches;
+    if (!sampler->sampling && (*jvmti)->AddCapabilities(jvmti, &sampling_capability) != JVMTI_ERROR_NONE)
+        return "another agent in this JVM is sampling allocations, and only one can; stop it, then run "
+               "'heapsamplectl start'";
+    if (!sampler->sampling)
+        agent->stopped_ms += agent_time_ms(agent) - sampler->stop_ms;
+    if (interval >= 0)
+        sampler->interval = (uint64_t)interval;
+    if (rate >= 0)
+        thinning_set_rate(agent->thinning, (uint64_t)rate, agent_sampling_ms(agent));
+    if (sampler->oversampling.jdk == 0)
+        oversampling_init(&sampler->oversampling, agent->jdk, agent_time_ms(agent));
+    set_jvm_interval(sampler, wanted_jvm_interval(sampler));
+
+    jvmtiPhase phase = JVMTI_PHASE_LIVE;
+    (*jvmti)->GetPhase(jvmti, &phase);
+    if (phase == JVMTI_PHASE_ONLOAD)
+        sampler->first_jvm_interval = sampler->jvm_interval;
+    ledger_set_open(agent->ledger, true);
+    switch_event(sampler, true);
+    sampler->sampling = true;
+    return NULL;
+}
+
+void sampler_stop(struct sampler *sampler)
+{
+    jvmtiEnv *jvmti = sampler->agent->jvmti;
+    if (!sampler->sampling)
+        return;
+    switch_event(sampler, false);
+    ledger_set_open(sampler->agent->ledger, false);
+    set_jvm_interval(sampler, JVM_DEFAULT_INTERVAL); /* as the next agent expects to find it */
+    (*jvmti)->RelinquishCapabilities(jvmti, &sampling_capability);
+    sampler->sampling = false;
+    sampler->stop_ms = agent_time_ms(sampler->agent);
+}
+
+void sampler_report(const struct sampler *sampler, struct wire_status *status)
+{
+    status->gauges[WIRE_SAMPLING] = sampler->sampling;
+    status->gauges[WIRE_INTERVAL] = sampler->interval;
+    status->gauges[WIRE_JVM_INTERVAL] = sampler->jvm_interval;
+    status->gauges[WIRE_RATE] = thinning_rate(sampler->agent->thinning);
+    status->gauges[WIRE_DEPTH] = sampler->agent->options.depth;
+    status->gauges[WIRE_AGENT_CPU_NS] += sampler->cpu_ns;
+}
+
+static void meet_thread(struct sampler *sampler, struct local *local, uint64_t jvm_interval)
+{
+    if (local->known)
+        return;
+    uint64_t serial = atomic_fetch_add(&sampler->seed, 1);
+    local->random = XXH64(&serial, sizeof serial, 0);
+    /* JDK 11 draws no first gap: a thread's first allocation is always an event, as it would be at an interval of 0. */
+    local->jvm_interval = sampler->agent->jdk <= 11 ? 0 : jvm_interval;
+    local->known = true;
+}
+
+void sampler_thread_started(struct sampler *sampler)
+{
+    meet_thread(sampler, &this_thread, sampler->jvm_interval);
+}
+
+/* A cause for oversampling is urgent only while the JVM has the large interval. */
+static void hasten_retune(const struct sampler *sampler)
+{
+    if (sampler->jvm_interval > OVERSAMPLING_LARGEST_INTERVAL)
+        bell_ring(&sampler->agent->sweeper_bell);
+}
+
+void sampler_thread_ended(struct sampler *sampler)
+{
+    if (sampler->sampling && oversampling_note_thread_end(&sampler->oversampling, this_thread.allocated_bytes))
+        hasten_retune(sampler);
+    sampler->cpu_ns += this_thread.cpu_ns;
+    sampler->threads -= this_thread.events > 0;
+    this_thread = (struct local){0}; /* a native thread may attach again, with a new sampler in the JVM */
+}
+
+void sampler_ignore_thread(bool ignore)
+{
+    this_thread.ignored = ignore;
+}
+
+bool sampler_ignores_thread(void)
+{
+    return this_thread.ignored;
+}
+
+void sampler_prime_thread(const struct sampler *sampler, JNIEnv *jni)
+{
+    if (!sampler->sampling || sampler->jvm_interval > JVM_DEFAULT_INTERVAL)
+        return;
+    bool ignored = this_thread.ignored;
+    this_thread.ignored = true;
+    uint64_t events = this_thread.events;
+    for (int i = 0; i < PRIMING_ARRAYS_MAX && this_thread.events == events; i++) {
+        jobject array = (*jni)->NewByteArray(jni, PRIMING_ARRAY_BYTES);
+        if (runtime_failed(jni))
+            break;
+        (*jni)->DeleteLocalRef(jni, array);
+    }
+    this_thread.ignored = ignored;
+}
+
+static void consider(struct sampler *sampler, struct local *local, const struct allocation *allocation,
+                     uint64_t jvm_interval)
+{
+    uint64_t last_size = local->last_size;
+    local->last_size = allocation->size;
+    local->allocated_bytes += allocation->size + jvm_interval;
+    if (oversampling_note_object(&sampler->oversampling, allocation->size))
+        hasten_retune(sampler);
+    if (sampler->agent->jdk <= 11 && chance_is_surplus(&local->random, allocation->size, last_size, jvm_interval))
+        return;
+    double chance = chance_thin(&local->random, allocation->size, jvm_interval, sampler->interval);
+    double weight = chance > 0 ? capture_sample(sampler->agent, allocation, chance, &local->random) : 0;
+    if (weight > 0)
+        sampler->sampled_bytes += (uint64_t)(weight * (double)allocation->size);
+}
+
+/* Out of line, as it is rare. */
+__attribute__((noinline)) static void consider_and_time(struct sampler *sampler, struct local *local,
+                                                        const struct allocation *allocation, uint64_t jvm_interval)
+{
+    /* Reading the clock takes longer than most events do, so the time between two bare readings is taken off. */
+    uint64_t before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    consider(sampler, local, allocation, jvm_interval);
+    uint64_t took_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+    if (took_ns > start_ns - before_ns)
+        local->cpu_ns += (took_ns - (start_ns - before_ns)) * TIME_ONE_IN;
+    if (local->cpu_ns >= NS_PER_MS) {
+        sampler->cpu_ns += local->cpu_ns;
+        local->cpu_ns = 0;
+    }
+}
+
+void sampler_event(struct sampler *sampler, const struct allocation *allocation)
+{
+    struct local *local = &this_thread;
+    meet_thread(sampler, local, sampler->first_jvm_interval);
+    uint64_t jvm_interval = local->jvm_interval;
+    local->jvm_interval = sampler->jvm_interval;
+    if (local->events++ == 0)
+        sampler->threads++;
+    if (local->ignored)
+        return;
+
+    int host_errno = errno; /* the allocation may be a native method's, between a system call and its check */
+    if (chance_draw(&local->random) * TIME_ONE_IN < 1)
+        consider_and_time(sampler, local, allocation, jvm_interval);
+    else
+        consider(sampler, local, allocation, jvm_interval);
+    errno = host_errno;
+}

@@ -1,0 +1,44 @@
+/* Switches the JVM's sampler, and thins its events to the user's interval. */
+#ifndef AGENT_SAMPLING_SAMPLER_H
+#define AGENT_SAMPLING_SAMPLER_H
+
+#include "agent/sampling/capture.h"
+#include "wire/records.h"
+
+/* With `guarded`, the event is switched through attach_guard.h. NULL when memory is short. */
+struct sampler *sampler_new(struct agent *agent, bool guarded);
+
+/* The next four are for one thread at a time. */
+
+/* Starts or retunes sampling; -1 leaves a setting as it is. Returns NULL, or a sentence on why it can't. */
+const char *sampler_start(struct sampler *sampler, int64_t interval, int64_t rate);
+
+/* Gives up the sampling capability, so that another agent can have it. */
+void sampler_stop(struct sampler *sampler);
+
+/*
+ * Gives the JVM the interval that oversampling calls for now, and lets thinning's time pass. If the attach guard is
+ * overrun, it stops sampling and says so.
+ */
+void sampler_retune(struct sampler *sampler, uint64_t heap_bytes);
+
+/* Sets the gauges of the settings, and adds the callbacks' share to that of the agent's CPU time. */
+void sampler_report(const struct sampler *sampler, struct wire_status *status);
+
+/* The rest are for the thread that they concern. */
+
+void sampler_event(struct sampler *sampler, const struct allocation *allocation);
+void sampler_thread_started(struct sampler *sampler);
+void sampler_thread_ended(struct sampler *sampler);
+
+/* While this is on, the thread's allocations are the agent's own, and give no samples. */
+void sampler_ignore_thread(bool ignore);
+bool sampler_ignores_thread(void);
+
+/*
+ * The JVM notices that sampling is on only when a thread's allocation buffer runs out, and for the main thread that
+ * can be megabytes into the program. This uses up the buffer.
+ */
+void sampler_prime_thread(const struct sampler *sampler, JNIEnv *jni);
+
+#endif

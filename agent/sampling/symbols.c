@@ -1,0 +1,136 @@
+#include "agent/sampling/symbols.h"
+
+#include "agent/base/names.h"
+#include "agent/jvm/redefinitions.h"
+#include "agent/ledger/ledger.h"
+
+#include <stdlib.h>
+#include <xxhash.h>
+
+enum {
+    LINE_UNKNOWN = -1,
+    LINE_NATIVE = -3
+};
+
+static void release(jvmtiEnv *jvmti, void *memory)
+{
+    if (memory)
+        (*jvmti)->Deallocate(jvmti, memory);
+}
+
+/* Returns whether it is an array class. */
+static bool read_class_name(jvmtiEnv *jvmti, jclass class, char name[NAMES_SIZE])
+{
+    char *signature = NULL;
+    (*jvmti)->GetClassSignature(jvmti, class, &signature, NULL);
+    names_class(name, signature ? signature : "?");
+    bool is_array = signature && signature[0] == '[';
+    release(jvmti, signature);
+    return is_array;
+}
+
+struct symbols_class symbols_recall_class(const struct agent *agent, jclass class)
+{
+    jlong tag = 0;
+    (*agent->jvmti)->GetTag(agent->jvmti, class, &tag);
+    return (struct symbols_class){.name = (uint64_t)tag >> 1, .is_array = tag & 1};
+}
+
+struct symbols_class symbols_define_class(const struct agent *agent, jclass class)
+{
+    char name[NAMES_SIZE];
+    bool is_array = read_class_name(agent->jvmti, class, name);
+    uint64_t id = ledger_add_string(agent->ledger, name);
+    (*agent->jvmti)->SetTag(agent->jvmti, class, (jlong)(id << 1 | is_array));
+    return (struct symbols_class){id, is_array};
+}
+
+static int32_t read_line(jvmtiEnv *jvmti, jvmtiFrameInfo frame)
+{
+    if (frame.location < 0)
+        return LINE_NATIVE;
+    jint count = 0;
+    jvmtiLineNumberEntry *table = NULL;
+    if ((*jvmti)->GetLineNumberTable(jvmti, frame.method, &count, &table) != JVMTI_ERROR_NONE)
+        return LINE_UNKNOWN;
+    jvmtiLineNumberEntry best = {.start_location = -1, .line_number = LINE_UNKNOWN};
+    for (jint i = 0; i < count; i++) { /* the table is in no fixed order */
+        if (table[i].start_location <= frame.location && table[i].start_location > best.start_location)
+            best = table[i];
+    }
+    release(jvmti, table);
+    return best.line_number;
+}
+
+static uint64_t define_frame(const struct agent *agent, JNIEnv *jni, jvmtiFrameInfo frame, struct dictionary_key key)
+{
+    jvmtiEnv *jvmti = agent->jvmti;
+    char class_name[NAMES_SIZE] = "?";
+    char *method = NULL;
+    char *signature = NULL;
+    char *file = NULL;
+    jclass class = NULL;
+    if ((*jvmti)->GetMethodDeclaringClass(jvmti, frame.method, &class) == JVMTI_ERROR_NONE) {
+        read_class_name(jvmti, class, class_name);
+        (*jvmti)->GetSourceFileName(jvmti, class, &file);
+        (*jvmti)->GetMethodName(jvmti, frame.method, &method, &signature, NULL);
+        (*jni)->DeleteLocalRef(jni, class);
+    }
+    struct dictionary_frame names = {class_name, method ? names_to_utf8(method) : "?", names_to_utf8(signature),
+                                     names_to_utf8(file), read_line(jvmti, frame)};
+    uint64_t id = ledger_add_frame(agent->ledger, key, &names);
+    release(jvmti, method);
+    release(jvmti, signature);
+    release(jvmti, file);
+    return id;
+}
+
+/*
+ * At 128 bits no two stacks will ever share a key, so the raw frames need not be kept to compare with.
+ *
+ * Keys change when a class is redefined, so that its lines are looked up again. A frame that still runs the old code
+ * has a jmethodID of its own from then on, which leads to the old lines.
+ */
+struct dictionary_key symbols_stack_key(struct symbols_stack stack)
+{
+    uint32_t version = redefinitions_count(stack.frames, stack.depth);
+    XXH128_hash_t hash = XXH3_128bits_withSeed(stack.frames, stack.depth * sizeof *stack.frames, version);
+    return (struct dictionary_key){{hash.low64, hash.high64 ^ stack.truncated}};
+}
+
+static struct dictionary_key frame_key(const jvmtiFrameInfo *frame)
+{
+    uint64_t version = redefinitions_count(frame, 1);
+    return (struct dictionary_key){{(uintptr_t)frame->method, version << 32 | (uint32_t)frame->location}};
+}
+
+static bool define_frames(const struct agent *agent, JNIEnv *jni, struct symbols_stack stack,
+                          struct dictionary_key *keys, uint64_t *ids)
+{
+    for (size_t i = 0; i < stack.depth; i++)
+        keys[i] = frame_key(&stack.frames[i]);
+    ledger_find_frames(agent->ledger, keys, stack.depth, ids);
+    for (size_t i = 0; i < stack.depth; i++) {
+        if (ids[i] == 0) /* in a recursion, an earlier round may have defined it */
+            ledger_find_frames(agent->ledger, &keys[i], 1, &ids[i]);
+        if (ids[i] == 0)
+            ids[i] = define_frame(agent, jni, stack.frames[i], keys[i]);
+        if (ids[i] == 0)
+            return false;
+    }
+    return true;
+}
+
+void symbols_define_stack(const struct agent *agent, JNIEnv *jni, struct symbols_stack stack)
+{
+    struct dictionary_key *keys = calloc(stack.depth + 1, sizeof *keys);
+    uint64_t *ids = calloc(stack.depth + 1, sizeof *ids);
+    /* Before the lookups, so that a redefinition in their midst can't leave old lines under the new key. */
+    struct dictionary_key key = symbols_stack_key(stack);
+    if (keys && ids && define_frames(agent, jni, stack, keys, ids)) {
+        struct wire_stack definition = {.truncated = stack.truncated, .depth = stack.depth, .frames = ids};
+        ledger_add_stack(agent->ledger, key, &definition);
+    }
+    free(keys);
+    free(ids);
+}

@@ -1,0 +1,32 @@
+/*
+ * Looks up the names of classes and frames, and defines them in the ledger. It must be done inside the allocation's
+ * callback, while the frames are on the stack: later their classes may be unloaded, and a lookup would crash the JVM.
+ */
+#ifndef AGENT_SAMPLING_SYMBOLS_H
+#define AGENT_SAMPLING_SYMBOLS_H
+
+#include "agent/agent.h"
+#include "agent/ledger/dictionary.h"
+
+struct symbols_class {
+    uint64_t name; /* an id, which the dictionary may have forgotten; 0 for a class not met before */
+    bool is_array;
+};
+
+/* What is remembered of the class. It is kept in the class's tag, which lets the class unload. */
+struct symbols_class symbols_recall_class(const struct agent *agent, jclass class);
+struct symbols_class symbols_define_class(const struct agent *agent, jclass class);
+
+struct symbols_stack {
+    const jvmtiFrameInfo *frames;
+    size_t depth;
+    bool truncated;
+};
+
+/* Asks the JVM about each frame, so it too is only for the thread whose stack this is. */
+struct dictionary_key symbols_stack_key(struct symbols_stack stack);
+
+/* Does nothing when the dictionary has no room. */
+void symbols_define_stack(const struct agent *agent, JNIEnv *jni, struct symbols_stack stack);
+
+#endif

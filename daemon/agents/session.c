@@ -1,0 +1,241 @@
+#include "daemon/agents/session.h"
+
+#include "daemon/agents/agent_rpc.h"
+#include "daemon/base/clocks.h"
+#include "daemon/base/health.h"
+#include "daemon/base/log.h"
+#include "daemon/state/archive.h"
+#include "profile/util/memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <utlist.h>
+
+enum {
+    LATE_MS = 60 * 1000, /* after an OutOfMemoryError */
+    PATIENCE_S = 10,     /* for the greeting, the rest of a record, or the next record of a replay */
+    TURN_S = 30,         /* for an incident's turn; its JVM's views stand still meanwhile */
+    LINES_BURST = 10,    /* about one user's connections that are dropped for one reason, or one JVM's returns */
+};
+
+void session_warn(struct sessions *all, const struct ucred *peer, const char *what, const char *why, uint64_t burst)
+{
+    if (throttle_allows(&all->lines, peer->uid, (uintptr_t)why, burst))
+        log_line(LOG_LEVEL_WARNING, "%s the connection of pid %d (uid %u): %s", what, peer->pid, peer->uid, why);
+}
+
+static void log_end(const struct session *session)
+{
+    if (session->barred)
+        return;
+    const struct facts *facts = session->jvm ? session->jvm->facts : NULL;
+    if (session->fault)
+        session_warn(session->all, &session->peer, "dropped", session->fault, LINES_BURST);
+    else if (facts && (session->said_goodbye || !session->quiet))
+        log_line(LOG_LEVEL_INFO, "%s (pid %d, id %s) %s", facts->name, session->peer.pid, facts->id,
+                 session->said_goodbye ? "exited" : "is disconnected");
+}
+
+static void resume(void *context)
+{
+    struct session *session = context;
+    session->waiting = false;
+    session->resumed = true;
+    event_del(session->deadline);
+    if (event_add(session->readable, NULL) != 0)
+        memory_exhausted();
+    event_active(session->readable, EV_READ, 0);
+}
+
+/* The JVM's next error may then have an incident, however soon it comes. */
+static void stop_waiting(struct session *session, const char *why)
+{
+    if (!session->waiting)
+        return;
+    archive_drop_incident(session->all->registry, session->jvm, why);
+    session->jvm->incident_ms = 0;
+    resume(session);
+}
+
+void session_close(struct sessions *all, struct session *session)
+{
+    stop_waiting(session, "its connection was closed while the incident waited for its turn");
+    log_end(session);
+    if (session->fault)
+        health_count(session->barred ? HEALTH_AGENT_REFUSED : HEALTH_AGENT_DROPPED);
+    if (session->jvm) {
+        feed_close(&session->feed);
+        registry_end(all->registry, session->jvm, session->said_goodbye ? FACT_EXITED : FACT_LOST);
+        archive_save(all->registry, session->jvm);
+        dialog_close(session->jvm);
+    }
+    event_free(session->readable);
+    event_free(session->deadline);
+    close(session->fd);
+    wire_buffer_release(&session->input);
+    DL_DELETE(all->list, session);
+    free(session);
+}
+
+/* Takes what the JVM sent on its earlier connection, if that is still open. The shutdown makes that finite. */
+static void retire(struct sessions *all, const struct jvm *jvm)
+{
+    struct session *old = NULL;
+    DL_SEARCH_SCALAR(all->list, old, jvm, jvm);
+    if (!old)
+        return;
+    shutdown(old->fd, SHUT_RD);
+    do {
+        stop_waiting(old, "its agent reconnected while the incident waited for its turn");
+    } while (session_receive(old));
+    session_close(all, old);
+}
+
+static const char *greet(struct session *session, const struct wire_hello *hello)
+{
+    if (hello->version != WIRE_VERSION)
+        return "its agent speaks another version of the protocol; install the same release of both";
+    session->barred = throttle_remembers(&session->all->barred, session->peer.uid, hello->id);
+    if (session->barred)
+        return "it was dropped for its size less than a minute ago";
+    struct jvm *known = registry_recognize(session->all->registry, hello->id, session->peer.uid);
+    if (known)
+        retire(session->all, known);
+    struct jvm *jvm = registry_arrive(session->all->registry, hello, &session->peer);
+    if (known && !jvm->file.checkpoint)
+        archive_save(session->all->registry, jvm); /* a checkpoint replaces its post-mortem */
+    dialog_open(session->all->registry, jvm, evconnlistener_get_base(session->all->listener), session->fd);
+    session->jvm = jvm;
+    session->feed.store = jvm->store;
+    session->quiet = known && !throttle_allows(&session->all->returns, session->peer.uid, hello->id, LINES_BURST);
+    if (!session->quiet)
+        log_line(LOG_LEVEL_INFO, "%s (pid %d, id %s) %s", jvm->facts->name, session->peer.pid, jvm->facts->id,
+                 known ? "reconnected" : "connected");
+    return NULL;
+}
+
+/*
+ * The records that follow tell of the deaths of what filled the heap. So while an incident waits they stay in the
+ * socket, and the profile stays as it was at the error. An error that a replay repeats is no new one.
+ */
+static const char *take_out_of_memory(struct session *session, const struct wire_record *record)
+{
+    struct registry *registry = session->all->registry;
+    struct jvm *jvm = session->jvm;
+    int64_t now_ms = clocks_now_ms();
+    int64_t known = jvm->facts->out_of_memory_errors;
+    const char *fault = feed_apply(&session->feed, record);
+    bool due = jvm->incident_ms == 0 || now_ms - jvm->incident_ms >= (int64_t)registry->conf->out_of_memory_interval_ms;
+    if (fault || !due || jvm->facts->out_of_memory_errors <= known)
+        return fault;
+    if (now_ms - jvm->facts->out_of_memory_ms >= LATE_MS) {
+        archive_drop_incident(registry, jvm, "the daemon heard of it over a minute late, when the heap had moved on");
+        return NULL;
+    }
+    jvm->incident_ms = now_ms;
+    session->waiting = !archive_save_incident(registry, jvm, resume, session);
+    if (session->waiting)
+        event_del(session->readable);
+    return NULL;
+}
+
+static void take_record(struct session *session, const struct wire_record *record)
+{
+    if (!session->jvm)
+        session->fault = greet(session, &record->hello);
+    else if (record->type == WIRE_REPLY || record->type == WIRE_CHAIN || record->type == WIRE_WALK)
+        session->fault = dialog_take(session->jvm, record);
+    else if (record->type == WIRE_GOODBYE)
+        session->said_goodbye = true;
+    else if (record->type == WIRE_OUT_OF_MEMORY)
+        session->fault = take_out_of_memory(session, record);
+    else
+        session->fault = feed_apply(&session->feed, record);
+}
+
+/* Silence between records is no fault: the JVM may be stopped or in a long pause. */
+static void set_deadline(struct session *session, bool progressed)
+{
+    if (session->waiting)
+        event_add(session->deadline, &(struct timeval){.tv_sec = TURN_S});
+    else if (session->jvm && session->input.length == 0 && !session->feed.store->replaying)
+        event_del(session->deadline);
+    else if (progressed || !evtimer_pending(session->deadline, NULL))
+        event_add(session->deadline, &(struct timeval){.tv_sec = PATIENCE_S});
+}
+
+/* Takes the whole records of the input, and keeps the rest. Returns false when the session is over. */
+static bool take_records(struct session *session)
+{
+    struct wire_buffer *input = &session->input;
+    size_t at = 0;
+    while (!session->fault && !session->said_goodbye) {
+        struct wire_record record;
+        size_t used = 0;
+        if (!session->jvm && input->bytes[0] != WIRE_HELLO) {
+            session->fault = "it did not begin with an agent's greeting";
+            break;
+        }
+        enum wire_result result =
+            session->waiting ? WIRE_INCOMPLETE
+                             : wire_decode(&session->decoder, input->bytes + at, input->length - at, &record, &used);
+        if (result == WIRE_INCOMPLETE) {
+            input->length -= at;
+            memmove(input->bytes, input->bytes + at, input->length);
+            set_deadline(session, at > 0);
+            return true;
+        }
+        at += used;
+        if (result == WIRE_INVALID)
+            session->fault = session->decoder.error;
+        else if (result == WIRE_DECODED)
+            take_record(session, &record);
+    }
+    return false;
+}
+
+bool session_receive(struct session *session)
+{
+    if (session->waiting)
+        return true;
+    if (session->resumed) {
+        session->resumed = false;
+        return take_records(session);
+    }
+    uint8_t *room = wire_buffer_reserve(&session->input, SESSION_READ_SIZE);
+    if (!room)
+        memory_exhausted();
+    ssize_t size = read(session->fd, room, SESSION_READ_SIZE);
+    if (size <= 0)
+        return size < 0 && (errno == EAGAIN || errno == EINTR);
+    session->input.length += (size_t)size;
+    return take_records(session);
+}
+
+/* Input that waits to be read means that it was the daemon that stalled. */
+static void on_stalled(int fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    struct session *session = context;
+    stop_waiting(session, "it waited too long for other incidents to be written; see if the disk is slow");
+    if (session->resumed || recv(session->fd, &(char){0}, 1, MSG_PEEK) > 0)
+        return;
+    session->fault = session->jvm ? "it stalled in the middle of a record or a replay" : "it sent no greeting";
+    session_close(session->all, session);
+}
+
+void session_open(struct sessions *all, int fd, struct ucred peer, event_callback_fn on_readable)
+{
+    struct event_base *base = evconnlistener_get_base(all->listener);
+    struct session *session = memory_new(1, sizeof *session);
+    *session = (struct session){
+        .all = all, .fd = fd, .peer = peer, .input.limit = 2 * WIRE_BODY_MAX, .decoder.lists = &all->lists};
+    session->readable = event_new(base, fd, EV_READ | EV_PERSIST, on_readable, session);
+    session->deadline = evtimer_new(base, on_stalled, session);
+    if (!session->readable || !session->deadline || event_add(session->readable, NULL) != 0)
+        memory_exhausted();
+    set_deadline(session, true);
+    DL_APPEND(all->list, session);
+}

@@ -1,0 +1,13 @@
+#include "daemon/base/clocks.h"
+
+int64_t clocks_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+int64_t clocks_now_ms(void)
+{
+    return clocks_ns(CLOCK_REALTIME) / 1000000;
+}

@@ -1,9 +1,0 @@
-/* The answers that change or pause a JVM. Each comes only once the agent has obeyed. */
-#ifndef DAEMON_COMMANDS_H
-#define DAEMON_COMMANDS_H
-
-#include "daemon/call.h"
-
-call_fn commands_gc, commands_holders, commands_start, commands_stop, commands_reset;
-
-#endif

@@ -1,0 +1,9 @@
+/* The answers that change or pause a JVM. Each comes only once the agent has obeyed. */
+#ifndef DAEMON_HTTP_COMMANDS_H
+#define DAEMON_HTTP_COMMANDS_H
+
+#include "daemon/http/request.h"
+
+call_fn commands_gc, commands_holders, commands_start, commands_stop, commands_reset;
+
+#endif

@@ -1,0 +1,213 @@
+#include "daemon/http/routes.h"
+
+#include "daemon/http/commands.h"
+#include "daemon/http/pprof_routes.h"
+#include "daemon/http/reply.h"
+#include "daemon/http/target.h"
+#include "daemon/http/views.h"
+#include "wire/settings.h"
+
+#include <event2/buffer.h>
+#include <event2/keyvalq_struct.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* Takes GET and HEAD, and is on the port. A route without this takes POST, and only on the control socket. */
+    READS = 1 << 0,
+    ONE_JVM = 1 << 1,  /* is about one JVM even when none is named */
+    EXPORTS = 1 << 2,  /* needs a child on the control socket too */
+    SEES_ALL = 1 << 3, /* only for those who may see every JVM */
+    FILE_OF_JVM = READS | ONE_JVM | EXPORTS,
+};
+
+struct route {
+    const char *path;
+    unsigned flags;
+    call_fn *answer;
+    const char *parameters[6]; /* ends with NULL */
+    const char *summary;       /* for the index */
+};
+
+static call_fn answer_index;
+
+#define PPROF_PARAMETERS "jvm", "seconds", "gc", "debug", "timeout"
+
+static const struct route routes[] = {
+    {"/", READS, answer_index, {NULL}, "this list"},
+    {"/metrics", READS | EXPORTS | SEES_ALL, views_metrics, {"jvm"}, "Prometheus metrics of all JVMs, or of one"},
+    {"/debug/pprof/heap", FILE_OF_JVM, profiles_heap, {PPROF_PARAMETERS}, "live bytes, as pprof"},
+    {"/debug/pprof/allocs", FILE_OF_JVM, profiles_allocations, {PPROF_PARAMETERS}, "allocated bytes, as pprof"},
+    {"/v1/targets", READS, views_targets, {NULL}, "the running JVMs, for Prometheus's HTTP service discovery"},
+    {"/v1/jvms", READS, views_jvms, {NULL}, "all JVMs, as JSON"},
+    {"/v1/status", READS | ONE_JVM, views_status, {"jvm"}, "a JVM's settings and totals, as JSON"},
+    {"/v1/snapshot", FILE_OF_JVM, views_snapshot, {"jvm", "pad", "partial"}, "a JVM's snapshot, as HPROF"},
+    {"/v1/gc", ONE_JVM, commands_gc, {"jvm"}, NULL},
+    {"/v1/holders", ONE_JVM, commands_holders, {"jvm", "site", "app", "max_pause"}, NULL},
+    {"/v1/start", ONE_JVM, commands_start, {"jvm", "interval", "rate"}, NULL},
+    {"/v1/stop", ONE_JVM, commands_stop, {"jvm"}, NULL},
+    {"/v1/reset", ONE_JVM, commands_reset, {"jvm"}, NULL},
+    {0},
+};
+
+static void answer_index(const struct call *call)
+{
+    struct evbuffer *out = evhttp_request_get_output_buffer(call->request);
+    evbuffer_add_printf(out, "heapsampled, a heap profiler for JVMs\n\n");
+    for (const struct route *route = routes; route->path; route++) {
+        if (route->flags & READS)
+            evbuffer_add_printf(out, "%-20s %s\n", route->path, route->summary);
+    }
+    evbuffer_add_printf(out, "\n?jvm= chooses a JVM by its id, pid or name. In pprof, ?seconds=N gives the change.\n");
+    reply_send(call->request, HTTP_OK, REPLY_TEXT);
+}
+
+static bool takes(const struct route *route, const char *name)
+{
+    const char *const *parameter = route->parameters;
+    while (*parameter && strcmp(*parameter, name) != 0)
+        parameter++;
+    return *parameter != NULL;
+}
+
+static bool read_seconds(const char *text, uint64_t *seconds)
+{
+    uint64_t ms = 0;
+    if (!wire_parse_time(text, (uint64_t)CALLERS_WAIT_MAX_S * 1000, &ms))
+        return wire_parse_count(text, CALLERS_WAIT_MAX_S, seconds);
+    *seconds = ms / 1000;
+    return ms % 1000 == 0;
+}
+
+/* Returns NULL, or what the value should have been. */
+static const char *read_value(struct call *call, const char *name, const char *text)
+{
+    uint64_t value = 0;
+    if (strcmp(name, "interval") == 0) {
+        if (!wire_parse_size(text, WIRE_INTERVAL_MAX, &value))
+            return WIRE_INTERVAL_ALLOWED;
+        call->interval = (int64_t)value;
+    } else if (strcmp(name, "rate") == 0) {
+        if (!wire_parse_count(text, WIRE_RATE_MAX, &value))
+            return WIRE_RATE_ALLOWED;
+        call->rate = (int64_t)value;
+    } else if (strcmp(name, "max_pause") == 0) {
+        if (!wire_parse_pause(text, &call->max_pause_ms))
+            return WIRE_PAUSE_ALLOWED;
+    } else if (strcmp(name, "pad") == 0 || strcmp(name, "partial") == 0) {
+        if (!wire_parse_count(text, 1, &value))
+            return "0 or 1";
+        *(strcmp(name, "pad") == 0 ? &call->pad : &call->partial) = value;
+    } else if (strcmp(name, "seconds") == 0) {
+        _Static_assert(CALLERS_WAIT_MAX_S == 600, "the message names the limit");
+        if (!read_seconds(text, &value) || value == 0)
+            return "a whole number from 1 to 600, or as many seconds with a unit, such as 1m30s";
+        call->seconds = (int)value;
+    } else if (strcmp(name, "gc") == 0 && !wire_parse_count(text, 0, &value)) {
+        return "0, since this route never forces a collection; 'heapsamplectl top --gc' on the host does";
+    } else if (strcmp(name, "debug") == 0 && !wire_parse_count(text, 0, &value)) {
+        return "0, since there is no text form; 'go tool pprof -top URL' prints one";
+    }
+    return NULL;
+}
+
+/* This and choose_jvm answer the request when they return false. */
+static bool read_parameters(struct call *call, const struct route *route, const struct evkeyvalq *query)
+{
+    for (const struct evkeyval *pair = query->tqh_first; pair; pair = pair->next.tqe_next) {
+        if (!takes(route, pair->key)) {
+            reply_error(call->request, HTTP_BADREQUEST, "%s has no parameter '%s'", route->path, pair->key);
+            return false;
+        }
+        const char *allowed = read_value(call, pair->key, pair->value);
+        if (allowed) {
+            reply_error(call->request, HTTP_BADREQUEST, "%s is '%s', but must be %s", pair->key, pair->value, allowed);
+            return false;
+        }
+        const char *first = evhttp_find_header(query, pair->key);
+        if (strcmp(first, pair->value) != 0) {
+            reply_error(call->request, HTTP_BADREQUEST, "%s is given twice, as '%s' and '%s'; %s", pair->key, first,
+                        pair->value, strcmp(pair->key, "app") == 0 ? "join them with a comma" : "give one of them");
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool choose_jvm(struct call *call, const char *target)
+{
+    bool ambiguous = false;
+    char *error = NULL;
+    call->jvm =
+        target_choose(call->control->registry, call->access, target && *target ? target : NULL, &ambiguous, &error);
+    if (!call->jvm)
+        reply_error(call->request, ambiguous ? REPLY_CONFLICT : HTTP_NOTFOUND, "%s", error);
+    free(error);
+    call->by_id = call->jvm && target && strcmp(target, call->jvm->facts->id) == 0;
+    return call->jvm != NULL;
+}
+
+/* A route that reads tells the agent nothing but to send what it has, and is answered whatever the agent does. */
+static void dispatch(struct call *call, const struct route *route, const struct evkeyvalq *query)
+{
+    const char *target = evhttp_find_header(query, "jvm");
+    if (!read_parameters(call, route, query))
+        return;
+    if ((route->flags & ONE_JVM || (target && *target)) && !choose_jvm(call, target))
+        return;
+    if ((route->flags & EXPORTS || call->control->port) && !callers_admit_export(call->control->callers, call->request))
+        return;
+    if (route->flags & READS && route->flags & ONE_JVM)
+        call_refresh(call, route->answer);
+    else
+        route->answer(call);
+}
+
+/* Answers the request when it returns false. */
+static bool permits(const struct route *route, const struct call *call)
+{
+    bool reads = route->flags & READS;
+    unsigned methods = reads ? EVHTTP_REQ_GET | EVHTTP_REQ_HEAD : EVHTTP_REQ_POST;
+    if (call->control->port && !reads) {
+        reply_error(call->request, REPLY_FORBIDDEN, "the port is read-only; for %s, use heapsamplectl on the host",
+                    route->path);
+    } else if (!(evhttp_request_get_command(call->request) & methods)) {
+        evhttp_add_header(evhttp_request_get_output_headers(call->request), "Allow", reads ? "GET, HEAD" : "POST");
+        reply_error(call->request, HTTP_BADMETHOD, "%s takes only %s", route->path, reads ? "GET and HEAD" : "POST");
+    } else if (route->flags & SEES_ALL && !call->access.all) {
+        reply_error(call->request, REPLY_FORBIDDEN, "%s is for root, the daemon's user and members of the group %s",
+                    route->path, call->control->registry->conf->group);
+    } else {
+        return true;
+    }
+    return false;
+}
+
+/* Answers the request when it returns NULL. */
+static const struct route *find_route(const struct call *call)
+{
+    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(call->request));
+    for (const struct route *route = routes; path && route->path; route++) {
+        if (strcmp(route->path, path) == 0)
+            return permits(route, call) ? route : NULL;
+    }
+    reply_error(call->request, HTTP_NOTFOUND, "the daemon has no route '%s'; / lists the routes, and /v1/jvms the JVMs",
+                path ? path : "");
+    return NULL;
+}
+
+void routes_serve(struct call call)
+{
+    const struct route *route = find_route(&call);
+    if (!route)
+        return;
+    const char *text = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(call.request));
+    struct evkeyvalq query;
+    if (evhttp_parse_query_str(text ? text : "", &query) != 0) {
+        reply_error(call.request, HTTP_BADREQUEST, "the query must have the form name=value&name=value");
+        return;
+    }
+    call.interval = call.rate = -1;
+    dispatch(&call, route, &query);
+    evhttp_clear_headers(&query);
+}

@@ -1,0 +1,10 @@
+/* The table of routes, and their parameters. docs/daemon.md and docs/port.md describe them. */
+#ifndef DAEMON_HTTP_ROUTES_H
+#define DAEMON_HTTP_ROUTES_H
+
+#include "daemon/http/request.h"
+
+/* Takes a call that has only its control, request and access, and sees to its answer. */
+void routes_serve(struct call call);
+
+#endif

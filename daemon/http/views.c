@@ -1,0 +1,99 @@
+#include "daemon/http/views.h"
+
+#include "daemon/http/reply.h"
+#include "daemon/metrics/metrics.h"
+#include "profile/util/memory.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+static json_t *make_jvms(const struct call *call)
+{
+    json_t *jvms = json_array(), *incidents = json_array();
+    for (const struct jvm *jvm = call->control->registry->jvms; jvm; jvm = jvm->next) {
+        if (!access_allows(call->access, jvm->facts->uid))
+            continue;
+        json_t *summary = registry_summary(jvm);
+        json_t *entry = json_object_get(summary, "jvm");
+        json_object_update(entry, json_object_get(summary, "totals"));
+        json_array_append(*jvm->facts->incident_of ? incidents : jvms, entry);
+        json_decref(summary);
+    }
+    return json_pack("{s:o, s:o}", "jvms", jvms, "incidents", incidents);
+}
+
+void views_jvms(const struct call *call)
+{
+    call_answer_json(call, make_jvms);
+}
+
+static json_t *make_status(const struct call *call)
+{
+    return registry_summary(call->jvm);
+}
+
+void views_status(const struct call *call)
+{
+    call_answer_json(call, make_status);
+}
+
+int views_write_snapshot(const struct call *call, struct exporter_output output)
+{
+    output.options.pad = call->pad;
+    if (call->partial && call->jvm->partial)
+        output.profile->holders = call->jvm->partial;
+    return snapshot_write(output.profile, output.fd, output.options);
+}
+
+void views_snapshot(const struct call *call)
+{
+    call_export(call, (struct making){.write = views_write_snapshot, .type = REPLY_BYTES});
+}
+
+static int write_metrics(const struct call *call, struct exporter_output output)
+{
+    FILE *out = fdopen(output.fd, "w");
+    if (!out)
+        return errno;
+    metrics_write(call->control->registry, call->jvm, !call->by_id, out);
+    bool failed = ferror(out);
+    return fclose(out) != 0 || failed ? EIO : 0;
+}
+
+void views_metrics(const struct call *call)
+{
+    call_export(call, (struct making){.write = write_metrics, .type = METRICS_CONTENT_TYPE});
+}
+
+static const char *host_of(const struct call *call)
+{
+    return evhttp_find_header(evhttp_request_get_input_headers(call->request), "Host");
+}
+
+static json_t *make_targets(const struct call *call)
+{
+    const char *host = host_of(call);
+    json_t *groups = json_array();
+    for (const struct jvm *jvm = call->control->registry->jvms; jvm; jvm = jvm->next) {
+        const struct facts *facts = jvm->facts;
+        if (jvm->ended || !access_allows(call->access, facts->uid))
+            continue;
+        json_t *labels = json_pack("{s:s, s:s, s:o, s:s, s:s++}", "__param_jvm", facts->id, "jvm_id", facts->id, "pid",
+                                   json_sprintf("%" PRId64, facts->pid), "service_name", facts->name, "instance", host,
+                                   "/", facts->id);
+        json_array_append_new(groups, json_pack("{s:[s], s:o}", "targets", host, "labels", labels));
+    }
+    return groups;
+}
+
+void views_targets(const struct call *call)
+{
+    const char *host = host_of(call);
+    struct address address;
+    if (host && address_parse(host, &address) && *address.host)
+        call_answer_json(call, make_targets);
+    else
+        reply_error(call->request, HTTP_BADREQUEST,
+                    "the targets are made from the request's Host header, which must be HOST or HOST:PORT");
+}

@@ -1,0 +1,173 @@
+#include "daemon/state/registry.h"
+
+#include "daemon/base/clocks.h"
+#include "daemon/store/feed.h"
+#include "profile/model/holders.h"
+#include "profile/query/summary.h"
+#include "profile/util/memory.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <utlist.h>
+
+struct jvm *registry_recognize(const struct registry *registry, uint64_t agent_id, uid_t uid)
+{
+    struct jvm *jvm = registry->jvms;
+    while (jvm && (jvm->agent_id != agent_id || jvm->facts->uid != uid || *jvm->facts->incident_of))
+        jvm = jvm->next;
+    return jvm;
+}
+
+struct jvm *registry_find(const struct registry *registry, const char *id)
+{
+    struct jvm *jvm = registry->jvms;
+    while (jvm && strcmp(jvm->facts->id, id) != 0)
+        jvm = jvm->next;
+    return jvm;
+}
+
+void registry_free_id(const struct registry *registry, uint32_t wanted, char id[FACT_TEXT_SIZE])
+{
+    do {
+        snprintf(id, FACT_TEXT_SIZE, "%08" PRIx32, wanted++);
+    } while (registry_find(registry, id));
+}
+
+static void free_contents(struct jvm *jvm)
+{
+    if (jvm->store)
+        store_free(jvm->store);
+    else
+        free(jvm->facts);
+    free(jvm->summary);
+    holders_free(jvm->partial);
+    jvm->partial = NULL;
+    jvm->store = NULL;
+    jvm->summary = NULL;
+}
+
+void registry_forget(struct registry *registry, struct jvm *jvm)
+{
+    DL_DELETE(registry->jvms, jvm);
+    free_contents(jvm);
+    free(jvm);
+}
+
+/* A checkpoint says that its JVM runs, which is not known until the agent reconnects. */
+static bool take_file(const struct registry *registry, struct jvm *jvm, const char *id)
+{
+    const char *dir = registry->conf->state_dir;
+    json_t *summary = statefile_find(dir, id).saved_ms ? statefile_summary(dir, id) : NULL;
+    if (!summary)
+        return false;
+    jvm->file = statefile_find(dir, id);
+    jvm->agent_id = strtoull(json_string_value(json_object_get(summary, "agent_id")), NULL, 16);
+    json_object_del(summary, "agent_id");
+    free_contents(jvm);
+    jvm->facts = memory_new(1, sizeof *jvm->facts);
+    summary_read_facts(summary, jvm->facts);
+    jvm->facts->out_of_memory_ms =
+        json_integer_value(json_object_get(json_object_get(summary, "out_of_memory"), "time_ms"));
+    if (strcmp(jvm->facts->state, FACT_RUNNING) == 0 && !*jvm->facts->incident_of) {
+        snprintf(jvm->facts->state, FACT_TEXT_SIZE, FACT_LOST);
+        json_object_set_new(json_object_get(summary, "jvm"), "state", json_string(FACT_LOST));
+    }
+    jvm->summary = json_dumps(summary, JSON_COMPACT);
+    if (!jvm->summary)
+        memory_exhausted();
+    json_decref(summary);
+    jvm->save_due = jvm->save_failed = false;
+    return true;
+}
+
+bool registry_shelve(const struct registry *registry, struct jvm *jvm)
+{
+    return take_file(registry, jvm, jvm->facts->id);
+}
+
+bool registry_load(struct registry *registry, const char *id)
+{
+    struct jvm *jvm = memory_new(1, sizeof *jvm);
+    if (registry_find(registry, id) || !take_file(registry, jvm, id)) {
+        free(jvm);
+        return false;
+    }
+    jvm->ended = ++registry->endings;
+    DL_APPEND(registry->jvms, jvm);
+    return true;
+}
+
+json_t *registry_summary(const struct jvm *jvm)
+{
+    json_t *summary = jvm->store ? summary_json(store_settle(jvm->store)) : json_loads(jvm->summary, 0, NULL);
+    if (!summary)
+        memory_exhausted();
+    return summary;
+}
+
+struct profile *registry_read(const struct registry *registry, const struct jvm *jvm)
+{
+    struct profile *profile = statefile_read(registry->conf->state_dir, jvm->facts->id);
+    if (profile)
+        memcpy(profile->facts.state, jvm->facts->state, FACT_TEXT_SIZE);
+    return profile;
+}
+
+/* For a JVM that is new or shelved. One whose file is damaged starts afresh, under its old id. */
+static void give_store(const struct registry *registry, struct jvm *jvm, const struct wire_hello *hello)
+{
+    struct store *store = store_new(registry->limits, hello->id);
+    struct profile *saved = jvm->facts ? registry_read(registry, jvm) : NULL;
+    if (saved)
+        store_restore(store, saved);
+    struct facts *facts = &store->profile->facts;
+    if (!saved)
+        feed_greet(facts, hello);
+    if (jvm->facts)
+        memcpy(facts->id, jvm->facts->id, FACT_TEXT_SIZE);
+    else
+        registry_free_id(registry, (uint32_t)hello->id, facts->id);
+    snprintf(facts->agent_id, FACT_TEXT_SIZE, "%" PRIx64, hello->id);
+    free_contents(jvm);
+    jvm->agent_id = hello->id;
+    jvm->store = store;
+    jvm->facts = facts;
+}
+
+static struct jvm *add(struct registry *registry, const struct wire_hello *hello)
+{
+    struct jvm *jvm = memory_new(1, sizeof *jvm);
+    give_store(registry, jvm, hello);
+    DL_APPEND(registry->jvms, jvm);
+    return jvm;
+}
+
+struct jvm *registry_arrive(struct registry *registry, const struct wire_hello *hello, const struct ucred *peer)
+{
+    struct jvm *jvm = registry_recognize(registry, hello->id, peer->uid);
+    if (!jvm)
+        jvm = add(registry, hello);
+    else if (!jvm->store)
+        give_store(registry, jvm, hello);
+    store_connect(jvm->store, clocks_now_ms());
+    jvm->facts->pid = peer->pid;
+    jvm->facts->uid = peer->uid;
+    jvm->ended = 0;
+    snprintf(jvm->facts->state, FACT_TEXT_SIZE, FACT_RUNNING);
+    return jvm;
+}
+
+void registry_end(struct registry *registry, struct jvm *jvm, const char *state)
+{
+    jvm->ended = ++registry->endings;
+    jvm->ended_ms = clocks_now_ms();
+    snprintf(jvm->facts->state, FACT_TEXT_SIZE, "%s", state);
+}
+
+void registry_clear(struct registry *registry)
+{
+    while (registry->jvms)
+        registry_forget(registry, registry->jvms);
+}

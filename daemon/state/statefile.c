@@ -1,0 +1,172 @@
+#include "daemon/state/statefile.h"
+
+#include "daemon/base/log.h"
+#include "daemon/state/statedir.h"
+#include "profile/query/summary.h"
+#include "profile/util/memory.h"
+#include "profile/util/outfile.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SUMMARY ".json"
+
+struct contents {
+    const struct profile *profile;
+    struct snapshot_options options;
+};
+
+static const char *suffix_of(bool checkpoint)
+{
+    return checkpoint ? ".hprof.gz" : ".hprof";
+}
+
+static char *path_of(const char *dir, const char *id, bool checkpoint)
+{
+    return memory_format("%s/%s%s", dir, id, suffix_of(checkpoint));
+}
+
+/* All zero for a file that is missing. */
+static struct stat status_of(const char *dir, const char *id, const char *suffix)
+{
+    char *path = memory_format("%s/%s%s", dir, id, suffix);
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        status = (struct stat){0};
+    free(path);
+    return status;
+}
+
+static void remove_one(const char *dir, const char *id, const char *suffix)
+{
+    char *path = memory_format("%s/%s%s", dir, id, suffix);
+    unlink(path);
+    free(path);
+}
+
+static int save_one(const char *dir, const char *id, const char *suffix, outfile_writer *writer, const void *context)
+{
+    char *path = memory_format("%s/%s%s", dir, id, suffix);
+    int error = outfile_save((struct outfile){.path = path, .replace = true}, writer, context);
+    free(path);
+    return error;
+}
+
+struct statefile statefile_find(const char *dir, const char *id)
+{
+    struct stat plain = status_of(dir, id, suffix_of(false)), packed = status_of(dir, id, suffix_of(true));
+    if (!plain.st_mode && !packed.st_mode)
+        return (struct statefile){0};
+    bool checkpoint = !plain.st_mode || statedir_time_ms(&packed) > statedir_time_ms(&plain);
+    off_t bytes = plain.st_size + packed.st_size + status_of(dir, id, SUMMARY).st_size;
+    return (struct statefile){checkpoint, (uint64_t)bytes, statedir_time_ms(checkpoint ? &packed : &plain)};
+}
+
+static json_t *stamp_of(const char *dir, const char *id)
+{
+    struct stat status = status_of(dir, id, suffix_of(statefile_find(dir, id).checkpoint));
+    return json_pack("[I, I, I]", (json_int_t)status.st_size, (json_int_t)status.st_mtim.tv_sec,
+                     (json_int_t)status.st_mtim.tv_nsec);
+}
+
+static int write_json(int fd, const void *json)
+{
+    return json_dumpfd(json, fd, JSON_COMPACT) == 0 ? 0 : EIO;
+}
+
+/* A summary that can't be saved is made again from the snapshot, so that is no failure. */
+static json_t *save_summary(const char *dir, const struct profile *profile)
+{
+    const char *id = profile->facts.id;
+    json_t *summary = summary_json(profile);
+    json_object_set_new(summary, "agent_id", json_string(profile->facts.agent_id));
+    json_t *stamped = json_pack("{s:o, s:O}", "stamp", stamp_of(dir, id), "summary", summary);
+    save_one(dir, id, SUMMARY, write_json, stamped);
+    json_decref(stamped);
+    return summary;
+}
+
+static int write_snapshot(int fd, const void *context)
+{
+    const struct contents *contents = context;
+    return snapshot_write(contents->profile, fd, contents->options);
+}
+
+int statefile_write(const char *dir, const struct profile *profile, struct snapshot_options options)
+{
+    const char *id = profile->facts.id;
+    int error = save_one(dir, id, suffix_of(options.gzip), write_snapshot, &(struct contents){profile, options});
+    if (error)
+        return error;
+    remove_one(dir, id, suffix_of(!options.gzip));
+    json_decref(save_summary(dir, profile));
+    return 0;
+}
+
+static struct profile *read_path(const char *dir, const char *id, const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        log_line(LOG_LEVEL_WARNING, "can't open %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    char *error = NULL;
+    struct profile *profile = snapshot_read(fd, &error);
+    close(fd);
+    if (profile) {
+        snprintf(profile->facts.id, FACT_TEXT_SIZE, "%s", id);
+    } else {
+        statedir_set_aside(dir, path, error);
+        remove_one(dir, id, SUMMARY);
+    }
+    free(error);
+    return profile;
+}
+
+struct profile *statefile_read(const char *dir, const char *id)
+{
+    char *path = path_of(dir, id, statefile_find(dir, id).checkpoint);
+    struct profile *profile = read_path(dir, id, path);
+    free(path);
+    return profile;
+}
+
+static json_t *load_summary(const char *dir, const char *id)
+{
+    char *path = memory_format("%s/%s" SUMMARY, dir, id);
+    json_t *stamped = json_load_file(path, 0, NULL), *stamp = stamp_of(dir, id);
+    json_t *summary = json_object_get(stamped, "summary");
+    const char *named = NULL, *agent_id = NULL;
+    bool fits = json_equal(stamp, json_object_get(stamped, "stamp")) &&
+                json_unpack(summary, "{s:{s:s}, s:{}, s:{}, s:s}", "jvm", "id", &named, "agent", "totals", "agent_id",
+                            &agent_id) == 0 &&
+                strcmp(named, id) == 0;
+    summary = fits ? json_incref(summary) : NULL;
+    json_decref(stamped);
+    json_decref(stamp);
+    free(path);
+    return summary;
+}
+
+json_t *statefile_summary(const char *dir, const char *id)
+{
+    json_t *summary = load_summary(dir, id);
+    if (summary)
+        return summary;
+    struct profile *profile = statefile_read(dir, id);
+    if (profile)
+        summary = save_summary(dir, profile);
+    profile_free(profile);
+    return summary;
+}
+
+void statefile_remove(const char *dir, const char *id)
+{
+    remove_one(dir, id, SUMMARY);
+    remove_one(dir, id, suffix_of(true));
+    remove_one(dir, id, suffix_of(false));
+}

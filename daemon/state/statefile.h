@@ -1,0 +1,33 @@
+/*
+ * The files of the state folder. A JVM has one snapshot: ID.hprof.gz, a checkpoint, or ID.hprof, a post-mortem.
+ * ID.json repeats its summary, and counts only while it names the snapshot's size and time.
+ */
+#ifndef DAEMON_STATE_STATEFILE_H
+#define DAEMON_STATE_STATEFILE_H
+
+#include "profile/snapshot/snapshot.h"
+
+#include <jansson.h>
+
+/* A snapshot in the folder. All zero for none. */
+struct statefile {
+    bool checkpoint;
+    uint64_t bytes; /* with its summary */
+    int64_t saved_ms;
+};
+
+/* The newer one, should a killed daemon have left both kinds. */
+struct statefile statefile_find(const char *dir, const char *id);
+
+/* Replaces the JVM's files; gzip makes a checkpoint. Returns 0, or an errno and leaves them as they were. */
+int statefile_write(const char *dir, const struct profile *profile, struct snapshot_options options);
+
+/* Sets a damaged snapshot aside. Says why when it returns NULL. */
+struct profile *statefile_read(const char *dir, const char *id);
+
+/* As summary_json, with the key "agent_id" too. Reads the snapshot only when it must, and fails as statefile_read. */
+json_t *statefile_summary(const char *dir, const char *id);
+
+void statefile_remove(const char *dir, const char *id);
+
+#endif

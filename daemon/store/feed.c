@@ -1,0 +1,303 @@
+#include "daemon/store/feed.h"
+
+#include "daemon/base/clocks.h"
+#include "daemon/store/exit_walk.h"
+#include "daemon/store/prune.h"
+#include "profile/util/memory.h"
+#include "profile/util/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define OUT_OF_PLACE "a record is out of place"
+#define UNDEFINED "an id is used before it is defined"
+
+enum {
+    SCAN_REST = 20, /* so the history and peaks of one JVM take at most 5% of a core */
+    SCAN_CREDIT_NS = 2000000000,
+    DEFINITION_OVERHEAD = 200 /* an entry in a map and one in the profile, about */
+};
+
+static void set_text(char fact[FACT_TEXT_SIZE], struct wire_text text)
+{
+    text_clean(fact, FACT_TEXT_SIZE, text.bytes, text.length);
+}
+
+void feed_greet(struct facts *facts, const struct wire_hello *hello)
+{
+    set_text(facts->name, hello->name);
+    set_text(facts->java_version, hello->java_version);
+    set_text(facts->java_vendor, hello->java_vendor);
+    set_text(facts->vm_name, hello->vm_name);
+    set_text(facts->os_name, hello->os_name);
+    set_text(facts->os_version, hello->os_version);
+    set_text(facts->os_arch, hello->os_arch);
+    facts->attached = hello->attached;
+    facts->start_ms = (int64_t)hello->start_ms;
+    facts->time_ms = facts->start_ms;
+    facts->totals_since_ms = facts->start_ms;
+}
+
+static int64_t since_1970(const struct feed *feed, uint64_t offset_ms)
+{
+    return feed->store->profile->facts.start_ms + (int64_t)offset_ms;
+}
+
+static const char *define(struct feed *feed, struct idmap *map, uint64_t id, uint32_t value, size_t size)
+{
+    feed->defined_bytes += size + DEFINITION_OVERHEAD;
+    if (feed->defined_bytes > FEED_DEFINED_BYTES_MAX)
+        return "it defines more names and stacks than the daemon holds";
+    idmap_put(map, id, value);
+    return NULL;
+}
+
+static const char *define_string(struct feed *feed, const struct wire_string *string)
+{
+    uint32_t id = profile_add_string(feed->store->profile, string->text.bytes, string->text.length);
+    return define(feed, &feed->maps.strings, string->id, id, string->text.length);
+}
+
+static const char *define_frame(struct feed *feed, const struct wire_frame *sent)
+{
+    const struct idmap *strings = &feed->maps.strings;
+    struct profile_frame frame = {.line = sent->line};
+    if (!idmap_get(strings, sent->class_name, &frame.class_name) || !idmap_get(strings, sent->method, &frame.method) ||
+        !idmap_get(strings, sent->signature, &frame.signature) || !idmap_get(strings, sent->file, &frame.file))
+        return UNDEFINED;
+    return define(feed, &feed->maps.frames, sent->id, profile_add_frame(feed->store->profile, frame), sizeof frame);
+}
+
+static const char *define_stack(struct feed *feed, const struct wire_stack *sent)
+{
+    uint32_t frames[WIRE_DEPTH_MAX];
+    for (size_t i = 0; i < sent->depth; i++) {
+        if (!idmap_get(&feed->maps.frames, sent->frames[i], &frames[i]))
+            return UNDEFINED;
+    }
+    struct profile_stack stack = {frames, (uint32_t)sent->depth, sent->truncated};
+    uint32_t id = profile_add_stack(feed->store->profile, stack);
+    return define(feed, &feed->maps.stacks, sent->id, id, sent->depth * sizeof *frames);
+}
+
+static const char *add_sample(struct feed *feed, const struct wire_sample *sent)
+{
+    struct profile_sample sample = {
+        .number = sent->number,
+        .size = sent->size,
+        .birth_ms = since_1970(feed, sent->time_ms),
+        .length = sent->length,
+        .birth_collections = (uint32_t)sent->collections,
+        .weight = sent->weight,
+        .live_weight = sent->live_weight,
+    };
+    uint32_t stack = 0;
+    uint32_t class_name = 0;
+    if (!idmap_get(&feed->maps.stacks, sent->stack, &stack) ||
+        !idmap_get(&feed->maps.strings, sent->class_name, &class_name) ||
+        !idmap_get(&feed->maps.strings, sent->thread, &sample.thread))
+        return UNDEFINED;
+    sample.thread = profile_pool_of(feed->store->profile, sample.thread);
+    sample.origin = profile_add_origin(feed->store->profile, stack, class_name);
+    struct profile_origin *origin = &feed->store->profile->origins[sample.origin];
+    if (sent->rationed_weight > 0)
+        origin->untracked_bytes = fmax(origin->untracked_bytes, (double)sent->size * (sent->rationed_weight - 1.0));
+    return store_add(feed->store, &sample) ? NULL : "it tracks more samples than the daemon holds";
+}
+
+static const char *note_out_of_memory(struct feed *feed, const struct wire_out_of_memory *error)
+{
+    static const char class_name[] = "(failed allocation)";
+    struct profile *profile = feed->store->profile;
+    uint32_t stack = 0;
+    if (!idmap_get(&feed->maps.stacks, error->stack, &stack))
+        return UNDEFINED;
+    profile->facts.out_of_memory_errors = (int64_t)error->count;
+    profile->facts.out_of_memory_ms = since_1970(feed, error->time_ms);
+    profile->facts.out_of_memory_origin =
+        1 + profile_add_origin(profile, stack, profile_add_string(profile, class_name, sizeof class_name - 1));
+    set_text(profile->facts.out_of_memory_message, error->message);
+    return NULL;
+}
+
+static const char *note_unreached(struct feed *feed, const struct wire_deaths *list)
+{
+    size_t count = feed->unreached.count;
+    if (count + list->count > feed->store->limits.samples)
+        return "it tracks more samples than the daemon holds";
+    feed->unreached.numbers =
+        memory_grow(feed->unreached.numbers, &feed->unreached.capacity, count + list->count + 1, sizeof(uint64_t));
+    for (size_t i = 0; i < list->count; i++)
+        feed->unreached.numbers[feed->unreached.count++] = list->numbers[i];
+    if (list->count == 0)
+        exit_walk_settle(feed->store, feed->unreached.numbers, count, since_1970(feed, list->time_ms));
+    return NULL;
+}
+
+static void set_examined(struct feed *feed, const struct wire_examined *examined)
+{
+    struct facts *facts = &feed->store->profile->facts;
+    facts->examined_below = (int64_t)examined->below;
+    facts->collections = (int64_t)examined->collections;
+    facts->collection_ms = examined->collections > 0 ? since_1970(feed, examined->time_ms) : 0;
+    facts->old_collections = (int64_t)examined->old.collections;
+    facts->old_collection_ms = examined->old.collections > 0 ? since_1970(feed, examined->old.time_ms) : 0;
+    facts->confirmed_below = (int64_t)examined->old.below;
+}
+
+static void confirm_history(struct store *store)
+{
+    recorder_confirm(&store->recorder, store->profile);
+}
+
+static void tick_history(struct store *store)
+{
+    recorder_tick(&store->recorder, store->profile);
+}
+
+static void look_for_peak(struct store *store)
+{
+    summit_look(store->profile, &store->garbage);
+}
+
+/* Those three read every sample, and a record of a few bytes asks for them. So their cost is rationed. */
+static void scan(struct feed *feed, void (*read_all)(struct store *store))
+{
+    int64_t now_ns = clocks_ns(CLOCK_MONOTONIC);
+    if (feed->scans_paid_ns > now_ns + SCAN_CREDIT_NS)
+        return;
+    int64_t start_ns = clocks_ns(CLOCK_THREAD_CPUTIME_ID);
+    read_all(feed->store);
+    int64_t cost_ns = clocks_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+    feed->scans_paid_ns = (feed->scans_paid_ns > now_ns ? feed->scans_paid_ns : now_ns) + SCAN_REST * cost_ns;
+}
+
+static void note_sweep(struct feed *feed, const struct wire_examined *examined)
+{
+    struct store *store = feed->store;
+    int64_t old_collections = store->profile->facts.old_collections;
+    set_examined(feed, examined);
+    if (store->profile->facts.old_collections > old_collections)
+        scan(feed, confirm_history);
+}
+
+static void set_status(struct feed *feed, const uint64_t gauges[WIRE_GAUGES])
+{
+    struct facts *facts = &feed->store->profile->facts;
+    facts->time_ms = since_1970(feed, gauges[WIRE_TIME_MS]);
+    facts->sampling = gauges[WIRE_SAMPLING] != 0;
+    facts->interval = (int64_t)gauges[WIRE_INTERVAL];
+    facts->jvm_interval = (int64_t)gauges[WIRE_JVM_INTERVAL];
+    facts->rate = (int64_t)gauges[WIRE_RATE];
+    facts->depth = (int64_t)gauges[WIRE_DEPTH];
+    facts->heap_used_bytes = (int64_t)gauges[WIRE_HEAP_USED];
+    facts->heap_committed_bytes = (int64_t)gauges[WIRE_HEAP_COMMITTED];
+    facts->heap_max_bytes = (int64_t)gauges[WIRE_HEAP_MAX];
+    facts->heap_after_collection_bytes = (int64_t)gauges[WIRE_HEAP_AFTER_COLLECTION];
+    facts->agent_cpu_ns = (int64_t)gauges[WIRE_AGENT_CPU_NS];
+    facts->process_cpu_ns = (int64_t)gauges[WIRE_PROCESS_CPU_NS];
+    facts->resident_bytes = (int64_t)gauges[WIRE_RESIDENT_BYTES];
+    facts->gc_pauses = (int64_t)gauges[WIRE_PAUSES];
+    facts->gc_pause_ms = (int64_t)gauges[WIRE_PAUSED_MS];
+    facts->gc_pause_permille = (int64_t)gauges[WIRE_PAUSED_PERMILLE];
+    facts->agent_bytes = (int64_t)gauges[WIRE_AGENT_BYTES];
+    facts->evicted_samples = (int64_t)gauges[WIRE_EVICTED_SAMPLES];
+    facts->stackless_samples = estimate_round((double)gauges[WIRE_STACKLESS_SAMPLES] + (double)facts->folded_samples);
+}
+
+static void begin_replay(struct feed *feed)
+{
+    idmaps_clear(&feed->maps);
+    idmap_put(&feed->maps.strings, 0, PROFILE_EMPTY_STRING);
+    idmap_put(&feed->maps.stacks, 0, PROFILE_EMPTY_STACK);
+    feed->defined_bytes = 0;
+    feed->begun = true;
+    store_begin_replay(feed->store);
+}
+
+static bool is_in_place(const struct feed *feed, enum wire_type type)
+{
+    if (type == WIRE_REPLAY_END)
+        return feed->store->replaying;
+    if (type == WIRE_DEATHS || type == WIRE_REWEIGH || type == WIRE_EXAMINED || type == WIRE_OUT_OF_MEMORY ||
+        type == WIRE_UNREACHED)
+        return feed->begun && !feed->store->replaying;
+    return feed->begun || type == WIRE_REPLAY_BEGIN;
+}
+
+static const char *apply(struct feed *feed, const struct wire_record *record)
+{
+    switch (record->type) {
+    case WIRE_STRING:
+        return define_string(feed, &record->string);
+    case WIRE_FRAME:
+        return define_frame(feed, &record->frame);
+    case WIRE_STACK:
+        return define_stack(feed, &record->stack);
+    case WIRE_SAMPLE:
+        return add_sample(feed, &record->sample);
+    case WIRE_OUT_OF_MEMORY:
+        return note_out_of_memory(feed, &record->out_of_memory);
+    case WIRE_UNREACHED:
+        return note_unreached(feed, &record->deaths);
+    case WIRE_REPLAY_BEGIN:
+        begin_replay(feed);
+        return NULL;
+    case WIRE_REPLAY_END:
+        store_end_replay(feed->store, record->replay_end.last_number);
+        set_examined(feed, &record->replay_end.examined);
+        return NULL;
+    case WIRE_DEATHS:
+        for (size_t i = 0; i < record->deaths.count; i++)
+            store_bury(feed->store, record->deaths.numbers[i], since_1970(feed, record->deaths.time_ms));
+        return NULL;
+    case WIRE_REWEIGH:
+        for (size_t i = 0; i < record->reweigh.count; i++)
+            store_reweigh(feed->store, record->reweigh.numbers[i], record->reweigh.live_weights[i]);
+        return NULL;
+    case WIRE_EXAMINED:
+        note_sweep(feed, &record->examined);
+        return NULL;
+    case WIRE_STATUS:
+        set_status(feed, record->status.gauges);
+        scan(feed, tick_history);
+        return NULL;
+    default:
+        return OUT_OF_PLACE;
+    }
+}
+
+const char *feed_apply(struct feed *feed, const struct wire_record *record)
+{
+    if (feed->store->profile->facts.settled && record->type != WIRE_STATUS)
+        return NULL; /* the walk at the exit has the last word */
+    if (!is_in_place(feed, record->type))
+        return OUT_OF_PLACE;
+    prune_if_due(feed->store, &feed->maps);
+    bool look = summit_is_due(&feed->store->summit, record->type);
+    if (look && record->type == WIRE_DEATHS)
+        scan(feed, look_for_peak);
+    const char *problem = apply(feed, record);
+    if (look && record->type == WIRE_STATUS)
+        scan(feed, look_for_peak);
+    return problem;
+}
+
+static size_t measure_map(const struct idmap *map)
+{
+    return map->keys.bytes + map->capacity * sizeof *map->values;
+}
+
+size_t feed_measure(const struct feed *feed)
+{
+    return store_measure(feed->store) + measure_map(&feed->maps.strings) + measure_map(&feed->maps.frames) +
+           measure_map(&feed->maps.stacks) + feed->unreached.capacity * sizeof(uint64_t);
+}
+
+void feed_close(struct feed *feed)
+{
+    idmaps_clear(&feed->maps);
+    free(feed->unreached.numbers);
+    feed->unreached = (struct feed){0}.unreached;
+    store_cancel_replay(feed->store);
+}

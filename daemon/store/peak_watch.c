@@ -1,0 +1,118 @@
+#include "daemon/store/peak_watch.h"
+
+#include "profile/model/peak.h"
+#include "profile/util/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    BURST_BYTES_MIN = 4 << 20 /* beyond the noise: churn has many stacks that are sampled only once */
+};
+
+struct holding {
+    double live_bytes;
+    struct estimate young;
+};
+
+static double burst_bytes(const struct profile *profile, uint32_t origin, const struct holding *holding)
+{
+    const struct estimate *young = &holding->young;
+    bool large = young->bytes - 2 * sqrt(young->variance) >= BURST_BYTES_MIN;
+    /* A reset clears the totals, and without them churn can't be told from a burst. */
+    bool counted = profile->origins[origin].allocated.bytes >= young->bytes / 2;
+    return large && counted && peak_is_burst(profile, origin, holding->live_bytes + young->bytes) ? young->bytes : 0;
+}
+
+static void take(struct profile *profile, enum peak_kind kind, const struct holding *holdings)
+{
+    peak_free(profile->peaks[kind]);
+    struct peak *peak = profile->peaks[kind] = peak_new(profile);
+    for (uint32_t i = 0; i < profile->origin_keys.count; i++) {
+        struct peak_total total = {
+            .origin = i,
+            .allocated = profile->origins[i].allocated,
+            .held_bytes = holdings[i].live_bytes + holdings[i].young.bytes,
+            .burst_bytes = kind == PEAK_BURST ? burst_bytes(profile, i, &holdings[i]) : 0,
+        };
+        peak->live_bytes += holdings[i].live_bytes;
+        if (total.allocated.samples > 0)
+            peak_add_total(peak, &total);
+    }
+}
+
+static struct holding *holdings_of(const struct profile *profile)
+{
+    struct holding *holdings = memory_new(profile->origin_keys.count, sizeof *holdings);
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const struct profile_sample *sample = &profile->samples.items[i];
+        if (profile_is_live(profile, sample))
+            holdings[sample->origin].live_bytes += (double)sample->size * sample->live_weight;
+        else if (sample->live_weight > 0)
+            estimate_add(&holdings[sample->origin].young, sample->size, sample->live_weight);
+    }
+    return holdings;
+}
+
+void summit_look(struct profile *profile, struct garbage *garbage)
+{
+    struct holding *holdings = holdings_of(profile);
+    double live = 0, bursts = 0;
+    for (uint32_t i = 0; i < profile->origin_keys.count; i++) {
+        live += holdings[i].live_bytes;
+        bursts += burst_bytes(profile, i, &holdings[i]);
+    }
+    struct peak **peaks = profile->peaks;
+    double highest_live = peaks[PEAK_LIVE] ? peaks[PEAK_LIVE]->live_bytes : 0;
+    double highest_burst = peak_height(profile, peaks[PEAK_BURST]);
+    if (live > PEAK_CLEARLY * highest_live) {
+        garbage_settle(garbage, profile);
+        take(profile, PEAK_LIVE, holdings);
+        highest_live = live;
+    }
+    if (live + bursts > PEAK_CLEARLY * fmax(highest_live, highest_burst)) {
+        garbage_settle(garbage, profile);
+        take(profile, PEAK_BURST, holdings);
+    } else if (highest_burst <= PEAK_CLEARLY * highest_live) {
+        peak_free(peaks[PEAK_BURST]); /* it can only shrink, so it would never be shown */
+        peaks[PEAK_BURST] = NULL;
+    }
+    free(holdings);
+}
+
+bool summit_is_due(struct summit *summit, enum wire_type type)
+{
+    bool due = false;
+    if (type == WIRE_DEATHS) {
+        due = !summit->sweeping;
+        summit->sweeping = true;
+    } else if (type == WIRE_STATUS) {
+        due = summit->examined;
+        *summit = (struct summit){0};
+    } else if (type == WIRE_EXAMINED || type == WIRE_REPLAY_END) {
+        *summit = (struct summit){.examined = true};
+    }
+    return due;
+}
+
+void summit_bury(struct profile *profile, const struct profile_sample *sample, size_t most)
+{
+    for (int kind = 0; kind < PEAK_KINDS; kind++) {
+        struct peak *peak = profile->peaks[kind];
+        if (peak && peak_holds(peak, sample) && peak->gone.count < most)
+            profile_samples_push(&peak->gone, sample);
+    }
+}
+
+void summit_replace(struct profile *profile, const struct profile_samples *old, size_t most)
+{
+    const struct profile_samples *samples = &profile->samples;
+    size_t next = 0;
+    for (size_t i = 0; i < old->count; i++) {
+        const struct profile_sample *sample = &old->items[i];
+        while (next < samples->count && samples->items[next].number < sample->number)
+            next++;
+        if (sample->live_weight > 0 && (next == samples->count || samples->items[next].number != sample->number))
+            summit_bury(profile, sample, most);
+    }
+}

@@ -1,0 +1,138 @@
+#include "daemon/store/prune.h"
+
+#include "profile/model/copy.h"
+#include "profile/model/peak.h"
+#include "profile/util/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+size_t prune_measure(const struct profile *profile)
+{
+    return profile->strings.bytes + profile->frames.bytes + profile->stacks.bytes + profile->origin_keys.bytes +
+           profile->origin_keys.count * sizeof *profile->origins;
+}
+
+static void renumber_samples(struct copy *copy, struct profile_samples *samples)
+{
+    for (size_t i = 0; i < samples->count; i++)
+        copy_renumber(copy, &samples->items[i]);
+}
+
+static void renumber_deaths(struct copy *copy, struct profile_deaths *deaths)
+{
+    for (size_t i = 0; i < deaths->count; i++)
+        copy_renumber(copy, &deaths->items[i].sample);
+}
+
+static void renumber_peak_samples(struct copy *copy, struct peak *peak)
+{
+    if (!peak)
+        return;
+    renumber_samples(copy, &peak->gone);
+    renumber_deaths(copy, &peak->recent);
+    renumber_deaths(copy, &peak->frequent);
+}
+
+/* After the profile's own totals, so that these are folded alike and keep no stack in memory. */
+static void renumber_peak_totals(struct copy *copy, struct peak *peak)
+{
+    for (size_t i = 0; peak && i < peak->total_count; i++)
+        peak->totals[i].origin = copy_origin(copy, peak->totals[i].origin);
+}
+
+static void renumber_map(struct copy *copy, struct idmap *map, uint32_t (*copy_one)(struct copy *, uint32_t))
+{
+    for (uint32_t i = 0; i < map->keys.count; i++)
+        map->values[i] = copy_one(copy, map->values[i]);
+}
+
+static int largest_first(const void *left, const void *right, void *context)
+{
+    const struct profile_origin *origins = context;
+    double a = origins[*(const uint32_t *)left].allocated.bytes;
+    double b = origins[*(const uint32_t *)right].allocated.bytes;
+    return (a < b) - (a > b);
+}
+
+/* Returns the number of samples that lost their stack. */
+static uint64_t fold(struct copy *copy, uint32_t id)
+{
+    const struct profile_origin *origin = &copy->from->origins[id];
+    uint32_t kept_class = copy->strings[origin->class_name];
+    uint32_t class_name =
+        kept_class ? kept_class - 1 : profile_add_string(copy->to, PRUNE_OTHER_CLASS, strlen(PRUNE_OTHER_CLASS));
+    copy_origin_as(copy, id, PROFILE_EMPTY_STACK, class_name);
+    return origin->stack == PROFILE_EMPTY_STACK ? 0 : origin->allocated.samples;
+}
+
+/* Spends `room` bytes on the largest totals that are not copied yet, and folds the others. Returns as `fold` does. */
+static uint64_t copy_totals(struct copy *copy, size_t room)
+{
+    const struct profile *from = copy->from;
+    uint32_t *ids = memory_new(from->origin_keys.count, sizeof *ids);
+    size_t count = 0;
+    for (uint32_t id = 0; id < from->origin_keys.count; id++) {
+        if (!copy->origins[id] && from->origins[id].allocated.samples > 0)
+            ids[count++] = id;
+    }
+    qsort_r(ids, count, sizeof *ids, largest_first, from->origins);
+
+    size_t full = prune_measure(copy->to) + room;
+    uint64_t folded = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (prune_measure(copy->to) < full)
+            copy_origin(copy, ids[i]);
+        else
+            folded += fold(copy, ids[i]);
+    }
+    free(ids);
+    return folded;
+}
+
+/* Exchanges the strings, frames, stacks and origins, and nothing else. */
+static void swap_tables(struct profile *a, struct profile *b)
+{
+    const struct profile was = *a;
+    struct profile *targets[] = {a, b};
+    const struct profile *sources[] = {b, &was};
+    for (size_t i = 0; i < 2; i++) {
+        targets[i]->strings = sources[i]->strings;
+        targets[i]->frames = sources[i]->frames;
+        targets[i]->stacks = sources[i]->stacks;
+        targets[i]->origin_keys = sources[i]->origin_keys;
+        targets[i]->origins = sources[i]->origins;
+        targets[i]->origin_capacity = sources[i]->origin_capacity;
+    }
+}
+
+void prune_if_due(struct store *store, struct idmaps *maps)
+{
+    struct profile *profile = store->profile;
+    if (prune_measure(profile) <= store->pruned_bytes + store->limits.growth)
+        return;
+    store_settle(store);
+    struct copy copy = copy_open(profile, profile_new());
+    renumber_samples(&copy, &profile->samples);
+    renumber_samples(&copy, &store->replayed);
+    renumber_deaths(&copy, &profile->recent);
+    renumber_deaths(&copy, &profile->frequent);
+    for (int kind = 0; kind < PEAK_KINDS; kind++)
+        renumber_peak_samples(&copy, profile->peaks[kind]);
+    renumber_map(&copy, &maps->strings, copy_string);
+    renumber_map(&copy, &maps->frames, copy_frame);
+    renumber_map(&copy, &maps->stacks, copy_stack);
+    profile->facts.out_of_memory_origin = copy_failed_origin(&copy);
+    int64_t folded = (int64_t)copy_totals(&copy, store->limits.growth / 2);
+    for (int kind = 0; kind < PEAK_KINDS; kind++)
+        renumber_peak_totals(&copy, profile->peaks[kind]);
+    threads_renumber(&profile->threads, copy.origins, copy.to->origin_keys.count);
+    profile->facts.folded_samples += folded;
+    profile->facts.stackless_samples = estimate_round((double)profile->facts.stackless_samples + (double)folded);
+
+    swap_tables(profile, copy.to);
+    recorder_clear(&store->recorder);
+    store->pruned_bytes = prune_measure(profile);
+    profile_free(copy.to);
+    copy_close(&copy);
+}

@@ -1,0 +1,28 @@
+/* Writes a profile's history: when to take a point, and which sites to follow. */
+#ifndef DAEMON_STORE_RECORDER_H
+#define DAEMON_STORE_RECORDER_H
+
+#include "profile/model/site_index.h"
+
+struct recorder_site;
+
+/* Starts zeroed. */
+struct recorder {
+    struct site_index index;
+    struct recorder_site *sites; /* by their number in `index` */
+    size_t count, capacity;
+    bool heap_is_stale; /* the last point was taken before the report of what its collection left */
+};
+
+/* After a report from the agent. Takes a point if it is the first of its second. */
+void recorder_tick(struct recorder *recorder, struct profile *profile);
+
+/* Once the deaths from a collection of the old generation are in. */
+void recorder_confirm(struct recorder *recorder, struct profile *profile);
+
+size_t recorder_measure(const struct recorder *recorder);
+
+/* Also for when the profile's ids change. The history stays. */
+void recorder_clear(struct recorder *recorder);
+
+#endif

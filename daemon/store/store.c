@@ -1,0 +1,203 @@
+#include "daemon/store/store.h"
+
+#include "daemon/store/prune.h"
+#include "profile/model/holders.h"
+#include "profile/model/peak.h"
+#include "profile/util/memory.h"
+
+#include <stdlib.h>
+
+struct store *store_new(struct store_limits limits, uint64_t seed)
+{
+    struct store *store = memory_new(1, sizeof *store);
+    store->profile = profile_new();
+    store->limits = limits;
+    store->garbage = garbage_new(limits.garbage, seed);
+    return store;
+}
+
+void store_free(struct store *store)
+{
+    profile_free(store->profile);
+    recorder_clear(&store->recorder);
+    free(store->replayed.items);
+    free(store);
+}
+
+size_t store_measure(const struct store *store)
+{
+    const struct profile *profile = store->profile;
+    return prune_measure(profile) + threads_measure(&profile->threads) + peak_measure(profile->peaks[PEAK_LIVE]) +
+           peak_measure(profile->peaks[PEAK_BURST]) + recorder_measure(&store->recorder) +
+           holders_measure(profile->holders) + profile->history.capacity * sizeof *profile->history.points +
+           (profile->samples.capacity + store->replayed.capacity) * sizeof(struct profile_sample) +
+           (profile->recent.capacity + profile->frequent.capacity) * sizeof(struct profile_death);
+}
+
+void store_restore(struct store *store, struct profile *profile)
+{
+    profile_free(store->profile);
+    store->profile = profile;
+    garbage_restore(&store->garbage, profile);
+}
+
+void store_connect(struct store *store, int64_t now_ms)
+{
+    store->absence.start_ms = store->profile->facts.time_ms;
+    store->absence.end_ms = now_ms;
+    store->absence.dropped_before = store->profile->facts.dropped_samples;
+}
+
+static void end_absence(struct store *store)
+{
+    struct facts *facts = &store->profile->facts;
+    if (store->absence.end_ms > 0 && facts->dropped_samples > store->absence.dropped_before) {
+        facts->gap_start_ms = store->absence.start_ms;
+        facts->gap_end_ms = store->absence.end_ms;
+        facts->gap_samples = facts->dropped_samples - store->absence.dropped_before;
+    }
+    store->absence.start_ms = store->absence.end_ms = 0;
+}
+
+/* Counts the numbers up to `number` that never arrived. */
+static void skip_to(struct facts *facts, uint64_t number)
+{
+    if ((int64_t)number <= facts->last_number)
+        return;
+    facts->dropped_samples += (int64_t)number - facts->last_number;
+    facts->last_number = (int64_t)number;
+}
+
+static void count_once(struct profile *profile, const struct profile_sample *sample)
+{
+    if ((int64_t)sample->number <= profile->facts.last_number)
+        return;
+    skip_to(&profile->facts, sample->number - 1);
+    profile->facts.last_number++;
+    profile_count(profile, sample);
+}
+
+bool store_add(struct store *store, const struct profile_sample *sample)
+{
+    if (sample->live_weight > 0) {
+        struct profile_samples *samples = store->replaying ? &store->replayed : &store->profile->samples;
+        if (samples->count - (store->replaying ? 0 : store->tombstones) >= store->limits.samples)
+            return false;
+        profile_samples_push(samples, sample);
+    }
+    count_once(store->profile, sample);
+    return true;
+}
+
+/* Gives memory back when over a third of the array is unused. */
+static void shrink(struct profile_samples *samples)
+{
+    size_t wanted = samples->count + samples->count / 4 + 8;
+    if (samples->capacity <= wanted + samples->count / 4)
+        return;
+    samples->capacity = 0;
+    samples->items = memory_grow(samples->items, &samples->capacity, samples->count + 1, sizeof *samples->items);
+}
+
+static void compact(struct store *store)
+{
+    struct profile_samples *samples = &store->profile->samples;
+    size_t kept = 0;
+    for (size_t i = 0; i < samples->count; i++) {
+        if (samples->items[i].live_weight > 0)
+            samples->items[kept++] = samples->items[i];
+    }
+    samples->count = kept;
+    store->tombstones = 0;
+    shrink(samples);
+}
+
+static struct profile_sample *find(struct store *store, uint64_t number)
+{
+    struct profile_samples *samples = &store->profile->samples;
+    size_t low = 0;
+    size_t high = samples->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (samples->items[middle].number < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    bool found = low < samples->count && samples->items[low].number == number && samples->items[low].live_weight > 0;
+    return found ? &samples->items[low] : NULL;
+}
+
+/* With at most a quarter tombstones and a third unused, a sample costs at most twice its size. */
+static void remove_sample(struct store *store, struct profile_sample *sample)
+{
+    sample->live_weight = 0;
+    if (++store->tombstones > store->profile->samples.count / 4)
+        compact(store);
+}
+
+void store_bury(struct store *store, uint64_t number, int64_t death_ms)
+{
+    struct profile_sample *sample = find(store, number);
+    if (!sample)
+        return;
+    summit_bury(store->profile, sample, store->limits.samples);
+    garbage_add(&store->garbage, store->profile, &(struct profile_death){*sample, death_ms});
+    remove_sample(store, sample);
+}
+
+void store_reweigh(struct store *store, uint64_t number, float live_weight)
+{
+    struct profile_sample *sample = find(store, number);
+    if (sample && live_weight > 0)
+        sample->live_weight = live_weight;
+    else if (sample)
+        remove_sample(store, sample);
+}
+
+void store_begin_replay(struct store *store)
+{
+    store_cancel_replay(store);
+    store->replaying = true;
+}
+
+void store_end_replay(struct store *store, uint64_t last_number)
+{
+    struct profile_samples old = store->profile->samples;
+    store->profile->samples = store->replayed;
+    store->tombstones = 0;
+    summit_replace(store->profile, &old, store->limits.samples);
+    store->replayed = old;
+    store_cancel_replay(store);
+    skip_to(&store->profile->facts, last_number);
+    end_absence(store);
+}
+
+void store_cancel_replay(struct store *store)
+{
+    free(store->replayed.items);
+    store->replayed = (struct profile_samples){0};
+    store->replaying = false;
+}
+
+void store_reset(struct store *store)
+{
+    struct profile *profile = store->profile;
+    for (uint32_t i = 0; i < profile->origin_keys.count; i++)
+        profile->origins[i].allocated = (struct estimate){0};
+    threads_clear(&profile->threads);
+    garbage_clear(&store->garbage, profile);
+    peak_clear(profile);
+    profile->facts.dropped_samples = 0;
+    profile->facts.gap_start_ms = profile->facts.gap_end_ms = profile->facts.gap_samples = 0;
+    profile->facts.totals_since_ms = profile->facts.time_ms;
+}
+
+const struct profile *store_settle(struct store *store)
+{
+    if (store->tombstones > 0)
+        compact(store);
+    garbage_settle(&store->garbage, store->profile);
+    summit_look(store->profile, &store->garbage);
+    return store->profile;
+}

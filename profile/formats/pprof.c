@@ -1,0 +1,222 @@
+/*
+ * Protobuf messages that are joined read as one, with their lists joined. So each string, function, location and sample
+ * is packed as a profile of its own as soon as it is known, and the size so far is always exact.
+ */
+#include "profile/formats/pprof.h"
+
+#include "profile/formats/pprof_rows.h"
+#include "profile/model/site.h"
+#include "profile/pprof.pb-c.h"
+#include "profile/util/gzout.h"
+#include "profile/util/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    MAPPING_ID = 1,
+    NS_PER_MS = 1000000,
+    RESERVE = 16 * 1024, /* for the folded sample, the comments, and labels that a collector adds */
+};
+
+struct encoder {
+    const struct profile *profile;
+    bool limited;
+    uint8_t *bytes;
+    size_t size, capacity;
+    struct intern strings, functions, locations;
+    uint64_t *frame_locations; /* by the profile's frames; 0 until it is known */
+};
+
+#define PART(...) (&(Pprof__Profile){.base = PROTOBUF_C_MESSAGE_INIT(&pprof__profile__descriptor), __VA_ARGS__})
+
+static void put(struct encoder *out, const Pprof__Profile *part)
+{
+    out->bytes = memory_grow(out->bytes, &out->capacity, out->size + pprof__profile__get_packed_size(part), 1);
+    out->size += pprof__profile__pack(part, out->bytes + out->size);
+}
+
+static int64_t string_id(struct encoder *out, const char *text)
+{
+    uint32_t known = out->strings.count, id = intern_add(&out->strings, text, strlen(text));
+    if (id == known)
+        put(out, PART(.n_strings = 1, .strings = (char *[]){(char *)text}));
+    return id;
+}
+
+static uint64_t function_id(struct encoder *out, const char *name, const char *file)
+{
+    Pprof__Function function = PPROF__FUNCTION__INIT;
+    function.name = string_id(out, name);
+    function.file = string_id(out, file);
+    const int64_t key[] = {function.name, function.file};
+    uint32_t known = out->functions.count;
+    function.id = (uint64_t)intern_add(&out->functions, key, sizeof key) + 1;
+    if (function.id > known)
+        put(out, PART(.n_functions = 1, .functions = (Pprof__Function *[]){&function}));
+    return function.id;
+}
+
+static uint64_t location_id(struct encoder *out, const char *name, const char *file, int32_t number)
+{
+    Pprof__Line line = PPROF__LINE__INIT, *lines = &line;
+    line.function = function_id(out, name, file);
+    line.number = MAX(0, number);
+    const uint64_t key[] = {line.function, (uint64_t)line.number};
+    uint32_t known = out->locations.count;
+    Pprof__Location location = PPROF__LOCATION__INIT;
+    location.id = (uint64_t)intern_add(&out->locations, key, sizeof key) + 1;
+    location.mapping = MAPPING_ID;
+    location.n_lines = 1;
+    location.lines = &lines;
+    if (location.id > known)
+        put(out, PART(.n_locations = 1, .locations = (Pprof__Location *[]){&location}));
+    return location.id;
+}
+
+static uint64_t frame_location(struct encoder *out, const struct profile *profile, uint32_t id)
+{
+    uint64_t uncached = 0, *location = profile == out->profile ? &out->frame_locations[id] : &uncached;
+    if (*location == 0) {
+        const struct profile_frame *frame = profile_frame(profile, id);
+        char name[SITE_TEXT_SIZE];
+        pprof_function_name(profile, id, name);
+        *location = location_id(out, name, profile_string(profile, frame->file), frame->line);
+    }
+    return *location;
+}
+
+static void put_sample(struct encoder *out, uint64_t *locations, size_t depth, int64_t *values, const char *class_name)
+{
+    Pprof__Label label = PPROF__LABEL__INIT, *labels = &label;
+    label.key = string_id(out, "class");
+    label.text = string_id(out, class_name);
+    Pprof__Sample sample = PPROF__SAMPLE__INIT;
+    sample.n_locations = depth;
+    sample.locations = locations;
+    sample.n_values = PPROF_VALUES;
+    sample.values = values;
+    sample.n_labels = label.text != 0;
+    sample.labels = &labels;
+    put(out, PART(.n_samples = 1, .samples = (Pprof__Sample *[]){&sample}));
+}
+
+static void put_row(struct encoder *out, struct pprof_row *row)
+{
+    const struct profile_origin *origin = &row->profile->origins[row->origin];
+    struct profile_stack stack = profile_stack(row->profile, origin->stack);
+    bool cut = out->limited && stack.depth + stack.truncated > PPROF_DEPTH_MAX;
+    size_t depth = cut ? PPROF_DEPTH_MAX - 1 : stack.depth;
+    uint64_t *locations = memory_new(depth + 1, sizeof *locations);
+    for (size_t i = 0; i < depth; i++)
+        locations[i] = frame_location(out, row->profile, stack.frames[i]);
+    if (depth == 0)
+        locations[depth++] = location_id(out, SITE_NO_STACK, "", 0);
+    else if (cut || stack.truncated)
+        locations[depth++] = location_id(out, PPROF_CUT, "", 0);
+    put_sample(out, locations, depth, row->values, profile_string(row->profile, origin->class_name));
+    free(locations);
+}
+
+static void clear(struct encoder *out)
+{
+    free(out->bytes);
+    free(out->frame_locations);
+    intern_clear(&out->strings);
+    intern_clear(&out->functions);
+    intern_clear(&out->locations);
+}
+
+static void put_comment(struct encoder *out, const char *text)
+{
+    put(out, PART(.n_comments = 1, .comments = (int64_t[]){string_id(out, text)}));
+}
+
+static void put_measures(struct encoder *out, bool allocations)
+{
+    static const char *const names[] = {"alloc_objects", "alloc_space", "inuse_objects", "inuse_space"};
+    Pprof__Measure measure = PPROF__MEASURE__INIT;
+    for (int i = 0; i < PPROF_VALUES; i++) {
+        measure.name = string_id(out, names[i]);
+        measure.unit = string_id(out, i == PPROF_ALLOC_SPACE || i == PPROF_INUSE_SPACE ? "bytes" : "count");
+        put(out, PART(.n_measures = 1, .measures = (Pprof__Measure *[]){&measure}));
+    }
+    measure.name = string_id(out, "space");
+    measure.unit = string_id(out, "bytes");
+    put(out, PART(.period_measure = &measure, .period = out->profile->facts.interval,
+                  .default_measure = string_id(out, names[allocations ? PPROF_ALLOC_SPACE : PPROF_INUSE_SPACE])));
+}
+
+static int64_t nanoseconds(int64_t ms)
+{
+    return MAX(0, MIN(ms, INT64_MAX / NS_PER_MS)) * NS_PER_MS;
+}
+
+/* An encoder that holds all but the samples. */
+static struct encoder start(const struct profile *profile, struct pprof_options options)
+{
+    struct encoder out = {.profile = profile,
+                          .limited = options.for_collector,
+                          .frame_locations = memory_new(profile->frames.count, sizeof(uint64_t))};
+    const struct facts *facts = &profile->facts;
+    string_id(&out, "");
+    put_measures(&out, options.allocations);
+    Pprof__Mapping mapping = PPROF__MAPPING__INIT;
+    mapping.id = MAPPING_ID;
+    mapping.file = string_id(&out, *facts->name ? facts->name : "java");
+    mapping.has_functions = mapping.has_files = mapping.has_lines = mapping.has_inlined_frames = true;
+    int64_t since_ms = options.before ? options.before->facts.time_ms : facts->totals_since_ms;
+    put(&out, PART(.n_mappings = 1, .mappings = (Pprof__Mapping *[]){&mapping}, .time_ns = nanoseconds(facts->time_ms),
+                   .duration_ns = nanoseconds(facts->time_ms - since_ms)));
+    put_comment(&out, "Estimated from samples; 'heapsamplectl top' gives the errors.");
+    if (!facts_have_live(facts))
+        put_comment(&out, "No collection had run, so nothing counts as in use.");
+    if (options.before && options.before->facts.totals_since_ms != facts->totals_since_ms)
+        put_comment(&out, "The totals were reset meanwhile, so allocations count from the reset.");
+    return out;
+}
+
+/* Puts rows until one is too many bytes, and returns how many came before that one. */
+static size_t put_rows(struct encoder *out, struct pprof_row *rows, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        put_row(out, &rows[i]);
+        if (out->limited && out->size > PPROF_BYTES_MAX - RESERVE)
+            return i;
+    }
+    return count;
+}
+
+static void put_folded(struct encoder *out, const struct pprof_row *rows, size_t count)
+{
+    int64_t values[PPROF_VALUES] = {0};
+    for (size_t i = 0; i < count; i++) {
+        for (int j = 0; j < PPROF_VALUES; j++)
+            values[j] = pprof_sum(values[j], rows[i].values[j]);
+    }
+    put_sample(out, (uint64_t[]){location_id(out, PPROF_FOLDED, "", 0)}, 1, values, PPROF_FOLDED);
+    char *comment = memory_format("The %zu smallest stacks are summed under " PPROF_FOLDED ".", count);
+    put_comment(out, comment);
+    free(comment);
+}
+
+int pprof_write(const struct profile *profile, int fd, struct pprof_options options)
+{
+    struct pprof_rows rows = pprof_rows_of(profile, options.before);
+    struct encoder out = start(profile, options);
+    size_t wanted = out.limited && rows.count > PPROF_SAMPLES_MAX ? PPROF_SAMPLES_MAX - 1 : rows.count;
+    size_t kept = put_rows(&out, rows.items, wanted);
+    if (kept < wanted) { /* the row that was too much has left its names behind */
+        clear(&out);
+        out = start(profile, options);
+        put_rows(&out, rows.items, kept);
+    }
+    if (kept < rows.count)
+        put_folded(&out, rows.items + kept, rows.count - kept);
+    struct gzout file = gzout_start(fd, GZOUT_FAST);
+    gzout_put(&file, out.bytes, out.size);
+    clear(&out);
+    free(rows.items);
+    return gzout_finish(&file);
+}

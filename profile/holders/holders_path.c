@@ -1,0 +1,176 @@
+#include "profile/holders/holders_path.h"
+
+#include "profile/model/profile.h"
+
+#include <ctype.h>
+#include <string.h>
+
+struct name {
+    char text[PROFILE_TEXT_MAX + 1];
+};
+
+/* Drops the packages from names with bars between them. `parts` is 1 for a class, and 2 for a field or a method. */
+static struct name name_of(const char *names, int parts, enum holders_style style)
+{
+    struct name name = {""};
+    for (char *out = name.text; *names;) {
+        const char *end = strchrnul(names, '|'), *start = end;
+        for (int dots = 0; start > names; start--) {
+            /* A hidden class ends in a dot and its address. */
+            if (start[-1] == '.' && !isdigit((unsigned char)*start) && ++dots == parts && style == HOLDERS_BRIEF)
+                break;
+        }
+        names = end + (*end == '|');
+        out = mempcpy(out, start, (size_t)(names - start));
+    }
+    return name;
+}
+
+/* `words` and a name, or `alone` if there is no name. */
+static json_t *phrase(const char *words, struct name name, const char *alone)
+{
+    return *name.text ? json_sprintf("%s%s", words, name.text) : json_string(alone);
+}
+
+static json_t *link_text(const struct holders *holders, const struct holders_link *link, enum holders_style style,
+                         bool is_root)
+{
+    const char *text = holders_text(holders, link->text);
+    enum holders_style names = is_root ? HOLDERS_FULL : style;
+    switch (link->kind) {
+    case WIRE_LINK_UNKNOWN:
+        return json_string("(unknown)");
+    case WIRE_LINK_STATIC:
+        return phrase(style == HOLDERS_BRIEF ? "static " : "", name_of(text, 2, names), "static field");
+    case WIRE_LINK_THREAD:
+        return json_sprintf("thread %s", text);
+    case WIRE_LINK_THREAD_LOCAL:
+        return phrase("ThreadLocal ", name_of(text, 2, names), "ThreadLocal");
+    case WIRE_LINK_JNI_GLOBAL:
+        return json_string("JNI global");
+    case WIRE_LINK_JVM:
+        return phrase("class ", name_of(text, 1, names), "the JVM");
+    case WIRE_LINK_LOCAL:
+        return phrase("local variable of ", name_of(text, 2, names), "local variable");
+    case WIRE_LINK_FIELD:
+        return phrase("", name_of(text, 2, names), "(field)");
+    case WIRE_LINK_SOFT:
+        return json_sprintf("%s (soft)", name_of(text, 2, names).text);
+    case WIRE_LINK_ELEMENT:
+        return json_string("[]");
+    case WIRE_LINK_LOADER:
+        return phrase("class loader ", name_of(text, 1, names), "class loader");
+    case WIRE_LINK_CLASS:
+        return phrase("class ", name_of(text, 1, names), "class");
+    default:
+        return json_string(text);
+    }
+}
+
+/* A variable and its thread are two links, and one root. Returns the variable's link, or NULL. */
+static const struct holders_link *variable_of(const struct holders *holders, const struct holders_chain *chain)
+{
+    const struct holders_link *links = &holders->links[chain->first];
+    if (chain->length > 1 && links[0].kind == WIRE_LINK_THREAD && links[1].kind == WIRE_LINK_LOCAL)
+        return &links[1];
+    bool local = links[0].kind == WIRE_LINK_THREAD_LOCAL || links[0].kind == WIRE_LINK_LOCAL;
+    return chain->length > 1 && local && links[1].kind == WIRE_LINK_THREAD ? &links[0] : NULL;
+}
+
+json_t *holders_path(const struct holders *holders, const struct holders_chain *chain, enum holders_style style)
+{
+    const struct holders_link *links = &holders->links[chain->first], *variable = variable_of(holders, chain);
+    json_t *path = json_array();
+    if (variable) {
+        json_t *words = link_text(holders, variable, style, true);
+        const char *thread = holders_text(holders, links[variable == links].text);
+        json_array_append_new(path, json_sprintf("%s in thread %s", json_string_value(words), thread));
+        json_decref(words);
+    }
+    for (uint32_t i = 0; i < chain->length; i++) {
+        if (!variable || i > 1)
+            json_array_append_new(path, link_text(holders, &links[i], style, i == 0));
+        if (links[i].loop != HOLDERS_NO_TEXT)
+            json_array_append_new(path,
+                                  json_sprintf("(%s)*", name_of(holders_text(holders, links[i].loop), 2, style).text));
+    }
+    return path;
+}
+
+static const char *root_kind(const struct holders *holders, const struct holders_chain *chain)
+{
+    static const char *const names[WIRE_LINK_KINDS] = {
+        [WIRE_LINK_UNKNOWN] = "unknown",       [WIRE_LINK_STATIC] = "static",
+        [WIRE_LINK_THREAD] = "thread",         [WIRE_LINK_THREAD_LOCAL] = "thread_local",
+        [WIRE_LINK_JNI_GLOBAL] = "jni_global", [WIRE_LINK_JVM] = "jvm",
+        [WIRE_LINK_LOCAL] = "local",           [WIRE_LINK_LOADER] = "class_loader",
+    };
+    const struct holders_link *variable = variable_of(holders, chain);
+    uint32_t kind = variable ? variable->kind : holders->links[chain->first].kind;
+    return kind < WIRE_LINK_KINDS && names[kind] ? names[kind] : "other";
+}
+
+static json_t *bytes_json(const struct estimate *sum)
+{
+    return json_integer(estimate_round(sum->bytes));
+}
+
+static json_t *error_json(const struct estimate *sum, struct estimate basis)
+{
+    return json_integer(estimate_round(estimate_error(sum, &basis)));
+}
+
+static json_t *live_json(const struct holders *holders, const struct holders_site *site, const struct estimate *live,
+                         struct estimate basis)
+{
+    return json_pack("{s:s, s:s, s:I, s:o, s:o}", "site", holders_text(holders, site->site), "class",
+                     holders_text(holders, site->class_name), "samples", (json_int_t)live->samples, "live_bytes",
+                     bytes_json(live), "live_bytes_error", error_json(live, basis));
+}
+
+static json_t *site_json(const struct holders *holders, const struct holders_site *site)
+{
+    json_t *json = live_json(holders, site, &site->live, site->basis);
+    json_object_update_new(json,
+                           json_pack("{s:I, s:o, s:o}", "searched_samples", (json_int_t)site->drawn.samples,
+                                     "unreachable_bytes", bytes_json(&site->unreachable), "unreachable_bytes_error",
+                                     error_json(&site->unreachable, holders_basis(site))));
+    return json;
+}
+
+static json_t *row_json(const struct holders *holders, const struct holders_chain *chain)
+{
+    const struct holders_site *site = &holders->sites[chain->site];
+    json_t *json = live_json(holders, site, &chain->held, holders_basis(site));
+    double share = chain->held.bytes < site->live.bytes ? chain->held.bytes / site->live.bytes : 1;
+    json_object_update_new(json, json_pack("{s:f, s:o, s:s, s:b, s:b}", "share", share, "path",
+                                           holders_path(holders, chain, HOLDERS_FULL), "root",
+                                           root_kind(holders, chain), "soft", holders_is_soft(holders, chain),
+                                           "complete", holders_is_complete(holders, chain)));
+    return json;
+}
+
+static json_t *walk_json(const struct wire_walk *walk)
+{
+    static const char *const ends[] = {
+        [WIRE_WALK_DONE] = "done",
+        [WIRE_WALK_PAUSE] = "pause",
+        [WIRE_WALK_MEMORY] = "memory",
+        [WIRE_WALK_PASSES] = "passes",
+    };
+    return json_pack("{s:I, s:I, s:I, s:s}", "pauses", (json_int_t)walk->pauses, "longest_pause_ms",
+                     (json_int_t)((walk->longest_pause_us + 999) / 1000), "total_pause_ms",
+                     (json_int_t)((walk->total_pause_us + 999) / 1000), "end",
+                     walk->end <= WIRE_WALK_PASSES ? ends[walk->end] : "other");
+}
+
+json_t *holders_json(const struct holders *holders, size_t most_rows)
+{
+    json_t *sites = json_array(), *rows = json_array();
+    for (uint32_t i = 0; i < holders->site_count; i++)
+        json_array_append_new(sites, site_json(holders, &holders->sites[i]));
+    for (size_t i = 0; i < holders->chain_count && i < most_rows; i++)
+        json_array_append_new(rows, row_json(holders, &holders->chains[i]));
+    return json_pack("{s:I, s:b, s:o, s:o, s:o}", "searched_ms", (json_int_t)holders->time_ms, "includes_young",
+                     holders->young, "walk", walk_json(&holders->walk), "sites", sites, "rows", rows);
+}

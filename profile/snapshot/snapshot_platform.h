@@ -1,0 +1,14 @@
+/* The JDK classes that jhat and VisualVM look up by name in any heap. */
+#ifndef PROFILE_SNAPSHOT_SNAPSHOT_PLATFORM_H
+#define PROFILE_SNAPSHOT_SNAPSHOT_PLATFORM_H
+
+#include "profile/snapshot/snapshot_out.h"
+
+enum {
+    SNAPSHOT_THREAD_SIZE = HPROF_ID_SIZE + 1 + 4 /* of the fields of java.lang.Thread: name, daemon, priority */
+};
+
+/* Starts the heap, and sets `out->loader`, without which jhat hides a class as one of the platform's. */
+void snapshot_platform_write(struct snapshot_out *out);
+
+#endif

@@ -1,0 +1,83 @@
+#include "profile/snapshot/snapshot_sites.h"
+
+#include "profile/util/memory.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    LIVE_BYTES,
+    LIVE_OBJECTS,
+    ALLOCATED_BYTES,
+    ALLOCATED_OBJECTS,
+    FIGURES
+};
+
+enum {
+    HEAD_SIZE = 34,
+    ROW_SIZE = 9 + 4 * FIGURES,
+    EXTRA_ROWS_MAX = 1 << 22, /* enough for 16 PiB. Beyond that rows saturate, so that the file stays bounded */
+};
+
+/* An origin's figures. What overflows a u4 goes into further rows. */
+struct entry {
+    uint64_t figures[FIGURES];
+    uint64_t rows;
+};
+
+static struct entry entry_of(const struct estimate *live, const struct estimate *allocated, uint64_t *spare_rows)
+{
+    const double figures[FIGURES] = {live->bytes, live->objects, allocated->bytes, allocated->objects};
+    struct entry entry = {0};
+    for (int i = 0; i < FIGURES; i++) {
+        entry.figures[i] = (uint64_t)estimate_round(figures[i]);
+        entry.rows = MAX(entry.rows, (entry.figures[i] + UINT32_MAX - 1) / UINT32_MAX);
+    }
+    if (entry.rows > 1) {
+        entry.rows = MIN(entry.rows, 1 + *spare_rows);
+        *spare_rows -= entry.rows - 1;
+    }
+    return entry;
+}
+
+static void put_rows(struct snapshot_out *out, const struct profile_origin *origin, struct entry entry)
+{
+    char name[PROFILE_TEXT_MAX + 4];
+    enum hprof_type elements = hprof_class_name(name, profile_string(out->profile, origin->class_name));
+    uint32_t class = snapshot_out_class(out, name);
+    for (uint64_t row = 0; row < entry.rows; row++) {
+        hprof_put(out->writer, 1, elements);
+        hprof_put(out->writer, 4, class);
+        hprof_put(out->writer, 4, out->traces[origin->stack]);
+        for (int i = 0; i < FIGURES; i++) {
+            uint64_t share = MIN(entry.figures[i], UINT32_MAX);
+            hprof_put(out->writer, 4, share);
+            entry.figures[i] -= share;
+        }
+    }
+}
+
+void snapshot_sites_write(struct snapshot_out *out, const struct estimate *live, bool gc_forced)
+{
+    const struct profile *profile = out->profile;
+    struct entry *entries = memory_new(profile->origin_keys.count, sizeof *entries);
+    struct entry total = {0};
+    uint64_t spare_rows = EXTRA_ROWS_MAX;
+    for (uint32_t origin = 0; origin < profile->origin_keys.count; origin++) {
+        entries[origin] = entry_of(&live[origin], &profile->origins[origin].allocated, &spare_rows);
+        total.rows += entries[origin].rows;
+        for (int i = 0; i < FIGURES; i++)
+            total.figures[i] = MIN(total.figures[i] + entries[origin].figures[i], INT64_MAX);
+    }
+    hprof_put_record(out->writer, HPROF_ALLOC_SITES, HEAD_SIZE + total.rows * ROW_SIZE);
+    hprof_put(out->writer, 2, gc_forced ? HPROF_SITES_GC_FORCED : 0);
+    hprof_put_float(out->writer, 0); /* the cutoff */
+    hprof_put(out->writer, 4, MIN(total.figures[LIVE_BYTES], UINT32_MAX));
+    hprof_put(out->writer, 4, MIN(total.figures[LIVE_OBJECTS], UINT32_MAX));
+    hprof_put(out->writer, 8, total.figures[ALLOCATED_BYTES]);
+    hprof_put(out->writer, 8, total.figures[ALLOCATED_OBJECTS]);
+    hprof_put(out->writer, 4, total.rows);
+    for (uint32_t origin = 0; origin < profile->origin_keys.count; origin++)
+        put_rows(out, &profile->origins[origin], entries[origin]);
+    free(entries);
+}

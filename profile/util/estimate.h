@@ -1,0 +1,41 @@
+/* Sums of weighted samples, and how far they may be from the truth. docs/sampling.md derives the formulas. */
+#ifndef PROFILE_UTIL_ESTIMATE_H
+#define PROFILE_UTIL_ESTIMATE_H
+
+#include <stdint.h>
+
+/* Starts zeroed. */
+struct estimate {
+    uint64_t samples;
+    double bytes, objects;
+    double variance; /* of `bytes` */
+    /* In a sum of JVMs, the least that one more sample weighs; else 0. A mean over all would hide a coarse JVM's. */
+    double least_sample;
+};
+
+void estimate_add(struct estimate *sum, uint64_t size, double weight);
+
+void estimate_merge(struct estimate *sum, const struct estimate *part);
+
+/* Takes a part out again. Nothing becomes negative, and a sum that has no samples left is 0. */
+void estimate_remove(struct estimate *sum, const struct estimate *part);
+
+/* The size * (weight - 1) of the sample that a random one of these bytes would be in, or `least_sample`. */
+double estimate_one_more(const struct estimate *sum);
+
+/*
+ * Half the width of a 95% interval for `sum->bytes`. `allocated` holds all that was allocated in the same places, and
+ * may be `sum` itself. It tells what one more sample would weigh, which matters most when `sum` has few or none.
+ */
+double estimate_error(const struct estimate *sum, const struct estimate *allocated);
+
+/*
+ * What estimate_error needs as `allocated` for live or young bytes. `raised` sums the JVM's samples whose weight the
+ * cap on tracked samples has raised: where it has evicted some, one more sample would weigh as much as those do.
+ */
+struct estimate estimate_basis(const struct estimate *allocated, const struct estimate *raised);
+
+/* The nearest whole number from 0 to INT64_MAX. */
+int64_t estimate_round(double value);
+
+#endif

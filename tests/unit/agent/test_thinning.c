@@ -1,0 +1,225 @@
+/* The two policies that keep the agent cheap: thinning by site, and oversampling only when it is needed. */
+#include "agent/sampling/oversampling.h"
+#include "agent/sampling/thinning.h"
+#include "tests/unit/unit.h"
+
+#define KIB UINT64_C(1024)
+#define MIB (KIB * KIB)
+#define GIB (KIB * MIB)
+#define INTERVAL (512 * KIB)
+#define SIZE 128
+#define KEY(n) (((uint64_t)(n) + 1) * 0x9e3779b97f4a7c15U)
+
+static struct thinning *thinning;
+static uint64_t now_ms, seed;
+
+static double keep_of(int site)
+{
+    return thinning_glance(thinning, SIZE) * thinning_ask(thinning, KEY(site), SIZE);
+}
+
+/* Lets `sites` sites from `first` on have `events` each in every 100 ms. Returns the walks. */
+static int run_for(int seconds, int first, int sites, int events, double surviving)
+{
+    static struct {
+        uint16_t site;
+        float weight;
+    } survivors[20000];
+    int walks = 0;
+    int survivor_count = 0;
+    for (int step = 0; step < seconds * 10; step++) {
+        for (int event = 0; event < sites * events; event++) {
+            uint64_t key = KEY(first + event % sites);
+            double glance = thinning_glance(thinning, SIZE);
+            double keep = thinning_ask(thinning, key, SIZE);
+            if (unit_uniform(&seed) >= glance * keep)
+                continue;
+            walks++;
+            uint16_t site = thinning_kept(thinning, key, glance, keep, now_ms + 100 * event / (sites * events));
+            float weight = (float)((double)INTERVAL / SIZE / glance / keep);
+            if (unit_uniform(&seed) >= surviving) {
+                thinning_died(thinning, site, SIZE, weight);
+                continue;
+            }
+            survivors[survivor_count].site = site;
+            survivors[survivor_count++].weight = weight;
+        }
+        for (int i = 0; i < survivor_count; i++)
+            thinning_survived(thinning, survivors[i].site, SIZE, survivors[i].weight, 0);
+        thinning_end_sweep(thinning);
+        now_ms += 100;
+        thinning_tick(thinning, now_ms);
+    }
+    return walks;
+}
+
+START_TEST(a_hot_site_that_dies_is_thinned_to_the_floor_and_a_new_one_is_not)
+{
+    run_for(60, 0, 1, 10000, 0);
+    ck_assert_double_eq(keep_of(0), 1.0 / 128);
+    ck_assert_double_eq(thinning_ask(thinning, KEY(1), SIZE), 1);
+    ck_assert_double_eq(thinning_glance(thinning, SIZE + 8), 1);
+}
+END_TEST
+
+START_TEST(a_huge_object_is_kept_even_at_a_hot_site)
+{
+    run_for(60, 0, 1, 10000, 0);
+    thinning_died(thinning, 0, 64 * MIB, 1);
+    thinning_end_sweep(thinning);
+    ck_assert_double_eq(thinning_glance(thinning, 64 * MIB) * thinning_ask(thinning, KEY(0), 64 * MIB), 1);
+}
+END_TEST
+
+START_TEST(a_leak_of_the_same_size_as_churn_is_soon_kept_whole)
+{
+    run_for(60, 0, 1, 10000, 0);
+    ck_assert_double_eq(keep_of(1), 0.25);
+    run_for(4, 1, 1, 1, 1);
+    ck_assert_double_eq(keep_of(1), 1);
+}
+END_TEST
+
+START_TEST(a_site_that_survives_is_kept_whole)
+{
+    ck_assert_int_eq(run_for(20, 0, 1, 30, 1), 20 * 10 * 30);
+}
+END_TEST
+
+START_TEST(a_hot_site_that_starts_to_leak_is_kept_whole_again)
+{
+    run_for(30, 0, 1, 30, 0);
+    ck_assert_double_lt(keep_of(0), 0.2);
+    run_for(30, 0, 1, 30, 0.5);
+    ck_assert_double_eq(keep_of(0), 1);
+}
+END_TEST
+
+START_TEST(a_site_that_has_cooled_is_kept_whole_again)
+{
+    run_for(10, 0, 1, 2000, 0);
+    run_for(90, 0, 0, 0, 0); /* an empty allowance takes 75 s to refill */
+    ck_assert_double_gt(keep_of(0), 0.9);
+}
+END_TEST
+
+START_TEST(many_rare_sites_that_die_share_one_allowance)
+{
+    run_for(60, 0, 100, 1, 0);
+    ck_assert_int_le(run_for(10, 0, 100, 1, 0), 10 * 60);
+}
+END_TEST
+
+START_TEST(a_quiet_program_is_hardly_thinned)
+{
+    ck_assert_int_ge(run_for(6, 0, 3, 1, 0), 6 * 30 * 0.9);
+}
+END_TEST
+
+/* One second's worth may come at once. */
+START_TEST(walks_stay_within_the_rate_for_few_sites_and_for_many)
+{
+    const int sites[] = {1, 100, 20000};
+    int walks = run_for(10, 0, sites[_i], 20000 / sites[_i], 1);
+    ck_assert_int_le(walks, 11 * 1000);
+    ck_assert_int_ge(walks, 8 * 1000);
+}
+END_TEST
+
+START_TEST(a_vague_key_stays_vague)
+{
+    run_for(1, 0, 1, 100, 0);
+    ck_assert_double_gt(keep_of(0), 0);
+    thinning_mark_vague(thinning, KEY(0));
+    run_for(5, 0, 0, 0, 0);
+    ck_assert_double_eq(keep_of(0), 0);
+}
+END_TEST
+
+static struct oversampling policy;
+
+static uint64_t interval_after(uint64_t ms, uint64_t threads, uint64_t allocated_bytes)
+{
+    now_ms += ms;
+    return oversampling_update(&policy, INTERVAL, (struct oversampling_load){now_ms, GIB, threads, allocated_bytes});
+}
+
+START_TEST(large_objects_are_oversampled_before_jdk_25_and_only_while_they_come)
+{
+    const int jdks[] = {17, 21, 25};
+    oversampling_init(&policy, jdks[_i], 0);
+    oversampling_note_object(&policy, 4 * KIB);
+    ck_assert_uint_eq(interval_after(5000, 1, 0), INTERVAL);
+    oversampling_note_object(&policy, 16 * KIB);
+    ck_assert_uint_eq(interval_after(100, 1, 0), jdks[_i] < 25 ? 32 * KIB : INTERVAL);
+    ck_assert_uint_eq(interval_after(5000, 1, 0), INTERVAL);
+}
+END_TEST
+
+START_TEST(large_objects_that_come_once_a_minute_are_soon_all_oversampled)
+{
+    oversampling_init(&policy, 17, 0);
+    int missed = 0;
+    for (int minute = 0; minute < 100; minute++) {
+        missed += interval_after(60000, 1, 0) == INTERVAL;
+        oversampling_note_object(&policy, MIB);
+        interval_after(1, 1, 0);
+    }
+    ck_assert_int_le(missed, 6);
+}
+END_TEST
+
+START_TEST(with_many_threads_a_smaller_object_is_large)
+{
+    oversampling_init(&policy, 17, 0);
+    ck_assert_uint_eq(interval_after(5000, 64, 0), INTERVAL);
+    oversampling_note_object(&policy, 2 * KIB);
+    ck_assert_uint_eq(interval_after(100, 64, 0), 32 * KIB);
+}
+END_TEST
+
+START_TEST(short_lived_threads_lower_the_interval_by_their_part_in_the_allocation)
+{
+    oversampling_init(&policy, 25, 0);
+    for (int i = 0; i < 100; i++)
+        oversampling_note_thread_end(&policy, GIB);
+    oversampling_note_thread_end(&policy, 0);
+    ck_assert_uint_eq(interval_after(100, 1, 0), INTERVAL);
+    for (int i = 0; i < 100; i++)
+        oversampling_note_thread_end(&policy, 100 * KIB);
+    ck_assert_uint_eq(interval_after(100, 1, 10 * MIB), 4 * KIB);
+    ck_assert_uint_eq(interval_after(100, 1, GIB), 32 * KIB);
+    ck_assert_uint_eq(interval_after(60000, 1, GIB), INTERVAL);
+}
+END_TEST
+
+static void set_up(void)
+{
+    now_ms = seed = 0;
+    thinning = thinning_new();
+    thinning_set_rate(thinning, 1000, 0);
+}
+
+static void tear_down(void)
+{
+    thinning_free(thinning);
+}
+
+void unit_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_test(tests, a_hot_site_that_dies_is_thinned_to_the_floor_and_a_new_one_is_not);
+    tcase_add_test(tests, a_huge_object_is_kept_even_at_a_hot_site);
+    tcase_add_test(tests, a_leak_of_the_same_size_as_churn_is_soon_kept_whole);
+    tcase_add_test(tests, a_site_that_survives_is_kept_whole);
+    tcase_add_test(tests, a_hot_site_that_starts_to_leak_is_kept_whole_again);
+    tcase_add_test(tests, a_site_that_has_cooled_is_kept_whole_again);
+    tcase_add_test(tests, many_rare_sites_that_die_share_one_allowance);
+    tcase_add_test(tests, a_quiet_program_is_hardly_thinned);
+    tcase_add_loop_test(tests, walks_stay_within_the_rate_for_few_sites_and_for_many, 0, 3);
+    tcase_add_test(tests, a_vague_key_stays_vague);
+    tcase_add_loop_test(tests, large_objects_are_oversampled_before_jdk_25_and_only_while_they_come, 0, 3);
+    tcase_add_test(tests, large_objects_that_come_once_a_minute_are_soon_all_oversampled);
+    tcase_add_test(tests, with_many_threads_a_smaller_object_is_large);
+    tcase_add_test(tests, short_lived_threads_lower_the_interval_by_their_part_in_the_allocation);
+}

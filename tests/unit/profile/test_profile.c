@@ -1,0 +1,157 @@
+#include "tests/unit/unit.h"
+
+#include "profile/model/site.h"
+#include "profile/util/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static void assert_cleaned(const char *raw, size_t capacity, const char *expected)
+{
+    char clean[32];
+    ck_assert_uint_eq(text_clean(clean, capacity, raw, strlen(raw)), strlen(expected));
+    ck_assert_str_eq(clean, expected);
+}
+
+START_TEST(cleaning_replaces_controls_and_broken_characters_and_cuts_between_characters)
+{
+    assert_cleaned("caf\xC3\xA9 \xF0\x9F\x98\x80", 32, "caf\xC3\xA9 \xF0\x9F\x98\x80");
+    assert_cleaned("a\n\x1B[0m\x7F\xC2\x9B\xE2\x80\xA8", 32, "a?\?[0m???");
+    assert_cleaned("\xC0\x80 \xED\xA0\x80 \xFF \xC3", 32, "?? ??? ? ?");
+    assert_cleaned("caf\xC3\xA9", 5, "caf");
+}
+END_TEST
+
+START_TEST(any_bytes_clean_to_a_text_that_stays_clean)
+{
+    uint64_t seed = 1;
+    for (int i = 0; i < 5000; i++) {
+        uint64_t raw[] = {unit_random(&seed), unit_random(&seed)};
+        char once[sizeof raw + 1];
+        size_t capacity = 1 + unit_random(&seed) % sizeof once;
+        ck_assert_uint_lt(text_clean(once, capacity, (const char *)raw, sizeof raw), capacity);
+        assert_cleaned(once, capacity, once);
+    }
+}
+END_TEST
+
+START_TEST(an_estimate_sums_weighted_samples)
+{
+    struct estimate sum = {0};
+    struct estimate exact = {0};
+    estimate_add(&sum, 10, 4);
+    estimate_add(&exact, 60, 1);
+    ck_assert_double_eq(estimate_error(&exact, &exact), 0);
+    ck_assert_double_eq(estimate_error(&(struct estimate){0}, &sum), 3 * 10 * (4 - 1));
+    estimate_merge(&sum, &exact);
+    ck_assert(sum.samples == 2 && sum.bytes == 100 && sum.objects == 5 && sum.variance == 1200);
+    ck_assert(estimate_round(2.6) == 3 && estimate_round(-1) == 0 && estimate_round(1e30) == INT64_MAX);
+}
+END_TEST
+
+START_TEST(the_error_covers_the_truth_with_few_samples_and_with_many)
+{
+    const int objects = _i == 0 ? 200 : 5000;
+    uint64_t seed = 2;
+    struct estimate allocated = {0};
+    estimate_add(&allocated, 16, 100);
+    int covered = 0;
+    for (int trial = 0; trial < 1000; trial++) {
+        struct estimate sum = {0};
+        for (int i = 0; i < objects; i++) {
+            if (unit_uniform(&seed) < 0.01)
+                estimate_add(&sum, 16, 100);
+        }
+        covered += fabs(sum.bytes - 16.0 * objects) <= estimate_error(&sum, &allocated);
+    }
+    ck_assert_int_ge(covered, 950);
+}
+END_TEST
+
+static uint32_t add_frame(struct profile *profile, const char *class_name, int32_t line)
+{
+    struct profile_frame frame = {.class_name = profile_add_string(profile, class_name, strlen(class_name)),
+                                  .line = line};
+    frame.method = profile_add_string(profile, "run", 3);
+    return profile_add_frame(profile, frame);
+}
+
+START_TEST(equal_content_has_one_id)
+{
+    struct profile *profile = profile_new();
+    uint32_t frame = add_frame(profile, "A", 1);
+    ck_assert_uint_eq(add_frame(profile, "A", 1), frame);
+    ck_assert_uint_ne(add_frame(profile, "A", 2), frame);
+    uint32_t whole = profile_add_stack(profile, (struct profile_stack){&frame, 1, false});
+    uint32_t cut = profile_add_stack(profile, (struct profile_stack){&frame, 1, true});
+    ck_assert(!profile_stack(profile, whole).truncated && profile_stack(profile, cut).truncated);
+    ck_assert_uint_eq(profile_add_stack(profile, (struct profile_stack){&frame, 1, false}), whole);
+    ck_assert_uint_eq(profile_add_stack(profile, (struct profile_stack){0}), PROFILE_EMPTY_STACK);
+    profile_free(profile);
+}
+END_TEST
+
+START_TEST(interned_keys_keep_their_id_place_and_bytes_while_the_set_grows)
+{
+    enum {
+        COUNT = 20000,
+        HUGE_SIZE = 100000
+    };
+    static char key[HUGE_SIZE];
+    static const void *places[COUNT];
+    struct intern set = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint32_t i = 0; i < COUNT; i++) {
+            size_t size = i % 5000 == 7 ? HUGE_SIZE : sizeof i + i % 23;
+            memcpy(key, &i, sizeof i);
+            key[sizeof i] = 'x';
+            uint32_t id = i;
+            bool sound = intern_find(&set, key, size, &id) == pass && id == i && intern_add(&set, key, size) == i;
+            const char *kept = intern_key(&set, i);
+            sound &= intern_size(&set, i) == size && memcmp(kept, key, size) == 0 && kept[size] == 0;
+            ck_assert(sound && (uintptr_t)kept % 8 == 0 && (pass == 0 || kept == places[i]));
+            places[i] = kept;
+        }
+    }
+    ck_assert_uint_eq(set.count, COUNT);
+    intern_clear(&set);
+}
+END_TEST
+
+static const struct {
+    uint32_t depth;
+    const char *app, *site;
+} sites[] = {
+    {3, NULL, "org.lib.Pool.run:7"},
+    {3, "com.acme", "com.acme.Shop.run:9"},
+    {3, "com.acme,org.lib", "org.lib.Pool.run:7"},
+    {3, "net.absent,, com.acme ,", "com.acme.Shop.run:9"},
+    {3, "net.absent", "org.lib.Pool.run:7"},
+    {1, NULL, "java.lang.Object.run"},
+    {0, NULL, "(no stack)"},
+};
+
+START_TEST(the_site_is_the_innermost_frame_of_the_app_or_else_outside_the_jdk)
+{
+    struct profile *profile = profile_new();
+    const uint32_t frames[] = {add_frame(profile, "java.lang.Object", PROFILE_LINE_NATIVE),
+                               add_frame(profile, "org.lib.Pool", 7), add_frame(profile, "com.acme.Shop", 9)};
+    char text[SITE_TEXT_SIZE];
+    uint32_t stack = profile_add_stack(profile, (struct profile_stack){frames, sites[_i].depth, false});
+    site_text(profile, stack, sites[_i].app, text);
+    ck_assert_str_eq(text, sites[_i].site);
+    profile_free(profile);
+}
+END_TEST
+
+void unit_tests(TCase *tests)
+{
+    tcase_add_test(tests, cleaning_replaces_controls_and_broken_characters_and_cuts_between_characters);
+    tcase_add_test(tests, any_bytes_clean_to_a_text_that_stays_clean);
+    tcase_add_test(tests, an_estimate_sums_weighted_samples);
+    tcase_add_loop_test(tests, the_error_covers_the_truth_with_few_samples_and_with_many, 0, 2);
+    tcase_add_test(tests, equal_content_has_one_id);
+    tcase_add_test(tests, interned_keys_keep_their_id_place_and_bytes_while_the_set_grows);
+    tcase_add_loop_test(tests, the_site_is_the_innermost_frame_of_the_app_or_else_outside_the_jdk, 0,
+                        sizeof sites / sizeof sites[0]);
+}

@@ -1,0 +1,180 @@
+#include "tools/client/client.h"
+
+#include "profile/snapshot/snapshot.h"
+#include "profile/util/memory.h"
+#include "tools/cli/message.h"
+#include "wire/settings.h"
+
+#include <curl/curl.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    HTTP_OK = 200,
+    HTTP_BAD_REQUEST = 400,
+};
+
+/* Returns 0 or an errno. */
+static int try_connect(const struct sockaddr_un *address)
+{
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return errno;
+    int error = connect(fd, (const struct sockaddr *)address, sizeof *address) == 0 ? 0 : errno;
+    close(fd);
+    return error;
+}
+
+bool client_can_connect(const char *dir)
+{
+    struct sockaddr_un address;
+    return wire_socket_address(&address, dir, WIRE_CONTROL_SOCKET) && try_connect(&address) == 0;
+}
+
+static int explain_failure(CURLcode code, const struct sockaddr_un *address, long timeout_s)
+{
+    const char *path = address->sun_path;
+    if (code == CURLE_OPERATION_TIMEDOUT)
+        return message_failed("timed out: the daemon at %s did not answer in %ld s; see if heapsampled is stopped or "
+                              "overloaded",
+                              path, timeout_s);
+    if (code == CURLE_WRITE_ERROR)
+        return message_failed("can't hold the daemon's answer: %s", strerror(errno));
+    if (code != CURLE_COULDNT_CONNECT)
+        return message_failed("lost the daemon at %s: %s; see heapsampled's log", path, curl_easy_strerror(code));
+    /* libcurl does not tell why. */
+    int error = try_connect(address);
+    if (error == EACCES)
+        return message_failed("no permission to use the daemon at %s; try sudo", path);
+    if (error == EAGAIN)
+        return message_failed("the daemon at %s takes no connections; see if heapsampled is stopped", path);
+    return message_failed("no daemon at %s; start heapsampled, or use 'heapsamplectl run'", path);
+}
+
+static int explain_refusal(FILE *body, long http_status)
+{
+    json_t *reply = json_loadf(body, 0, NULL);
+    if (*client_text(reply, "error"))
+        message("%s", client_text(reply, "error"));
+    else
+        message("the daemon answered with HTTP status %ld; see heapsampled's log", http_status);
+    json_decref(reply);
+    return http_status == HTTP_BAD_REQUEST ? EXIT_USAGE : EXIT_FAILED;
+}
+
+char *client_parameter(const char *name, const char *value)
+{
+    char *escaped = curl_easy_escape(NULL, value ? value : "", 0);
+    if (!escaped)
+        memory_exhausted();
+    char *parameter = value ? memory_format("&%s=%s", name, escaped) : memory_new(1, 1);
+    curl_free(escaped);
+    return parameter;
+}
+
+static char *url_of(struct request request)
+{
+    char *jvm = client_parameter("jvm", request.jvm);
+    char *url = memory_format("http://localhost%s%s%s", request.route, jvm, request.query ? request.query : "");
+    if (strchr(url, '&'))
+        *strchr(url, '&') = '?';
+    free(jvm);
+    return url;
+}
+
+/* Leaves `body` at its start. */
+static int perform(struct request request, FILE *body)
+{
+    struct sockaddr_un address;
+    if (!wire_socket_address(&address, request.dir, WIRE_CONTROL_SOCKET))
+        return message_failed("the folder %s is too long for a socket's path; use a shorter one", request.dir);
+    CURL *curl = curl_easy_init();
+    if (!curl)
+        return message_failed("can't start libcurl");
+    char *url = url_of(request);
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, address.sun_path);
+    curl_easy_setopt(curl, CURLOPT_PROXY, "");
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT, request.timeout_s);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, body);
+    if (request.post)
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, "");
+    CURLcode code = curl_easy_perform(curl);
+    if (code == CURLE_OK && fflush(body) != 0)
+        code = CURLE_WRITE_ERROR;
+    int status = code == CURLE_OK ? EXIT_DONE : explain_failure(code, &address, request.timeout_s);
+    long http_status = 0;
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &http_status);
+    curl_easy_cleanup(curl);
+    free(url);
+    if (fseek(body, 0, SEEK_SET) != 0 && status == EXIT_DONE)
+        status = message_failed("can't read the daemon's answer: %s", strerror(errno));
+    return status == EXIT_DONE && http_status != HTTP_OK ? explain_refusal(body, http_status) : status;
+}
+
+/* On success the caller closes `*body`, a file in memory. */
+static int fetch(struct request request, FILE **body)
+{
+    int fd = memfd_create("reply", MFD_CLOEXEC);
+    *body = fd < 0 ? NULL : fdopen(fd, "w+");
+    if (!*body)
+        return message_failed("can't make room for the daemon's answer: %s", strerror(errno));
+    int status = perform(request, *body);
+    if (status != EXIT_DONE)
+        fclose(*body);
+    return status;
+}
+
+int client_json(struct request request, json_t **reply)
+{
+    FILE *body = NULL;
+    int status = fetch(request, &body);
+    if (status != EXIT_DONE)
+        return status;
+    *reply = json_loadf(body, 0, NULL);
+    fclose(body);
+    return *reply ? EXIT_DONE : message_failed("the answer from %s is not JSON; is that heapsampled?", request.dir);
+}
+
+int client_list(const char *dir, json_t **list)
+{
+    return client_json((struct request){.dir = dir, .route = "/v1/jvms", .timeout_s = CLIENT_QUICK_S}, list);
+}
+
+int client_snapshot(struct request request, struct profile **profile)
+{
+    FILE *body = NULL;
+    request.route = "/v1/snapshot";
+    request.timeout_s = CLIENT_AGENT_S;
+    int status = fetch(request, &body);
+    if (status != EXIT_DONE)
+        return status;
+    char *error = NULL;
+    lseek(fileno(body), 0, SEEK_SET);
+    *profile = snapshot_read(fileno(body), &error);
+    fclose(body);
+    if (!*profile)
+        status = message_failed("the daemon's snapshot: %s", error);
+    free(error);
+    return status;
+}
+
+int client_profile(const char *dir, const char *jvm, struct profile **profile)
+{
+    return client_snapshot((struct request){.dir = dir, .jvm = jvm}, profile);
+}
+
+const char *client_text(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+int64_t client_number(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}

@@ -1,0 +1,152 @@
+#include "profile/util/memory.h"
+#include "tools/cli/agent_options.h"
+#include "tools/cli/command.h"
+#include "tools/client/client.h"
+#include "tools/launch/attachable.h"
+#include "tools/launch/installed.h"
+#include "tools/launch/jattach.h"
+#include "tools/launch/process.h"
+#include "tools/view/view.h"
+#include "wire/settings.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    POLL_US = 50000,
+    WAIT_S = 10,
+    POLLS = WAIT_S * (1000000 / POLL_US),
+};
+
+static int check_library(int pid, const char *library)
+{
+    char *path = process_path(pid, library);
+    bool seen = access(path, F_OK) == 0;
+    free(path);
+    return seen ? EXIT_DONE
+                : message_failed("pid %d can't see %s in its mount namespace; bind that file in at the same path", pid,
+                                 library);
+}
+
+/* A new string: the daemon's folder as the JVM must name it. Says why if it returns NULL. */
+static char *folder_for_jvm(int pid, const char *dir)
+{
+    char *real = realpath(dir, NULL);
+    if (!real && *dir == '/')
+        return memory_format("%s", dir); /* a daemon may make it later */
+    char *found = real ? process_find_folder(pid, real) : NULL;
+    if (!real)
+        message("there is no folder %s; start heapsampled first, or give the whole path", dir);
+    else if (!found)
+        message("pid %d can't see the socket folder %s in its mount namespace; bind that folder in", pid, real);
+    free(real);
+    return found;
+}
+
+static int load(int pid, const char *library, const char *given, const char *dir)
+{
+    char *folder = folder_for_jvm(pid, dir);
+    if (!folder)
+        return EXIT_FAILED;
+    char *all = memory_format("%s%sdir=%s", given, *given ? "," : "", folder);
+    int status = strchr(folder, ',') ? message_usage("the agent can't take a folder with a comma, as in %s", folder)
+                                     : agent_options_check(all, NULL);
+    if (status == EXIT_DONE)
+        status = jattach_load(pid, library, all);
+    free(all);
+    free(folder);
+    return status;
+}
+
+/* Leaves `*found` NULL if the daemon does not list the JVM yet. */
+static int find_listed(const char *dir, int pid, json_t **found)
+{
+    json_t *list = NULL;
+    int status = client_list(dir, &list);
+    const json_t *jvms = json_object_get(list, "jvms");
+    for (size_t i = 0; i < json_array_size(jvms) && !*found; i++) {
+        json_t *jvm = json_array_get(jvms, i);
+        if (client_number(jvm, "pid") == pid && strcmp(client_text(jvm, "state"), FACT_RUNNING) == 0)
+            *found = json_incref(jvm);
+    }
+    json_decref(list);
+    return status;
+}
+
+static int wait_until_listed(const char *dir, int pid, json_t **jvm)
+{
+    if (!client_can_connect(dir)) {
+        message("there is no daemon at %s yet; the agent samples, and connects once heapsampled runs", dir);
+        return EXIT_DONE;
+    }
+    for (int poll = 0; poll < POLLS && find_listed(dir, pid, jvm) == EXIT_DONE; poll++) {
+        if (*jvm)
+            return EXIT_DONE;
+        usleep(POLL_US);
+    }
+    return message_failed("pid %d has the agent now, but the daemon at %s does not list it; see heapsampled's log, and "
+                          "that the JVM's user may enter that folder",
+                          pid, dir);
+}
+
+static int report(const struct options *options, const char *dir, int pid)
+{
+    json_t *jvm = NULL;
+    int status = wait_until_listed(dir, pid, &jvm);
+    json_t *reply = json_pack("{s:i, s:b, s:o?}", "pid", pid, "listed", jvm != NULL, "jvm", jvm);
+    if (status == EXIT_DONE && options->text[OPTION_JSON])
+        view_dump(reply, stdout);
+    else if (status == EXIT_DONE)
+        layout_paragraph(stdout, 0, "Attached to pid %d. 'heapsamplectl top %d' shows what it allocates from now on.",
+                         pid, pid);
+    json_decref(reply);
+    return status;
+}
+
+static int attach_with(const struct options *options, int pid, const char *given, const char *dir)
+{
+    char *library = installed_agent();
+    int status = library ? attachable_check(pid) : EXIT_FAILED;
+    if (status == EXIT_DONE)
+        status = check_library(pid, library);
+    if (status == EXIT_DONE)
+        status = load(pid, library, given, dir);
+    free(library);
+    return status == EXIT_DONE ? report(options, dir, pid) : status;
+}
+
+/* dir= in --agent names another daemon's folder, unless it is just what the JVM calls the usual one. */
+static const char *choose_dir(const struct options *options, int pid, const char *agent_dir)
+{
+    const char *usual = options_socket_dir(options);
+    char *inside = process_find_folder(pid, usual);
+    bool same = inside && strcmp(inside, agent_dir) == 0;
+    free(inside);
+    return same || options->text[OPTION_SOCKET_DIR] ? usual : agent_dir;
+}
+
+static int attach(const struct options *options)
+{
+    uint64_t pid = 0;
+    if (!options->target || !wire_parse_count(options->target, INT_MAX, &pid) || pid == 0)
+        return message_usage("attach needs the pid of a JVM, as in 'heapsamplectl attach 4242'");
+    const char *given = options->text[OPTION_AGENT] ? options->text[OPTION_AGENT] : "";
+    char *dir = NULL;
+    int status = agent_options_check(given, &dir);
+    if (status == EXIT_DONE)
+        status = attach_with(options, (int)pid, given, choose_dir(options, (int)pid, dir));
+    free(dir);
+    return status;
+}
+
+const struct command cmd_attach = {
+    .name = "attach",
+    .summary = "load the agent into a running JVM",
+    .details = "Loads the agent into the running JVM with that pid, through jattach, and waits\n"
+               "until the daemon lists it. Objects from before are not seen. A process that is\n"
+               "not a JVM, or that can't take the agent, is refused and gets no signal.",
+    .syntax = {OPERANDS_PID, TAKES(AGENT) | TAKES_CLIENT},
+    .run = attach,
+};

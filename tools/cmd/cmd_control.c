@@ -1,0 +1,70 @@
+/* start, stop and reset, which differ only in their route. */
+#include "tools/cli/command.h"
+#include "tools/client/target.h"
+#include "tools/view/view.h"
+
+#include <inttypes.h>
+
+static int control(const struct options *options, const char *route, const char *query, const char *done)
+{
+    json_t *summary = NULL;
+    struct request request = {.route = route, .query = query, .timeout_s = CLIENT_AGENT_S};
+    int status = target_post(options, request, &summary);
+    if (status != EXIT_DONE)
+        return status;
+    const json_t *jvm = json_object_get(summary, "jvm"), *agent = json_object_get(summary, "agent");
+    if (options->text[OPTION_JSON])
+        view_dump(summary, stdout);
+    else
+        layout_paragraph(stdout, 2, "%s (pid %" PRId64 "): %s; interval %s, rate %" PRId64, client_text(jvm, "name"),
+                         client_number(jvm, "pid"), done, units_size((double)client_number(agent, "interval")).text,
+                         client_number(agent, "rate"));
+    json_decref(summary);
+    return EXIT_DONE;
+}
+
+static int start(const struct options *options)
+{
+    char query[80] = "";
+    size_t length = 0;
+    if (options->text[OPTION_INTERVAL])
+        length = (size_t)snprintf(query, sizeof query, "&interval=%" PRIu64, options->number[OPTION_INTERVAL]);
+    if (options->text[OPTION_RATE])
+        snprintf(query + length, sizeof query - length, "&rate=%" PRIu64, options->number[OPTION_RATE]);
+    return control(options, "/v1/start", query, "sampling");
+}
+
+static int stop(const struct options *options)
+{
+    return control(options, "/v1/stop", NULL, "sampling stopped");
+}
+
+static int reset(const struct options *options)
+{
+    return control(options, "/v1/reset", NULL, "totals cleared");
+}
+
+const struct command cmd_start = {
+    .name = "start",
+    .summary = "resume or retune sampling",
+    .details = "Resumes sampling, or changes its settings. A setting that is left out stays as\n"
+               "it is. Returns once the agent has done it.",
+    .syntax = {OPERANDS_TARGET, TAKES(INTERVAL) | TAKES(RATE) | TAKES_CLIENT},
+    .run = start,
+};
+
+const struct command cmd_stop = {
+    .name = "stop",
+    .summary = "pause sampling",
+    .details = "Pauses sampling. The samples so far are kept, and their deaths are still noticed.",
+    .syntax = {OPERANDS_TARGET, TAKES_CLIENT},
+    .run = stop,
+};
+
+const struct command cmd_reset = {
+    .name = "reset",
+    .summary = "clear the allocation totals, the garbage and the peak",
+    .details = "Clears the allocation totals, the garbage and the peak. What is live stays.",
+    .syntax = {OPERANDS_TARGET, TAKES_CLIENT},
+    .run = reset,
+};

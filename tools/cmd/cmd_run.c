@@ -1,0 +1,252 @@
+#include "profile/util/memory.h"
+#include "tools/cli/command.h"
+#include "tools/client/client.h"
+#include "tools/client/save.h"
+#include "tools/launch/child.h"
+#include "tools/launch/installed.h"
+#include "tools/launch/private_daemon.h"
+#include "tools/view/leaks_view.h"
+#include "tools/view/top.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    USUAL_ROWS = 10,
+    POLL_US = 20000,
+    POLLS_AFTER_A_FAILURE = 15,
+    POLLS = 100,
+    BRIEF_BYTES = 16 << 20,
+};
+
+/* NULL for a word that has both kinds. */
+static const char *quote_for(const char *word)
+{
+    if (strchr(word, '"'))
+        return strchr(word, '\'') ? NULL : "'";
+    return strpbrk(word, "' \t\n") ? "\"" : "";
+}
+
+/* Ours goes first, because of two loads of the agent the first one counts. */
+static void prepend_tool_option(const char *flag, const char *quote)
+{
+    const char *before = getenv("JAVA_TOOL_OPTIONS");
+    char *value = memory_format("%s%s%s%s%s", quote, flag, quote, before ? " " : "", before ? before : "");
+    if (setenv("JAVA_TOOL_OPTIONS", value, 1) != 0)
+        memory_exhausted();
+    free(value);
+}
+
+static int inject_agent(const char *agent, const char *agent_options, const char *dir)
+{
+    char *flag = memory_format("-agentpath:%s=settle,%s%sdir=%s", agent, agent_options, *agent_options ? "," : "", dir);
+    const char *quote = quote_for(flag);
+    int status = EXIT_DONE;
+    if (quote)
+        prepend_tool_option(flag, quote);
+    else
+        status = message_usage("JAVA_TOOL_OPTIONS can't hold both kinds of quote, as in %s", flag);
+    free(flag);
+    return status;
+}
+
+static double held_bytes(const json_t *jvm)
+{
+    return (double)client_number(jvm, "live_bytes") + (double)client_number(jvm, "young_bytes");
+}
+
+static const json_t *find_by(const json_t *entries, const char *key, const char *id)
+{
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        if (strcmp(client_text(json_array_get(entries, i), key), id) == 0)
+            return json_array_get(entries, i);
+    }
+    return NULL;
+}
+
+/* Whether every JVM has ended, and the incident of each OutOfMemoryError has been written. */
+static bool is_complete(const json_t *list)
+{
+    const json_t *jvms = json_object_get(list, "jvms");
+    for (size_t i = 0; i < json_array_size(jvms); i++) {
+        const json_t *jvm = json_array_get(jvms, i);
+        if (client_number(jvm, "out_of_memory_errors") > 0 &&
+            !find_by(json_object_get(list, "incidents"), "incident_of", client_text(jvm, "id")))
+            return false;
+    }
+    return !find_by(jvms, "state", FACT_RUNNING);
+}
+
+/*
+ * Lists the JVMs once the daemon has read their last words, or after a short while for those that live on. A command
+ * that succeeded with no JVM so far may have started one in the background.
+ */
+static int list_when_settled(const char *dir, bool failed, json_t **list)
+{
+    size_t known = 0;
+    for (int poll = 0;; poll++) {
+        int status = client_list(dir, list);
+        size_t count = json_array_size(json_object_get(*list, "jvms"));
+        bool settled = count == 0 ? failed && poll >= POLLS_AFTER_A_FAILURE : count == known && is_complete(*list);
+        if (status != EXIT_DONE || settled || poll >= POLLS)
+            return status;
+        known = count;
+        json_decref(*list);
+        *list = NULL;
+        usleep(POLL_US);
+    }
+}
+
+/* The profile is gone once we exit, so any place is better than none. */
+static int save_somewhere(const struct profile *profile, struct destination wanted, struct saved *saved)
+{
+    if (save_snapshot(profile, wanted, saved) == EXIT_DONE)
+        return EXIT_DONE;
+    const char *folders[] = {wanted.output ? "." : NULL, getenv("TMPDIR"), "/tmp", "/var/tmp"};
+    for (size_t i = 0; i < sizeof folders / sizeof folders[0]; i++) {
+        if (!folders[i] || !*folders[i])
+            continue;
+        char *folder = memory_format("%s/", folders[i]);
+        int status = save_snapshot(profile, (struct destination){.output = folder}, saved);
+        free(folder);
+        if (status == EXIT_DONE)
+            return message_failed("saved the snapshot as %s instead", saved->path);
+    }
+    return EXIT_FAILED;
+}
+
+/* Of two statuses of ours. A leak or a failure outweighs a JVM whose data can't tell. */
+static int worse(int status, int other)
+{
+    return status == EXIT_DONE || other == EXIT_FAILED ? other : status;
+}
+
+static int report_jvm(const struct options *options, const char *dir, const char *id, struct destination destination)
+{
+    struct profile *profile = NULL;
+    if (client_profile(dir, id, &profile) != EXIT_DONE)
+        return EXIT_FAILED;
+    struct saved saved = {0};
+    int status = save_somewhere(profile, destination, &saved);
+    bool text = !options->text[OPTION_JSON];
+    if (text)
+        fputc('\n', stderr);
+    top_print(profile, options, (struct top_extras){.usual_rows = USUAL_ROWS, .file = saved.path}, stderr);
+    status = worse(status, leaks_view_append(profile, options, stderr));
+    if (text && facts_is_running(&profile->facts))
+        message("pid %" PRId64 " outlives the command; this is its profile so far", profile->facts.pid);
+    if (text && saved.path)
+        save_print(&saved, stderr);
+    free(saved.path);
+    profile_free(profile);
+    return status;
+}
+
+/* A wrapper's other JVMs, such as a `java -version`, are the lesser ones. */
+static size_t busiest(const json_t *jvms)
+{
+    size_t best = 0;
+    for (size_t i = 1; i < json_array_size(jvms); i++) {
+        if (client_number(json_array_get(jvms, i), "alloc_bytes") >
+            client_number(json_array_get(jvms, best), "alloc_bytes"))
+            best = i;
+    }
+    return best;
+}
+
+/* A `java -version` never has a verdict, and must not keep every run of its wrapper from passing. */
+static bool is_brief(const json_t *jvm)
+{
+    return client_number(jvm, "time_ms") - client_number(jvm, "start_ms") < LEAKS_SPAN_MIN_MS &&
+           client_number(jvm, "alloc_bytes") < BRIEF_BYTES;
+}
+
+/* An incident gets a file of its own only if its JVM let go of memory afterwards, and so ended with less to tell. */
+static int report_incidents(const struct options *options, const char *dir, const json_t *list,
+                            struct destination destination)
+{
+    const json_t *incidents = json_object_get(list, "incidents");
+    int status = EXIT_DONE;
+    destination.add_pid = true;
+    for (size_t i = 0; i < json_array_size(incidents); i++) {
+        const json_t *incident = json_array_get(incidents, i);
+        const json_t *jvm = find_by(json_object_get(list, "jvms"), "id", client_text(incident, "incident_of"));
+        if (held_bytes(jvm) < 0.9 * held_bytes(incident))
+            status = worse(status, report_jvm(options, dir, client_text(incident, "id"), destination));
+    }
+    return status;
+}
+
+static int report(const struct options *options, const char *dir, struct destination destination, int command_status)
+{
+    json_t *list = NULL;
+    if (list_when_settled(dir, command_status != 0, &list) != EXIT_DONE)
+        return message_failed("the private daemon is gone, and the profile with it");
+    const json_t *jvms = json_object_get(list, "jvms");
+    if (json_array_size(jvms) == 0 && command_status != 0)
+        message("no JVM connected, so there is no snapshot; '%s' ended with status %d before one did",
+                options->command[0], command_status);
+    else if (json_array_size(jvms) == 0)
+        message("no JVM connected, so there is no snapshot; '%s' must start Java 11 or later, as this user, and keep "
+                "JAVA_TOOL_OPTIONS",
+                options->command[0]);
+    size_t main_jvm = busiest(jvms);
+    int status = json_array_size(jvms) == 0 && options->text[OPTION_FAIL_ON_GROWTH] ? EXIT_UNSETTLED : EXIT_DONE;
+    for (size_t i = 0; i < json_array_size(jvms); i++) {
+        destination.add_pid = i != main_jvm;
+        int own = report_jvm(options, dir, client_text(json_array_get(jvms, i), "id"), destination);
+        if (own != EXIT_UNSETTLED || i == main_jvm || !is_brief(json_array_get(jvms, i)))
+            status = worse(status, own);
+    }
+    status = worse(status, report_incidents(options, dir, list, destination));
+    json_decref(list);
+    return status;
+}
+
+static int profile_command(const struct options *options, const char *agent, struct destination destination)
+{
+    sigset_t mask = child_hold_signals();
+    struct private_daemon daemon;
+    const char *agent_options = options->text[OPTION_AGENT] ? options->text[OPTION_AGENT] : "";
+    int status = private_daemon_start(&daemon) ? inject_agent(agent, agent_options, daemon.dir) : EXIT_FAILED;
+    if (status == EXIT_DONE && child_run(options->command, &mask, &status)) {
+        int reported = report(options, daemon.dir, destination, status);
+        if (status == EXIT_DONE)
+            status = reported;
+    }
+    private_daemon_stop(&daemon);
+    return status;
+}
+
+static int run(const struct options *options)
+{
+    struct destination destination = {.output = options->text[OPTION_OUTPUT], .force = options->text[OPTION_FORCE]};
+    if (!options->command[0])
+        return message_usage("run needs a command, as in 'heapsamplectl run -- java -jar app.jar'");
+    if (save_is_stdout(destination))
+        return message_usage("standard output belongs to the command; give -o a file or a folder");
+    int status = save_check(destination);
+    if (status != EXIT_DONE)
+        return status;
+    char *agent = installed_agent();
+    status = agent ? profile_command(options, agent, destination) : EXIT_FAILED;
+    free(agent);
+    return status;
+}
+
+const struct command cmd_run = {
+    .name = "run",
+    .summary = "run a Java program, and profile it from start to end",
+    .details = "Runs a command with the agent and a private daemon. At its end, also after\n"
+               "Ctrl-C, writes a snapshot of each JVM that it started and prints the top sites\n"
+               "to stderr. The command may be a wrapper, such as mvn or a script. It keeps its\n"
+               "input, output, signals and exit status, and no collection is forced; one walk\n"
+               "of the heap at the exit settles what is live. With --fail-on-growth it also\n"
+               "prints the verdict of 'leaks', and turns an exit status of 0 into 1 if a site\n"
+               "is growing, or else into 3 if the data can't tell.",
+    .syntax = {OPERANDS_COMMAND, TAKES(OUTPUT) | TAKES(FORCE) | TAKES(AGENT) | TAKES(FAIL_ON_GROWTH) | TAKES(SORT) |
+                                     TAKES_GROUPING | TAKES(JSON)},
+    .run = run,
+};

@@ -1,0 +1,188 @@
+#include "tools/launch/attachable.h"
+
+#include "profile/util/memory.h"
+#include "tools/cli/message.h"
+#include "tools/launch/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    OLDEST_JDK = 11,
+    AFTER_SIZE = 256,
+    CHUNK_SIZE = 1 << 16,
+    SCAN_BYTES_MAX = 1 << 30,
+};
+
+#define NO_ATTACH "-XX:+DisableAttachMechanism"
+#define NO_LOADING "-XX:-EnableDynamicAgentLoading"
+
+/* The paths are ours, and NULL for a file that is not mapped. */
+struct mapped {
+    int pid;
+    char *libjvm, *counters;
+    bool agent, openj9;
+};
+
+struct flags {
+    const char *variable; /* the one being read, with its = */
+    bool no_attach, no_loading;
+};
+
+static void note_mapping(char *line, void *context)
+{
+    struct mapped *mapped = context;
+    const char *path = strchr(line, '/');
+    if (!path)
+        return;
+    const char *name = strrchr(path, '/') + 1;
+    if (!mapped->libjvm && (strcmp(name, "libjvm.so") == 0 || strcmp(name, "libjvm.so (deleted)") == 0))
+        mapped->libjvm = process_path(mapped->pid, path);
+    /* Writable, since a JVM that monitors others maps their counters too. */
+    if (!mapped->counters && strstr(path, "/hsperfdata_") && strstr(line, " rw-s "))
+        mapped->counters = process_path(mapped->pid, path);
+    mapped->agent |= strstr(name, "libheapsample.so") == name;
+    mapped->openj9 |= strstr(name, "libj9vm") == name;
+}
+
+/* Copies what follows the first `mark` in a file; "" if there is none. The file is another user's, so it may be
+ * anything. */
+static void read_after(const char *path, const char *mark, size_t mark_size, char after[AFTER_SIZE])
+{
+    memset(after, 0, AFTER_SIZE);
+    struct stat file;
+    int fd = path && stat(path, &file) == 0 && S_ISREG(file.st_mode) ? open(path, O_RDONLY | O_NONBLOCK) : -1;
+    if (fd < 0)
+        return;
+    char chunk[CHUNK_SIZE];
+    for (off_t at = 0; at < SCAN_BYTES_MAX; at += CHUNK_SIZE - (off_t)mark_size) {
+        ssize_t size = pread(fd, chunk, sizeof chunk, at);
+        const char *found = size > 0 ? memmem(chunk, (size_t)size, mark, mark_size) : NULL;
+        if (found && pread(fd, after, AFTER_SIZE - 1, at + (found - chunk) + (off_t)mark_size) < 0)
+            *after = '\0';
+        if (found || size < CHUNK_SIZE)
+            break;
+    }
+    close(fd);
+}
+
+/* From the banner in libjvm.so, since not every JDK has a `release` file. 0 if unknown; then the agent finds out. */
+static long jdk_version(const struct mapped *mapped)
+{
+    static const char mark[] = " JRE (";
+    char banner[AFTER_SIZE];
+    read_after(mapped->libjvm, mark, strlen(mark), banner);
+    char *end = strstr(banner, "), built");
+    if (!end)
+        return 0;
+    *end = '\0';
+    const char *last = strrchr(banner, '('); /* a vendor may put its own name first */
+    const char *version = last ? last + 1 : banner;
+    return strtol(strncmp(version, "1.", 2) == 0 ? version + 2 : version, NULL, 10);
+}
+
+static void note_flag(char *word, void *context)
+{
+    struct flags *flags = context;
+    if (strcmp(word, NO_ATTACH) == 0 || strcmp(word, "-XX:-DisableAttachMechanism") == 0)
+        flags->no_attach = strchr(word, '+');
+    if (strcmp(word, NO_LOADING) == 0 || strcmp(word, "-XX:+EnableDynamicAgentLoading") == 0)
+        flags->no_loading = !strchr(word, '+');
+}
+
+static void note_variable(char *entry, void *context)
+{
+    const struct flags *flags = context;
+    if (strstr(entry, flags->variable) != entry)
+        return;
+    for (char *rest = entry + strlen(flags->variable); rest;)
+        note_flag(strsep(&rest, " \t\n\"'"), context);
+}
+
+static void read_variable(int pid, const char *variable, struct flags *flags)
+{
+    flags->variable = variable;
+    process_each(pid, "environ", '\0', note_variable, flags);
+}
+
+/* In the JVM's order, where the last word counts. Its counters also know of a flag that came from a file. */
+static struct flags read_flags(const struct mapped *mapped)
+{
+    struct flags flags = {0};
+    read_variable(mapped->pid, "JAVA_TOOL_OPTIONS=", &flags);
+    read_variable(mapped->pid, "JDK_JAVA_OPTIONS=", &flags);
+    process_each(mapped->pid, "cmdline", '\0', note_flag, &flags);
+    read_variable(mapped->pid, "_JAVA_OPTIONS=", &flags);
+    static const char counter[] = "sun.rt.jvmCapabilities";
+    char capabilities[AFTER_SIZE];
+    read_after(mapped->counters, counter, sizeof counter, capabilities);
+    if (*capabilities)
+        flags.no_attach = *capabilities == '0';
+    return flags;
+}
+
+/* With this socket in place, jattach sends no signal. */
+static bool has_attach_socket(const struct process *process)
+{
+    struct stat file;
+    char *path = memory_format("/proc/%d/root/tmp/.java_pid%d", process->pid, process->inner_pid);
+    bool there = stat(path, &file) == 0 && S_ISSOCK(file.st_mode);
+    free(path);
+    return there;
+}
+
+static int check_jvm(const struct process *process, const struct mapped *mapped)
+{
+    int pid = process->pid;
+    if (!mapped->libjvm)
+        return message_failed("pid %d is not a JVM, so it was left alone; 'pgrep -a java' may show the right one", pid);
+    if (mapped->openj9)
+        return message_failed("pid %d is an OpenJ9 JVM, and the agent needs HotSpot", pid);
+    long version = jdk_version(mapped);
+    if (version > 0 && version < OLDEST_JDK)
+        return message_failed("pid %d is too old: it runs JDK %ld, and sampling allocations takes JDK %d or later", pid,
+                              version, OLDEST_JDK);
+    /* The library also stays mapped after a load that failed. */
+    if (mapped->agent && process_has_thread(pid, "heapsample"))
+        return message_failed(ATTACHABLE_LOADED, pid);
+    if (!process_has_thread(pid, "VM Thread"))
+        return message_failed("pid %d has libjvm.so mapped but runs no JVM, so it was left alone; if it is still "
+                              "starting, try again",
+                              pid);
+    struct flags flags = read_flags(mapped);
+    if (flags.no_attach || flags.no_loading)
+        return message_failed("pid %d has attach disabled by %s; " ATTACHABLE_ADVICE, pid,
+                              flags.no_attach ? NO_ATTACH : NO_LOADING);
+    if (process->stopped)
+        return message_failed("pid %d is stopped and can't answer; resume it with 'kill -CONT %d'", pid, pid);
+    if (!process->catches_sigquit && !has_attach_socket(process))
+        return message_failed("pid %d would not survive the SIGQUIT that starts an attach; if it is still starting, "
+                              "try again, and if it runs with -Xrs, " ATTACHABLE_ADVICE,
+                              pid);
+    return EXIT_DONE;
+}
+
+int attachable_check(int pid)
+{
+    struct process process;
+    if (!process_read(&process, pid))
+        return message_failed("no process has the pid %d; 'pgrep -a java' may show the right one", pid);
+    if (process.leader != pid)
+        return message_failed("%d is a thread of pid %d; give that pid", pid, process.leader);
+    if (geteuid() != 0 && geteuid() != process.uid)
+        return message_failed("pid %d belongs to another user (uid %u); attach as that user, or with sudo", pid,
+                              process.uid);
+    struct mapped mapped = {.pid = pid};
+    if (!process_each(pid, "maps", '\n', note_mapping, &mapped))
+        return message_failed("can't tell whether pid %d is a JVM: /proc/%d/maps: %s; attach as its user and group, or "
+                              "as root with CAP_SYS_PTRACE",
+                              pid, pid, strerror(errno));
+    int status = check_jvm(&process, &mapped);
+    free(mapped.libjvm);
+    free(mapped.counters);
+    return status;
+}

@@ -1,0 +1,95 @@
+#include "tools/launch/jattach.h"
+
+#include "profile/util/memory.h"
+#include "profile/util/text.h"
+#include "tools/cli/message.h"
+#include "tools/launch/attachable.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    ARGUMENT_MAX = 1024, /* the JVM drops a request with a longer one */
+    PATIENCE_S = 30,
+    OUTPUT_SIZE = 2048,
+    EXIT_NOT_RUN = 127,
+    AGENT_LOADED_ALREADY = -5, /* JNI_EEXIST */
+    AGENT_WRONG_OPTIONS = -6,  /* JNI_EINVAL */
+};
+
+static _Noreturn void become_jattach(int pid, const char *library, const char *agent_options, int output)
+{
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+    unsetenv("JATTACH_PATH"); /* it must look for the JVM's socket where we did */
+    signal(SIGALRM, SIG_DFL);
+    alarm(PATIENCE_S);
+    execlp("jattach", "jattach", memory_format("%d", pid), "load", library, "true", agent_options, NULL);
+    _exit(EXIT_NOT_RUN);
+}
+
+/* Goes by the output, since jattach may exit with 0 when the JVM could not load the library. */
+static int explain_output(int pid, char *output)
+{
+    static const char mark[] = "return code: ";
+    const char *returned = strstr(output, mark);
+    if (!returned) {
+        for (char *at = strchr(output, '\n'); at; at = strchr(at, '\n'))
+            *at = ' ';
+        char clean[OUTPUT_SIZE];
+        text_clean(clean, sizeof clean, output, strlen(output));
+        return message_failed("pid %d did not load the agent; see that attach is not disabled, and that the JVM's user "
+                              "can read the library, built for its C library. jattach said: %s",
+                              pid, clean);
+    }
+    switch (strtol(returned + strlen(mark), NULL, 10)) {
+    case 0:
+        return EXIT_DONE;
+    case AGENT_LOADED_ALREADY:
+        return message_failed(ATTACHABLE_LOADED, pid);
+    case AGENT_WRONG_OPTIONS:
+        return message_usage("the agent in pid %d refused its options; the JVM's stderr says which", pid);
+    default:
+        return message_failed("the agent could not start in pid %d, which runs on; the JVM's stderr says why", pid);
+    }
+}
+
+static int await_jattach(pid_t child, int pid, int output)
+{
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) < 0)
+        return message_failed("can't run jattach: %s", strerror(errno));
+    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NOT_RUN)
+        return message_failed("can't find jattach on PATH; install the Debian package jattach");
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
+        return message_failed("pid %d did not answer in %d s; it may still load the agent, so see 'heapsamplectl list'",
+                              pid, PATIENCE_S);
+    char text[OUTPUT_SIZE] = "";
+    if (pread(output, text, sizeof text - 1, 0) < 0)
+        return message_failed("can't read jattach's answer: %s", strerror(errno));
+    return explain_output(pid, text);
+}
+
+int jattach_load(int pid, const char *library, const char *agent_options)
+{
+    if (strlen(library) > ARGUMENT_MAX || strlen(agent_options) > ARGUMENT_MAX)
+        return message_usage("a JVM takes at most %d bytes for the agent's path, and as many for its options; these "
+                             "have %zu and %zu",
+                             ARGUMENT_MAX, strlen(library), strlen(agent_options));
+    int output = memfd_create("jattach", MFD_CLOEXEC);
+    if (output < 0)
+        return message_failed("can't make room for jattach's answer: %s", strerror(errno));
+    signal(SIGCHLD, SIG_DFL); /* were it ignored, the exit status would be lost */
+    pid_t child = fork();
+    if (child == 0)
+        become_jattach(pid, library, agent_options, output);
+    int status = await_jattach(child, pid, output);
+    close(output);
+    return status;
+}

@@ -1,0 +1,31 @@
+/* What /proc tells of another process. Nothing here signals it, and what can't be read counts as absent. */
+#ifndef TOOLS_LAUNCH_PROCESS_H
+#define TOOLS_LAUNCH_PROCESS_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct process {
+    int pid;
+    int leader;    /* differs from `pid` for a thread */
+    int inner_pid; /* in its own PID namespace */
+    uid_t uid;     /* the effective one */
+    bool stopped, catches_sigquit;
+};
+
+/* False when there is no such process. */
+bool process_read(struct process *process, int pid);
+
+/* Calls `visit` for each record of /proc/PID/`file`, without its `separator`. False, with errno, if it can't be read.
+ */
+bool process_each(int pid, const char *file, char separator, void (*visit)(char *record, void *context), void *context);
+
+/* A new string: the path by which we reach what the process calls `path`. */
+char *process_path(int pid, const char *path);
+
+/* A new string: what the process calls our `folder`, which may be mounted elsewhere there. NULL if it can't see it. */
+char *process_find_folder(int pid, const char *folder);
+
+bool process_has_thread(int pid, const char *name);
+
+#endif

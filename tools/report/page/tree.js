@@ -1,0 +1,118 @@
+// The stacks as a tree. A node's children are found only when it is wide enough to draw, which few are.
+
+/** @typedef {'live' | 'alloc'} Metric */
+
+/**
+ * @typedef {object} Branch
+ * @property {number} name an index of Forest.names
+ * @property {boolean} isClass
+ * @property {number} depth 0 for the root
+ * @property {number} bytes of all subjects together
+ * @property {Leaf[]} leaves
+ * @property {Branch} [parent]
+ * @property {Branch[]} [children]
+ */
+
+/**
+ * @param {Leaf[]} leaves
+ * @param {(leaf: Leaf) => Sum} partOf
+ */
+function total(leaves, partOf) {
+  const sums = [0, 1, 2].map(i => leaves.reduce((sum, leaf) => sum + partOf(leaf)[i], 0));
+  return /** @type {Sum} */ ([...sums, leaves.reduce((most, leaf) => Math.max(most, partOf(leaf)[3]), 0)]);
+}
+
+/**
+ * As estimate_error in profile/util/estimate.c.
+ * @param {Sum} sum
+ * @param {Sum[]} bases they tell what one more sample would weigh
+ */
+function errorOf(sum, bases) {
+  const oneMore = [sum, ...bases]
+    .map(([bytes, variance, , least]) => Math.max(least, bytes > 0 ? variance / bytes : 0));
+  return 1.96 * Math.sqrt(sum[1]) + 3 * Math.max(...oneMore);
+}
+
+/** @param {Leaf} leaf */
+function bytesOf(leaf) {
+  return leaf.sums.reduce((sum, [bytes]) => sum + bytes, 0);
+}
+
+export class Forest {
+  /**
+   * @param {Stacks} stacks
+   * @param {{metric: Metric, inverted: boolean, lines: boolean}} view
+   */
+  constructor(stacks, {metric, inverted, lines}) {
+    this.stacks = stacks;
+    this.metric = metric;
+    this.inverted = inverted;
+    this.names = ['all'];
+    /** @type {Map<string, number>} */
+    const ids = new Map();
+    /** For each of the stacks' names, its index in `names`. */
+    this.shownAs = stacks.names.map(whole => {
+      const name = lines ? whole : whole.replace(/:\d+$/, '');
+      const id = ids.get(name) || this.names.push(name) - 1;
+      ids.set(name, id);
+      return id;
+    });
+    const leaves = stacks[metric], bytes = leaves.reduce((sum, leaf) => sum + bytesOf(leaf), 0);
+    /** @type {Branch} */
+    this.root = {name: 0, isClass: false, depth: 0, leaves, bytes};
+  }
+
+  /**
+   * The largest first.
+   * @param {Branch} parent
+   */
+  childrenOf(parent) {
+    if (!parent.children) {
+      /** @type {Map<number, Branch>} */
+      const byName = new Map();
+      const depth = parent.depth + 1;
+      for (const leaf of parent.leaves) {
+        const path = this.stacks.paths[leaf.path], at = this.inverted ? path.length - depth : depth - 1;
+        if (depth <= path.length) {
+          const name = this.shownAs[path[at]], isClass = at === path.length - 1;
+          const child = byName.get(name) || {name, isClass, depth, bytes: 0, leaves: [], parent};
+          child.bytes += bytesOf(leaf);
+          child.leaves.push(leaf);
+          byName.set(name, child);
+        }
+      }
+      parent.children = [...byName.values()].filter(child => child.bytes > 0).sort((a, b) => b.bytes - a.bytes);
+    }
+    return parent.children;
+  }
+
+  /**
+   * @param {Leaf[]} leaves
+   * @param {boolean[]} wanted by name
+   */
+  leavesWith(leaves, wanted) {
+    return leaves.filter(leaf => this.stacks.paths[leaf.path].some(name => wanted[this.shownAs[name]]));
+  }
+
+  /**
+   * Each subject's bytes in some leaves.
+   * @param {Leaf[]} leaves
+   */
+  measure(leaves) {
+    return this.stacks.raised.map((raised, side) => {
+      const sum = total(leaves, leaf => leaf.sums[side]), allocated = total(leaves, leaf => leaf.allocated[side]);
+      const bases = this.metric === 'live' ? [allocated, raised] : [allocated];
+      return {bytes: sum[0], samples: sum[2], error: errorOf(sum, bases), bases};
+    });
+  }
+
+  /**
+   * From the first subject to the second.
+   * @param {Leaf[]} leaves
+   */
+  change(leaves) {
+    const [before, after] = this.measure(leaves), noise = total(leaves, leaf => leaf.noise);
+    const doubt = Math.max(...[0, 1].map(i => leaves.reduce((sum, leaf) => sum + leaf.doubt[i], 0)));
+    return {bytes: after.bytes - before.bytes, error: errorOf(noise, [...before.bases, ...after.bases]) + doubt};
+  }
+}

@@ -1,0 +1,132 @@
+#include "tools/report/report_stacks.h"
+
+#include "profile/model/site.h"
+#include "profile/query/diff.h"
+#include "profile/util/memory.h"
+#include "tools/view/view.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    METRIC_LIVE,
+    METRIC_ALLOCATED,
+    METRICS
+};
+
+static const struct {
+    const char *key;
+    enum group_order order;
+} metrics[METRICS] = {{"live", GROUP_LIVE}, {"alloc", GROUP_ALLOCATED}};
+
+static json_t *sum_json(const struct estimate *sum)
+{
+    return json_pack("[I, f, I, I]", (json_int_t)estimate_round(sum->bytes), fmin(fmax(sum->variance, 0), 0x1p126),
+                     (json_int_t)sum->samples, (json_int_t)estimate_round(sum->least_sample));
+}
+
+static json_t *raised_json(const struct profile *profile)
+{
+    struct estimate raised = profile_raised(profile);
+    return sum_json(&raised);
+}
+
+static json_t *metric_json(const struct group_row *row, enum group_order order)
+{
+    return sum_json(order == GROUP_LIVE ? &row->live : &row->allocated);
+}
+
+static uint32_t add_name(struct report_stacks *stacks, const char *name)
+{
+    uint32_t known = stacks->names.count, id = intern_add(&stacks->names, name, strlen(name));
+    if (id == known)
+        json_array_append_new(json_object_get(stacks->json, "names"), json_string(name));
+    return id;
+}
+
+json_int_t report_stacks_path(struct report_stacks *stacks, const struct profile *profile, uint32_t origin)
+{
+    struct profile_stack stack = profile_stack(profile, profile->origins[origin].stack);
+    uint32_t *path = memory_new((size_t)stack.depth + 2, sizeof *path);
+    size_t length = 0;
+    if (stack.truncated || stack.depth == 0)
+        path[length++] = add_name(stacks, stack.truncated ? VIEW_CUT : SITE_NO_STACK);
+    char text[SITE_TEXT_SIZE];
+    for (uint32_t i = stack.depth; i > 0; i--) {
+        site_frame_text(profile, stack.frames[i - 1], text);
+        path[length++] = add_name(stacks, text);
+    }
+    path[length++] = add_name(stacks, profile_string(profile, profile->origins[origin].class_name));
+    uint32_t known = stacks->paths.count, id = intern_add(&stacks->paths, path, length * sizeof *path);
+    if (id == known) {
+        json_t *names = json_array();
+        for (size_t i = 0; i < length; i++)
+            json_array_append_new(names, json_integer(path[i]));
+        json_array_append_new(json_object_get(stacks->json, "paths"), names);
+    }
+    free(path);
+    return id;
+}
+
+static struct report_stacks open_stacks(json_t *raised)
+{
+    return (struct report_stacks){
+        .json = json_pack("{s:[], s:[], s:[], s:[], s:o}", "names", "paths", "live", "alloc", "raised", raised)};
+}
+
+json_t *report_stacks_close(struct report_stacks *stacks)
+{
+    intern_clear(&stacks->names);
+    intern_clear(&stacks->paths);
+    return stacks->json;
+}
+
+struct report_stacks report_stacks_open(const struct profile *profile)
+{
+    struct report_stacks stacks = open_stacks(json_pack("[o]", raised_json(profile)));
+    struct group_rows rows = group_profile(profile, (struct group_options){.by = GROUP_BY_STACK});
+    for (size_t i = 0; i < rows.count; i++) {
+        const struct group_row *row = &rows.items[i];
+        json_int_t path = report_stacks_path(&stacks, profile, row->origin);
+        for (size_t m = 0; m < METRICS; m++)
+            json_array_append_new(json_object_get(stacks.json, metrics[m].key),
+                                  json_pack("{s:I, s:[o], s:[o]}", "path", path, "sums",
+                                            metric_json(row, metrics[m].order), "allocated",
+                                            sum_json(&row->allocated)));
+    }
+    free(rows.items);
+    return stacks;
+}
+
+static void add_change(struct report_stacks *stacks, size_t metric, json_int_t path, const struct diff_row *row,
+                       struct estimate noise)
+{
+    enum group_order order = metrics[metric].order;
+    struct diff_doubt doubt = order == GROUP_LIVE ? row->doubt : (struct diff_doubt){0};
+    json_array_append_new(json_object_get(stacks->json, metrics[metric].key),
+                          json_pack("{s:I, s:[o, o], s:[o, o], s:o, s:[f, f]}", "path", path, "sums",
+                                    metric_json(&row->before, order), metric_json(&row->after, order), "allocated",
+                                    sum_json(&row->before.allocated), sum_json(&row->after.allocated), "noise",
+                                    sum_json(&noise), "doubt", doubt.too_high, doubt.too_low));
+}
+
+struct report_stacks report_stacks_compare(const struct profile *before, const struct profile *after)
+{
+    struct report_stacks stacks = open_stacks(json_pack("[o, o]", raised_json(before), raised_json(after)));
+    for (size_t m = 0; m < METRICS; m++) {
+        struct diff_rows rows =
+            diff_profiles(before, after, (struct group_options){.by = GROUP_BY_STACK, .order = metrics[m].order});
+        for (size_t i = 0; i < rows.count; i++) {
+            const struct diff_row *row = &rows.items[i];
+            json_int_t path = row->in_after ? report_stacks_path(&stacks, after, row->after.origin)
+                                            : report_stacks_path(&stacks, before, row->before.origin);
+            add_change(&stacks, m, path, row, row->noise);
+            /* A stack with nothing live still widens the error of its frames' live bytes. */
+            if (m == METRIC_ALLOCATED && row->before.live.samples + row->after.live.samples == 0)
+                add_change(&stacks, METRIC_LIVE, path, row, (struct estimate){0});
+        }
+        free(rows.items);
+    }
+    return stacks;
+}

@@ -1,0 +1,11 @@
+/* Sets a view's total beside the JVM's used heap, and explains the gap. */
+#ifndef TOOLS_VIEW_HEAP_GAP_VIEW_H
+#define TOOLS_VIEW_HEAP_GAP_VIEW_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* Prints one paragraph, or nothing if the summary has no figure for the heap. */
+void heap_gap_print(const json_t *summary, FILE *out);
+
+#endif

@@ -1,0 +1,130 @@
+#include "wire/agent_options.h"
+
+#include "wire/records.h"
+#include "wire/settings.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    DEFAULT_INTERVAL = 512 * 1024,
+    DEFAULT_RATE = 1000,
+    DEFAULT_DEPTH = 1024,
+    DEFAULT_TRACK = 65536, /* 32 GiB at the default interval */
+    TRACK_MIN = 256,
+    TRACK_MAX = WIRE_TRACKED_MAX / 2, /* the table has room above its cap */
+};
+
+static bool set_dir(struct options *options, const char *value)
+{
+    return *value && wire_socket_address(&options->socket, value, WIRE_AGENT_SOCKET);
+}
+
+static bool set_interval(struct options *options, const char *value)
+{
+    return wire_parse_size(value, WIRE_INTERVAL_MAX, &options->interval);
+}
+
+static bool set_rate(struct options *options, const char *value)
+{
+    return wire_parse_count(value, WIRE_RATE_MAX, &options->rate);
+}
+
+static bool set_depth(struct options *options, const char *value)
+{
+    return wire_parse_count(value, WIRE_DEPTH_MAX, &options->depth) && options->depth >= 1;
+}
+
+static bool set_track(struct options *options, const char *value)
+{
+    return wire_parse_count(value, TRACK_MAX, &options->track) && options->track >= TRACK_MIN;
+}
+
+static bool set_name(struct options *options, const char *value)
+{
+    return *value && (size_t)snprintf(options->name, sizeof options->name, "%s", value) < sizeof options->name;
+}
+
+static bool is_one_of(const char *value, const char *a, const char *b, const char *c)
+{
+    return strcmp(value, a) == 0 || strcmp(value, b) == 0 || strcmp(value, c) == 0;
+}
+
+static bool set_flag(bool *flag, const char *value)
+{
+    *flag = !*value || is_one_of(value, "true", "on", "1");
+    return *flag || is_one_of(value, "false", "off", "0");
+}
+
+static bool set_paused(struct options *options, const char *value)
+{
+    return set_flag(&options->paused, value);
+}
+
+static bool set_settle(struct options *options, const char *value)
+{
+    return set_flag(&options->settle, value);
+}
+
+#define DIR_ALLOWED "a folder whose path has 1 to 96 bytes"
+
+static const struct {
+    const char *key;
+    bool (*set)(struct options *options, const char *value);
+    const char *allowed;
+} known[] = {
+    {"dir", set_dir, DIR_ALLOWED},
+    {"interval", set_interval, WIRE_INTERVAL_ALLOWED},
+    {"rate", set_rate, WIRE_RATE_ALLOWED},
+    {"depth", set_depth, "a whole number from 1 to 8192"},
+    {"track", set_track, "a whole number from 256 to 1048576"},
+    {"name", set_name, "a name of 1 to 255 bytes"},
+    {"paused", set_paused, "no value, true or false"},
+    {"settle", set_settle, "no value, true or false"},
+};
+
+static bool parse_one(struct options *options, char *option, char error[OPTIONS_ERROR_SIZE])
+{
+    const char *key = strsep(&option, "=");
+    const char *value = option ? option : "";
+    for (size_t i = 0; i < sizeof known / sizeof known[0]; i++) {
+        if (strcmp(key, known[i].key) != 0)
+            continue;
+        if (known[i].set(options, value))
+            return true;
+        snprintf(error, OPTIONS_ERROR_SIZE, "wrong option '%s=%.200s': %s takes %s", key, value, key, known[i].allowed);
+        return false;
+    }
+    snprintf(error, OPTIONS_ERROR_SIZE,
+             "unknown option '%.200s': the options are dir, interval, rate, depth, track, name, paused and settle",
+             key);
+    return false;
+}
+
+static bool parse_all(struct options *options, char *text, char error[OPTIONS_ERROR_SIZE])
+{
+    for (char *option = strsep(&text, ","); option; option = strsep(&text, ",")) {
+        if (*option && !parse_one(options, option, error))
+            return false;
+    }
+    if (options->socket.sun_family != 0 || set_dir(options, wire_default_dir()))
+        return true;
+    snprintf(error, OPTIONS_ERROR_SIZE, "wrong HEAPSAMPLE_DIR '%.200s': it takes " DIR_ALLOWED, wire_default_dir());
+    return false;
+}
+
+bool options_parse(struct options *options, const char *text, char error[OPTIONS_ERROR_SIZE])
+{
+    *options = (struct options){
+        .interval = DEFAULT_INTERVAL, .rate = DEFAULT_RATE, .depth = DEFAULT_DEPTH, .track = DEFAULT_TRACK};
+    snprintf(error, OPTIONS_ERROR_SIZE, "no memory to read the options");
+    char *copy = strdup(text ? text : "");
+    bool parsed = copy && parse_all(options, copy, error);
+    free(copy);
+    for (char *at = error; *at; at++) {
+        if ((unsigned char)*at < ' ')
+            *at = '?';
+    }
+    return parsed;
+}
