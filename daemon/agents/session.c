@@ -30,7 +30,7 @@ static void log_end(const struct session *session)
 {
     if (session->barred)
         return;
-    const struct facts *facts = session->jvm ? session->jvm->facts : NULL;
+    const struct jvm_info *facts = session->jvm ? session->jvm->facts : NULL;
     if (session->fault)
         session_warn(session->all, &session->peer, "dropped", session->fault, LINES_BURST);
     else if (facts && (session->said_goodbye || !session->quiet))

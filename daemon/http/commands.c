@@ -28,7 +28,7 @@ struct command {
 static void explain_failure(const struct command *command, enum dialog_outcome outcome, const char *refusal)
 {
     const struct call *call = &command->call;
-    const struct facts *facts = call->jvm->facts;
+    const struct jvm_info *facts = call->jvm->facts;
     char *jvm = memory_format("%s (pid %" PRId64 ")", facts->name, facts->pid);
     if (outcome == DIALOG_REFUSED)
         reply_error(call->request, REPLY_CONFLICT, "the agent in %s refused: %s", jvm, refusal);

@@ -102,7 +102,7 @@ static void begin_wait(const struct call *call, int fd)
 
 static void answer(struct call call, bool allocations)
 {
-    const struct facts *facts = call.jvm->facts;
+    const struct jvm_info *facts = call.jvm->facts;
     call.allocations = allocations;
     call.before.totals_since_ms = facts->totals_since_ms;
     if (!call.seconds)

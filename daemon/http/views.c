@@ -76,7 +76,7 @@ static json_t *make_targets(const struct call *call)
     const char *host = host_of(call);
     json_t *groups = json_array();
     for (const struct jvm *jvm = call->control->registry->jvms; jvm; jvm = jvm->next) {
-        const struct facts *facts = jvm->facts;
+        const struct jvm_info *facts = jvm->facts;
         if (jvm->ended || !access_allows(call->access, facts->uid))
             continue;
         json_t *labels = json_pack("{s:s, s:s, s:o, s:s, s:s++}", "__param_jvm", facts->id, "jvm_id", facts->id, "pid",

@@ -27,7 +27,7 @@ static bool is_news(const struct jvm *jvm, int64_t start_ms, int64_t now_ms)
     return now_ms - jvm->file.saved_ms < NEWS_MS;
 }
 
-static void write_time(FILE *out, const struct metrics_family *family, const struct facts *facts, int64_t time_ms)
+static void write_time(FILE *out, const struct metrics_family *family, const struct jvm_info *facts, int64_t time_ms)
 {
     char *labels = metrics_jvm_identity(facts);
     metrics_text_series(out, family, labels, (double)time_ms / 1e3);
@@ -44,7 +44,7 @@ void metrics_events_write(const struct registry *registry, int64_t start_ms, FIL
     int64_t now_ms = clocks_now_ms();
     metrics_text_family(out, &errors);
     for (const struct jvm *jvm = registry->jvms; jvm; jvm = jvm->next) {
-        const struct facts *facts = jvm->facts;
+        const struct jvm_info *facts = jvm->facts;
         /* Both times are by the agent's clock, which a step of the host's does not move. */
         bool recent = facts->out_of_memory_errors > 0 && facts->time_ms - facts->out_of_memory_ms < NEWS_MS;
         if (recent && is_news(jvm, start_ms, now_ms))

@@ -21,14 +21,14 @@ static double known(int64_t value)
     return value > 0 ? (double)value : NAN;
 }
 
-char *metrics_jvm_identity(const struct facts *facts)
+char *metrics_jvm_identity(const struct jvm_info *facts)
 {
     char pid[24];
     snprintf(pid, sizeof pid, "%" PRId64, facts->pid);
     return metrics_text_labels("", "jvm_id", facts->id, "pid", pid, "service_name", facts->name, NULL);
 }
 
-static void take_labels(struct metrics_jvm *jvm, const struct facts *facts, bool named)
+static void take_labels(struct metrics_jvm *jvm, const struct jvm_info *facts, bool named)
 {
     char uid[24];
     snprintf(uid, sizeof uid, "%" PRId64, facts->uid);
@@ -38,7 +38,7 @@ static void take_labels(struct metrics_jvm *jvm, const struct facts *facts, bool
                                            facts->java_vendor, "attached", facts->attached ? "true" : "false", NULL);
 }
 
-static void take_facts(struct metrics_jvm *jvm, const struct facts *facts)
+static void take_facts(struct metrics_jvm *jvm, const struct jvm_info *facts)
 {
     jvm->start_time = known(facts->start_ms) / 1e3;
     jvm->report_time = known(facts->time_ms) / 1e3;

@@ -24,7 +24,7 @@ struct metrics_jvm {
 };
 
 /* A new string: the labels that tell JVMs apart. */
-char *metrics_jvm_identity(const struct facts *facts);
+char *metrics_jvm_identity(const struct jvm_info *facts);
 
 /* `named` gives every series the labels of `identity`. */
 struct metrics_jvm metrics_jvm_measure(const struct profile *profile, size_t sites_max, bool named);

@@ -97,7 +97,7 @@ static void on_saved(void *context, const char *failure, int fd)
 /* The facts but for the gauges, which move in an idle JVM too. Any change to the samples shows in the others. */
 static uint64_t fingerprint(const struct jvm *jvm)
 {
-    struct facts facts = *jvm->facts;
+    struct jvm_info facts = *jvm->facts;
     facts.time_ms = facts.heap_used_bytes = facts.agent_cpu_ns = facts.process_cpu_ns = facts.agent_bytes = 0;
     facts.resident_bytes >>= 24; /* it wavers, and only growth is worth a checkpoint */
     return XXH3_64bits(&facts, sizeof facts);
@@ -171,7 +171,7 @@ static void on_incident_saved(void *context, const char *failure, int fd)
 {
     (void)fd;
     struct save *save = context;
-    const struct facts *facts = save->jvm->facts;
+    const struct jvm_info *facts = save->jvm->facts;
     if (failure) {
         health_count(HEALTH_SAVE_FAILED);
         health_count(HEALTH_INCIDENT_DROPPED);
@@ -244,7 +244,7 @@ void archive_drop_incident(struct registry *registry, struct jvm *jvm, const cha
         LL_DELETE(archive->queue, waiting);
     free(waiting);
     health_count(HEALTH_INCIDENT_DROPPED);
-    const struct facts *facts = jvm->facts;
+    const struct jvm_info *facts = jvm->facts;
     if (throttle_allows(&archive->lines, (uid_t)facts->uid, (uintptr_t)why, LINES_BURST))
         log_line(LOG_LEVEL_WARNING, "saved no incident for an OutOfMemoryError of %s (pid %" PRId64 ", id %s): %s",
                  facts->name, facts->pid, facts->id, why);

@@ -122,7 +122,7 @@ static void give_store(const struct registry *registry, struct jvm *jvm, const s
     struct profile *saved = jvm->facts ? registry_read(registry, jvm) : NULL;
     if (saved)
         store_restore(store, saved);
-    struct facts *facts = &store->profile->facts;
+    struct jvm_info *facts = &store->profile->facts;
     if (!saved)
         feed_greet(facts, hello);
     if (jvm->facts)

@@ -17,7 +17,7 @@ struct jvm {
     uint64_t agent_id;
     struct store *store;        /* NULL once it is shelved: it has ended, and its file holds it */
     char *summary;              /* of a shelved one, as JSON */
-    struct facts *facts;        /* the store's, if it has one */
+    struct jvm_info *facts;     /* the store's, if it has one */
     struct dialog *dialog;      /* NULL once it has ended */
     uint64_t ended;             /* rises with each JVM that ends; 0 while it runs */
     int64_t ended_ms;           /* when this daemon saw it end, or 0 */

@@ -59,7 +59,7 @@ static bool judge_origins(struct profile *profile, const bool *is_unreached)
 /* One number parts the live samples from the young, so those that stay young are numbered again, after all others. */
 static void keep_young(struct store *store, struct profile_samples *young)
 {
-    struct facts *facts = &store->profile->facts;
+    struct jvm_info *facts = &store->profile->facts;
     for (size_t i = 0; i < young->count && facts->last_number < INT64_MAX; i++) {
         young->items[i].number = (uint64_t)++facts->last_number;
         store_add(store, &young->items[i]);
@@ -92,7 +92,7 @@ void exit_walk_settle(struct store *store, const uint64_t *unreached, size_t cou
         store_reweigh(store, young.items[i].number, 0);
     }
 
-    struct facts *facts = &profile->facts;
+    struct jvm_info *facts = &profile->facts;
     facts->settled = 1;
     facts->examined_below = facts->last_number + (facts->last_number < INT64_MAX);
     facts->collection_ms = time_ms;

@@ -23,7 +23,7 @@ static void set_text(char fact[FACT_TEXT_SIZE], struct wire_text text)
     text_clean(fact, FACT_TEXT_SIZE, text.bytes, text.length);
 }
 
-void feed_greet(struct facts *facts, const struct wire_hello *hello)
+void feed_greet(struct jvm_info *facts, const struct wire_hello *hello)
 {
     set_text(facts->name, hello->name);
     set_text(facts->java_version, hello->java_version);
@@ -136,7 +136,7 @@ static const char *note_unreached(struct feed *feed, const struct wire_deaths *l
 
 static void set_examined(struct feed *feed, const struct wire_examined *examined)
 {
-    struct facts *facts = &feed->store->profile->facts;
+    struct jvm_info *facts = &feed->store->profile->facts;
     facts->examined_below = (int64_t)examined->below;
     facts->collections = (int64_t)examined->collections;
     facts->collection_ms = examined->collections > 0 ? since_1970(feed, examined->time_ms) : 0;
@@ -183,7 +183,7 @@ static void note_sweep(struct feed *feed, const struct wire_examined *examined)
 
 static void set_status(struct feed *feed, const uint64_t gauges[WIRE_GAUGES])
 {
-    struct facts *facts = &feed->store->profile->facts;
+    struct jvm_info *facts = &feed->store->profile->facts;
     facts->time_ms = since_1970(feed, gauges[WIRE_TIME_MS]);
     facts->sampling = gauges[WIRE_SAMPLING] != 0;
     facts->interval = (int64_t)gauges[WIRE_INTERVAL];

@@ -25,7 +25,7 @@ struct feed {
 };
 
 /* Fills in the facts of a JVM that is new to the daemon. */
-void feed_greet(struct facts *facts, const struct wire_hello *hello);
+void feed_greet(struct jvm_info *facts, const struct wire_hello *hello);
 
 /*
  * Takes records as wire_decode gives them, but for the first HELLO, GOODBYE and the answers to commands. Returns NULL,

@@ -154,7 +154,7 @@ static void fill_cells(struct recorder *recorder, struct profile *profile, struc
     }
 }
 
-static void note_heap(struct history_point *point, const struct facts *facts)
+static void note_heap(struct history_point *point, const struct jvm_info *facts)
 {
     point->heap_used_bytes = facts->heap_used_bytes;
     point->heap_committed_bytes = facts->heap_committed_bytes;
@@ -168,7 +168,7 @@ static struct history_point *last_point(struct history *history)
 
 static void take_point(struct recorder *recorder, struct profile *profile, bool confirmed)
 {
-    const struct facts *facts = &profile->facts;
+    const struct jvm_info *facts = &profile->facts;
     const struct history_point *last = last_point(&profile->history);
     int64_t collection_ms = confirmed ? facts->old_collection_ms : facts->collection_ms;
     struct history_point point = {
@@ -188,7 +188,7 @@ static void take_point(struct recorder *recorder, struct profile *profile, bool 
 
 void recorder_tick(struct recorder *recorder, struct profile *profile)
 {
-    const struct facts *facts = &profile->facts;
+    const struct jvm_info *facts = &profile->facts;
     struct history_point *last = last_point(&profile->history);
     if (last && recorder->heap_is_stale)
         note_heap(last, facts);

@@ -50,7 +50,7 @@ void store_connect(struct store *store, int64_t now_ms)
 
 static void end_absence(struct store *store)
 {
-    struct facts *facts = &store->profile->facts;
+    struct jvm_info *facts = &store->profile->facts;
     if (store->absence.end_ms > 0 && facts->dropped_samples > store->absence.dropped_before) {
         facts->gap_start_ms = store->absence.start_ms;
         facts->gap_end_ms = store->absence.end_ms;
@@ -60,7 +60,7 @@ static void end_absence(struct store *store)
 }
 
 /* Counts the numbers up to `number` that never arrived. */
-static void skip_to(struct facts *facts, uint64_t number)
+static void skip_to(struct jvm_info *facts, uint64_t number)
 {
     if ((int64_t)number <= facts->last_number)
         return;

@@ -159,7 +159,7 @@ static struct encoder start(const struct profile *profile, struct pprof_options 
     struct encoder out = {.profile = profile,
                           .limited = options.for_collector,
                           .frame_locations = memory_new(profile->frames.count, sizeof(uint64_t))};
-    const struct facts *facts = &profile->facts;
+    const struct jvm_info *facts = &profile->facts;
     string_id(&out, "");
     put_measures(&out, options.allocations);
     Pprof__Mapping mapping = PPROF__MAPPING__INIT;
@@ -170,7 +170,7 @@ static struct encoder start(const struct profile *profile, struct pprof_options 
     put(&out, PART(.n_mappings = 1, .mappings = (Pprof__Mapping *[]){&mapping}, .time_ns = nanoseconds(facts->time_ms),
                    .duration_ns = nanoseconds(facts->time_ms - since_ms)));
     put_comment(&out, "Estimated from samples; 'heapsamplectl top' gives the errors.");
-    if (!facts_have_live(facts))
+    if (!jvm_info_has_live(facts))
         put_comment(&out, "No collection had run, so nothing counts as in use.");
     if (options.before && options.before->facts.totals_since_ms != facts->totals_since_ms)
         put_comment(&out, "The totals were reset meanwhile, so allocations count from the reset.");

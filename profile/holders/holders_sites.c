@@ -15,7 +15,7 @@ enum {
 
 bool holders_takes_young(const struct profile *profile)
 {
-    return !facts_have_live(&profile->facts);
+    return !jvm_info_has_live(&profile->facts);
 }
 
 static struct group_rows rows_of(const struct profile *profile, const char *app)

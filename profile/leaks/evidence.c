@@ -55,7 +55,7 @@ void evidence_free(struct evidence *evidence)
 }
 
 /* The totals tell what has died only if they have missed nothing. */
-static struct trend_amount dead_of(const struct facts *facts, const struct group_row *row)
+static struct trend_amount dead_of(const struct jvm_info *facts, const struct group_row *row)
 {
     if (facts->dropped_samples > 0 || facts->totals_since_ms > facts->start_ms)
         return (struct trend_amount){INFINITY, INFINITY};
@@ -118,7 +118,7 @@ struct trend evidence_trend(struct evidence *evidence, const struct group_row *r
                             double from_ms)
 {
     const struct profile *profile = evidence->profile;
-    const struct facts *facts = &profile->facts;
+    const struct jvm_info *facts = &profile->facts;
     uint32_t site = site_index_of(&evidence->index, profile, row->origin);
     struct trend trend = {
         .samples = evidence->samples + evidence->starts[site],

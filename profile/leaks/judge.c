@@ -282,7 +282,7 @@ void judge_take_as_full(struct judge *judge, const struct profile *profile, doub
 
 void judge_open(struct judge *judge, const struct profile *profile, int64_t from_ms)
 {
-    const struct facts *facts = &profile->facts;
+    const struct jvm_info *facts = &profile->facts;
     *judge = (struct judge){.facts = facts, .from_ms = (double)from_ms, .to_ms = (double)facts->time_ms};
     /* A collection vouches only for the samples that it is known to have examined, which may be much older. */
     double confirmed_ms =

@@ -8,7 +8,7 @@
 
 struct judge {
     struct evidence evidence;
-    const struct facts *facts;
+    const struct jvm_info *facts;
     double from_ms, to_ms;
     double span_min_ms; /* in a JVM that has run for days, a rise of some seconds is a batch of work */
     double full_ms;     /* since when the heap has been full; 0 if it is not */

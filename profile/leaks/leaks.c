@@ -114,7 +114,7 @@ static void narrow_rows(struct leaks *leaks, struct judge *judge, const char *fi
 }
 
 /* Takes the rows of all sites. */
-static double full_in_ms(const struct leaks *leaks, const struct facts *facts)
+static double full_in_ms(const struct leaks *leaks, const struct jvm_info *facts)
 {
     double per_ms = leaks->heap_growth.bytes_per_hour / LEAKS_HOUR_MS, confirmed_bytes = 0;
     if (per_ms <= 0 || facts->heap_max_bytes == 0)
@@ -153,7 +153,7 @@ static enum leaks_answer answer_of(const struct leaks *leaks, const struct judge
 
 struct leaks leaks_judge(const struct profile *profile, struct leaks_options options)
 {
-    const struct facts *facts = &profile->facts;
+    const struct jvm_info *facts = &profile->facts;
     struct summary sums = summary_of(profile);
     struct leaks leaks = {
         .filtered = options.filter != NULL,

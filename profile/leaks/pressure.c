@@ -19,19 +19,19 @@ static const double full = 0.93;
 /* An array that doubles needs three times its size. */
 static const double too_full_to_copy = 1.0 / 3;
 
-static bool error_was_of_the_heap(const struct facts *facts)
+static bool error_was_of_the_heap(const struct jvm_info *facts)
 {
     return strstr(facts->out_of_memory_message, "heap space") || strstr(facts->out_of_memory_message, "GC overhead");
 }
 
 /* What a concurrent collector leaves includes all that was allocated meanwhile, so the samples must agree. */
-static bool is_left_full(const struct facts *facts, double left, double most_live_bytes)
+static bool is_left_full(const struct jvm_info *facts, double left, double most_live_bytes)
 {
     return left >= full && facts->old_collections > 0 && facts->collection_ms - facts->old_collection_ms < NOW_MS &&
            (facts->attached || most_live_bytes >= 0.8 * (double)facts->heap_max_bytes);
 }
 
-struct pressure pressure_of(const struct facts *facts, double most_live_bytes)
+struct pressure pressure_of(const struct jvm_info *facts, double most_live_bytes)
 {
     struct pressure pressure = {PRESSURE_NONE, false};
     if (facts->peak || facts->heap_max_bytes == 0)

@@ -18,7 +18,7 @@ struct pressure {
 };
 
 /* `most_live_bytes` is the upper end of the estimate of all live bytes. */
-struct pressure pressure_of(const struct facts *facts, double most_live_bytes);
+struct pressure pressure_of(const struct jvm_info *facts, double most_live_bytes);
 
 /* "heap_full", "thrashing" or "out_of_memory"; NULL for none. */
 const char *pressure_name(enum pressure_state state);

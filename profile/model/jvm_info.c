@@ -6,7 +6,7 @@
 
 #define FACT(field, kind, json_object)                                                                                 \
     {                                                                                                                  \
-        .name = #field, .type = (kind), .section = (json_object), .offset = offsetof(struct facts, field)              \
+        .name = #field, .type = (kind), .section = (json_object), .offset = offsetof(struct jvm_info, field)           \
     }
 
 const struct fact fact_table[] = {
@@ -68,39 +68,39 @@ const struct fact fact_table[] = {
     {0},
 };
 
-const char *facts_text(const struct facts *facts, const struct fact *fact)
+const char *jvm_info_text(const struct jvm_info *facts, const struct fact *fact)
 {
     return (const char *)facts + fact->offset;
 }
 
-int64_t facts_number(const struct facts *facts, const struct fact *fact)
+int64_t jvm_info_number(const struct jvm_info *facts, const struct fact *fact)
 {
     int64_t value = 0;
     memcpy(&value, (const char *)facts + fact->offset, sizeof value);
     return value;
 }
 
-void facts_set_text(struct facts *facts, const struct fact *fact, const char *bytes, size_t length)
+void jvm_info_set_text(struct jvm_info *facts, const struct fact *fact, const char *bytes, size_t length)
 {
     text_clean((char *)facts + fact->offset, FACT_TEXT_SIZE, bytes, length);
 }
 
-void facts_set_number(struct facts *facts, const struct fact *fact, int64_t value)
+void jvm_info_set_number(struct jvm_info *facts, const struct fact *fact, int64_t value)
 {
     memcpy((char *)facts + fact->offset, &value, sizeof value);
 }
 
-bool facts_is_running(const struct facts *facts)
+bool jvm_info_is_running(const struct jvm_info *facts)
 {
     return strcmp(facts->state, FACT_RUNNING) == 0 && !*facts->incident_of;
 }
 
-bool facts_have_live(const struct facts *facts)
+bool jvm_info_has_live(const struct jvm_info *facts)
 {
     return facts->collections > 0 || facts->settled || facts->peak_unexamined_bytes > 0;
 }
 
-int64_t facts_aged_at(const struct facts *facts)
+int64_t jvm_info_aged_at(const struct jvm_info *facts)
 {
     return facts->peak ? facts->time_ms : facts->collection_ms;
 }

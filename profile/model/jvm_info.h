@@ -18,7 +18,7 @@ enum {
 #define FACT_LOST "lost" /* it went without a goodbye */
 
 /* Texts have been through text_clean. Numbers are not negative, and times are milliseconds since 1970. */
-struct facts {
+struct jvm_info {
     char id[FACT_TEXT_SIZE];
     char agent_id[FACT_TEXT_SIZE];    /* in hex; by it the daemon knows an agent that reconnects */
     char incident_of[FACT_TEXT_SIZE]; /* in the copy that is saved for an incident, the id of the JVM itself */
@@ -87,20 +87,20 @@ struct fact {
 /* Ends with a NULL name. */
 extern const struct fact fact_table[];
 
-const char *facts_text(const struct facts *facts, const struct fact *fact);
-int64_t facts_number(const struct facts *facts, const struct fact *fact);
+const char *jvm_info_text(const struct jvm_info *facts, const struct fact *fact);
+int64_t jvm_info_number(const struct jvm_info *facts, const struct fact *fact);
 
 /* Cleans the text and cuts it to fit. */
-void facts_set_text(struct facts *facts, const struct fact *fact, const char *bytes, size_t length);
-void facts_set_number(struct facts *facts, const struct fact *fact, int64_t value);
+void jvm_info_set_text(struct jvm_info *facts, const struct fact *fact, const char *bytes, size_t length);
+void jvm_info_set_number(struct jvm_info *facts, const struct fact *fact, int64_t value);
 
 /* False for a JVM that has ended, and for an incident. */
-bool facts_is_running(const struct facts *facts);
+bool jvm_info_is_running(const struct jvm_info *facts);
 
 /* Whether any sample can count as live: after a collection or the walk at the exit, or in a peak of young bytes. */
-bool facts_have_live(const struct facts *facts);
+bool jvm_info_has_live(const struct jvm_info *facts);
 
 /* The moment at which the ages of live samples are taken. */
-int64_t facts_aged_at(const struct facts *facts);
+int64_t jvm_info_aged_at(const struct jvm_info *facts);
 
 #endif

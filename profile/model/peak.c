@@ -9,7 +9,7 @@
 #define BURST_SHARE 0.75 /* churn that has filled the young generation twice holds about half of its total */
 #define TELLING_FALL 0.1 /* of a burst's size */
 
-#define AT(field) offsetof(struct facts, field)
+#define AT(field) offsetof(struct jvm_info, field)
 
 /* Snapshots hold them in this order. peak_holds reads the first. */
 static const size_t fact_offsets[PEAK_FACTS] = {
@@ -41,12 +41,12 @@ static void copy_deaths(struct profile_deaths *to, const struct profile_deaths *
 struct peak *peak_new(const struct profile *profile)
 {
     struct peak *peak = memory_new(1, sizeof *peak);
-    struct facts facts = profile->facts;
+    struct jvm_info facts = profile->facts;
     const struct profile_samples *samples = &profile->samples;
     if (samples->count > 0 && samples->items[samples->count - 1].birth_ms > facts.time_ms)
         facts.time_ms = samples->items[samples->count - 1].birth_ms;
     for (size_t i = 0; i < PEAK_FACTS; i++)
-        peak->facts[i] = facts_number(&facts, &(struct fact){.offset = fact_offsets[i]});
+        peak->facts[i] = jvm_info_number(&facts, &(struct fact){.offset = fact_offsets[i]});
     copy_deaths(&peak->recent, &profile->recent);
     copy_deaths(&peak->frequent, &profile->frequent);
     peak->collected = profile->collected;
@@ -199,7 +199,7 @@ bool peak_recall(struct profile *profile)
     bool has_bursts = peak_height(profile, peak) > peak->live_bytes;
     int64_t collection_ms = profile->facts.collection_ms;
     for (size_t i = 0; i < PEAK_FACTS; i++)
-        facts_set_number(&profile->facts, &(struct fact){.offset = fact_offsets[i]}, peak->facts[i]);
+        jvm_info_set_number(&profile->facts, &(struct fact){.offset = fact_offsets[i]}, peak->facts[i]);
     profile->facts.settled = profile->facts.settled && profile->facts.collection_ms == collection_ms;
     profile->facts.sampling = profile->facts.sampling != 0;
     profile->facts.peak = 1;

@@ -175,7 +175,7 @@ double profile_room_for_untracked(const struct profile *profile)
         if (profile_is_live(profile, sample) && profile->origins[sample->origin].untracked_bytes == 0)
             estimate_add(&others, sample->size, sample->live_weight);
     }
-    const struct facts *facts = &profile->facts;
+    const struct jvm_info *facts = &profile->facts;
     double heap = (double)(facts->collections > 0 ? facts->heap_after_collection_bytes : facts->heap_used_bytes);
     return (fmax(0, heap - others.bytes) + estimate_error(&others, &others)) / 3;
 }

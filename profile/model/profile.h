@@ -77,7 +77,7 @@ enum peak_kind {
 
 /* Owns all that it points to. Read the fields freely; add to the interned ones only through the functions below. */
 struct profile {
-    struct facts facts;
+    struct jvm_info facts;
     struct intern strings, frames, stacks, origin_keys;
     struct profile_origin *origins; /* origin_keys.count of them */
     size_t origin_capacity;

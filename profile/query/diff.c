@@ -37,7 +37,7 @@ struct comparison {
     struct estimate *unshared;             /* by row: the live samples whose noise does not cancel */
 };
 
-static bool is_same_jvm(const struct facts *a, const struct facts *b)
+static bool is_same_jvm(const struct jvm_info *a, const struct jvm_info *b)
 {
     return *a->agent_id && strcmp(a->agent_id, b->agent_id) == 0;
 }

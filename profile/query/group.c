@@ -20,7 +20,7 @@ void group_add_sample(struct group_row *row, const struct profile *profile, cons
     struct estimate part = {0};
     part.least_sample = profile->origins[sample->origin].allocated.least_sample;
     estimate_add(&part, sample->size, sample->live_weight);
-    double age_ms = fmax(0, (double)facts_aged_at(&profile->facts) - (double)sample->birth_ms);
+    double age_ms = fmax(0, (double)jvm_info_aged_at(&profile->facts) - (double)sample->birth_ms);
     if (profile_is_live(profile, sample))
         add_live(row, &part, age_ms, age_ms);
     else

@@ -11,7 +11,7 @@ const char *const coverage_names[COVERAGE_CAUSES] = {
     [COVERAGE_PEAK] = "peak",
 };
 
-static enum coverage_cause cause_of(const struct facts *facts, double gap, double error)
+static enum coverage_cause cause_of(const struct jvm_info *facts, double gap, double error)
 {
     if (fabs(gap) <= error)
         return COVERAGE_NOISE;
@@ -26,7 +26,7 @@ static enum coverage_cause cause_of(const struct facts *facts, double gap, doubl
     return gap <= error + STARTUP_BYTES ? COVERAGE_STARTUP : COVERAGE_COLLECTOR;
 }
 
-void coverage_set(json_t *totals, const struct facts *facts, const struct summary *summary)
+void coverage_set(json_t *totals, const struct jvm_info *facts, const struct summary *summary)
 {
     /* Both sides hold the dead that no collection has reached, so young bytes count too. */
     struct estimate sampled = summary->live;

@@ -19,6 +19,6 @@ enum coverage_cause {
 extern const char *const coverage_names[COVERAGE_CAUSES];
 
 /* Sets sampled_bytes, sampled_bytes_error, heap_gap_bytes and heap_gap_cause. */
-void coverage_set(json_t *totals, const struct facts *facts, const struct summary *summary);
+void coverage_set(json_t *totals, const struct jvm_info *facts, const struct summary *summary);
 
 #endif

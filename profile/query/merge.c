@@ -25,7 +25,7 @@ struct merge *merge_new(void)
 }
 
 /* Pids and the daemons' ids repeat from host to host. The agent's id is random, but the oldest snapshots lack it. */
-static uint32_t add_jvm(struct intern *jvms, const struct facts *facts)
+static uint32_t add_jvm(struct intern *jvms, const struct jvm_info *facts)
 {
     char *key = *facts->agent_id ? memory_format("%s", facts->agent_id)
                                  : memory_format("%" PRId64 " %" PRId64, facts->pid, facts->start_ms);
@@ -54,7 +54,7 @@ static void add_samples(struct merge *merge, struct copy *copy)
     for (size_t i = 0; i < part->samples.count; i++) {
         struct profile_sample sample = part->samples.items[i];
         copy_renumber(copy, &sample);
-        sample.birth_ms = estimate_round((double)facts_aged_at(&part->facts) - (double)sample.birth_ms);
+        sample.birth_ms = estimate_round((double)jvm_info_aged_at(&part->facts) - (double)sample.birth_ms);
         profile_samples_push(profile_is_live(part, &sample) ? &merge->sum->samples : &merge->young, &sample);
     }
 }
@@ -163,7 +163,7 @@ bool merge_add(struct merge *merge, const struct profile *part, size_t *twin)
     add_samples(merge, &copy);
     add_garbage(merge, &copy);
     add_least_samples(&copy);
-    struct facts facts = part->facts;
+    struct jvm_info facts = part->facts;
     facts.out_of_memory_origin = copy_failed_origin(&copy);
     bool mixed = known > 0 && facts.interval != merge->sum->facts.interval;
     merge_facts(&merge->sum->facts, &facts, known == 0);
@@ -183,7 +183,7 @@ static void number_samples(struct merge *merge)
     for (size_t i = 0; i < sum->samples.count; i++) {
         struct profile_sample *sample = &sum->samples.items[i];
         sample->number = i + 1;
-        sample->birth_ms = facts_aged_at(&sum->facts) - sample->birth_ms;
+        sample->birth_ms = jvm_info_aged_at(&sum->facts) - sample->birth_ms;
     }
     sum->facts.last_number = (int64_t)sum->samples.count;
 }

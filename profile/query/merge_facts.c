@@ -9,9 +9,9 @@ enum rule {
     RULE_EARLIEST, /* of those that are not 0 */
 };
 
-#define RULE(field, kind) [offsetof(struct facts, field) / sizeof(int64_t)] = RULE_##kind
+#define RULE(field, kind) [offsetof(struct jvm_info, field) / sizeof(int64_t)] = RULE_##kind
 
-static const enum rule rules[sizeof(struct facts) / sizeof(int64_t)] = {
+static const enum rule rules[sizeof(struct jvm_info) / sizeof(int64_t)] = {
     RULE(attached, MOST),
     RULE(settled, MOST),
     RULE(start_ms, EARLIEST),
@@ -58,19 +58,19 @@ static int64_t combine(enum rule rule, int64_t a, int64_t b)
     return a == b ? a : 0;
 }
 
-void merge_facts(struct facts *sum, const struct facts *part, bool first)
+void merge_facts(struct jvm_info *sum, const struct jvm_info *part, bool first)
 {
-    const struct facts before = first ? *part : *sum;
+    const struct jvm_info before = first ? *part : *sum;
     *sum = before;
     for (const struct fact *fact = fact_table; !first && fact->name; fact++) {
         if (fact->type != FACT_TEXT)
-            facts_set_number(
-                sum, fact,
-                combine(rules[fact->offset / sizeof(int64_t)], facts_number(sum, fact), facts_number(part, fact)));
-        else if (strcmp(facts_text(sum, fact), facts_text(part, fact)) != 0)
-            facts_set_text(sum, fact, "", 0);
+            jvm_info_set_number(sum, fact,
+                                combine(rules[fact->offset / sizeof(int64_t)], jvm_info_number(sum, fact),
+                                        jvm_info_number(part, fact)));
+        else if (strcmp(jvm_info_text(sum, fact), jvm_info_text(part, fact)) != 0)
+            jvm_info_set_text(sum, fact, "", 0);
     }
-    const struct facts *failed_last = part->out_of_memory_ms > before.out_of_memory_ms ? part : &before;
+    const struct jvm_info *failed_last = part->out_of_memory_ms > before.out_of_memory_ms ? part : &before;
     sum->out_of_memory_origin = failed_last->out_of_memory_origin;
     memcpy(sum->out_of_memory_message, failed_last->out_of_memory_message, FACT_TEXT_SIZE);
     /* These are one JVM's, even where they happen to be equal. */

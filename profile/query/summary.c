@@ -30,11 +30,11 @@ struct summary summary_of(const struct profile *profile)
     return summary;
 }
 
-static json_t *fact_json(const struct facts *facts, const struct fact *fact)
+static json_t *fact_json(const struct jvm_info *facts, const struct fact *fact)
 {
     if (fact->type == FACT_TEXT)
-        return json_string(facts_text(facts, fact));
-    int64_t value = facts_number(facts, fact);
+        return json_string(jvm_info_text(facts, fact));
+    int64_t value = jvm_info_number(facts, fact);
     return fact->type == FACT_FLAG ? json_boolean(value) : json_integer(value);
 }
 
@@ -64,14 +64,14 @@ static json_t *totals_json(const struct summary *summary)
 }
 
 /* The figure is the worst single run's; see docs/performance.md. */
-double summary_sampler_bias(const struct facts *facts)
+double summary_sampler_bias(const struct jvm_info *facts)
 {
     return strtol(facts->java_version, NULL, 10) == 11 ? 0.6 : 0;
 }
 
 /* The part of the heap that samples don't account for, and that a late agent therefore takes to be older than itself.
  */
-static void set_unseen(json_t *totals, const struct facts *facts, const struct summary *summary)
+static void set_unseen(json_t *totals, const struct jvm_info *facts, const struct summary *summary)
 {
     bool collected = facts->collections > 0;
     const struct estimate *seen = collected ? &summary->live : &summary->young;
@@ -94,7 +94,7 @@ json_t *summary_stack_json(const struct profile *profile, uint32_t stack)
 
 static json_t *out_of_memory_json(const struct profile *profile)
 {
-    const struct facts *facts = &profile->facts;
+    const struct jvm_info *facts = &profile->facts;
     bool known = facts->out_of_memory_origin > 0 && facts->out_of_memory_origin <= profile->origin_keys.count;
     uint32_t stack = known ? profile->origins[facts->out_of_memory_origin - 1].stack : PROFILE_EMPTY_STACK;
     char site[SITE_TEXT_SIZE];
@@ -124,14 +124,14 @@ json_t *summary_json(const struct profile *profile)
     return root;
 }
 
-void summary_read_facts(const json_t *summary, struct facts *facts)
+void summary_read_facts(const json_t *summary, struct jvm_info *facts)
 {
     for (const struct fact *fact = fact_table; fact->name; fact++) {
         const json_t *value =
             fact->section ? json_object_get(json_object_get(summary, fact->section), fact->name) : NULL;
         if (fact->type != FACT_TEXT)
-            facts_set_number(facts, fact, json_is_true(value) ? 1 : json_integer_value(value));
+            jvm_info_set_number(facts, fact, json_is_true(value) ? 1 : json_integer_value(value));
         else if (json_is_string(value))
-            facts_set_text(facts, fact, json_string_value(value), json_string_length(value));
+            jvm_info_set_text(facts, fact, json_string_value(value), json_string_length(value));
     }
 }

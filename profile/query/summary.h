@@ -18,11 +18,11 @@ struct summary summary_of(const struct profile *profile);
 json_t *summary_json(const struct profile *profile);
 
 /* Sets the facts that such an object holds. */
-void summary_read_facts(const json_t *summary, struct facts *facts);
+void summary_read_facts(const json_t *summary, struct jvm_info *facts);
 /* A new array of the frames as text, innermost first. */
 json_t *summary_stack_json(const struct profile *profile, uint32_t stack);
 
 /* How far a site may be off beyond its stated error, as a share of it. */
-double summary_sampler_bias(const struct facts *facts);
+double summary_sampler_bias(const struct jvm_info *facts);
 
 #endif

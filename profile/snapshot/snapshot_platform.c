@@ -32,7 +32,7 @@ static const struct snapshot_class plain_classes[] = {
 /* What VisualVM shows as the environment. */
 static uint64_t write_properties(struct snapshot_out *out)
 {
-    const struct facts *facts = &out->profile->facts;
+    const struct jvm_info *facts = &out->profile->facts;
     const char *const properties[][2] = {
         {"java.vm.name", "heapsample: sizes are estimates"},
         {"java.vm.version", facts->java_version},

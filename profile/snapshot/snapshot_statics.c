@@ -31,7 +31,8 @@ static void write_class(struct snapshot_out *out)
         if (fact->type == FACT_TEXT)
             *next++ = (struct snapshot_field){names[i], HPROF_OBJECT, ++array};
         else
-            *next++ = (struct snapshot_field){names[i], HPROF_LONG, (uint64_t)facts_number(&out->profile->facts, fact)};
+            *next++ =
+                (struct snapshot_field){names[i], HPROF_LONG, (uint64_t)jvm_info_number(&out->profile->facts, fact)};
     }
     for (size_t i = 0; i < tables; i++)
         *next++ = (struct snapshot_field){snapshot_tables[i].name, HPROF_OBJECT, ++array};
@@ -49,7 +50,7 @@ void snapshot_statics_write(struct snapshot_out *out)
     for (const struct fact *fact = fact_table; fact->name; fact++) {
         if (fact->type != FACT_TEXT)
             continue;
-        const char *text = facts_text(&out->profile->facts, fact);
+        const char *text = jvm_info_text(&out->profile->facts, fact);
         snapshot_out_array(out, HPROF_BYTE, strlen(text));
         hprof_put_bytes(out->writer, text, strlen(text));
     }
@@ -95,7 +96,7 @@ void snapshot_statics_take(struct snapshot_statics *statics, struct snapshot_in 
         statics->awaited[statics->count++] = (struct snapshot_awaited){field.value, fact, table};
     } else if (hprof_require(in->reader, field.value <= (fact->type == FACT_FLAG ? 1 : (uint64_t)INT64_MAX),
                              "a fact about the JVM is out of range")) {
-        facts_set_number(&in->profile->facts, fact, (int64_t)field.value);
+        jvm_info_set_number(&in->profile->facts, fact, (int64_t)field.value);
     }
 }
 
@@ -104,7 +105,7 @@ static void read_text(struct snapshot_in *in, const struct fact *fact, uint32_t 
     char text[FACT_TEXT_SIZE];
     size_t length = MIN(size, sizeof text);
     if (hprof_get_bytes(in->reader, text, length))
-        facts_set_text(&in->profile->facts, fact, text, length);
+        jvm_info_set_text(&in->profile->facts, fact, text, length);
     hprof_skip(in->reader, size - length);
 }
 

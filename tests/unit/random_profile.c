@@ -32,9 +32,10 @@ static void add_facts(uint64_t *seed, struct profile *profile)
     for (const struct fact *fact = fact_table; fact->name; fact++) {
         if (fact->type == FACT_TEXT) {
             const char *text = profile_string(profile, random_string(seed, profile));
-            facts_set_text(&profile->facts, fact, text, strlen(text));
+            jvm_info_set_text(&profile->facts, fact, text, strlen(text));
         } else {
-            facts_set_number(&profile->facts, fact, (int64_t)(unit_random(seed) >> (fact->type == FACT_FLAG ? 63 : 1)));
+            jvm_info_set_number(&profile->facts, fact,
+                                (int64_t)(unit_random(seed) >> (fact->type == FACT_FLAG ? 63 : 1)));
         }
     }
 }

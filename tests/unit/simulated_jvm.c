@@ -22,7 +22,7 @@ struct object {
 struct jvm {
     struct simulation plan;
     struct store *store;
-    struct facts *facts;
+    struct jvm_info *facts;
     struct object *objects;
     size_t count, capacity;
     double now_s;
@@ -112,7 +112,7 @@ static void play(struct jvm *jvm, const struct habit *habit)
 
 static void collect(struct jvm *jvm, bool old)
 {
-    struct facts *facts = jvm->facts;
+    struct jvm_info *facts = jvm->facts;
     size_t kept = 0;
     for (struct object *object = jvm->objects; object < jvm->objects + jvm->count; object++) {
         if (object->death_s <= jvm->now_s && (old || object->survived < PROMOTED_AFTER)) {
@@ -144,7 +144,7 @@ static bool is_due(int64_t ms, double every_s)
 struct store *simulate(struct simulation simulation)
 {
     struct jvm jvm = {.plan = simulation, .store = store_new((struct store_limits){16, 1 << 20, 1 << 30}, 1)};
-    struct facts *facts = jvm.facts = &jvm.store->profile->facts;
+    struct jvm_info *facts = jvm.facts = &jvm.store->profile->facts;
     facts->start_ms = facts->totals_since_ms = SIMULATED_START_MS;
     facts->heap_max_bytes = facts->heap_committed_bytes = (int64_t)(1000 * MEGABYTE);
     facts->sampling = 1;

@@ -53,7 +53,7 @@ bool target_is_file(const char *target)
 
 bool target_is_running(const struct options *options, const struct profile *profile)
 {
-    return !target_is_file(options->target) && facts_is_running(&profile->facts);
+    return !target_is_file(options->target) && jvm_info_is_running(&profile->facts);
 }
 
 static int read_file(const char *path, struct profile **profile)

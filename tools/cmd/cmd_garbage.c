@@ -30,7 +30,7 @@ static void print_text(const struct view *view)
     static const struct table_column columns[] = {
         {"GARBAGE", TABLE_NUMBER}, {"SHARE", TABLE_EXTRA}, {"SAMPLES", TABLE_EXTRA}, {"LIVED", TABLE_NUMBER}, {0}};
     const struct profile *profile = view->profile;
-    const struct facts *facts = &profile->facts;
+    const struct jvm_info *facts = &profile->facts;
     struct estimate total = view->whole.garbage;
     view_print_heading(view->summary, stdout);
     if (total.samples == 0)

@@ -22,7 +22,7 @@ static int check_question(const struct profile *profile, const struct options *o
     return status;
 }
 
-static int post(const struct options *options, const struct facts *facts, struct request request, json_t **reply)
+static int post(const struct options *options, const struct jvm_info *facts, struct request request, json_t **reply)
 {
     request.dir = options_socket_dir(options);
     request.jvm = facts->id;
@@ -33,7 +33,7 @@ static int post(const struct options *options, const struct facts *facts, struct
 }
 
 /* Sets `*unsaved` if the daemon has kept an earlier result in place of this one. */
-static int ask(const struct options *options, const struct facts *facts, bool *unsaved)
+static int ask(const struct options *options, const struct jvm_info *facts, bool *unsaved)
 {
     uint64_t pause_ms = options->text[OPTION_MAX_PAUSE] ? options->number[OPTION_MAX_PAUSE] : WIRE_PAUSE_USUAL_MS;
     bool collect = options->text[OPTION_GC];
@@ -61,7 +61,7 @@ static int ask(const struct options *options, const struct facts *facts, bool *u
 /* Replaces `*profile` with one that has the result. */
 static int search(const struct options *options, struct profile **profile)
 {
-    const struct facts facts = (*profile)->facts;
+    const struct jvm_info facts = (*profile)->facts;
     bool unsaved = false;
     int status = check_question(*profile, options);
     if (status == EXIT_DONE)

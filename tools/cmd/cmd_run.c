@@ -135,7 +135,7 @@ static int report_jvm(const struct options *options, const char *dir, const char
         fputc('\n', stderr);
     top_print(profile, options, (struct top_extras){.usual_rows = USUAL_ROWS, .file = saved.path}, stderr);
     status = worse(status, leaks_view_append(profile, options, stderr));
-    if (text && facts_is_running(&profile->facts))
+    if (text && jvm_info_is_running(&profile->facts))
         message("pid %" PRId64 " outlives the command; this is its profile so far", profile->facts.pid);
     if (text && saved.path)
         save_print(&saved, stderr);

@@ -77,7 +77,7 @@ static void print_text(const struct job *job, const struct saved *saved, FILE *o
     const struct profile *profile = job->profile;
     save_print(saved, out);
     fflush(out);
-    if (!facts_have_live(&profile->facts) && !job->allocations)
+    if (!jvm_info_has_live(&profile->facts) && !job->allocations)
         VIEW_NOTE(stderr,
                   "no collection had run, so nothing counts as live, and %s; on a running JVM, --gc forces one.",
                   formats[job->format].without_live);

@@ -148,7 +148,7 @@ int watch_top(const struct options *options, size_t usual_rows)
     int status = target_profile(options, &profile);
     while (status == EXIT_DONE) {
         int error = show(earlier, profile, options, usual_rows);
-        bool ended = !facts_is_running(&profile->facts);
+        bool ended = !jvm_info_is_running(&profile->facts);
         if (error && error != EPIPE)
             status = message_failed("can't write to standard output: %s", strerror(error));
         if (!error && ended)

@@ -209,7 +209,7 @@ json_t *report_data_compared(const struct profile *before, const struct profile 
                               change_json(&stacks, row->in_after ? after : before, row, options->text[OPTION_APP]));
     }
     char *sentence =
-        facts_have_live(&before->facts) && facts_have_live(&after->facts)
+        jvm_info_has_live(&before->facts) && jvm_info_has_live(&after->facts)
             ? compared_sentence(&rows, changes)
             : memory_format("Only the allocated bytes can be compared, since one side has nothing live yet.");
     struct notes notes = {0};

@@ -9,10 +9,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-static struct facts facts_of(const json_t *summary)
+static struct jvm_info facts_of(const json_t *summary)
 {
     const json_t *error = json_object_get(summary, "out_of_memory");
-    struct facts facts = {0};
+    struct jvm_info facts = {0};
     summary_read_facts(summary, &facts);
     facts.out_of_memory_ms = client_number(error, "time_ms");
     snprintf(facts.out_of_memory_message, sizeof facts.out_of_memory_message, "%s", client_text(error, "message"));
@@ -22,15 +22,15 @@ static struct facts facts_of(const json_t *summary)
 static struct pressure pressure_in(const json_t *summary)
 {
     const json_t *totals = json_object_get(summary, "totals");
-    struct facts facts = facts_of(summary);
+    struct jvm_info facts = facts_of(summary);
     return pressure_of(&facts,
                        (double)client_number(totals, "live_bytes") + (double)client_number(totals, "live_bytes_error"));
 }
 
 /* Each of these three reads on after "The JVM". */
-static char *say_errors(const struct facts *facts, struct pressure pressure)
+static char *say_errors(const struct jvm_info *facts, struct pressure pressure)
 {
-    const char *state = pressure.heap_is_full && facts_is_running(facts) ? "is" : "ran";
+    const char *state = pressure.heap_is_full && jvm_info_is_running(facts) ? "is" : "ran";
     struct words when = units_time(facts->out_of_memory_ms);
     if (facts->out_of_memory_errors == 1)
         return memory_format("%s out of memory: an OutOfMemoryError (%s) at %s; ", state, facts->out_of_memory_message,
@@ -39,16 +39,16 @@ static char *say_errors(const struct facts *facts, struct pressure pressure)
                          facts->out_of_memory_errors, facts->out_of_memory_message, when.text);
 }
 
-static char *say_state(const struct facts *facts, struct pressure pressure)
+static char *say_state(const struct jvm_info *facts, struct pressure pressure)
 {
     if (pressure.state == PRESSURE_OUT_OF_MEMORY)
         return say_errors(facts, pressure);
-    return memory_format("%s %s: ", facts_is_running(facts) ? "is" : "was",
+    return memory_format("%s %s: ", jvm_info_is_running(facts) ? "is" : "was",
                          pressure.state == PRESSURE_THRASHING ? "doing little but collect garbage"
                                                               : "nearly out of memory");
 }
 
-static char *say_all(const struct facts *facts, struct pressure pressure)
+static char *say_all(const struct jvm_info *facts, struct pressure pressure)
 {
     char *state = say_state(facts, pressure);
     char *pauses = facts->gc_pauses == 0
@@ -70,7 +70,7 @@ struct words alarm_pause_share(double paused, double all)
     return paused > 0 ? units_share(fmin(paused, all), all) : (struct words){"<1%"};
 }
 
-char *alarm_sentence(const struct facts *facts, struct pressure pressure)
+char *alarm_sentence(const struct jvm_info *facts, struct pressure pressure)
 {
     if (pressure.state == PRESSURE_NONE)
         return NULL;
@@ -94,7 +94,7 @@ char *alarm_of_parts(const json_t *parts)
     }
     if (!worst)
         return NULL;
-    struct facts facts = facts_of(worst);
+    struct jvm_info facts = facts_of(worst);
     char *rest = say_all(&facts, most);
     char *text = count == 1 ? memory_format("The JVM %s %s.", client_text(worst, "target"), rest)
                             : memory_format("%zu of the %zu JVMs are short of memory. The JVM %s %s.", count,
@@ -106,7 +106,7 @@ char *alarm_of_parts(const json_t *parts)
 void alarm_print(const json_t *summary, FILE *out)
 {
     const json_t *parts = json_object_get(summary, "parts");
-    struct facts facts = facts_of(summary);
+    struct jvm_info facts = facts_of(summary);
     char *text = parts ? alarm_of_parts(parts) : alarm_sentence(&facts, pressure_in(summary));
     if (text)
         layout_paragraph(out, 0, "%s", text);

@@ -12,7 +12,7 @@
 struct words alarm_pause_share(double paused, double all);
 
 /* One sentence, which the caller frees; NULL when all is well. */
-char *alarm_sentence(const struct facts *facts, struct pressure pressure);
+char *alarm_sentence(const struct jvm_info *facts, struct pressure pressure);
 
 /* The same for the JVMs of a sum; see parts.h. */
 char *alarm_of_parts(const json_t *parts);

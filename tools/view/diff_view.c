@@ -155,7 +155,7 @@ static void print_table(const struct changes *changes, FILE *out)
 
 static void print_heading(const char *side, const struct profile *profile, FILE *out)
 {
-    const struct facts *facts = &profile->facts;
+    const struct jvm_info *facts = &profile->facts;
     layout_paragraph(out, 5, "%s: %s (pid %lld, %s) at %s%s, heap %s used", side, facts->name, (long long)facts->pid,
                      facts->state, units_time(facts->time_ms).text, facts->peak ? ", its peak" : "",
                      units_size((double)facts->heap_used_bytes).text);
@@ -163,8 +163,8 @@ static void print_heading(const char *side, const struct profile *profile, FILE 
 
 static void print_side_notes(const struct changes *changes, const char *side, const struct profile *profile, FILE *out)
 {
-    const struct facts *facts = &profile->facts;
-    if (!facts_have_live(facts) && !is_by_allocation(changes))
+    const struct jvm_info *facts = &profile->facts;
+    if (!jvm_info_has_live(facts) && !is_by_allocation(changes))
         VIEW_NOTE(out,
                   "no collection had run in %s, so nothing counts as live there. Take it with --gc, or compare "
                   "allocation with --sort alloc.",
@@ -182,7 +182,7 @@ static void print_side_notes(const struct changes *changes, const char *side, co
 
 static void print_notes(const struct changes *changes, FILE *out)
 {
-    const struct facts *before = &changes->before->facts, *after = &changes->after->facts;
+    const struct jvm_info *before = &changes->before->facts, *after = &changes->after->facts;
     json_t *summary = summary_json(changes->after);
     heap_gap_print(summary, out);
     json_decref(summary);

@@ -21,9 +21,9 @@ static double number_in(const json_t *summary, const char *section, const char *
     return json_number_value(json_object_get(json_object_get(summary, section), key));
 }
 
-static struct facts facts_of(const json_t *part)
+static struct jvm_info facts_of(const json_t *part)
 {
-    struct facts facts = {0};
+    struct jvm_info facts = {0};
     summary_read_facts(part, &facts);
     facts.out_of_memory_ms = estimate_round(number_in(part, "out_of_memory", "time_ms"));
     return facts;
@@ -68,7 +68,7 @@ void parts_annotate(json_t *summary, json_t *parts)
 bool parts_ended_suddenly(const json_t *parts)
 {
     for (size_t i = 0; i < json_array_size(parts); i++) {
-        struct facts facts = facts_of(json_array_get(parts, i));
+        struct jvm_info facts = facts_of(json_array_get(parts, i));
         if (ending_was_sudden(&facts))
             return true;
     }
@@ -117,7 +117,7 @@ static const char *const meanings[CAVEATS] = {
 
 static bool applies(enum caveat caveat, const json_t *part)
 {
-    struct facts facts = facts_of(part);
+    struct jvm_info facts = facts_of(part);
     const bool holds[CAVEATS] = {
         [CAVEAT_PEAK] = facts.peak,
         [CAVEAT_BURST] = facts.peak_unexamined_bytes > 0,
@@ -125,7 +125,7 @@ static bool applies(enum caveat caveat, const json_t *part)
         [CAVEAT_EXITED] = !facts.peak && strcmp(facts.state, FACT_EXITED) == 0,
         [CAVEAT_LOST] = !facts.peak && strcmp(facts.state, FACT_LOST) == 0,
         [CAVEAT_OUT_OF_MEMORY] = facts.out_of_memory_errors > 0,
-        [CAVEAT_UNCOLLECTED] = !facts_have_live(&facts),
+        [CAVEAT_UNCOLLECTED] = !jvm_info_has_live(&facts),
         [CAVEAT_STOPPED] = !facts.sampling,
         [CAVEAT_BIASED] = summary_sampler_bias(&facts) > 0,
         [CAVEAT_ATTACHED] = facts.attached,

@@ -13,7 +13,7 @@ enum {
 
 #define NEARLY_FULL 0.7 /* a generational heap can fail with its survivor spaces and much of its eden empty */
 
-bool ending_was_sudden(const struct facts *facts)
+bool ending_was_sudden(const struct jvm_info *facts)
 {
     if (facts->peak)
         return false;

@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 /* Whether the profile ends in a loss or an OutOfMemoryError. Then what filled the heap may still be young. */
-bool ending_was_sudden(const struct facts *facts);
+bool ending_was_sudden(const struct jvm_info *facts);
 
 void ending_print_notes(const json_t *summary, FILE *out);
 

@@ -14,12 +14,12 @@ enum {
     USUAL_THREAD_ROWS = 5,
 };
 
-static void print_totals(const struct facts *facts, const struct summary *sums, FILE *out)
+static void print_totals(const struct jvm_info *facts, const struct summary *sums, FILE *out)
 {
     struct words young = view_estimate(&sums->young, &sums->basis);
     struct words allocated = view_estimate(&sums->allocated, &sums->allocated);
     struct words span = units_duration((double)(facts->time_ms - facts->totals_since_ms));
-    if (!facts_have_live(facts)) {
+    if (!jvm_info_has_live(facts)) {
         layout_paragraph(out, 2, "Allocated %s in %s; young %s", allocated.text, span.text, young.text);
         return;
     }
@@ -42,10 +42,10 @@ static void print_totals(const struct facts *facts, const struct summary *sums, 
 }
 
 /* The JVMs have no time in common, so this gives none. */
-static void print_merged_totals(const struct facts *facts, const struct summary *sums, FILE *out)
+static void print_merged_totals(const struct jvm_info *facts, const struct summary *sums, FILE *out)
 {
     layout_paragraph(out, 2, "Live %s, young %s; allocated %s",
-                     facts_have_live(facts) ? view_estimate(&sums->live, &sums->basis).text : "nothing yet",
+                     jvm_info_has_live(facts) ? view_estimate(&sums->live, &sums->basis).text : "nothing yet",
                      view_estimate(&sums->young, &sums->basis).text,
                      view_estimate(&sums->allocated, &sums->allocated).text);
     if (facts->collections > 0 && facts->peak_unexamined_bytes == 0)
@@ -55,7 +55,7 @@ static void print_merged_totals(const struct facts *facts, const struct summary 
 
 static void print_text(const struct view *view, const struct options *options, FILE *out)
 {
-    const struct facts *facts = &view->profile->facts;
+    const struct jvm_info *facts = &view->profile->facts;
     struct summary sums = summary_of(view->profile);
     struct table_column columns[TABLE_COLUMNS_MAX];
     top_rows_columns(view, columns);
@@ -78,7 +78,7 @@ static void print_text(const struct view *view, const struct options *options, F
     if (group_samples(&view->whole) == 0)
         layout_paragraph(out, 0, "No samples: one is taken for about every %s allocated.",
                          units_size((double)facts->interval).text);
-    else if (!facts_have_live(facts))
+    else if (!jvm_info_has_live(facts))
         VIEW_NOTE(out, "no collection has run, so nothing counts as live and the rows are sorted by allocation.%s",
                   strcmp(facts->state, FACT_RUNNING) == 0 ? " On a running JVM, --gc forces one." : "");
     if (view->grouping.order == GROUP_HELD)
@@ -102,7 +102,7 @@ static void print_json(struct view *view, const char *file, FILE *out)
 void top_print(const struct profile *profile, const struct options *options, struct top_extras extras, FILE *out)
 {
     enum group_order order = (enum group_order)options->number[OPTION_SORT];
-    if (!facts_have_live(&profile->facts))
+    if (!jvm_info_has_live(&profile->facts))
         order = GROUP_ALLOCATED;
     bool sudden = extras.parts ? parts_ended_suddenly(extras.parts) : ending_was_sudden(&profile->facts);
     bool left_open = profile->facts.settled && profile->facts.examined_below <= profile->facts.last_number;

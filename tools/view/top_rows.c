@@ -100,7 +100,7 @@ static enum table_kind kind_if(bool shown, enum table_kind kind)
 void top_rows_columns(const struct view *view, struct table_column columns[TABLE_COLUMNS_MAX])
 {
     bool by_live = top_rows_are_live(view), watched = view->grouping.interval;
-    bool collected = facts_have_live(&view->profile->facts);
+    bool collected = jvm_info_has_live(&view->profile->facts);
     const char *allocated = watched ? "ALLOCATING" : "ALLOCATED";
     const struct table_column of_methods[TABLE_COLUMNS_MAX] = {
         {"SELF", TABLE_NUMBER},

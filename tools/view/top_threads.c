@@ -20,7 +20,7 @@ static void print_thread(const struct view *view, struct group_rows rows, FILE *
     struct words allocated = watched ? top_rows_rate(view, sum) : view_estimate(&sum->allocated, &sum->allocated);
     const char *name = intern_key(&view->named.names, sum->name), *verb = watched ? "allocating" : "allocated";
     fputc('\n', out);
-    if (!facts_have_live(&view->profile->facts) || strcmp(name, THREADS_REST) == 0)
+    if (!jvm_info_has_live(&view->profile->facts) || strcmp(name, THREADS_REST) == 0)
         layout_paragraph(out, 2, "Thread %s: %s %s", name, verb, allocated.text);
     else
         layout_paragraph(out, 2, "Thread %s: live %s, %s %s", name, view_estimate(&sum->live, &sum->basis).text, verb,

@@ -29,17 +29,17 @@ static bool grows_unseen(const struct leaks *leaks)
     return leaks->heap_growth.bytes_per_hour > leaks->growth.bytes_per_hour * 1.001;
 }
 
-static char *outlook(const struct facts *facts, const struct leaks *leaks)
+static char *outlook(const struct jvm_info *facts, const struct leaks *leaks)
 {
     if (leaks->full_in_ms < 0 || facts->heap_max_bytes == 0)
         return memory_format("%s", "");
     struct words most = units_size((double)facts->heap_max_bytes);
     if (leaks->full_in_ms < 1000)
-        return memory_format("; the heap of %s %s full", most.text, facts_is_running(facts) ? "is" : "was");
+        return memory_format("; the heap of %s %s full", most.text, jvm_info_is_running(facts) ? "is" : "was");
     return memory_format(
         "; %s the heap of %s %s full in about %s",
         leaks->growing > 0 && grows_unseen(leaks) ? "with what grows outside the filter" : "at this rate", most.text,
-        facts_is_running(facts) ? "is" : "would have been", units_duration(leaks->full_in_ms).text);
+        jvm_info_is_running(facts) ? "is" : "would have been", units_duration(leaks->full_in_ms).text);
 }
 
 static char *say_found(const struct profile *profile, const struct leaks *leaks, const char *app)
@@ -78,7 +78,7 @@ static char *say_sparse(const struct profile *profile, const struct leaks *leaks
     return text;
 }
 
-static char *say_elsewhere(const struct facts *facts, const struct leaks *leaks)
+static char *say_elsewhere(const struct jvm_info *facts, const struct leaks *leaks)
 {
     if (grows_unseen(leaks)) {
         char *end = outlook(facts, leaks);
@@ -120,19 +120,19 @@ static char *say_heap_full(const struct profile *profile, const struct leaks *le
     return text;
 }
 
-static char *say_too_short(const struct facts *facts, const struct leaks *leaks)
+static char *say_too_short(const struct jvm_info *facts, const struct leaks *leaks)
 {
     bool narrowed = facts->time_ms - facts->start_ms >= LEAKS_SPAN_MIN_MS && leaks->from_ms > facts->start_ms;
     return memory_format("Too little data: a verdict takes at least %s and this is only %s, so %s.",
                          units_duration(LEAKS_SPAN_MIN_MS).text, window(leaks).text,
-                         narrowed                  ? "look at a longer time"
-                         : facts_is_running(facts) ? "ask again later"
-                                                   : "let the program run for longer");
+                         narrowed                     ? "look at a longer time"
+                         : jvm_info_is_running(facts) ? "ask again later"
+                                                      : "let the program run for longer");
 }
 
-static const char *more_samples(const struct facts *facts)
+static const char *more_samples(const struct jvm_info *facts)
 {
-    if (!facts_is_running(facts))
+    if (!jvm_info_is_running(facts))
         return "let the program run for longer, or with a smaller interval among the agent's options";
     if (!facts->sampling)
         return "resume sampling with 'heapsamplectl start'";
@@ -151,7 +151,7 @@ static char *say_too_few(const struct profile *profile, const struct leaks *leak
 /* A snapshot of a running JVM can't tell whether that still runs, so the advice must suit both. */
 static char *say_unconfirmed(const struct profile *profile, const struct leaks *leaks, const char *app)
 {
-    const char *advice = facts_is_running(&profile->facts)
+    const char *advice = jvm_info_is_running(&profile->facts)
                              ? "'heapsamplectl leaks --gc' on the running JVM settles it at the price of one pause"
                              : "next time, 'heapsamplectl leaks --gc' while the JVM runs, or a System.gc() before it "
                                "ends, settles it at the price of one pause";
@@ -188,8 +188,8 @@ static char *say_answer(const struct profile *profile, const struct leaks *leaks
         return say_too_few(profile, leaks, app);
     case LEAKS_STOPPED:
         return memory_format("No verdict, because sampling %s stopped and new objects are not seen%s.",
-                             facts_is_running(&profile->facts) ? "is" : "was",
-                             facts_is_running(&profile->facts) ? "; 'heapsamplectl start' resumes it" : "");
+                             jvm_info_is_running(&profile->facts) ? "is" : "was",
+                             jvm_info_is_running(&profile->facts) ? "; 'heapsamplectl start' resumes it" : "");
     case LEAKS_NO_SAMPLES:
         break;
     }
@@ -213,7 +213,7 @@ char *verdict_outside(const struct profile *profile, const struct leaks *leaks)
     if (leaks->outside.bytes_per_hour <= 0)
         return NULL;
     char *pid =
-        facts_is_running(&profile->facts) ? memory_format("%" PRId64, profile->facts.pid) : memory_format("PID");
+        jvm_info_is_running(&profile->facts) ? memory_format("%" PRId64, profile->facts.pid) : memory_format("PID");
     char *text = memory_format(
         "The process grows outside the Java heap by %s an hour, where no sample can see it. Look at direct buffers "
         "('heapsamplectl top --filter DirectByteBuffer' shows who holds them), at metaspace ('jcmd %s VM.metaspace') "

@@ -281,7 +281,7 @@ static const struct {
 START_TEST(the_walk_at_the_exit_buries_only_where_it_has_evidence)
 {
     struct store *store = new_store(10);
-    struct facts *facts = &store->profile->facts;
+    struct jvm_info *facts = &store->profile->facts;
     uint64_t number = 1, unreached[1000];
     size_t count = 0;
     facts->interval = 512 << 10;

@@ -149,7 +149,7 @@ START_TEST(a_gap_to_the_used_heap_gets_its_likely_cause)
     } cases[] = {{150, 0, 1, "peak"},    {101, 1, 0, "noise"},     {150, 1, 1, "attached"}, {150, 0, 0, "stopped"},
                  {106, 0, 1, "startup"}, {150, 0, 1, "collector"}, {50, 1, 1, "unswept"}};
     struct summary summary = {.live = {.bytes = 60 << 20, .variance = 0x1p40}, .young = {.bytes = 40 << 20}};
-    struct facts facts = {
+    struct jvm_info facts = {
         .heap_used_bytes = cases[_i].used_mib << 20, .attached = cases[_i].attached, .sampling = cases[_i].sampling};
     facts.peak = facts.peak_unexamined_bytes = _i == 0;
     json_t *totals = json_object();

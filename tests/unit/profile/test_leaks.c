@@ -307,7 +307,7 @@ START_TEST(only_a_heap_that_is_short_of_room_is_under_pressure)
         {75, 75, 0, 600, "Java heap space", {PRESSURE_NONE, false}},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        struct facts facts = {.time_ms = 1000000, .heap_max_bytes = 100, .old_collections = 1};
+        struct jvm_info facts = {.time_ms = 1000000, .heap_max_bytes = 100, .old_collections = 1};
         facts.heap_after_collection_bytes = cases[i].left;
         facts.gc_pause_permille = cases[i].permille;
         facts.out_of_memory_errors = cases[i].message != NULL;

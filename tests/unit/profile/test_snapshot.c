@@ -151,13 +151,13 @@ static void expect_same_threads(const struct threads *a, const struct threads *b
     }
 }
 
-static void expect_same_facts(const struct facts *a, const struct facts *b)
+static void expect_same_facts(const struct jvm_info *a, const struct jvm_info *b)
 {
     for (const struct fact *fact = fact_table; fact->name; fact++) {
         if (fact->type == FACT_TEXT)
-            EXPECT(strcmp(facts_text(a, fact), facts_text(b, fact)) == 0);
+            EXPECT(strcmp(jvm_info_text(a, fact), jvm_info_text(b, fact)) == 0);
         else
-            EXPECT(facts_number(a, fact) == facts_number(b, fact));
+            EXPECT(jvm_info_number(a, fact) == jvm_info_number(b, fact));
     }
 }
 
