@@ -13,7 +13,7 @@ SERIES = re.compile(r"(?m)^(\w+)(?:\{(.*)\})? (\S+)$")
 
 
 class Recording:
-    """Scrapes as each of the two setups of docs/fleets.md does. Every scrape stands for one minute."""
+    """Scrapes as each of the two setups in the manual does. Every scrape stands for one minute."""
 
     def __init__(self, product, *alerts):
         self.product, self.alerts = product, "|".join(alerts)

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import CHECKOUT, PATIENCE, Port, wait_for
+import manual
+from harness import PATIENCE, Port, wait_for
 from test_daemon import ask, connect, replay, sample
 from test_limits import configured, greeting, is_quiet
 from test_service import check, copy_units, tool
@@ -146,7 +147,7 @@ def test_each_running_jvm_is_a_target_at_the_address_that_was_asked(port, cleanu
 
 def test_nothing_on_the_port_reaches_an_agent_as_a_command(port, cleanups):
     agent = fake_agent(port, cleanups)
-    commands = re.findall(r"`POST (/[\w/]+)`", (CHECKOUT / "docs" / "daemon.md").read_text())
+    commands = re.findall(r"`POST (/[\w/]+)`", manual.text())
     assert {"/v1/gc", "/v1/holders", "/v1/start", "/v1/stop", "/v1/reset"} <= set(commands)
     for method in ("GET", "HEAD", "POST", "PUT", "DELETE"):
         assert {port.request(path, method).status for path in commands} == {403}

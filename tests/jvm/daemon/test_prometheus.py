@@ -15,7 +15,8 @@ import pytest
 
 import harness
 import jdks
-from harness import CHECKOUT, PATIENCE, line_of, wait_for
+import manual
+from harness import PATIENCE, line_of, wait_for
 from test_daemon import GOODBYE, HELLO, SAMPLE, listed, record, replay
 from test_leaks import LIGHT, SERIAL
 from test_limits import configured, greeting, is_closed, occupy, send  # noqa: F401 (`send` is a fixture)
@@ -134,8 +135,8 @@ def test_prometheus_discovers_two_jvms_and_finds_the_leaking_site(product, port,
     written = {name for name in prometheus.api("label/__name__/values") if name.startswith("heapsample_")}
     written |= set(re.findall(r"# TYPE (heapsample_daemon_jvm_\w+)", scrape(port)))  # test_alerts.py has their series
     assert set(re.findall(r"heapsample_\w+", (example / "heapsample.rules.yml").read_text())) <= written
-    manual = (CHECKOUT / "docs" / "fleets.md").read_text()
-    assert [name for name in written if f"`{name.removeprefix('heapsample_')}`" not in manual] == []
+    described = manual.text()
+    assert [name for name in written if f"`{name.removeprefix('heapsample_')}`" not in described] == []
 
 
 def test_the_health_counts_what_went_wrong(product, start_port, send):  # noqa: F811

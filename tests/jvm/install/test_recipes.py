@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from harness import CHECKOUT, PATIENCE, end, require, wait_for
+from manual import PAGES, recipe, recipes
 
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 EXAMPLES = [CHECKOUT / "daemon" / "heapsampled.conf",
             *sorted(path for path in (CHECKOUT / "examples").rglob("*") if path.suffix in (".conf", ".yml", ".alloy"))]
 NOT_LOOPBACK = r"(?!127\.0\.0\.1|localhost|\[::1\])"
@@ -26,17 +26,6 @@ HAZARDS = {
     "writes a file that others can read": r"^(?!.*umask 077).*(\bcurl .* -o |\s> ?\S*(token|\.hprof|\.pb\.gz|\.html))",
     "installs a token that others can read": r"\binstall (?!-m 6[04]0 ).*token",
 }
-
-
-def recipes(page):
-    """The blocks of code in a page, fenced or indented."""
-    blocks = re.findall(r"(?ms)^```\w*\n(.*?)^```$|\n\n((?:    [^\n]*\n)+)", page.read_text())
-    return [fenced or indented for fenced, indented in blocks]
-
-
-def recipe(page, words):
-    (found,) = [block for block in recipes(CHECKOUT / "docs" / page) if words in block]
-    return found
 
 
 def is_private(path):
@@ -72,8 +61,8 @@ def test_the_recipes_for_the_port_work_and_show_the_token_to_nobody(product, she
     start_jvm("Sites", agent="name=Shop").ask("keep", 16)
     for name in ("curl", "go", "sed", "install"):
         stand_in(product, name, f'echo "$@" >>arguments; PATH={shlex.quote(os.environ["PATH"])} exec {name} "$@"')
-    script = "\n".join(["trap 'kill $!; wait' EXIT", recipe("port.md", "--listen"), "read -r line",
-                        recipe("port.md", "pprof -top")]).replace("9477", number)
+    script = "\n".join(["trap 'kill $!; wait' EXIT", recipe("heapsampled --listen", "curl"), "read -r line",
+                        recipe("pprof -top", "/debug/pprof/heap")]).replace("9477", number)
     with (product.cwd / "log").open("w") as log:
         process = subprocess.Popen(["sh", "-ec", script], stdin=subprocess.PIPE, stdout=log, stderr=log, **shell)
     try:
@@ -92,7 +81,7 @@ def test_the_recipe_for_systemd_gives_settings_for_loopback(product, shell):
     stand_in(product, "systemctl", "true")
     (product.cwd / "etc" / "heapsample").mkdir(parents=True)
     (examples,) = product.prefix.glob("share/doc/*/examples")
-    script = recipe("port.md", "systemctl").replace("/etc/", f"{product.cwd}/etc/")
+    script = recipe("systemctl", "listen.conf").replace("/etc/", f"{product.cwd}/etc/")
     script = script.replace("/usr/share/doc/heapsample/examples", str(examples))
     product.run("bash", "-ec", script.replace("-g heapsample", f"-g {os.getgid()}"), **shell)
     settings = product.run("heapsampled", "--check", "--config", "etc/heapsample/heapsampled.conf", **shell)
@@ -103,8 +92,8 @@ def test_the_recipe_for_systemd_gives_settings_for_loopback(product, shell):
 def test_snapshots_that_a_recipe_fetches_are_private(product, shell, profiled_jvm):
     jvm = profiled_jvm("Sites", agent="name=Shop")
     stand_in(product, "ssh", 'shift; exec "$@"')
-    product.run("sh", "-ec", recipe("daemon.md", "curl").replace("4242", str(jvm.pid)), **shell)
-    product.run("sh", "-ec", recipe("merging.md", "ssh").splitlines()[0].replace("shop", "Shop"), **shell)
+    product.run("sh", "-ec", recipe("curl --unix-socket", "/v1/snapshot").replace("4242", str(jvm.pid)), **shell)
+    product.run("sh", "-ec", recipe("ssh", "heapsamplectl snapshot").splitlines()[0].replace("shop", "Shop"), **shell)
     files = sorted(product.cwd.glob("*.hprof"))
     assert [path.name for path in files if is_private(path)] == ["shop.hprof", "web1.hprof", "web2.hprof", "web3.hprof"]
 
@@ -115,6 +104,6 @@ def test_jhat_serves_only_a_network_of_its_own(product, shell, profiled_jvm, jdk
     profiled_jvm("Sites").ask("keep", 16)
     product.snapshot("--gc", name="java_pid4242.hprof")
     stand_in(product, "jhat", f'readlink /proc/self/ns/net >network; exec {shlex.quote(str(jdk8.tool("jhat")))} "$@"')
-    product.run("sh", "-ec", recipe("viewers.md", "jhat"), **shell)
+    product.run("sh", "-ec", recipe("unshare", "jhat"), **shell)
     assert (product.cwd / "network").read_text().strip() != os.readlink("/proc/self/ns/net")
     assert is_private(product.cwd / "sites.html") and "Sites.keep" in (product.cwd / "sites.html").read_text()

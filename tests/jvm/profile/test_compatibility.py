@@ -1,4 +1,4 @@
-"""What each release stored opens whole, and its views keep their keys and figures. See docs/compatibility.md."""
+"""What each release stored opens whole, and its views keep their keys and figures."""
 import json
 import re
 
