@@ -17,63 +17,63 @@ enum {
 /* A command that has not been answered. */
 struct pending {
     struct pending *prev, *next;
-    struct dialog *dialog;
+    struct agent_rpc *rpc;
     uint64_t id;
     struct event *deadline;
-    dialog_done_fn *done;
+    agent_rpc_done_fn *done;
     void *context;
 };
 
-struct dialog {
+struct agent_rpc {
     struct registry *registry;
     struct event_base *base;
     int fd;
     struct pending *pending;
     size_t pending_count;
     uint64_t last_command;
-    struct search *search; /* the one that has not been answered, or NULL */
-    uint64_t search_command;
+    struct holders_query *query; /* the one that has not been answered, or NULL */
+    uint64_t query_command;
 };
 
-void dialog_open(struct registry *registry, struct jvm *jvm, struct event_base *base, int fd)
+void agent_rpc_open(struct registry *registry, struct jvm *jvm, struct event_base *base, int fd)
 {
-    jvm->dialog = memory_new(1, sizeof *jvm->dialog);
-    *jvm->dialog = (struct dialog){.registry = registry, .base = base, .fd = fd};
+    jvm->rpc = memory_new(1, sizeof *jvm->rpc);
+    *jvm->rpc = (struct agent_rpc){.registry = registry, .base = base, .fd = fd};
 }
 
-static void finish(struct dialog *dialog, struct pending *pending, enum dialog_outcome outcome, const char *refusal)
+static void finish(struct agent_rpc *rpc, struct pending *pending, enum agent_rpc_outcome outcome, const char *refusal)
 {
-    DL_DELETE(dialog->pending, pending);
-    dialog->pending_count--;
+    DL_DELETE(rpc->pending, pending);
+    rpc->pending_count--;
     event_free(pending->deadline);
     pending->done(pending->context, outcome, refusal);
     free(pending);
 }
 
-void dialog_close(struct jvm *jvm)
+void agent_rpc_close(struct jvm *jvm)
 {
-    struct dialog *dialog = jvm->dialog;
-    jvm->dialog = NULL;
-    while (dialog->pending)
-        finish(dialog, dialog->pending, DIALOG_ENDED, NULL);
-    search_free(dialog->search);
-    free(dialog);
+    struct agent_rpc *rpc = jvm->rpc;
+    jvm->rpc = NULL;
+    while (rpc->pending)
+        finish(rpc, rpc->pending, AGENT_RPC_ENDED, NULL);
+    holders_query_free(rpc->query);
+    free(rpc);
 }
 
 /* A reply that comes too late has nobody waiting for it. */
-static void answer(struct dialog *dialog, uint64_t id, enum dialog_outcome outcome, const char *refusal)
+static void answer(struct agent_rpc *rpc, uint64_t id, enum agent_rpc_outcome outcome, const char *refusal)
 {
     struct pending *pending = NULL;
-    DL_SEARCH_SCALAR(dialog->pending, pending, id, id);
+    DL_SEARCH_SCALAR(rpc->pending, pending, id, id);
     if (pending)
-        finish(dialog, pending, outcome, refusal);
+        finish(rpc, pending, outcome, refusal);
 }
 
 /* Returns false if the agent has not said how the search ended. */
 static bool keep_result(struct jvm *jvm)
 {
     struct profile *profile = jvm->store->profile;
-    struct holders *holders = search_finish(jvm->dialog->search, profile->facts.time_ms);
+    struct holders *holders = holders_query_finish(jvm->rpc->query, profile->facts.time_ms);
     if (!holders)
         return false;
     holders_free(jvm->partial);
@@ -84,98 +84,101 @@ static bool keep_result(struct jvm *jvm)
     }
     holders_free(profile->holders);
     profile->holders = holders;
-    archive_save(jvm->dialog->registry, jvm); /* it cost pauses, so it waits for no interval */
+    archive_save(jvm->rpc->registry, jvm); /* it cost pauses, so it waits for no interval */
     return true;
 }
 
 static const char *take_reply(struct jvm *jvm, const struct wire_reply *reply)
 {
-    struct dialog *dialog = jvm->dialog;
+    struct agent_rpc *rpc = jvm->rpc;
     bool refused = reply->error.length > 0;
-    if (dialog->search && reply->id >= dialog->search_command) {
+    if (rpc->query && reply->id >= rpc->query_command) {
         /* An agent answers in order, so a reply to a later command means that the search's own was lost. */
-        bool lost = reply->id > dialog->search_command;
+        bool lost = reply->id > rpc->query_command;
         if (!lost && !refused && !keep_result(jvm))
             return "it answered a search without saying how that ended";
-        search_free(dialog->search);
-        dialog->search = NULL;
+        holders_query_free(rpc->query);
+        rpc->query = NULL;
         if (lost)
-            answer(dialog, dialog->search_command, DIALOG_REFUSED, "its answer to the search was lost; ask again");
+            answer(rpc, rpc->query_command, AGENT_RPC_REFUSED, "its answer to the search was lost; ask again");
     }
     char refusal[WIRE_TEXT_MAX + 1];
     text_clean(refusal, sizeof refusal, reply->error.bytes, reply->error.length);
-    answer(dialog, reply->id, refused ? DIALOG_REFUSED : DIALOG_DONE, refusal);
+    answer(rpc, reply->id, refused ? AGENT_RPC_REFUSED : AGENT_RPC_DONE, refusal);
     return NULL;
 }
 
-const char *dialog_take(struct jvm *jvm, const struct wire_record *record)
+const char *agent_rpc_take(struct jvm *jvm, const struct wire_record *record)
 {
     if (record->type == WIRE_REPLY)
         return take_reply(jvm, &record->reply);
-    return jvm->dialog->search ? search_take(jvm->dialog->search, record) : "it answers a search that nobody asked for";
+    return jvm->rpc->query ? holders_query_take(jvm->rpc->query, record) : "it answers a search that nobody asked for";
 }
 
 static void on_silence(int fd, short what, void *context)
 {
     (void)fd, (void)what;
     struct pending *pending = context;
-    finish(pending->dialog, pending, DIALOG_SILENT, NULL);
+    finish(pending->rpc, pending, AGENT_RPC_SILENT, NULL);
 }
 
 /*
  * A Unix socket takes so few bytes whole or not at all. Returns false when it is full. Any other failure means that
  * the agent has gone, which reading finds out once it has taken the agent's last records.
  */
-static bool send_command(struct dialog *dialog, struct wire_command command)
+static bool send_command(struct agent_rpc *rpc, struct wire_command command)
 {
     struct wire_buffer out = {.limit = WIRE_BODY_MAX};
     wire_encode(&out, NULL, &(struct wire_record){.type = WIRE_COMMAND, .command = command});
     if (out.overflowed)
         memory_exhausted();
-    bool full = send(dialog->fd, out.bytes, out.length, MSG_NOSIGNAL) < 0 && errno == EAGAIN;
+    bool full = send(rpc->fd, out.bytes, out.length, MSG_NOSIGNAL) < 0 && errno == EAGAIN;
     wire_buffer_release(&out);
     return !full;
 }
 
 /* Returns false if it has called `done`. */
-static bool ask(struct dialog *dialog, struct wire_command command, int patience_s, dialog_done_fn *done, void *context)
+static bool ask(struct agent_rpc *rpc, struct wire_command command, int patience_s, agent_rpc_done_fn *done,
+                void *context)
 {
-    if (!dialog) {
-        done(context, DIALOG_ENDED, NULL);
+    if (!rpc) {
+        done(context, AGENT_RPC_ENDED, NULL);
         return false;
     }
-    command.id = ++dialog->last_command;
-    if (dialog->pending_count >= COMMANDS_MAX || !send_command(dialog, command)) {
-        done(context, DIALOG_BUSY, NULL);
+    command.id = ++rpc->last_command;
+    if (rpc->pending_count >= COMMANDS_MAX || !send_command(rpc, command)) {
+        done(context, AGENT_RPC_BUSY, NULL);
         return false;
     }
     struct pending *pending = memory_new(1, sizeof *pending);
-    *pending = (struct pending){.dialog = dialog, .id = command.id, .done = done, .context = context};
-    pending->deadline = evtimer_new(dialog->base, on_silence, pending);
+    *pending = (struct pending){.rpc = rpc, .id = command.id, .done = done, .context = context};
+    pending->deadline = evtimer_new(rpc->base, on_silence, pending);
     if (!pending->deadline || event_add(pending->deadline, &(struct timeval){.tv_sec = patience_s}) != 0)
         memory_exhausted();
-    DL_APPEND(dialog->pending, pending);
-    dialog->pending_count++;
+    DL_APPEND(rpc->pending, pending);
+    rpc->pending_count++;
     return true;
 }
 
-void dialog_command(struct jvm *jvm, struct wire_command command, int patience_s, dialog_done_fn *done, void *context)
+void agent_rpc_command(struct jvm *jvm, struct wire_command command, int patience_s, agent_rpc_done_fn *done,
+                       void *context)
 {
-    ask(jvm->dialog, command, patience_s, done, context);
+    ask(jvm->rpc, command, patience_s, done, context);
 }
 
-bool dialog_is_searching(const struct jvm *jvm)
+bool agent_rpc_is_searching(const struct jvm *jvm)
 {
-    return jvm->dialog && jvm->dialog->search;
+    return jvm->rpc && jvm->rpc->query;
 }
 
-void dialog_search(struct jvm *jvm, struct search *search, uint64_t max_pause_ms, dialog_done_fn *done, void *context)
+void agent_rpc_search(struct jvm *jvm, struct holders_query *query, uint64_t max_pause_ms, agent_rpc_done_fn *done,
+                      void *context)
 {
-    struct dialog *dialog = jvm->dialog;
-    if (ask(dialog, search_command(search, max_pause_ms), wire_search_seconds(max_pause_ms), done, context)) {
-        dialog->search = search;
-        dialog->search_command = dialog->last_command;
+    struct agent_rpc *rpc = jvm->rpc;
+    if (ask(rpc, holders_query_command(query, max_pause_ms), wire_search_seconds(max_pause_ms), done, context)) {
+        rpc->query = query;
+        rpc->query_command = rpc->last_command;
     } else {
-        search_free(search);
+        holders_query_free(query);
     }
 }

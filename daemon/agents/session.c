@@ -69,7 +69,7 @@ void session_close(struct sessions *all, struct session *session)
         feed_close(&session->feed);
         registry_end(all->registry, session->jvm, session->said_goodbye ? FACT_EXITED : FACT_LOST);
         archive_save(all->registry, session->jvm);
-        dialog_close(session->jvm);
+        agent_rpc_close(session->jvm);
     }
     event_free(session->readable);
     event_free(session->deadline);
@@ -106,7 +106,7 @@ static const char *greet(struct session *session, const struct wire_hello *hello
     struct jvm *jvm = registry_arrive(session->all->registry, hello, &session->peer);
     if (known && !jvm->file.checkpoint)
         archive_save(session->all->registry, jvm); /* a checkpoint replaces its post-mortem */
-    dialog_open(session->all->registry, jvm, evconnlistener_get_base(session->all->listener), session->fd);
+    agent_rpc_open(session->all->registry, jvm, evconnlistener_get_base(session->all->listener), session->fd);
     session->jvm = jvm;
     session->feed.store = jvm->store;
     session->quiet = known && !throttle_allows(&session->all->returns, session->peer.uid, hello->id, LINES_BURST);
@@ -146,7 +146,7 @@ static void take_record(struct session *session, const struct wire_record *recor
     if (!session->jvm)
         session->fault = greet(session, &record->hello);
     else if (record->type == WIRE_REPLY || record->type == WIRE_CHAIN || record->type == WIRE_WALK)
-        session->fault = dialog_take(session->jvm, record);
+        session->fault = agent_rpc_take(session->jvm, record);
     else if (record->type == WIRE_GOODBYE)
         session->said_goodbye = true;
     else if (record->type == WIRE_OUT_OF_MEMORY)

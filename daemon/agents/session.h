@@ -1,4 +1,4 @@
-/* One agent's connection: reads its records, and hands each to the feed or the dialog. */
+/* One agent's connection: reads its records, and hands each to the feed or to agent_rpc. */
 #ifndef DAEMON_AGENTS_SESSION_H
 #define DAEMON_AGENTS_SESSION_H
 

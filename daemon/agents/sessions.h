@@ -14,7 +14,7 @@ struct sessions *sessions_new(struct evconnlistener *listener, struct registry *
 /* Takes what the agents have sent already, and closes the connections that this ends. */
 void sessions_drain(struct sessions *sessions);
 
-/* Closes every connection. Commands that still wait get DIALOG_ENDED. */
+/* Closes every connection. Commands that still wait get AGENT_RPC_ENDED. */
 void sessions_free(struct sessions *sessions);
 
 #endif

@@ -24,7 +24,7 @@ struct conf {
     char listen[ADDRESS_TEXT_SIZE]; /* empty when the port is off; a reload leaves it as it is */
     char listen_token_file[PATH_MAX];
     bool listen_without_token;
-    uint64_t listen_timeout_ms; /* from a request until its answer is read; at most CALLERS_ANSWER_PATIENCE_S */
+    uint64_t listen_timeout_ms; /* from a request until its answer is read; at most CONNECTIONS_ANSWER_PATIENCE_S */
     struct token token;         /* read from that file if the port is on */
 };
 

@@ -16,154 +16,154 @@ enum {
     INPUT_BYTES_MAX = 64 * 1024,
 };
 
-void callers_warn(struct caller *caller, enum caller_fate fate, const char *why)
+void connections_warn(struct connection *connection, enum connection_fate fate, const char *why)
 {
-    const char *what = fate == CALLER_REFUSED ? "refused" : "dropped";
-    if (caller->all->port)
-        health_count(fate == CALLER_REFUSED ? HEALTH_PORT_REFUSED : HEALTH_PORT_DROPPED);
+    const char *what = fate == CONNECTION_REFUSED ? "refused" : "dropped";
+    if (connection->all->port)
+        health_count(fate == CONNECTION_REFUSED ? HEALTH_PORT_REFUSED : HEALTH_PORT_DROPPED);
     else
-        health_count(fate == CALLER_REFUSED ? HEALTH_CONTROL_REFUSED : HEALTH_CONTROL_DROPPED);
-    if (!throttle_allows(&caller->all->lines, caller->access.uid, (uintptr_t)why, 1))
+        health_count(fate == CONNECTION_REFUSED ? HEALTH_CONTROL_REFUSED : HEALTH_CONTROL_DROPPED);
+    if (!throttle_allows(&connection->all->lines, connection->access.uid, (uintptr_t)why, 1))
         return;
-    if (caller->all->port) {
+    if (connection->all->port) {
         char *peer = NULL;
-        evhttp_connection_get_peer(caller->connection, &peer, &(uint16_t){0});
+        evhttp_connection_get_peer(connection->http, &peer, &(uint16_t){0});
         log_line(LOG_LEVEL_WARNING, "%s a connection from %s to the port: %s", what, peer, why);
     } else {
-        log_line(LOG_LEVEL_WARNING, "%s a control connection of uid %u: %s", what, caller->access.uid, why);
+        log_line(LOG_LEVEL_WARNING, "%s a control connection of uid %u: %s", what, connection->access.uid, why);
     }
 }
 
-void callers_allow_seconds(struct caller *caller, int seconds)
+void connections_allow_seconds(struct connection *connection, int seconds)
 {
-    if (event_add(caller->timer, &(struct timeval){.tv_sec = seconds}) != 0)
+    if (event_add(connection->timer, &(struct timeval){.tv_sec = seconds}) != 0)
         memory_exhausted();
 }
 
-static void forget(struct callers *all, struct caller *caller)
+static void forget(struct connections *all, struct connection *connection)
 {
-    DL_DELETE(all->list, caller);
-    event_free(caller->timer);
-    bufferevent_decref(caller->stream);
-    free(caller);
+    DL_DELETE(all->list, connection);
+    event_free(connection->timer);
+    bufferevent_decref(connection->stream);
+    free(connection);
 }
 
-static void on_closed(struct evhttp_connection *connection, void *context)
+static void on_closed(struct evhttp_connection *http, void *context)
 {
-    (void)connection;
-    struct caller *caller = context;
-    forget(caller->all, caller);
+    (void)http;
+    struct connection *connection = context;
+    forget(connection->all, connection);
 }
 
 /* Returns false if the connection is to be closed without a word. */
-static bool welcome_user(struct caller *caller)
+static bool welcome_user(struct connection *connection)
 {
-    struct callers *all = caller->all;
-    bool known = access_of_peer(bufferevent_getfd(caller->stream), all->conf->group, &caller->access);
-    struct usage usage = shares_usage(all->list, caller->access.uid);
-    caller->refusal =
-        known ? shares_refusal(all->conf, caller->access.uid, usage) : "the kernel does not tell whose it is";
-    if (caller->refusal)
-        callers_warn(caller, CALLER_REFUSED, caller->refusal);
-    return known && (!caller->refusal || usage.refused < REFUSED_MAX);
+    struct connections *all = connection->all;
+    bool known = access_of_peer(bufferevent_getfd(connection->stream), all->conf->group, &connection->access);
+    struct usage usage = quotas_usage(all->list, connection->access.uid);
+    connection->refusal =
+        known ? quotas_refusal(all->conf, connection->access.uid, usage) : "the kernel does not tell whose it is";
+    if (connection->refusal)
+        connections_warn(connection, CONNECTION_REFUSED, connection->refusal);
+    return known && (!connection->refusal || usage.refused < REFUSED_MAX);
 }
 
 /* A newcomer to a full port takes another's place, so that those who only hold connections lock nobody out. */
-static bool welcome_to_port(struct caller *caller)
+static bool welcome_to_port(struct connection *connection)
 {
-    struct callers *all = caller->all;
-    caller->access = (struct access){.uid = (uid_t)-1, .all = true};
-    if (shares_usage(all->list, caller->access.uid).connections < shares_port_connections())
+    struct connections *all = connection->all;
+    connection->access = (struct access){.uid = (uid_t)-1, .all = true};
+    if (quotas_usage(all->list, connection->access.uid).connections < quotas_port_connections())
         return true;
-    struct caller *other = shares_least_needed(all->list);
+    struct connection *other = quotas_least_needed(all->list);
     if (!other) {
         health_count(HEALTH_PORT_REFUSED);
-        if (throttle_allows(&all->lines, caller->access.uid, HEALTH_PORT_REFUSED, 1))
+        if (throttle_allows(&all->lines, connection->access.uid, HEALTH_PORT_REFUSED, 1))
             log_line(LOG_LEVEL_WARNING, "refused a connection to the port: it has too many, and all are in use");
         return false;
     }
-    callers_warn(other, CALLER_DROPPED, "the port has too many connections");
-    evhttp_connection_free(other->connection);
+    connections_warn(other, CONNECTION_DROPPED, "the port has too many connections");
+    evhttp_connection_free(other->http);
     return true;
 }
 
 /* libevent 2.1 has no hook for a new connection, but makes it the argument of its stream's callbacks. */
-static void look_at(struct caller *caller)
+static void look_at(struct connection *connection)
 {
-    struct callers *all = caller->all;
+    struct connections *all = connection->all;
     if (all->port)
         evconnlistener_enable(all->port);
-    void *connection = NULL;
-    bufferevent_getcb(caller->stream, NULL, NULL, NULL, &connection);
-    if (!connection) {
-        forget(all, caller);
+    void *http = NULL;
+    bufferevent_getcb(connection->stream, NULL, NULL, NULL, &http);
+    if (!http) {
+        forget(all, connection);
         return;
     }
-    bool stays = all->port ? welcome_to_port(caller) : welcome_user(caller);
-    caller->connection = connection;
-    evhttp_connection_set_closecb(connection, on_closed, caller);
-    callers_allow_seconds(caller, caller->refusal ? REFUSED_PATIENCE_S : CALLERS_REQUEST_PATIENCE_S);
+    bool stays = all->port ? welcome_to_port(connection) : welcome_user(connection);
+    connection->http = http;
+    evhttp_connection_set_closecb(http, on_closed, connection);
+    connections_allow_seconds(connection, connection->refusal ? REFUSED_PATIENCE_S : CONNECTIONS_REQUEST_PATIENCE_S);
     if (!stays)
-        evhttp_connection_free(connection);
+        evhttp_connection_free(http);
 }
 
 /* After the shutdown, libevent closes the connection when it next reads or writes. */
 static void on_timer(int fd, short what, void *context)
 {
     (void)fd, (void)what;
-    struct caller *caller = context;
-    if (!caller->connection) {
-        look_at(caller);
+    struct connection *connection = context;
+    if (!connection->http) {
+        look_at(connection);
         return;
     }
-    bool between_scrapes = caller->all->port && caller->state == CALLER_IDLE;
-    if (!caller->refusal && !between_scrapes)
-        callers_warn(caller, CALLER_DROPPED, "it was idle or too slow");
-    shutdown(bufferevent_getfd(caller->stream), SHUT_RDWR);
+    bool between_scrapes = connection->all->port && connection->state == CONNECTION_IDLE;
+    if (!connection->refusal && !between_scrapes)
+        connections_warn(connection, CONNECTION_DROPPED, "it was idle or too slow");
+    shutdown(bufferevent_getfd(connection->stream), SHUT_RDWR);
 }
 
 /* The stream has no socket yet. The timer runs once it has one, and before anything is read. */
 static struct bufferevent *on_connection(struct event_base *base, void *context)
 {
-    struct caller *caller = memory_new(1, sizeof *caller);
-    caller->all = context;
-    caller->stream = bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE);
-    caller->timer = evtimer_new(base, on_timer, caller);
-    if (!caller->stream || !caller->timer)
+    struct connection *connection = memory_new(1, sizeof *connection);
+    connection->all = context;
+    connection->stream = bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE);
+    connection->timer = evtimer_new(base, on_timer, connection);
+    if (!connection->stream || !connection->timer)
         memory_exhausted();
-    bufferevent_incref(caller->stream);
-    bufferevent_setwatermark(caller->stream, EV_READ, 0, INPUT_BYTES_MAX);
-    event_active(caller->timer, EV_TIMEOUT, 0);
-    DL_APPEND(caller->all->list, caller);
-    if (caller->all->port) /* one connection for each turn of the loop, so that a flood leaves the agents theirs */
-        evconnlistener_disable(caller->all->port);
-    return caller->stream;
+    bufferevent_incref(connection->stream);
+    bufferevent_setwatermark(connection->stream, EV_READ, 0, INPUT_BYTES_MAX);
+    event_active(connection->timer, EV_TIMEOUT, 0);
+    DL_APPEND(connection->all->list, connection);
+    if (connection->all->port) /* one connection for each turn of the loop, so that a flood leaves the agents theirs */
+        evconnlistener_disable(connection->all->port);
+    return connection->stream;
 }
 
-struct callers *callers_new(struct evhttp *http, const struct conf *conf, struct evconnlistener *port)
+struct connections *connections_new(struct evhttp *http, const struct conf *conf, struct evconnlistener *port)
 {
-    struct callers *callers = memory_new(1, sizeof *callers);
-    callers->conf = conf;
-    callers->port = port;
-    evhttp_set_bevcb(http, on_connection, callers);
-    evhttp_set_timeout(http, CALLERS_ANSWER_PATIENCE_S + CALLERS_WAIT_MAX_S);
-    return callers;
+    struct connections *connections = memory_new(1, sizeof *connections);
+    connections->conf = conf;
+    connections->port = port;
+    evhttp_set_bevcb(http, on_connection, connections);
+    evhttp_set_timeout(http, CONNECTIONS_ANSWER_PATIENCE_S + CONNECTIONS_WAIT_MAX_S);
+    return connections;
 }
 
-void callers_free(struct callers *callers)
+void connections_free(struct connections *connections)
 {
-    while (callers->list)
-        forget(callers, callers->list);
-    free(callers);
+    while (connections->list)
+        forget(connections, connections->list);
+    free(connections);
 }
 
-struct caller *callers_find(struct callers *callers, struct evhttp_request *request)
+struct connection *connections_find(struct connections *connections, struct evhttp_request *request)
 {
-    struct evhttp_connection *connection = evhttp_request_get_connection(request);
-    struct caller *caller = NULL;
-    if (connection)
-        DL_SEARCH_SCALAR(callers->list, caller, connection, connection);
-    if (!caller)
+    struct evhttp_connection *http = evhttp_request_get_connection(request);
+    struct connection *connection = NULL;
+    if (http)
+        DL_SEARCH_SCALAR(connections->list, connection, http, http);
+    if (!connection)
         reply_error(request, HTTP_INTERNAL, "the daemon does not know who is asking");
-    return caller;
+    return connection;
 }

@@ -9,37 +9,37 @@
 #include <event2/listener.h>
 
 enum {
-    CALLERS_REQUEST_PATIENCE_S = 10,
-    CALLERS_ANSWER_PATIENCE_S =
+    CONNECTIONS_REQUEST_PATIENCE_S = 10,
+    CONNECTIONS_ANSWER_PATIENCE_S =
         150, /* from a request until its answer is read; longer than a forced collection may take */
-    CALLERS_WAIT_MAX_S = 600,
+    CONNECTIONS_WAIT_MAX_S = 600,
 };
 
-struct callers {
+struct connections {
     const struct conf *conf;
     struct evconnlistener *port;
-    struct caller *list;
+    struct connection *list;
     struct throttle lines;
 };
 
-enum caller_fate {
-    CALLER_REFUSED,
-    CALLER_DROPPED
+enum connection_fate {
+    CONNECTION_REFUSED,
+    CONNECTION_DROPPED
 };
 
 /* Watches each connection that `http` accepts. `port` is its listener if that is the port's, else NULL. */
-struct callers *callers_new(struct evhttp *http, const struct conf *conf, struct evconnlistener *port);
+struct connections *connections_new(struct evhttp *http, const struct conf *conf, struct evconnlistener *port);
 
 /* Free `http` first. */
-void callers_free(struct callers *callers);
+void connections_free(struct connections *connections);
 
 /* Answers the request when it returns NULL. */
-struct caller *callers_find(struct callers *callers, struct evhttp_request *request);
+struct connection *connections_find(struct connections *connections, struct evhttp_request *request);
 
 /* The connection is closed after so long, unless this is called again. */
-void callers_allow_seconds(struct caller *caller, int seconds);
+void connections_allow_seconds(struct connection *connection, int seconds);
 
 /* Counts it, and logs it unless that was done lately. `why` is static. */
-void callers_warn(struct caller *caller, enum caller_fate fate, const char *why);
+void connections_warn(struct connection *connection, enum connection_fate fate, const char *why);
 
 #endif

@@ -11,11 +11,11 @@ enum {
     REQUEST_BYTES_MAX = 16 * 1024,
 };
 
-static void on_request(struct evhttp_request *request, void *context)
+static void on_request(struct evhttp_request *http, void *context)
 {
-    struct call call = {.control = context, .request = request};
-    if (callers_admit(call.control->callers, request, &call.access))
-        routes_serve(call);
+    struct request request = {.control = context, .http = http};
+    if (admission_begin(request.control->connections, http, &request.access))
+        routes_serve(request);
 }
 
 struct control *control_new(struct evconnlistener *listener, struct registry *registry, bool port)
@@ -26,10 +26,10 @@ struct control *control_new(struct evconnlistener *listener, struct registry *re
                                 .http = evhttp_new(base),
                                 .port = port,
                                 .registry = registry,
-                                .exporter = exporter_new(base, registry, CHILDREN)};
+                                .pool = fork_pool_new(base, registry, CHILDREN)};
     if (!control->http || !evhttp_bind_listener(control->http, listener))
         memory_exhausted();
-    control->callers = callers_new(control->http, registry->conf, port ? listener : NULL);
+    control->connections = connections_new(control->http, registry->conf, port ? listener : NULL);
     evhttp_set_max_headers_size(control->http, REQUEST_BYTES_MAX);
     evhttp_set_max_body_size(control->http, REQUEST_BYTES_MAX);
     evhttp_set_gencb(control->http, on_request, control);
@@ -38,9 +38,9 @@ struct control *control_new(struct evconnlistener *listener, struct registry *re
 
 void control_free(struct control *control)
 {
-    profiles_stop(control);
-    exporter_free(control->exporter);
+    pprof_routes_stop(control);
+    fork_pool_free(control->pool);
     evhttp_free(control->http);
-    callers_free(control->callers);
+    connections_free(control->connections);
     free(control);
 }

@@ -4,9 +4,9 @@
 
 #include "daemon/http/request.h"
 
-call_fn profiles_heap, profiles_allocations;
+request_fn pprof_routes_heap, pprof_routes_allocations;
 
-/* Fails the calls that still wait. */
-void profiles_stop(struct control *control);
+/* Fails the requests that still wait. */
+void pprof_routes_stop(struct control *control);
 
 #endif

@@ -8,23 +8,23 @@ enum {
     PORT_DESCRIPTOR_SHARE = 4,
 };
 
-struct usage shares_usage(const struct caller *list, uid_t uid)
+struct usage quotas_usage(const struct connection *list, uid_t uid)
 {
     struct usage usage = {0};
-    for (const struct caller *caller = list; caller; caller = caller->next) {
-        usage.everybody += caller->connection && !caller->refusal && caller->access.uid != 0;
-        if (!caller->connection || caller->access.uid != uid)
+    for (const struct connection *connection = list; connection; connection = connection->next) {
+        usage.everybody += connection->http && !connection->refusal && connection->access.uid != 0;
+        if (!connection->http || connection->access.uid != uid)
             continue;
-        usage.connections += !caller->refusal;
-        usage.refused += caller->refusal != NULL;
-        usage.in_state[caller->state]++;
-        usage.held_bytes += caller->held_bytes;
+        usage.connections += !connection->refusal;
+        usage.refused += connection->refusal != NULL;
+        usage.in_state[connection->state]++;
+        usage.held_bytes += connection->held_bytes;
     }
     return usage;
 }
 
 /* Root has as many as all others together, and to itself. */
-const char *shares_refusal(const struct conf *conf, uid_t uid, struct usage usage)
+const char *quotas_refusal(const struct conf *conf, uid_t uid, struct usage usage)
 {
     if (uid == 0 ? usage.connections >= conf->max_control_connections
                  : usage.everybody >= conf->max_control_connections)
@@ -34,7 +34,7 @@ const char *shares_refusal(const struct conf *conf, uid_t uid, struct usage usag
     return NULL;
 }
 
-uint64_t shares_port_connections(void)
+uint64_t quotas_port_connections(void)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur / PORT_DESCRIPTOR_SHARE < PORT_CONNECTIONS_MAX)
@@ -42,14 +42,14 @@ uint64_t shares_port_connections(void)
     return PORT_CONNECTIONS_MAX;
 }
 
-struct caller *shares_least_needed(struct caller *list)
+struct connection *quotas_least_needed(struct connection *list)
 {
-    struct caller *idle = NULL;
-    for (struct caller *caller = list; caller; caller = caller->next) {
-        if (caller->connection && caller->state == CALLER_NEW)
-            return caller;
-        if (!idle && caller->state == CALLER_IDLE)
-            idle = caller;
+    struct connection *idle = NULL;
+    for (struct connection *connection = list; connection; connection = connection->next) {
+        if (connection->http && connection->state == CONNECTION_NEW)
+            return connection;
+        if (!idle && connection->state == CONNECTION_IDLE)
+            idle = connection;
     }
     return idle;
 }

@@ -12,12 +12,12 @@ enum {
     REFRESH_PATIENCE_S = 1
 };
 
-/* A call, with what it is to do when an agent or a child is done. */
+/* A request, with what it is to do when an agent or a child is done. */
 struct errand {
-    struct call call;
-    call_fn *next;
-    call_json_fn *make;
-    struct making making;
+    struct request request;
+    request_fn *next;
+    request_json_fn *make;
+    struct request_making making;
 };
 
 static struct errand *keep(struct errand errand)
@@ -27,27 +27,27 @@ static struct errand *keep(struct errand errand)
     return kept;
 }
 
-static void on_refreshed(void *context, enum dialog_outcome outcome, const char *refusal)
+static void on_refreshed(void *context, enum agent_rpc_outcome outcome, const char *refusal)
 {
     (void)outcome, (void)refusal;
     struct errand *errand = context;
-    errand->next(&errand->call);
+    errand->next(&errand->request);
     free(errand);
 }
 
-void call_refresh(const struct call *call, call_fn *next)
+void request_refresh(const struct request *request, request_fn *next)
 {
     struct wire_command command = {.verb = WIRE_SYNC, .interval = -1, .rate = -1};
-    dialog_command(call->jvm, command, REFRESH_PATIENCE_S, on_refreshed,
-                   keep((struct errand){.call = *call, .next = next}));
+    agent_rpc_command(request->jvm, command, REFRESH_PATIENCE_S, on_refreshed,
+                      keep((struct errand){.request = *request, .next = next}));
 }
 
-static int write_errand(void *context, struct exporter_output output)
+static int write_errand(void *context, struct fork_pool_output output)
 {
     const struct errand *errand = context;
     if (!errand->make)
-        return errand->making.write(&errand->call, output);
-    return json_dumpfd(errand->make(&errand->call), output.fd, 0) == 0 && write(output.fd, "\n", 1) == 1 ? 0 : EIO;
+        return errand->making.write(&errand->request, output);
+    return json_dumpfd(errand->make(&errand->request), output.fd, 0) == 0 && write(output.fd, "\n", 1) == 1 ? 0 : EIO;
 }
 
 static void end_export(struct errand *errand)
@@ -60,36 +60,36 @@ static void end_export(struct errand *errand)
 static void on_written(void *context, const char *failure, int fd)
 {
     struct errand *errand = context;
-    const struct call *call = &errand->call;
+    const struct request *request = &errand->request;
     if (failure)
-        reply_error(call->request, HTTP_INTERNAL, "the daemon could not write its answer: %s", failure);
+        reply_error(request->http, HTTP_INTERNAL, "the daemon could not write its answer: %s", failure);
     else if (errand->making.then)
-        errand->making.then(call, fd);
+        errand->making.then(request, fd);
     else
-        callers_send_file(call->control->callers, call->request, fd, errand->making.type);
+        admission_send_file(request->control->connections, request->http, fd, errand->making.type);
     end_export(errand);
 }
 
 static void submit(struct errand *errand)
 {
-    const struct call *call = &errand->call;
-    struct exporter_order order = {
-        .jvm = call->jvm, .no_profile = errand->make != NULL, .input = errand->making.input, .write = write_errand};
-    if (exporter_submit(call->control->exporter, order, on_written, errand))
+    const struct request *request = &errand->request;
+    struct fork_pool_order order = {
+        .jvm = request->jvm, .no_profile = errand->make != NULL, .input = errand->making.input, .write = write_errand};
+    if (fork_pool_submit(request->control->pool, order, on_written, errand))
         return;
-    reply_error(call->request, HTTP_SERVUNAVAIL, "the daemon has too many snapshots to write; try again shortly");
+    reply_error(request->http, HTTP_SERVUNAVAIL, "the daemon has too many snapshots to write; try again shortly");
     end_export(errand);
 }
 
-void call_export(const struct call *call, struct making making)
+void request_export(const struct request *request, struct request_making making)
 {
-    submit(keep((struct errand){.call = *call, .making = making}));
+    submit(keep((struct errand){.request = *request, .making = making}));
 }
 
-void call_answer_json(const struct call *call, call_json_fn *make)
+void request_answer_json(const struct request *request, request_json_fn *make)
 {
-    if (call->control->port)
-        submit(keep((struct errand){.call = *call, .make = make, .making = {.type = REPLY_JSON}}));
+    if (request->control->port)
+        submit(keep((struct errand){.request = *request, .make = make, .making = {.type = REPLY_JSON}}));
     else
-        reply_json(call->request, HTTP_OK, make(call));
+        reply_json(request->http, HTTP_OK, make(request));
 }

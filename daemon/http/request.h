@@ -13,17 +13,17 @@ struct control {
     struct evhttp *http;
     bool port;
     struct registry *registry;
-    struct exporter *exporter;
-    struct callers *callers;
-    struct wait *waits; /* see profiles.c */
+    struct fork_pool *pool;
+    struct connections *connections;
+    struct wait *waits; /* see pprof_routes.c */
 };
 
 /* Plain data that is copied freely. Whoever holds the last copy must answer the request, once. */
-struct call {
+struct request {
     struct control *control;
-    struct evhttp_request *request;
+    struct evhttp_request *http;
     struct access access;
-    struct jvm *jvm;        /* NULL for a call that is about all of them */
+    struct jvm *jvm;        /* NULL for a request that is about all of them */
     bool by_id;             /* the query gave the JVM's id, and not its pid or name */
     int64_t interval, rate; /* -1 unless given */
     uint64_t max_pause_ms;  /* 0 unless given */
@@ -35,27 +35,27 @@ struct call {
     } before; /* the start of a difference */
 };
 
-typedef void call_fn(const struct call *call);
+typedef void request_fn(const struct request *request);
 
 /* Returns a new value. */
-typedef json_t *call_json_fn(const struct call *call);
+typedef json_t *request_json_fn(const struct request *request);
 
-/* What a child makes for a call. */
-struct making {
+/* What a child makes for a request. */
+struct request_making {
     /* Runs in the child. Returns 0 or an errno. */
-    int (*write)(const struct call *call, struct exporter_output output);
+    int (*write)(const struct request *request, struct fork_pool_output output);
     const char *type; /* of the content */
     int input;        /* 0, or a file that the child gets too; it is closed afterwards */
     /* Gets the file until it returns, and must see to the answer. NULL sends the file. */
-    void (*then)(const struct call *call, int fd);
+    void (*then)(const struct request *request, int fd);
 };
 
 /* Goes on with `next` once the JVM's agent has sent all that it has, or has been given a second to. */
-void call_refresh(const struct call *call, call_fn *next);
+void request_refresh(const struct request *request, request_fn *next);
 
-void call_export(const struct call *call, struct making making);
+void request_export(const struct request *request, struct request_making making);
 
 /* Makes the JSON in a child for the port, and at once for the control socket, where `list` must never queue. */
-void call_answer_json(const struct call *call, call_json_fn *make);
+void request_answer_json(const struct request *request, request_json_fn *make);
 
 #endif

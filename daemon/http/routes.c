@@ -24,20 +24,20 @@ enum {
 struct route {
     const char *path;
     unsigned flags;
-    call_fn *answer;
+    request_fn *answer;
     const char *parameters[6]; /* ends with NULL */
     const char *summary;       /* for the index */
 };
 
-static call_fn answer_index;
+static request_fn answer_index;
 
 #define PPROF_PARAMETERS "jvm", "seconds", "gc", "debug", "timeout"
 
 static const struct route routes[] = {
     {"/", READS, answer_index, {NULL}, "this list"},
     {"/metrics", READS | EXPORTS | SEES_ALL, views_metrics, {"jvm"}, "Prometheus metrics of all JVMs, or of one"},
-    {"/debug/pprof/heap", FILE_OF_JVM, profiles_heap, {PPROF_PARAMETERS}, "live bytes, as pprof"},
-    {"/debug/pprof/allocs", FILE_OF_JVM, profiles_allocations, {PPROF_PARAMETERS}, "allocated bytes, as pprof"},
+    {"/debug/pprof/heap", FILE_OF_JVM, pprof_routes_heap, {PPROF_PARAMETERS}, "live bytes, as pprof"},
+    {"/debug/pprof/allocs", FILE_OF_JVM, pprof_routes_allocations, {PPROF_PARAMETERS}, "allocated bytes, as pprof"},
     {"/v1/targets", READS, views_targets, {NULL}, "the running JVMs, for Prometheus's HTTP service discovery"},
     {"/v1/jvms", READS, views_jvms, {NULL}, "all JVMs, as JSON"},
     {"/v1/status", READS | ONE_JVM, views_status, {"jvm"}, "a JVM's settings and totals, as JSON"},
@@ -50,16 +50,16 @@ static const struct route routes[] = {
     {0},
 };
 
-static void answer_index(const struct call *call)
+static void answer_index(const struct request *request)
 {
-    struct evbuffer *out = evhttp_request_get_output_buffer(call->request);
+    struct evbuffer *out = evhttp_request_get_output_buffer(request->http);
     evbuffer_add_printf(out, "heapsampled, a heap profiler for JVMs\n\n");
     for (const struct route *route = routes; route->path; route++) {
         if (route->flags & READS)
             evbuffer_add_printf(out, "%-20s %s\n", route->path, route->summary);
     }
     evbuffer_add_printf(out, "\n?jvm= chooses a JVM by its id, pid or name. In pprof, ?seconds=N gives the change.\n");
-    reply_send(call->request, HTTP_OK, REPLY_TEXT);
+    reply_send(request->http, HTTP_OK, REPLY_TEXT);
 }
 
 static bool takes(const struct route *route, const char *name)
@@ -73,36 +73,36 @@ static bool takes(const struct route *route, const char *name)
 static bool read_seconds(const char *text, uint64_t *seconds)
 {
     uint64_t ms = 0;
-    if (!wire_parse_time(text, (uint64_t)CALLERS_WAIT_MAX_S * 1000, &ms))
-        return wire_parse_count(text, CALLERS_WAIT_MAX_S, seconds);
+    if (!wire_parse_time(text, (uint64_t)CONNECTIONS_WAIT_MAX_S * 1000, &ms))
+        return wire_parse_count(text, CONNECTIONS_WAIT_MAX_S, seconds);
     *seconds = ms / 1000;
     return ms % 1000 == 0;
 }
 
 /* Returns NULL, or what the value should have been. */
-static const char *read_value(struct call *call, const char *name, const char *text)
+static const char *read_value(struct request *request, const char *name, const char *text)
 {
     uint64_t value = 0;
     if (strcmp(name, "interval") == 0) {
         if (!wire_parse_size(text, WIRE_INTERVAL_MAX, &value))
             return WIRE_INTERVAL_ALLOWED;
-        call->interval = (int64_t)value;
+        request->interval = (int64_t)value;
     } else if (strcmp(name, "rate") == 0) {
         if (!wire_parse_count(text, WIRE_RATE_MAX, &value))
             return WIRE_RATE_ALLOWED;
-        call->rate = (int64_t)value;
+        request->rate = (int64_t)value;
     } else if (strcmp(name, "max_pause") == 0) {
-        if (!wire_parse_pause(text, &call->max_pause_ms))
+        if (!wire_parse_pause(text, &request->max_pause_ms))
             return WIRE_PAUSE_ALLOWED;
     } else if (strcmp(name, "pad") == 0 || strcmp(name, "partial") == 0) {
         if (!wire_parse_count(text, 1, &value))
             return "0 or 1";
-        *(strcmp(name, "pad") == 0 ? &call->pad : &call->partial) = value;
+        *(strcmp(name, "pad") == 0 ? &request->pad : &request->partial) = value;
     } else if (strcmp(name, "seconds") == 0) {
-        _Static_assert(CALLERS_WAIT_MAX_S == 600, "the message names the limit");
+        _Static_assert(CONNECTIONS_WAIT_MAX_S == 600, "the message names the limit");
         if (!read_seconds(text, &value) || value == 0)
             return "a whole number from 1 to 600, or as many seconds with a unit, such as 1m30s";
-        call->seconds = (int)value;
+        request->seconds = (int)value;
     } else if (strcmp(name, "gc") == 0 && !wire_parse_count(text, 0, &value)) {
         return "0, since this route never forces a collection; 'heapsamplectl top --gc' on the host does";
     } else if (strcmp(name, "debug") == 0 && !wire_parse_count(text, 0, &value)) {
@@ -112,21 +112,21 @@ static const char *read_value(struct call *call, const char *name, const char *t
 }
 
 /* This and choose_jvm answer the request when they return false. */
-static bool read_parameters(struct call *call, const struct route *route, const struct evkeyvalq *query)
+static bool read_parameters(struct request *request, const struct route *route, const struct evkeyvalq *query)
 {
     for (const struct evkeyval *pair = query->tqh_first; pair; pair = pair->next.tqe_next) {
         if (!takes(route, pair->key)) {
-            reply_error(call->request, HTTP_BADREQUEST, "%s has no parameter '%s'", route->path, pair->key);
+            reply_error(request->http, HTTP_BADREQUEST, "%s has no parameter '%s'", route->path, pair->key);
             return false;
         }
-        const char *allowed = read_value(call, pair->key, pair->value);
+        const char *allowed = read_value(request, pair->key, pair->value);
         if (allowed) {
-            reply_error(call->request, HTTP_BADREQUEST, "%s is '%s', but must be %s", pair->key, pair->value, allowed);
+            reply_error(request->http, HTTP_BADREQUEST, "%s is '%s', but must be %s", pair->key, pair->value, allowed);
             return false;
         }
         const char *first = evhttp_find_header(query, pair->key);
         if (strcmp(first, pair->value) != 0) {
-            reply_error(call->request, HTTP_BADREQUEST, "%s is given twice, as '%s' and '%s'; %s", pair->key, first,
+            reply_error(request->http, HTTP_BADREQUEST, "%s is given twice, as '%s' and '%s'; %s", pair->key, first,
                         pair->value, strcmp(pair->key, "app") == 0 ? "join them with a comma" : "give one of them");
             return false;
         }
@@ -134,49 +134,50 @@ static bool read_parameters(struct call *call, const struct route *route, const 
     return true;
 }
 
-static bool choose_jvm(struct call *call, const char *target)
+static bool choose_jvm(struct request *request, const char *target)
 {
     bool ambiguous = false;
     char *error = NULL;
-    call->jvm =
-        target_choose(call->control->registry, call->access, target && *target ? target : NULL, &ambiguous, &error);
-    if (!call->jvm)
-        reply_error(call->request, ambiguous ? REPLY_CONFLICT : HTTP_NOTFOUND, "%s", error);
+    request->jvm = target_choose(request->control->registry, request->access, target && *target ? target : NULL,
+                                 &ambiguous, &error);
+    if (!request->jvm)
+        reply_error(request->http, ambiguous ? REPLY_CONFLICT : HTTP_NOTFOUND, "%s", error);
     free(error);
-    call->by_id = call->jvm && target && strcmp(target, call->jvm->facts->id) == 0;
-    return call->jvm != NULL;
+    request->by_id = request->jvm && target && strcmp(target, request->jvm->facts->id) == 0;
+    return request->jvm != NULL;
 }
 
 /* A route that reads tells the agent nothing but to send what it has, and is answered whatever the agent does. */
-static void dispatch(struct call *call, const struct route *route, const struct evkeyvalq *query)
+static void dispatch(struct request *request, const struct route *route, const struct evkeyvalq *query)
 {
     const char *target = evhttp_find_header(query, "jvm");
-    if (!read_parameters(call, route, query))
+    if (!read_parameters(request, route, query))
         return;
-    if ((route->flags & ONE_JVM || (target && *target)) && !choose_jvm(call, target))
+    if ((route->flags & ONE_JVM || (target && *target)) && !choose_jvm(request, target))
         return;
-    if ((route->flags & EXPORTS || call->control->port) && !callers_admit_export(call->control->callers, call->request))
+    if ((route->flags & EXPORTS || request->control->port) &&
+        !admission_export(request->control->connections, request->http))
         return;
     if (route->flags & READS && route->flags & ONE_JVM)
-        call_refresh(call, route->answer);
+        request_refresh(request, route->answer);
     else
-        route->answer(call);
+        route->answer(request);
 }
 
 /* Answers the request when it returns false. */
-static bool permits(const struct route *route, const struct call *call)
+static bool permits(const struct route *route, const struct request *request)
 {
     bool reads = route->flags & READS;
     unsigned methods = reads ? EVHTTP_REQ_GET | EVHTTP_REQ_HEAD : EVHTTP_REQ_POST;
-    if (call->control->port && !reads) {
-        reply_error(call->request, REPLY_FORBIDDEN, "the port is read-only; for %s, use heapsamplectl on the host",
+    if (request->control->port && !reads) {
+        reply_error(request->http, REPLY_FORBIDDEN, "the port is read-only; for %s, use heapsamplectl on the host",
                     route->path);
-    } else if (!(evhttp_request_get_command(call->request) & methods)) {
-        evhttp_add_header(evhttp_request_get_output_headers(call->request), "Allow", reads ? "GET, HEAD" : "POST");
-        reply_error(call->request, HTTP_BADMETHOD, "%s takes only %s", route->path, reads ? "GET and HEAD" : "POST");
-    } else if (route->flags & SEES_ALL && !call->access.all) {
-        reply_error(call->request, REPLY_FORBIDDEN, "%s is for root, the daemon's user and members of the group %s",
-                    route->path, call->control->registry->conf->group);
+    } else if (!(evhttp_request_get_command(request->http) & methods)) {
+        evhttp_add_header(evhttp_request_get_output_headers(request->http), "Allow", reads ? "GET, HEAD" : "POST");
+        reply_error(request->http, HTTP_BADMETHOD, "%s takes only %s", route->path, reads ? "GET and HEAD" : "POST");
+    } else if (route->flags & SEES_ALL && !request->access.all) {
+        reply_error(request->http, REPLY_FORBIDDEN, "%s is for root, the daemon's user and members of the group %s",
+                    route->path, request->control->registry->conf->group);
     } else {
         return true;
     }
@@ -184,30 +185,30 @@ static bool permits(const struct route *route, const struct call *call)
 }
 
 /* Answers the request when it returns NULL. */
-static const struct route *find_route(const struct call *call)
+static const struct route *find_route(const struct request *request)
 {
-    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(call->request));
+    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request->http));
     for (const struct route *route = routes; path && route->path; route++) {
         if (strcmp(route->path, path) == 0)
-            return permits(route, call) ? route : NULL;
+            return permits(route, request) ? route : NULL;
     }
-    reply_error(call->request, HTTP_NOTFOUND, "the daemon has no route '%s'; / lists the routes, and /v1/jvms the JVMs",
+    reply_error(request->http, HTTP_NOTFOUND, "the daemon has no route '%s'; / lists the routes, and /v1/jvms the JVMs",
                 path ? path : "");
     return NULL;
 }
 
-void routes_serve(struct call call)
+void routes_serve(struct request request)
 {
-    const struct route *route = find_route(&call);
+    const struct route *route = find_route(&request);
     if (!route)
         return;
-    const char *text = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(call.request));
+    const char *text = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request.http));
     struct evkeyvalq query;
     if (evhttp_parse_query_str(text ? text : "", &query) != 0) {
-        reply_error(call.request, HTTP_BADREQUEST, "the query must have the form name=value&name=value");
+        reply_error(request.http, HTTP_BADREQUEST, "the query must have the form name=value&name=value");
         return;
     }
-    call.interval = call.rate = -1;
-    dispatch(&call, route, &query);
+    request.interval = request.rate = -1;
+    dispatch(&request, route, &query);
     evhttp_clear_headers(&query);
 }

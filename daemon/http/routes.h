@@ -4,7 +4,7 @@
 
 #include "daemon/http/request.h"
 
-/* Takes a call that has only its control, request and access, and sees to its answer. */
-void routes_serve(struct call call);
+/* Takes a request that has only its control, request and access, and sees to its answer. */
+void routes_serve(struct request request);
 
 #endif

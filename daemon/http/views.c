@@ -8,11 +8,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static json_t *make_jvms(const struct call *call)
+static json_t *make_jvms(const struct request *request)
 {
     json_t *jvms = json_array(), *incidents = json_array();
-    for (const struct jvm *jvm = call->control->registry->jvms; jvm; jvm = jvm->next) {
-        if (!access_allows(call->access, jvm->facts->uid))
+    for (const struct jvm *jvm = request->control->registry->jvms; jvm; jvm = jvm->next) {
+        if (!access_allows(request->access, jvm->facts->uid))
             continue;
         json_t *summary = registry_summary(jvm);
         json_t *entry = json_object_get(summary, "jvm");
@@ -23,61 +23,61 @@ static json_t *make_jvms(const struct call *call)
     return json_pack("{s:o, s:o}", "jvms", jvms, "incidents", incidents);
 }
 
-void views_jvms(const struct call *call)
+void views_jvms(const struct request *request)
 {
-    call_answer_json(call, make_jvms);
+    request_answer_json(request, make_jvms);
 }
 
-static json_t *make_status(const struct call *call)
+static json_t *make_status(const struct request *request)
 {
-    return registry_summary(call->jvm);
+    return registry_summary(request->jvm);
 }
 
-void views_status(const struct call *call)
+void views_status(const struct request *request)
 {
-    call_answer_json(call, make_status);
+    request_answer_json(request, make_status);
 }
 
-int views_write_snapshot(const struct call *call, struct exporter_output output)
+int views_write_snapshot(const struct request *request, struct fork_pool_output output)
 {
-    output.options.pad = call->pad;
-    if (call->partial && call->jvm->partial)
-        output.profile->holders = call->jvm->partial;
+    output.options.pad = request->pad;
+    if (request->partial && request->jvm->partial)
+        output.profile->holders = request->jvm->partial;
     return snapshot_write(output.profile, output.fd, output.options);
 }
 
-void views_snapshot(const struct call *call)
+void views_snapshot(const struct request *request)
 {
-    call_export(call, (struct making){.write = views_write_snapshot, .type = REPLY_BYTES});
+    request_export(request, (struct request_making){.write = views_write_snapshot, .type = REPLY_BYTES});
 }
 
-static int write_metrics(const struct call *call, struct exporter_output output)
+static int write_metrics(const struct request *request, struct fork_pool_output output)
 {
     FILE *out = fdopen(output.fd, "w");
     if (!out)
         return errno;
-    metrics_write(call->control->registry, call->jvm, !call->by_id, out);
+    metrics_write(request->control->registry, request->jvm, !request->by_id, out);
     bool failed = ferror(out);
     return fclose(out) != 0 || failed ? EIO : 0;
 }
 
-void views_metrics(const struct call *call)
+void views_metrics(const struct request *request)
 {
-    call_export(call, (struct making){.write = write_metrics, .type = METRICS_CONTENT_TYPE});
+    request_export(request, (struct request_making){.write = write_metrics, .type = METRICS_CONTENT_TYPE});
 }
 
-static const char *host_of(const struct call *call)
+static const char *host_of(const struct request *request)
 {
-    return evhttp_find_header(evhttp_request_get_input_headers(call->request), "Host");
+    return evhttp_find_header(evhttp_request_get_input_headers(request->http), "Host");
 }
 
-static json_t *make_targets(const struct call *call)
+static json_t *make_targets(const struct request *request)
 {
-    const char *host = host_of(call);
+    const char *host = host_of(request);
     json_t *groups = json_array();
-    for (const struct jvm *jvm = call->control->registry->jvms; jvm; jvm = jvm->next) {
+    for (const struct jvm *jvm = request->control->registry->jvms; jvm; jvm = jvm->next) {
         const struct jvm_info *facts = jvm->facts;
-        if (jvm->ended || !access_allows(call->access, facts->uid))
+        if (jvm->ended || !access_allows(request->access, facts->uid))
             continue;
         json_t *labels = json_pack("{s:s, s:s, s:o, s:s, s:s++}", "__param_jvm", facts->id, "jvm_id", facts->id, "pid",
                                    json_sprintf("%" PRId64, facts->pid), "service_name", facts->name, "instance", host,
@@ -87,13 +87,13 @@ static json_t *make_targets(const struct call *call)
     return groups;
 }
 
-void views_targets(const struct call *call)
+void views_targets(const struct request *request)
 {
-    const char *host = host_of(call);
+    const char *host = host_of(request);
     struct address address;
     if (host && address_parse(host, &address) && *address.host)
-        call_answer_json(call, make_targets);
+        request_answer_json(request, make_targets);
     else
-        reply_error(call->request, HTTP_BADREQUEST,
+        reply_error(request->http, HTTP_BADREQUEST,
                     "the targets are made from the request's Host header, which must be HOST or HOST:PORT");
 }

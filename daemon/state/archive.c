@@ -28,7 +28,7 @@ enum {
 
 struct archive {
     struct registry *registry;
-    struct exporter *exporter;
+    struct fork_pool *pool;
     struct event *tick, *chores;
     int lock;
     unsigned saves;
@@ -116,7 +116,7 @@ static bool start_due(struct archive *archive)
             jvm->saving = true;
             jvm->saved_print = fingerprint(jvm);
             archive->saves++;
-            exporter_run(archive->exporter, jvm, write_save, on_saved, save);
+            fork_pool_run(archive->pool, jvm, write_save, on_saved, save);
         }
     }
     return archive->saves > 0;
@@ -205,7 +205,7 @@ static void start_incident(struct archive *archive, struct jvm *jvm)
     evutil_secure_rng_get_bytes(&random, sizeof random);
     registry_free_id(archive->registry, random, save->id);
     LL_PREPEND(archive->incidents, save);
-    exporter_run(archive->exporter, jvm, write_save, on_incident_saved, save);
+    fork_pool_run(archive->pool, jvm, write_save, on_incident_saved, save);
 }
 
 /* An incident that ends makes room for one. */
@@ -252,7 +252,7 @@ void archive_drop_incident(struct registry *registry, struct jvm *jvm, const cha
 
 void archive_finish_incidents(struct registry *registry)
 {
-    exporter_wait(registry->archive->exporter);
+    fork_pool_wait(registry->archive->pool);
 }
 
 static void on_found(void *registry, const char *id)
@@ -277,7 +277,7 @@ bool archive_open(struct registry *registry, struct event_base *base)
 
     struct archive *archive = memory_new(1, sizeof *archive);
     *archive = (struct archive){.registry = registry,
-                                .exporter = exporter_new(base, registry, CHILDREN_MAX),
+                                .pool = fork_pool_new(base, registry, CHILDREN_MAX),
                                 .tick = evtimer_new(base, on_tick, archive),
                                 .chores = evtimer_new(base, on_chores, archive),
                                 .lock = lock,
@@ -292,12 +292,12 @@ bool archive_open(struct registry *registry, struct event_base *base)
 void archive_close(struct registry *registry)
 {
     struct archive *archive = registry->archive;
-    exporter_wait(archive->exporter);
+    fork_pool_wait(archive->pool);
     mark_changed(archive);
     while (start_due(archive))
-        exporter_wait(archive->exporter);
+        fork_pool_wait(archive->pool);
     retention_enforce(registry, clocks_now_ms(), true);
-    exporter_free(archive->exporter);
+    fork_pool_free(archive->pool);
     event_free(archive->tick);
     event_free(archive->chores);
     close(archive->lock);

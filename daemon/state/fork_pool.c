@@ -20,15 +20,15 @@ enum {
 
 struct job {
     struct job *prev, *next;
-    struct exporter_order order;
-    exporter_work_fn *work; /* NULL lets the order write to `fd` */
-    exporter_done_fn *done;
+    struct fork_pool_order order;
+    fork_pool_work_fn *work; /* NULL lets the order write to `fd` */
+    fork_pool_done_fn *done;
     void *context;
     pid_t child; /* 0 while it waits */
     int fd;
 };
 
-struct exporter {
+struct fork_pool {
     const struct registry *registry;
     struct event *child_ended;
     struct job *jobs; /* in order of arrival */
@@ -46,17 +46,17 @@ static void close_all_but(int one, int other)
     closefrom(last > STDERR_FILENO ? last + 1 : STDERR_FILENO + 1);
 }
 
-static _Noreturn void run_child(const struct exporter *exporter, const struct job *job)
+static _Noreturn void run_child(const struct fork_pool *pool, const struct job *job)
 {
     signal(SIGTERM, SIG_DFL);
     signal(SIGINT, SIG_DFL);
     signal(SIGHUP, SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     close_all_but(job->fd, job->order.input);
-    struct exporter_output output = {.fd = job->fd, .input = job->order.input};
+    struct fork_pool_output output = {.fd = job->fd, .input = job->order.input};
     const struct jvm *jvm = job->order.jvm;
     if (jvm && !job->order.no_profile) {
-        output.profile = jvm->store ? jvm->store->profile : registry_read(exporter->registry, jvm);
+        output.profile = jvm->store ? jvm->store->profile : registry_read(pool->registry, jvm);
         if (!output.profile)
             _exit(EIO);
         int64_t forced = jvm->forced_collections;
@@ -65,15 +65,15 @@ static _Noreturn void run_child(const struct exporter *exporter, const struct jo
     _exit(job->work ? job->work(job->context, output.profile, output.options) : job->order.write(job->context, output));
 }
 
-static void finish(struct exporter *exporter, struct job *job, const char *failure)
+static void finish(struct fork_pool *pool, struct job *job, const char *failure)
 {
     struct jvm *jvm = job->order.jvm;
     if (failure && !job->work)
         log_line(LOG_LEVEL_WARNING, "no snapshot of %s%s: %s", jvm ? "JVM " : "the JVMs", jvm ? jvm->facts->id : "",
                  failure);
-    DL_DELETE(exporter->jobs, job);
-    exporter->job_count--;
-    exporter->child_count -= job->child > 0;
+    DL_DELETE(pool->jobs, job);
+    pool->job_count--;
+    pool->child_count -= job->child > 0;
     if (jvm)
         jvm->holds--;
     job->done(job->context, failure, job->fd);
@@ -82,7 +82,7 @@ static void finish(struct exporter *exporter, struct job *job, const char *failu
     free(job);
 }
 
-static void start(struct exporter *exporter, struct job *job)
+static void start(struct fork_pool *pool, struct job *job)
 {
     if (job->order.jvm && job->order.jvm->store)
         store_settle(job->order.jvm->store);
@@ -90,20 +90,19 @@ static void start(struct exporter *exporter, struct job *job)
         job->fd = memfd_create("snapshot", MFD_CLOEXEC);
     job->child = !job->work && job->fd < 0 ? -1 : fork();
     if (job->child == 0)
-        run_child(exporter, job);
+        run_child(pool, job);
     if (job->child < 0)
-        finish(exporter, job, strerror(errno));
+        finish(pool, job, strerror(errno));
     else
-        exporter->child_count++;
+        pool->child_count++;
 }
 
-static void start_waiting(struct exporter *exporter)
+static void start_waiting(struct fork_pool *pool)
 {
-    for (struct job *job = exporter->jobs, *next = NULL; job && exporter->child_count < exporter->children_max;
-         job = next) {
+    for (struct job *job = pool->jobs, *next = NULL; job && pool->child_count < pool->children_max; job = next) {
         next = job->next;
         if (job->child == 0)
-            start(exporter, job);
+            start(pool, job);
     }
 }
 
@@ -116,74 +115,74 @@ static const char *failure_of(int status)
     return code == 0 ? NULL : strerror(code == EXIT_FAILURE ? ENOMEM : code);
 }
 
-static void reap(struct exporter *exporter, int flags)
+static void reap(struct fork_pool *pool, int flags)
 {
-    for (struct job *job = exporter->jobs, *next = NULL; job; job = next) {
+    for (struct job *job = pool->jobs, *next = NULL; job; job = next) {
         next = job->next;
         int status = 0;
         if (job->child > 0 && waitpid(job->child, &status, flags) == job->child)
-            finish(exporter, job, failure_of(status));
+            finish(pool, job, failure_of(status));
     }
-    start_waiting(exporter);
+    start_waiting(pool);
 }
 
-static void on_child_ended(int number, short what, void *exporter)
+static void on_child_ended(int number, short what, void *pool)
 {
     (void)number, (void)what;
-    reap(exporter, WNOHANG);
+    reap(pool, WNOHANG);
 }
 
-void exporter_wait(struct exporter *exporter)
+void fork_pool_wait(struct fork_pool *pool)
 {
-    while (exporter->jobs)
-        reap(exporter, 0);
+    while (pool->jobs)
+        reap(pool, 0);
 }
 
-struct exporter *exporter_new(struct event_base *base, const struct registry *registry, size_t children)
+struct fork_pool *fork_pool_new(struct event_base *base, const struct registry *registry, size_t children)
 {
-    struct exporter *exporter = memory_new(1, sizeof *exporter);
-    exporter->registry = registry;
-    exporter->children_max = children;
-    exporter->child_ended = evsignal_new(base, SIGCHLD, on_child_ended, exporter);
-    if (!exporter->child_ended || event_add(exporter->child_ended, NULL) != 0)
+    struct fork_pool *pool = memory_new(1, sizeof *pool);
+    pool->registry = registry;
+    pool->children_max = children;
+    pool->child_ended = evsignal_new(base, SIGCHLD, on_child_ended, pool);
+    if (!pool->child_ended || event_add(pool->child_ended, NULL) != 0)
         memory_exhausted();
-    return exporter;
+    return pool;
 }
 
-void exporter_free(struct exporter *exporter)
+void fork_pool_free(struct fork_pool *pool)
 {
-    while (exporter->jobs) {
-        struct job *job = exporter->jobs;
+    while (pool->jobs) {
+        struct job *job = pool->jobs;
         if (job->child > 0 && kill(job->child, SIGKILL) == 0)
             waitpid(job->child, NULL, 0);
-        finish(exporter, job, "the daemon is stopping");
+        finish(pool, job, "the daemon is stopping");
     }
-    event_free(exporter->child_ended);
-    free(exporter);
+    event_free(pool->child_ended);
+    free(pool);
 }
 
-static void enqueue(struct exporter *exporter, struct job wanted)
+static void enqueue(struct fork_pool *pool, struct job wanted)
 {
     struct job *job = memory_new(1, sizeof *job);
     *job = wanted;
     job->fd = -1;
     if (job->order.jvm)
         job->order.jvm->holds++;
-    DL_APPEND(exporter->jobs, job);
-    exporter->job_count++;
-    start_waiting(exporter);
+    DL_APPEND(pool->jobs, job);
+    pool->job_count++;
+    start_waiting(pool);
 }
 
-bool exporter_submit(struct exporter *exporter, struct exporter_order order, exporter_done_fn *done, void *context)
+bool fork_pool_submit(struct fork_pool *pool, struct fork_pool_order order, fork_pool_done_fn *done, void *context)
 {
-    if (exporter->job_count >= JOBS_MAX)
+    if (pool->job_count >= JOBS_MAX)
         return false;
-    enqueue(exporter, (struct job){.order = order, .done = done, .context = context});
+    enqueue(pool, (struct job){.order = order, .done = done, .context = context});
     return true;
 }
 
-void exporter_run(struct exporter *exporter, struct jvm *jvm, exporter_work_fn *work, exporter_done_fn *done,
-                  void *context)
+void fork_pool_run(struct fork_pool *pool, struct jvm *jvm, fork_pool_work_fn *work, fork_pool_done_fn *done,
+                   void *context)
 {
-    enqueue(exporter, (struct job){.order = {.jvm = jvm}, .work = work, .done = done, .context = context});
+    enqueue(pool, (struct job){.order = {.jvm = jvm}, .work = work, .done = done, .context = context});
 }

@@ -10,7 +10,7 @@
 #include <sys/socket.h>
 
 struct archive;
-struct dialog;
+struct agent_rpc;
 
 struct jvm {
     struct jvm *prev, *next;
@@ -18,7 +18,7 @@ struct jvm {
     struct store *store;        /* NULL once it is shelved: it has ended, and its file holds it */
     char *summary;              /* of a shelved one, as JSON */
     struct jvm_info *facts;     /* the store's, if it has one */
-    struct dialog *dialog;      /* NULL once it has ended */
+    struct agent_rpc *rpc;      /* NULL once it has ended */
     uint64_t ended;             /* rises with each JVM that ends; 0 while it runs */
     int64_t ended_ms;           /* when this daemon saw it end, or 0 */
     unsigned holds;             /* it is not forgotten while a request holds it */

@@ -88,7 +88,7 @@ void exit_walk_settle(struct store *store, const uint64_t *unreached, size_t cou
     for (size_t i = 0; i < dead.count; i++)
         store_bury(store, dead.items[i].number, time_ms);
     for (size_t i = 0; i < young.count; i++) {
-        summit_bury(profile, &young.items[i], store->limits.samples);
+        peak_watch_bury(profile, &young.items[i], store->limits.samples);
         store_reweigh(store, young.items[i].number, 0);
     }
 

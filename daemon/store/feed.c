@@ -157,7 +157,7 @@ static void tick_history(struct store *store)
 
 static void look_for_peak(struct store *store)
 {
-    summit_look(store->profile, &store->garbage);
+    peak_watch_look(store->profile, &store->garbage);
 }
 
 /* Those three read every sample, and a record of a few bytes asks for them. So their cost is rationed. */
@@ -274,7 +274,7 @@ const char *feed_apply(struct feed *feed, const struct wire_record *record)
     if (!is_in_place(feed, record->type))
         return OUT_OF_PLACE;
     prune_if_due(feed->store, &feed->maps);
-    bool look = summit_is_due(&feed->store->summit, record->type);
+    bool look = peak_watch_is_due(&feed->store->peak_watch, record->type);
     if (look && record->type == WIRE_DEATHS)
         scan(feed, look_for_peak);
     const char *problem = apply(feed, record);

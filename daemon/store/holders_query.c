@@ -13,7 +13,7 @@ enum {
     ANSWERED_CHAINS_MAX = HOLDERS_CHAINS_MAX - HOLDERS_SITES_MAX
 };
 
-struct search {
+struct holders_query {
     struct holders *holders;
     struct holders_draw draw;
     uint64_t numbers[HOLDERS_DRAWN_MAX];
@@ -29,39 +29,40 @@ struct path {
     uint32_t length;
 };
 
-struct search *search_new(const struct profile *profile, struct holders_question question, uint64_t seed, char **error)
+struct holders_query *holders_query_new(const struct profile *profile, struct holders_question question, uint64_t seed,
+                                        char **error)
 {
     struct group_rows rows = holders_choose_sites(profile, question, error);
-    struct search *search = NULL;
+    struct holders_query *query = NULL;
     if (rows.count > 0) {
-        search = memory_new(1, sizeof *search);
-        search->holders = holders_new();
-        holders_draw(&search->draw, search->holders, profile, rows, question.app, seed);
-        for (size_t i = 0; i < search->draw.count; i++)
-            search->numbers[i] = search->draw.picks[i].number;
+        query = memory_new(1, sizeof *query);
+        query->holders = holders_new();
+        holders_draw(&query->draw, query->holders, profile, rows, question.app, seed);
+        for (size_t i = 0; i < query->draw.count; i++)
+            query->numbers[i] = query->draw.picks[i].number;
     }
     free(rows.items);
-    return search;
+    return query;
 }
 
-void search_free(struct search *search)
+void holders_query_free(struct holders_query *query)
 {
-    if (!search)
+    if (!query)
         return;
-    holders_free(search->holders);
-    intern_clear(&search->keys);
-    free(search->members);
-    free(search);
+    holders_free(query->holders);
+    intern_clear(&query->keys);
+    free(query->members);
+    free(query);
 }
 
-struct wire_command search_command(const struct search *search, uint64_t max_pause_ms)
+struct wire_command holders_query_command(const struct holders_query *query, uint64_t max_pause_ms)
 {
     return (struct wire_command){.verb = WIRE_HOLDERS,
                                  .interval = -1,
                                  .rate = -1,
                                  .max_pause_ms = max_pause_ms,
-                                 .count = search->draw.count,
-                                 .numbers = search->numbers};
+                                 .count = query->draw.count,
+                                 .numbers = query->numbers};
 }
 
 /* The fields of both loops, each once, or as many of them as a text holds. */
@@ -102,18 +103,18 @@ static void read_path(struct path *path, struct holders *holders, const struct w
 }
 
 /* Adds the path as a chain of the site, or merges it with an equal one. Returns that chain's samples. */
-static struct holders_set *add_path(struct search *search, uint32_t site, const struct path *path)
+static struct holders_set *add_path(struct holders_query *query, uint32_t site, const struct path *path)
 {
-    struct holders *holders = search->holders;
+    struct holders *holders = query->holders;
     uint32_t key[1 + 2 * WIRE_LINKS_MAX] = {site};
     for (uint32_t i = 0; i < path->length; i++) {
         key[1 + 2 * i] = path->links[i].kind;
         key[2 + 2 * i] = path->links[i].text;
     }
-    uint32_t id = intern_add(&search->keys, key, (1 + 2 * (size_t)path->length) * sizeof *key);
+    uint32_t id = intern_add(&query->keys, key, (1 + 2 * (size_t)path->length) * sizeof *key);
     if (id == holders->chain_count) {
-        search->members = memory_grow(search->members, &search->member_capacity, id + 1, sizeof *search->members);
-        search->members[id] = (struct holders_set){0};
+        query->members = memory_grow(query->members, &query->member_capacity, id + 1, sizeof *query->members);
+        query->members[id] = (struct holders_set){0};
         holders_add_chain(holders, (struct holders_chain){
                                        .site = site, .first = (uint32_t)holders->link_count, .length = path->length});
         for (uint32_t i = 0; i < path->length; i++)
@@ -122,66 +123,67 @@ static struct holders_set *add_path(struct search *search, uint32_t site, const 
     struct holders_link *links = &holders->links[holders->chains[id].first];
     for (uint32_t i = 0; i < path->length; i++)
         links[i].loop = unite(holders, links[i].loop, path->links[i].loop);
-    return &search->members[id];
+    return &query->members[id];
 }
 
-static bool has_room(struct search *search)
+static bool has_room(struct holders_query *query)
 {
-    search->overflowed |= search->holders->chain_count >= ANSWERED_CHAINS_MAX ||
-                          holders_measure(search->holders) + search->keys.bytes > SEARCH_BYTES_MAX;
-    return !search->overflowed;
+    query->overflowed |= query->holders->chain_count >= ANSWERED_CHAINS_MAX ||
+                         holders_measure(query->holders) + query->keys.bytes > HOLDERS_QUERY_BYTES_MAX;
+    return !query->overflowed;
 }
 
-static void add_members(struct search *search, uint32_t site, const struct path *path, const struct holders_set *set)
+static void add_members(struct holders_query *query, uint32_t site, const struct path *path,
+                        const struct holders_set *set)
 {
     struct holders_set *members = NULL;
-    for (size_t i = 0; i < search->draw.count; i++) {
-        if (!set->has[i] || search->draw.picks[i].site != site)
+    for (size_t i = 0; i < query->draw.count; i++) {
+        if (!set->has[i] || query->draw.picks[i].site != site)
             continue;
-        members = members ? members : add_path(search, site, path);
-        members->has[i] = search->held.has[i] = true;
+        members = members ? members : add_path(query, site, path);
+        members->has[i] = query->held.has[i] = true;
     }
 }
 
 /* Returns false if the chain has a sample that was not asked for. */
-static bool mark(const struct search *search, const struct wire_chain *chain, struct holders_set *set)
+static bool mark(const struct holders_query *query, const struct wire_chain *chain, struct holders_set *set)
 {
     size_t at = 0;
     for (size_t i = 0; i < chain->count; i++) {
-        while (at < search->draw.count && search->numbers[at] < chain->numbers[i])
+        while (at < query->draw.count && query->numbers[at] < chain->numbers[i])
             at++;
-        if (at == search->draw.count || search->numbers[at] != chain->numbers[i])
+        if (at == query->draw.count || query->numbers[at] != chain->numbers[i])
             return false;
         set->has[at] = true;
     }
     return true;
 }
 
-static const char *take_chain(struct search *search, const struct wire_chain *chain)
+static const char *take_chain(struct holders_query *query, const struct wire_chain *chain)
 {
     struct holders_set set = {0};
     if (chain->length == 0 || chain->links[0].kind == WIRE_LINK_LOOP)
         return "a chain has no start";
     bool unmet = chain->links[0].kind == WIRE_LINK_UNREACHABLE;
-    if (!mark(search, chain, unmet ? &search->unreachable : &set))
+    if (!mark(query, chain, unmet ? &query->unreachable : &set))
         return "a chain holds a sample that was not asked for";
-    if (unmet || !has_room(search))
+    if (unmet || !has_room(query))
         return NULL;
     struct path path;
-    read_path(&path, search->holders, chain);
-    for (uint32_t site = 0; site < search->holders->site_count && has_room(search); site++)
-        add_members(search, site, &path, &set);
+    read_path(&path, query->holders, chain);
+    for (uint32_t site = 0; site < query->holders->site_count && has_room(query); site++)
+        add_members(query, site, &path, &set);
     return NULL;
 }
 
-const char *search_take(struct search *search, const struct wire_record *record)
+const char *holders_query_take(struct holders_query *query, const struct wire_record *record)
 {
-    if (search->walked)
+    if (query->walked)
         return "a search goes on after its end";
     if (record->type == WIRE_CHAIN)
-        return take_chain(search, &record->chain);
-    search->walked = true;
-    search->holders->walk = record->walk;
+        return take_chain(query, &record->chain);
+    query->walked = true;
+    query->holders->walk = record->walk;
     return NULL;
 }
 
@@ -193,27 +195,27 @@ static int heavier_first(const void *left, const void *right)
     return (a->first > b->first) - (a->first < b->first);
 }
 
-struct holders *search_finish(struct search *search, int64_t time_ms)
+struct holders *holders_query_finish(struct holders_query *query, int64_t time_ms)
 {
-    if (!search->walked)
+    if (!query->walked)
         return NULL;
-    struct holders *holders = search->holders;
+    struct holders *holders = query->holders;
     struct holders_set missing = {0};
-    for (size_t i = 0; i < search->draw.count; i++) {
-        search->unreachable.has[i] &= !search->held.has[i];
-        missing.has[i] = !search->held.has[i] && !search->unreachable.has[i];
+    for (size_t i = 0; i < query->draw.count; i++) {
+        query->unreachable.has[i] &= !query->held.has[i];
+        missing.has[i] = !query->held.has[i] && !query->unreachable.has[i];
     }
     for (uint32_t site = 0; site < holders->site_count; site++) {
-        add_members(search, site, &(struct path){{{.kind = WIRE_LINK_UNKNOWN}}, 1}, &missing);
-        holders->sites[site].unreachable = holders_estimate(&search->draw, site, &search->unreachable);
+        add_members(query, site, &(struct path){{{.kind = WIRE_LINK_UNKNOWN}}, 1}, &missing);
+        holders->sites[site].unreachable = holders_estimate(&query->draw, site, &query->unreachable);
     }
     for (size_t i = 0; i < holders->chain_count; i++)
-        holders->chains[i].held = holders_estimate(&search->draw, holders->chains[i].site, &search->members[i]);
+        holders->chains[i].held = holders_estimate(&query->draw, holders->chains[i].site, &query->members[i]);
     if (holders->chain_count > 0)
         qsort(holders->chains, holders->chain_count, sizeof *holders->chains, heavier_first);
-    if (search->overflowed)
+    if (query->overflowed)
         holders->walk.end = WIRE_WALK_MEMORY;
     holders->time_ms = time_ms;
-    search->holders = NULL;
+    query->holders = NULL;
     return holders;
 }

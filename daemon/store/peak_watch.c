@@ -54,7 +54,7 @@ static struct holding *holdings_of(const struct profile *profile)
     return holdings;
 }
 
-void summit_look(struct profile *profile, struct garbage *garbage)
+void peak_watch_look(struct profile *profile, struct garbage *garbage)
 {
     struct holding *holdings = holdings_of(profile);
     double live = 0, bursts = 0;
@@ -80,22 +80,22 @@ void summit_look(struct profile *profile, struct garbage *garbage)
     free(holdings);
 }
 
-bool summit_is_due(struct summit *summit, enum wire_type type)
+bool peak_watch_is_due(struct peak_watch *watch, enum wire_type type)
 {
     bool due = false;
     if (type == WIRE_DEATHS) {
-        due = !summit->sweeping;
-        summit->sweeping = true;
+        due = !watch->sweeping;
+        watch->sweeping = true;
     } else if (type == WIRE_STATUS) {
-        due = summit->examined;
-        *summit = (struct summit){0};
+        due = watch->examined;
+        *watch = (struct peak_watch){0};
     } else if (type == WIRE_EXAMINED || type == WIRE_REPLAY_END) {
-        *summit = (struct summit){.examined = true};
+        *watch = (struct peak_watch){.examined = true};
     }
     return due;
 }
 
-void summit_bury(struct profile *profile, const struct profile_sample *sample, size_t most)
+void peak_watch_bury(struct profile *profile, const struct profile_sample *sample, size_t most)
 {
     for (int kind = 0; kind < PEAK_KINDS; kind++) {
         struct peak *peak = profile->peaks[kind];
@@ -104,7 +104,7 @@ void summit_bury(struct profile *profile, const struct profile_sample *sample, s
     }
 }
 
-void summit_replace(struct profile *profile, const struct profile_samples *old, size_t most)
+void peak_watch_replace(struct profile *profile, const struct profile_samples *old, size_t most)
 {
     const struct profile_samples *samples = &profile->samples;
     size_t next = 0;
@@ -113,6 +113,6 @@ void summit_replace(struct profile *profile, const struct profile_samples *old, 
         while (next < samples->count && samples->items[next].number < sample->number)
             next++;
         if (sample->live_weight > 0 && (next == samples->count || samples->items[next].number != sample->number))
-            summit_bury(profile, sample, most);
+            peak_watch_bury(profile, sample, most);
     }
 }

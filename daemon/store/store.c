@@ -141,7 +141,7 @@ void store_bury(struct store *store, uint64_t number, int64_t death_ms)
     struct profile_sample *sample = find(store, number);
     if (!sample)
         return;
-    summit_bury(store->profile, sample, store->limits.samples);
+    peak_watch_bury(store->profile, sample, store->limits.samples);
     garbage_add(&store->garbage, store->profile, &(struct profile_death){*sample, death_ms});
     remove_sample(store, sample);
 }
@@ -166,7 +166,7 @@ void store_end_replay(struct store *store, uint64_t last_number)
     struct profile_samples old = store->profile->samples;
     store->profile->samples = store->replayed;
     store->tombstones = 0;
-    summit_replace(store->profile, &old, store->limits.samples);
+    peak_watch_replace(store->profile, &old, store->limits.samples);
     store->replayed = old;
     store_cancel_replay(store);
     skip_to(&store->profile->facts, last_number);
@@ -198,6 +198,6 @@ const struct profile *store_settle(struct store *store)
     if (store->tombstones > 0)
         compact(store);
     garbage_settle(&store->garbage, store->profile);
-    summit_look(store->profile, &store->garbage);
+    peak_watch_look(store->profile, &store->garbage);
     return store->profile;
 }

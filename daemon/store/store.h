@@ -18,7 +18,7 @@ struct store {
     struct store_limits limits;
     struct garbage garbage;
     struct recorder recorder;
-    struct summit summit;
+    struct peak_watch peak_watch;
     size_t tombstones; /* entries of profile->samples that are gone; their live weight is 0 */
     bool replaying;
     struct profile_samples replayed; /* they replace profile->samples at the replay's end */

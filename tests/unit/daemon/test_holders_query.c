@@ -35,34 +35,34 @@ static void add(struct profile *profile, const char *method, const char *class_n
     profile->facts.examined_below = (int64_t)profile->samples.count + 1;
 }
 
-static struct search *search_for(const struct profile *profile, const char *site, uint64_t seed)
+static struct holders_query *search_for(const struct profile *profile, const char *site, uint64_t seed)
 {
     char *error = NULL;
-    struct search *search = search_new(profile, (struct holders_question){.site = site}, seed, &error);
-    ck_assert_msg(search, "%s", error);
-    return search;
+    struct holders_query *query = holders_query_new(profile, (struct holders_question){.site = site}, seed, &error);
+    ck_assert_msg(query, "%s", error);
+    return query;
 }
 
 /* Of ten exact samples of 100 bytes. */
-static struct search *small_search(void)
+static struct holders_query *small_search(void)
 {
     struct profile *profile = profile_new();
     add(profile, "put", "byte[]", 10, 100, 1);
-    struct search *search = search_for(profile, NULL, 1);
+    struct holders_query *query = search_for(profile, NULL, 1);
     profile_free(profile);
-    return search;
+    return query;
 }
 
-static const char *tell(struct search *search, struct wire_chain chain)
+static const char *tell(struct holders_query *query, struct wire_chain chain)
 {
-    return search_take(search, &(struct wire_record){WIRE_CHAIN, .chain = chain});
+    return holders_query_take(query, &(struct wire_record){WIRE_CHAIN, .chain = chain});
 }
 
-static struct holders *finish(struct search *search)
+static struct holders *finish(struct holders_query *query)
 {
-    ck_assert_ptr_null(search_take(search, &(struct wire_record){.type = WIRE_WALK}));
-    struct holders *holders = search_finish(search, 1);
-    search_free(search);
+    ck_assert_ptr_null(holders_query_take(query, &(struct wire_record){.type = WIRE_WALK}));
+    struct holders *holders = holders_query_finish(query, 1);
+    holders_query_free(query);
     return holders;
 }
 
@@ -79,7 +79,7 @@ static void expect_path(const struct holders *holders, size_t chain, enum holder
 static void expect_refusal(const struct profile *profile, const char *site, const char *words)
 {
     char *error = NULL;
-    ck_assert_ptr_null(search_new(profile, (struct holders_question){.site = site}, 1, &error));
+    ck_assert_ptr_null(holders_query_new(profile, (struct holders_question){.site = site}, 1, &error));
     ck_assert_msg(strstr(error, words), "%s", error);
     free(error);
 }
@@ -90,13 +90,13 @@ START_TEST(a_site_is_named_whole_or_by_a_part_that_no_other_has)
     add(profile, "putAll", "byte[]", 9, 100, 1);
     add(profile, "put", "byte[]", 3, 100, 1);
     add(profile, "put", "int[]", 2, 100, 1);
-    struct search *whole = search_for(profile, "App.put", 1), *part = search_for(profile, "All", 1);
-    ck_assert_uint_eq(search_command(whole, 10).count, 5);
-    ck_assert_uint_eq(search_command(part, 10).count, 9);
+    struct holders_query *whole = search_for(profile, "App.put", 1), *part = search_for(profile, "All", 1);
+    ck_assert_uint_eq(holders_query_command(whole, 10).count, 5);
+    ck_assert_uint_eq(holders_query_command(part, 10).count, 9);
     expect_refusal(profile, "put", "2 sites; give one of App.putAll, App.put");
     expect_refusal(profile, "get", "prints it: App.putAll, App.put");
-    search_free(whole);
-    search_free(part);
+    holders_query_free(whole);
+    holders_query_free(part);
     profile_free(profile);
 }
 END_TEST
@@ -134,9 +134,9 @@ START_TEST(sites_share_the_draw_and_a_large_sample_is_always_in_it)
     add(profile, "large", "byte[]", 5000, 1000, 500);
     add(profile, "medium", "byte[]", 1000, 100, 50);
     add(profile, "small", "byte[]", 12, 100, 5);
-    struct search *search = search_for(profile, NULL, 7);
-    ck_assert_uint_eq(search_command(search, 10).numbers[0], 1);
-    struct holders *holders = finish(search);
+    struct holders_query *query = search_for(profile, NULL, 7);
+    ck_assert_uint_eq(holders_query_command(query, 10).numbers[0], 1);
+    struct holders *holders = finish(query);
     for (size_t i = 0; i < 3; i++) {
         ck_assert_uint_eq(holders->sites[i].drawn.samples, i < 2 ? 250 : 12);
         ck_assert_double_eq_tol(holders->chains[i].held.bytes / holders->sites[i].live.bytes, 1, 1e-9);
@@ -158,15 +158,15 @@ START_TEST(a_chain_is_unbiased_and_its_variance_is_that_of_the_draw)
     double truth = 1024 * 100 + 512 * 400, sum = 0, squares = 0, claimed = 0;
     uint64_t seed = 1, numbers[HOLDERS_DRAWN_MAX];
     for (int run = 0; run < RUNS; run++) {
-        struct search *search = search_for(profile, NULL, unit_random(&seed));
-        struct wire_command command = search_command(search, 10);
+        struct holders_query *query = search_for(profile, NULL, unit_random(&seed));
+        struct wire_command command = holders_query_command(query, 10);
         size_t count = 0;
         for (size_t i = 0; i < command.count; i++) {
             if (command.numbers[i] % 2)
                 numbers[count++] = command.numbers[i];
         }
-        tell(search, (struct wire_chain){count, numbers, LINKS(LINK(STATIC, "App.ODD"))});
-        struct holders *holders = finish(search);
+        tell(query, (struct wire_chain){count, numbers, LINKS(LINK(STATIC, "App.ODD"))});
+        struct holders *holders = finish(query);
         struct estimate held = holders->chains[!holders_is_complete(holders, holders->chains)].held;
         sum += held.bytes - truth;
         squares += pow(held.bytes - truth, 2);
@@ -181,16 +181,16 @@ END_TEST
 
 START_TEST(chains_merge_by_pool_with_their_loops_and_count_a_sample_once)
 {
-    struct search *search = small_search();
-    tell(search, (struct wire_chain){NUMBERS(1, 2, 3), LINKS(LINK(THREAD, "pool-1-thread-1"), LINK(FIELD, "a.T.root"),
-                                                             LINK(LOOP, "a.N.left|a.N.up"), LINK(FIELD, "a.N.item"))});
-    tell(search, (struct wire_chain){NUMBERS(3, 4), LINKS(LINK(THREAD, "pool-1-thread-2"), LINK(FIELD, "a.T.root"),
-                                                          LINK(LOOP, "a.N.up|a.N.right"), LINK(FIELD, "a.N.item"))});
-    tell(search, (struct wire_chain){NUMBERS(5), LINKS(LINK(THREAD, "pool-1-thread-3"), LINK(FIELD, "a.T.root"),
-                                                       LINK(FIELD, "a.N.item"))});
-    tell(search, (struct wire_chain){NUMBERS(1, 6), LINKS(LINK(STATIC, "a.B.ALL"), LINK(SOFT, "a.R.referent"))});
-    tell(search, (struct wire_chain){NUMBERS(7, 8, 9), LINKS(LINK(UNREACHABLE, ""))});
-    struct holders *holders = finish(search);
+    struct holders_query *query = small_search();
+    tell(query, (struct wire_chain){NUMBERS(1, 2, 3), LINKS(LINK(THREAD, "pool-1-thread-1"), LINK(FIELD, "a.T.root"),
+                                                            LINK(LOOP, "a.N.left|a.N.up"), LINK(FIELD, "a.N.item"))});
+    tell(query, (struct wire_chain){NUMBERS(3, 4), LINKS(LINK(THREAD, "pool-1-thread-2"), LINK(FIELD, "a.T.root"),
+                                                         LINK(LOOP, "a.N.up|a.N.right"), LINK(FIELD, "a.N.item"))});
+    tell(query, (struct wire_chain){NUMBERS(5), LINKS(LINK(THREAD, "pool-1-thread-3"), LINK(FIELD, "a.T.root"),
+                                                      LINK(FIELD, "a.N.item"))});
+    tell(query, (struct wire_chain){NUMBERS(1, 6), LINKS(LINK(STATIC, "a.B.ALL"), LINK(SOFT, "a.R.referent"))});
+    tell(query, (struct wire_chain){NUMBERS(7, 8, 9), LINKS(LINK(UNREACHABLE, ""))});
+    struct holders *holders = finish(query);
     ck_assert_uint_eq(holders->chain_count, 3);
     const struct holders_chain *chains = holders->chains;
     ck_assert(chains[0].held.bytes == 500 && chains[1].held.bytes == 200 && chains[2].held.bytes == 100);
@@ -217,9 +217,9 @@ START_TEST(roots_are_put_in_words)
         {{LINK(JVM, ""), {99, wire_text_of("newer")}}, "the JVM > newer"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        struct search *search = small_search();
-        tell(search, (struct wire_chain){NUMBERS(1, 2, 3, 4, 5, 6), 2, cases[i].links});
-        struct holders *holders = finish(search);
+        struct holders_query *query = small_search();
+        tell(query, (struct wire_chain){NUMBERS(1, 2, 3, 4, 5, 6), 2, cases[i].links});
+        struct holders *holders = finish(query);
         expect_path(holders, 0, HOLDERS_BRIEF, cases[i].words);
         holders_free(holders);
     }
@@ -228,31 +228,31 @@ END_TEST
 
 START_TEST(an_answer_that_makes_no_sense_is_refused)
 {
-    struct search *search = small_search();
-    ck_assert_ptr_nonnull(tell(search, (struct wire_chain){NUMBERS(1, 11), LINKS(LINK(STATIC, "a.B.C"))}));
-    ck_assert_ptr_nonnull(tell(search, (struct wire_chain){NUMBERS(1), 0, NULL}));
-    ck_assert_ptr_nonnull(tell(search, (struct wire_chain){NUMBERS(1), LINKS(LINK(LOOP, "a.B.C"))}));
-    ck_assert_ptr_null(search_finish(search, 1));
-    ck_assert_ptr_null(search_take(search, &(struct wire_record){.type = WIRE_WALK}));
-    ck_assert_ptr_nonnull(tell(search, (struct wire_chain){NUMBERS(1), LINKS(LINK(STATIC, "a.B.C"))}));
-    search_free(search);
+    struct holders_query *query = small_search();
+    ck_assert_ptr_nonnull(tell(query, (struct wire_chain){NUMBERS(1, 11), LINKS(LINK(STATIC, "a.B.C"))}));
+    ck_assert_ptr_nonnull(tell(query, (struct wire_chain){NUMBERS(1), 0, NULL}));
+    ck_assert_ptr_nonnull(tell(query, (struct wire_chain){NUMBERS(1), LINKS(LINK(LOOP, "a.B.C"))}));
+    ck_assert_ptr_null(holders_query_finish(query, 1));
+    ck_assert_ptr_null(holders_query_take(query, &(struct wire_record){.type = WIRE_WALK}));
+    ck_assert_ptr_nonnull(tell(query, (struct wire_chain){NUMBERS(1), LINKS(LINK(STATIC, "a.B.C"))}));
+    holders_query_free(query);
 }
 END_TEST
 
 /* Once with short names, which fill the list of chains, and once with long ones, which fill the memory. */
 START_TEST(an_endless_answer_is_cut_and_says_so)
 {
-    struct search *search = small_search();
+    struct holders_query *query = small_search();
     char root[WIRE_TEXT_MAX], field[WIRE_TEXT_MAX];
     for (int i = 0; i < 3 * HOLDERS_CHAINS_MAX; i++) {
         snprintf(root, sizeof root, "%0*d", _i * 1000, i);
         snprintf(field, sizeof field, "f%0*d", _i * 1000, i);
-        tell(search, (struct wire_chain){NUMBERS(1), LINKS(LINK(STATIC, root), LINK(FIELD, field))});
+        tell(query, (struct wire_chain){NUMBERS(1), LINKS(LINK(STATIC, root), LINK(FIELD, field))});
     }
-    struct holders *holders = finish(search);
+    struct holders *holders = finish(query);
     ck_assert_uint_eq(holders->walk.end, WIRE_WALK_MEMORY);
     ck_assert_uint_le(holders->chain_count, HOLDERS_CHAINS_MAX);
-    ck_assert_uint_le(holders_measure(holders), SEARCH_BYTES_MAX + SEARCH_BYTES_MAX / 2);
+    ck_assert_uint_le(holders_measure(holders), HOLDERS_QUERY_BYTES_MAX + HOLDERS_QUERY_BYTES_MAX / 2);
     holders_free(holders);
 }
 END_TEST
