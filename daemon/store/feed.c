@@ -2,7 +2,6 @@
 
 #include "daemon/base/clocks.h"
 #include "daemon/store/exit_walk.h"
-#include "daemon/store/prune.h"
 #include "profile/util/memory.h"
 #include "profile/util/text.h"
 
@@ -273,7 +272,7 @@ const char *feed_apply(struct feed *feed, const struct wire_record *record)
         return NULL; /* the walk at the exit has the last word */
     if (!is_in_place(feed, record->type))
         return OUT_OF_PLACE;
-    prune_if_due(feed->store, &feed->maps);
+    store_prune_if_due(feed->store, &feed->maps);
     bool look = peak_watch_is_due(&feed->store->peak_watch, record->type);
     if (look && record->type == WIRE_DEATHS)
         scan(feed, look_for_peak);

@@ -106,15 +106,11 @@ static void swap_tables(struct profile *a, struct profile *b)
     }
 }
 
-void prune_if_due(struct store *store, struct idmaps *maps)
+void prune_tables(struct profile *profile, struct profile_samples *replayed, struct idmaps *maps, size_t room)
 {
-    struct profile *profile = store->profile;
-    if (prune_measure(profile) <= store->pruned_bytes + store->limits.growth)
-        return;
-    store_settle(store);
     struct copy copy = copy_open(profile, profile_new());
     renumber_samples(&copy, &profile->samples);
-    renumber_samples(&copy, &store->replayed);
+    renumber_samples(&copy, replayed);
     renumber_deaths(&copy, &profile->recent);
     renumber_deaths(&copy, &profile->frequent);
     for (int kind = 0; kind < PEAK_KINDS; kind++)
@@ -123,7 +119,7 @@ void prune_if_due(struct store *store, struct idmaps *maps)
     renumber_map(&copy, &maps->frames, copy_frame);
     renumber_map(&copy, &maps->stacks, copy_stack);
     profile->facts.out_of_memory_origin = copy_failed_origin(&copy);
-    int64_t folded = (int64_t)copy_totals(&copy, store->limits.growth / 2);
+    int64_t folded = (int64_t)copy_totals(&copy, room);
     for (int kind = 0; kind < PEAK_KINDS; kind++)
         renumber_peak_totals(&copy, profile->peaks[kind]);
     threads_renumber(&profile->threads, copy.origins, copy.to->origin_keys.count);
@@ -131,8 +127,6 @@ void prune_if_due(struct store *store, struct idmaps *maps)
     profile->facts.stackless_samples = estimate_round((double)profile->facts.stackless_samples + (double)folded);
 
     swap_tables(profile, copy.to);
-    recorder_clear(&store->recorder);
-    store->pruned_bytes = prune_measure(profile);
     profile_free(copy.to);
     copy_close(&copy);
 }

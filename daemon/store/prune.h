@@ -1,9 +1,9 @@
-/* Bounds a store's strings, frames, stacks and origins, of which a JVM can make new ones for ever. */
+/* Shrinks a profile's strings, frames, stacks and origins, of which a JVM can make new ones for ever. */
 #ifndef DAEMON_STORE_PRUNE_H
 #define DAEMON_STORE_PRUNE_H
 
 #include "daemon/store/idmap.h"
-#include "daemon/store/store.h"
+#include "profile/model/profile.h"
 
 /* The class of folded totals whose own class was forgotten too. */
 #define PRUNE_OTHER_CLASS "(other)"
@@ -12,10 +12,10 @@
 size_t prune_measure(const struct profile *profile);
 
 /*
- * Once they have grown by the store's limit, rebuilds them with only what samples, garbage, peaks and
- * `maps` use, and the largest other totals. The remaining totals move to the empty stack, so their sum stays the same.
- * All ids change, in `maps` too.
+ * Rebuilds them with only what samples, garbage, peaks, `replayed` and `maps` use, and `room` bytes of the largest
+ * other totals. The remaining totals move to the empty stack, so their sum stays the same. All ids change, in
+ * `replayed` and `maps` too.
  */
-void prune_if_due(struct store *store, struct idmaps *maps);
+void prune_tables(struct profile *profile, struct profile_samples *replayed, struct idmaps *maps, size_t room);
 
 #endif

@@ -201,3 +201,13 @@ const struct profile *store_settle(struct store *store)
     peak_watch_look(store->profile, &store->garbage);
     return store->profile;
 }
+
+void store_prune_if_due(struct store *store, struct idmaps *maps)
+{
+    if (prune_measure(store->profile) <= store->pruned_bytes + store->limits.growth)
+        return;
+    store_settle(store);
+    prune_tables(store->profile, &store->replayed, maps, store->limits.growth / 2);
+    recorder_clear(&store->recorder);
+    store->pruned_bytes = prune_measure(store->profile);
+}

@@ -3,6 +3,7 @@
 #define DAEMON_STORE_STORE_H
 
 #include "daemon/store/garbage.h"
+#include "daemon/store/idmap.h"
 #include "daemon/store/peak_watch.h"
 #include "daemon/store/recorder.h"
 
@@ -59,5 +60,8 @@ void store_reset(struct store *store);
 
 /* The profile as profile.h describes it, until the store next changes. */
 const struct profile *store_settle(struct store *store);
+
+/* Prunes the profile's tables once they have grown by the store's limit. All ids then change, in `maps` too. */
+void store_prune_if_due(struct store *store, struct idmaps *maps);
 
 #endif

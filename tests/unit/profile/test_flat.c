@@ -1,4 +1,4 @@
-#include "daemon/store/prune.h"
+#include "daemon/store/store.h"
 #include "profile/query/group_named.h"
 #include "profile/query/heap_gap.h"
 #include "tests/unit/random_profile.h"

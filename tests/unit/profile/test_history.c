@@ -1,4 +1,4 @@
-#include "daemon/store/prune.h"
+#include "daemon/store/store.h"
 #include "profile/model/history.h"
 #include "tests/unit/simulated_jvm.h"
 #include "tests/unit/unit.h"

@@ -1,5 +1,5 @@
 #include "daemon/store/feed.h"
-#include "daemon/store/prune.h"
+#include "daemon/store/store.h"
 #include "profile/model/peak.h"
 #include "profile/query/group.h"
 #include "profile/query/summary.h"
