@@ -131,9 +131,10 @@ static bool may_search(const struct request *request)
 static struct holders_query *plan_search(const struct request *request)
 {
     const char *text = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request->http));
-    struct evkeyvalq query;
-    evhttp_parse_query_str(text ? text : "", &query);
-    struct holders_question question = {evhttp_find_header(&query, "site"), evhttp_find_header(&query, "app")};
+    struct evkeyvalq parameters;
+    evhttp_parse_query_str(text ? text : "", &parameters);
+    struct holders_question question = {evhttp_find_header(&parameters, "site"),
+                                        evhttp_find_header(&parameters, "app")};
     uint64_t seed = 0;
     evutil_secure_rng_get_bytes(&seed, sizeof seed);
     char *error = NULL;
@@ -141,7 +142,7 @@ static struct holders_query *plan_search(const struct request *request)
     if (!query)
         reply_error(request->http, HTTP_NOTFOUND, "%s", error);
     free(error);
-    evhttp_clear_headers(&query);
+    evhttp_clear_headers(&parameters);
     return query;
 }
 

@@ -239,7 +239,7 @@ START_TEST(endless_names_are_pruned_but_for_those_in_use_and_the_largest_totals)
     add_unique(store, 5, 1, 1);
     for (uint64_t number = 6; number <= COUNT; number++) {
         add_unique(store, number, 2, 0);
-        prune_if_due(store, &maps);
+        store_prune_if_due(store, &maps);
         ck_assert_uint_lt(prune_measure(store->profile), 2 * store->limits.growth);
     }
 

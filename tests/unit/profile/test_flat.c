@@ -71,7 +71,7 @@ START_TEST(endless_threads_and_stacks_are_bounded_and_a_heavy_thread_keeps_its_t
         char name[] = {'n', (char)('a' + i % 26), (char)('a' + i / 26 % 26), (char)('a' + i / 26 / 26), 0};
         count(store->profile, name, name, 1);
         count(store->profile, name, "heavy-1", 100);
-        prune_if_due(store, &maps);
+        store_prune_if_due(store, &maps);
         ck_assert_uint_le(store->profile->threads.names.count, THREADS_NAMES_MAX);
     }
     ck_assert_int_gt(store->profile->facts.folded_samples, 0);

@@ -74,7 +74,7 @@ START_TEST(the_largest_and_the_rising_are_followed_and_all_is_summed)
     /* Pruning gives every origin a new id. */
     store->limits.growth = 0;
     struct idmaps maps = {0};
-    prune_if_due(store, &maps);
+    store_prune_if_due(store, &maps);
     profile->facts.time_ms += second_ms;
     recorder_tick(&store->recorder, profile);
     const struct history_point *last = &history->points[history->count - 1];

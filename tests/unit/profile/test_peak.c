@@ -1,5 +1,4 @@
 #include "daemon/store/feed.h"
-#include "daemon/store/store.h"
 #include "profile/model/peak.h"
 #include "profile/query/group.h"
 #include "profile/query/summary.h"
@@ -189,7 +188,7 @@ START_TEST(the_peak_outlives_pruning_and_a_replay_that_lacks_its_samples)
     store_end_replay(feed.store, 0);
     allocate("later", 1);
     feed.store->limits.growth = 0;
-    prune_if_due(feed.store, &feed.maps);
+    store_prune_if_due(feed.store, &feed.maps);
     ck_assert_str_eq(class_of(0), "later");
     expect_peak("spike", 200, 250, 0);
     ck_assert_double_eq(summary_of(profile).allocated.bytes / MIB, 6250);
