@@ -3,7 +3,7 @@
 #include "daemon/base/clocks.h"
 #include "daemon/base/log.h"
 #include "profile/util/memory.h"
-#include "wire/settings.h"
+#include "wire/socket_path.h"
 
 #include <inttypes.h>
 #include <string.h>

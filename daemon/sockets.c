@@ -4,7 +4,7 @@
 #include "daemon/base/log.h"
 #include "daemon/port.h"
 #include "profile/util/memory.h"
-#include "wire/settings.h"
+#include "wire/socket_path.h"
 
 #include <errno.h>
 #include <fcntl.h>

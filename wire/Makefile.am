@@ -4,10 +4,13 @@ libwire_la_SOURCES = \
 	buffer.c buffer.h \
 	decode.c decode.h \
 	encode.c encode.h \
+	jdk_class.c jdk_class.h \
+	max_pause.c max_pause.h \
 	pool_name.c pool_name.h \
 	pool_words.c pool_words.h \
 	quantity.c quantity.h \
 	records.h \
-	settings.c settings.h
+	setting_limits.h \
+	socket_path.c socket_path.h
 # Linked into the agent, which exports nothing but its entry points.
 libwire_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden

@@ -1,7 +1,9 @@
 #include "wire/agent_options.h"
 
+#include "wire/quantity.h"
 #include "wire/records.h"
-#include "wire/settings.h"
+#include "wire/setting_limits.h"
+#include "wire/socket_path.h"
 
 #include <stdio.h>
 #include <stdlib.h>

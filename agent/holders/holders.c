@@ -5,7 +5,7 @@
 #include "agent/holders/answer.h"
 #include "agent/holders/search.h"
 #include "agent/ledger/ledger.h"
-#include "wire/settings.h"
+#include "wire/max_pause.h"
 
 #include <math.h>
 #include <stdio.h>

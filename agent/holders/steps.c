@@ -4,8 +4,8 @@
 #include "agent/holders/chains.h"
 #include "agent/holders/fields.h"
 #include "wire/encode.h"
+#include "wire/jdk_class.h"
 #include "wire/pool_name.h"
-#include "wire/settings.h"
 
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>

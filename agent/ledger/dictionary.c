@@ -1,7 +1,7 @@
 #include "agent/ledger/dictionary.h"
 
 #include "wire/encode.h"
-#include "wire/settings.h"
+#include "wire/jdk_class.h"
 
 #include <xxhash.h>
 

@@ -8,7 +8,7 @@
 #include "agent/sampling/capture.h"
 #include "agent/sampling/oversampling.h"
 #include "agent/sampling/thinning.h"
-#include "wire/settings.h"
+#include "wire/setting_limits.h"
 
 #include <errno.h>
 #include <stdio.h>

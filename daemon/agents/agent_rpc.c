@@ -4,7 +4,7 @@
 #include "profile/util/memory.h"
 #include "profile/util/text.h"
 #include "wire/encode.h"
-#include "wire/settings.h"
+#include "wire/max_pause.h"
 
 #include <errno.h>
 #include <stdlib.h>

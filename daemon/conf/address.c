@@ -1,6 +1,6 @@
 #include "daemon/conf/address.h"
 
-#include "wire/settings.h"
+#include "wire/quantity.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>

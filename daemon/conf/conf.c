@@ -4,7 +4,7 @@
 #include "daemon/conf/conf_file.h"
 #include "daemon/conf/conf_keys.h"
 #include "profile/util/memory.h"
-#include "wire/settings.h"
+#include "wire/socket_path.h"
 
 #include <errno.h>
 #include <grp.h>

@@ -1,7 +1,7 @@
 #include "daemon/conf/conf_keys.h"
 
 #include "profile/util/memory.h"
-#include "wire/settings.h"
+#include "wire/quantity.h"
 
 #include <inttypes.h>
 #include <stddef.h>

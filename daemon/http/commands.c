@@ -5,7 +5,7 @@
 #include "daemon/http/views.h"
 #include "profile/holders/holders_path.h"
 #include "profile/util/memory.h"
-#include "wire/settings.h"
+#include "wire/max_pause.h"
 
 #include <event2/keyvalq_struct.h>
 #include <event2/util.h>

@@ -5,7 +5,9 @@
 #include "daemon/http/reply.h"
 #include "daemon/http/target.h"
 #include "daemon/http/views.h"
-#include "wire/settings.h"
+#include "wire/max_pause.h"
+#include "wire/quantity.h"
+#include "wire/setting_limits.h"
 
 #include <event2/buffer.h>
 #include <event2/keyvalq_struct.h>

@@ -1,7 +1,7 @@
 #include "daemon/http/target.h"
 
 #include "profile/util/memory.h"
-#include "wire/settings.h"
+#include "wire/quantity.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "profile/model/site.h"
 
-#include "wire/settings.h"
+#include "wire/jdk_class.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "profile/snapshot/snapshot_statics.h"
 #include "profile/util/memory.h"
-#include "wire/settings.h"
+#include "wire/quantity.h"
 
 #include <errno.h>
 #include <inttypes.h>

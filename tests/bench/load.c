@@ -6,7 +6,7 @@
  *     stall                     stops that, and gives the longest time in microseconds
  */
 #include "tests/bench/puppet.h"
-#include "wire/settings.h"
+#include "wire/quantity.h"
 
 #include <err.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "tests/bench/puppet.h"
 
 #include "wire/encode.h"
-#include "wire/settings.h"
+#include "wire/socket_path.h"
 
 #include <err.h>
 #include <inttypes.h>

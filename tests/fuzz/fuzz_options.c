@@ -2,7 +2,7 @@
 #include "agent/base/names.h"
 #include "tests/fuzz/fuzz.h"
 #include "wire/agent_options.h"
-#include "wire/settings.h"
+#include "wire/setting_limits.h"
 
 #include <assert.h>
 #include <stdlib.h>

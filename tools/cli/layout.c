@@ -1,7 +1,7 @@
 #include "tools/cli/layout.h"
 
 #include "profile/util/memory.h"
-#include "wire/settings.h"
+#include "wire/quantity.h"
 
 #include <fnmatch.h>
 #include <stdarg.h>

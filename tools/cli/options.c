@@ -2,7 +2,10 @@
 
 #include "profile/util/memory.h"
 #include "tools/cli/message.h"
-#include "wire/settings.h"
+#include "wire/max_pause.h"
+#include "wire/quantity.h"
+#include "wire/setting_limits.h"
+#include "wire/socket_path.h"
 
 #include <getopt.h>
 #include <stdlib.h>

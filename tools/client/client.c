@@ -3,7 +3,7 @@
 #include "profile/snapshot/snapshot.h"
 #include "profile/util/memory.h"
 #include "tools/cli/message.h"
-#include "wire/settings.h"
+#include "wire/socket_path.h"
 
 #include <curl/curl.h>
 #include <errno.h>

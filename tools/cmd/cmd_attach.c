@@ -7,7 +7,7 @@
 #include "tools/launch/jattach.h"
 #include "tools/launch/process.h"
 #include "tools/view/view.h"
-#include "wire/settings.h"
+#include "wire/quantity.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "tools/cli/command.h"
 #include "tools/client/target.h"
 #include "tools/view/holders_view.h"
-#include "wire/settings.h"
+#include "wire/max_pause.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

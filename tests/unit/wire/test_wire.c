@@ -2,7 +2,8 @@
 
 #include "wire/decode.h"
 #include "wire/encode.h"
-#include "wire/settings.h"
+#include "wire/max_pause.h"
+#include "wire/quantity.h"
 
 #include <stdlib.h>
 #include <string.h>
