@@ -273,8 +273,8 @@ static bool is_loaded_already(void)
 
 static bool read_options(const char *text)
 {
-    char error[OPTIONS_ERROR_SIZE];
-    bool parsed = options_parse(&the_agent.options, text, error);
+    char error[AGENT_OPTIONS_ERROR_SIZE];
+    bool parsed = agent_options_parse(&the_agent.options, text, error);
     if (!parsed)
         say(error);
     return parsed;

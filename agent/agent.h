@@ -13,7 +13,7 @@
 
 /* Each field but `stopped_ms`, `whole_heap` and `pauses` is set once, before the threads and events that use it. */
 struct agent {
-    struct options options;
+    struct agent_options options;
     jvmtiEnv *jvmti;
     int jdk; /* the feature release: 11, 17, ... */
     bool attached;

@@ -18,32 +18,32 @@ enum {
     TRACK_MAX = WIRE_TRACKED_MAX / 2, /* the table has room above its cap */
 };
 
-static bool set_dir(struct options *options, const char *value)
+static bool set_dir(struct agent_options *options, const char *value)
 {
     return *value && wire_socket_address(&options->socket, value, WIRE_AGENT_SOCKET);
 }
 
-static bool set_interval(struct options *options, const char *value)
+static bool set_interval(struct agent_options *options, const char *value)
 {
     return wire_parse_size(value, WIRE_INTERVAL_MAX, &options->interval);
 }
 
-static bool set_rate(struct options *options, const char *value)
+static bool set_rate(struct agent_options *options, const char *value)
 {
     return wire_parse_count(value, WIRE_RATE_MAX, &options->rate);
 }
 
-static bool set_depth(struct options *options, const char *value)
+static bool set_depth(struct agent_options *options, const char *value)
 {
     return wire_parse_count(value, WIRE_DEPTH_MAX, &options->depth) && options->depth >= 1;
 }
 
-static bool set_track(struct options *options, const char *value)
+static bool set_track(struct agent_options *options, const char *value)
 {
     return wire_parse_count(value, TRACK_MAX, &options->track) && options->track >= TRACK_MIN;
 }
 
-static bool set_name(struct options *options, const char *value)
+static bool set_name(struct agent_options *options, const char *value)
 {
     return *value && (size_t)snprintf(options->name, sizeof options->name, "%s", value) < sizeof options->name;
 }
@@ -59,12 +59,12 @@ static bool set_flag(bool *flag, const char *value)
     return *flag || is_one_of(value, "false", "off", "0");
 }
 
-static bool set_paused(struct options *options, const char *value)
+static bool set_paused(struct agent_options *options, const char *value)
 {
     return set_flag(&options->paused, value);
 }
 
-static bool set_settle(struct options *options, const char *value)
+static bool set_settle(struct agent_options *options, const char *value)
 {
     return set_flag(&options->settle, value);
 }
@@ -73,7 +73,7 @@ static bool set_settle(struct options *options, const char *value)
 
 static const struct {
     const char *key;
-    bool (*set)(struct options *options, const char *value);
+    bool (*set)(struct agent_options *options, const char *value);
     const char *allowed;
 } known[] = {
     {"dir", set_dir, DIR_ALLOWED},
@@ -86,7 +86,7 @@ static const struct {
     {"settle", set_settle, "no value, true or false"},
 };
 
-static bool parse_one(struct options *options, char *option, char error[OPTIONS_ERROR_SIZE])
+static bool parse_one(struct agent_options *options, char *option, char error[AGENT_OPTIONS_ERROR_SIZE])
 {
     const char *key = strsep(&option, "=");
     const char *value = option ? option : "";
@@ -95,16 +95,17 @@ static bool parse_one(struct options *options, char *option, char error[OPTIONS_
             continue;
         if (known[i].set(options, value))
             return true;
-        snprintf(error, OPTIONS_ERROR_SIZE, "wrong option '%s=%.200s': %s takes %s", key, value, key, known[i].allowed);
+        snprintf(error, AGENT_OPTIONS_ERROR_SIZE, "wrong option '%s=%.200s': %s takes %s", key, value, key,
+                 known[i].allowed);
         return false;
     }
-    snprintf(error, OPTIONS_ERROR_SIZE,
+    snprintf(error, AGENT_OPTIONS_ERROR_SIZE,
              "unknown option '%.200s': the options are dir, interval, rate, depth, track, name, paused and settle",
              key);
     return false;
 }
 
-static bool parse_all(struct options *options, char *text, char error[OPTIONS_ERROR_SIZE])
+static bool parse_all(struct agent_options *options, char *text, char error[AGENT_OPTIONS_ERROR_SIZE])
 {
     for (char *option = strsep(&text, ","); option; option = strsep(&text, ",")) {
         if (*option && !parse_one(options, option, error))
@@ -112,15 +113,16 @@ static bool parse_all(struct options *options, char *text, char error[OPTIONS_ER
     }
     if (options->socket.sun_family != 0 || set_dir(options, wire_default_dir()))
         return true;
-    snprintf(error, OPTIONS_ERROR_SIZE, "wrong HEAPSAMPLE_DIR '%.200s': it takes " DIR_ALLOWED, wire_default_dir());
+    snprintf(error, AGENT_OPTIONS_ERROR_SIZE, "wrong HEAPSAMPLE_DIR '%.200s': it takes " DIR_ALLOWED,
+             wire_default_dir());
     return false;
 }
 
-bool options_parse(struct options *options, const char *text, char error[OPTIONS_ERROR_SIZE])
+bool agent_options_parse(struct agent_options *options, const char *text, char error[AGENT_OPTIONS_ERROR_SIZE])
 {
-    *options = (struct options){
+    *options = (struct agent_options){
         .interval = DEFAULT_INTERVAL, .rate = DEFAULT_RATE, .depth = DEFAULT_DEPTH, .track = DEFAULT_TRACK};
-    snprintf(error, OPTIONS_ERROR_SIZE, "no memory to read the options");
+    snprintf(error, AGENT_OPTIONS_ERROR_SIZE, "no memory to read the options");
     char *copy = strdup(text ? text : "");
     bool parsed = copy && parse_all(options, copy, error);
     free(copy);

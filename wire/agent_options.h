@@ -7,19 +7,19 @@
 #include <sys/un.h>
 
 enum {
-    OPTIONS_NAME_SIZE = 256,
-    OPTIONS_ERROR_SIZE = 400
+    AGENT_OPTIONS_NAME_SIZE = 256,
+    AGENT_OPTIONS_ERROR_SIZE = 400
 };
 
-struct options {
+struct agent_options {
     struct sockaddr_un socket;
     uint64_t interval, rate, depth, track;
-    char name[OPTIONS_NAME_SIZE]; /* empty when not given */
+    char name[AGENT_OPTIONS_NAME_SIZE]; /* empty when not given */
     bool paused;
     bool settle; /* walk the heap at the exit */
 };
 
 /* `text` may be NULL. On failure, `error` is one line that names the option and what is allowed. */
-bool options_parse(struct options *options, const char *text, char error[OPTIONS_ERROR_SIZE]);
+bool agent_options_parse(struct agent_options *options, const char *text, char error[AGENT_OPTIONS_ERROR_SIZE]);
 
 #endif

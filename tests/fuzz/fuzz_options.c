@@ -10,9 +10,9 @@
 
 static void parse_options(const char *text)
 {
-    struct options options;
-    char error[OPTIONS_ERROR_SIZE];
-    if (!options_parse(&options, text, error)) {
+    struct agent_options options;
+    char error[AGENT_OPTIONS_ERROR_SIZE];
+    if (!agent_options_parse(&options, text, error)) {
         assert(*error && !strchr(error, '\n'));
         return;
     }

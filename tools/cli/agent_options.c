@@ -8,9 +8,9 @@
 
 int agent_options_check(const char *text, char **dir)
 {
-    struct options parsed;
-    char error[OPTIONS_ERROR_SIZE];
-    if (!options_parse(&parsed, text, error))
+    struct agent_options parsed;
+    char error[AGENT_OPTIONS_ERROR_SIZE];
+    if (!agent_options_parse(&parsed, text, error))
         return message_usage("--agent: %s", error);
     if (dir)
         *dir = memory_format("%s", dirname(parsed.socket.sun_path));

@@ -6,18 +6,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct options parse(const char *text)
+static struct agent_options parse(const char *text)
 {
-    struct options options;
-    char error[OPTIONS_ERROR_SIZE];
-    ck_assert_msg(options_parse(&options, text, error), "%s", error);
+    struct agent_options options;
+    char error[AGENT_OPTIONS_ERROR_SIZE];
+    ck_assert_msg(agent_options_parse(&options, text, error), "%s", error);
     return options;
 }
 
 START_TEST(no_options_give_the_defaults)
 {
     unsetenv("HEAPSAMPLE_DIR");
-    struct options options = parse(NULL);
+    struct agent_options options = parse(NULL);
     ck_assert_str_eq(options.socket.sun_path, "/run/heapsample/agent.sock");
     ck_assert_uint_eq(options.interval, 524288);
     ck_assert_uint_eq(options.depth, 1024);
@@ -36,7 +36,7 @@ END_TEST
 
 START_TEST(every_option_is_read_and_the_last_one_wins)
 {
-    struct options options = parse("interval=1m,rate=0,,depth=7,track=300,name=my shop,paused,interval=64K,");
+    struct agent_options options = parse("interval=1m,rate=0,,depth=7,track=300,name=my shop,paused,interval=64K,");
     ck_assert_uint_eq(options.interval, 65536);
     ck_assert_uint_eq(options.rate, 0);
     ck_assert_uint_eq(options.depth, 7);
@@ -66,9 +66,9 @@ static const struct {
 
 START_TEST(a_wrong_option_is_named_with_what_is_allowed)
 {
-    struct options options;
-    char error[OPTIONS_ERROR_SIZE];
-    ck_assert(!options_parse(&options, wrong[_i].text, error));
+    struct agent_options options;
+    char error[AGENT_OPTIONS_ERROR_SIZE];
+    ck_assert(!agent_options_parse(&options, wrong[_i].text, error));
     ck_assert_msg(strstr(error, wrong[_i].named) && strstr(error, wrong[_i].allowed), "%s", error);
 }
 END_TEST
