@@ -24,6 +24,7 @@ libprofile_la_SOURCES = \
 	model/site.c model/site.h \
 	model/site_index.c model/site_index.h \
 	model/threads.c model/threads.h \
+	model/totals.c model/totals.h \
 	query/diff.c query/diff.h \
 	query/diff_places.c query/diff_places.h \
 	query/group.c query/group.h \

@@ -3,7 +3,7 @@
 #include "daemon/metrics/metrics_text.h"
 #include "profile/leaks/leaks.h"
 #include "profile/model/site.h"
-#include "profile/query/summary.h"
+#include "profile/model/totals.h"
 #include "profile/util/memory.h"
 
 #include <inttypes.h>
@@ -63,7 +63,7 @@ static void take_facts(struct metrics_jvm *jvm, const struct jvm_info *facts)
 
 static void take_totals(struct metrics_jvm *jvm, const struct profile *profile)
 {
-    struct summary summary = summary_of(profile);
+    struct totals summary = totals_of(profile);
     jvm->live = round(summary.live.bytes);
     jvm->live_error = round(estimate_error(&summary.live, &summary.basis));
     jvm->young = round(summary.young.bytes);

@@ -67,9 +67,9 @@ static bool take_file(const struct registry *registry, struct jvm *jvm, const ch
     json_object_del(summary, "agent_id");
     free_contents(jvm);
     jvm->facts = memory_new(1, sizeof *jvm->facts);
-    summary_read_facts(summary, jvm->facts);
-    jvm->facts->out_of_memory_ms =
-        json_integer_value(json_object_get(json_object_get(summary, "out_of_memory"), "time_ms"));
+    struct summary *parsed = summary_parse(summary);
+    *jvm->facts = parsed->facts;
+    summary_free(parsed);
     if (strcmp(jvm->facts->state, FACT_RUNNING) == 0 && !*jvm->facts->incident_of) {
         snprintf(jvm->facts->state, FACT_TEXT_SIZE, FACT_LOST);
         json_object_set_new(json_object_get(summary, "jvm"), "state", json_string(FACT_LOST));
@@ -101,7 +101,9 @@ bool registry_load(struct registry *registry, const char *id)
 
 json_t *registry_summary(const struct jvm *jvm)
 {
-    json_t *summary = jvm->store ? summary_json(store_settle(jvm->store)) : json_loads(jvm->summary, 0, NULL);
+    struct summary *made = jvm->store ? summary_of(store_settle(jvm->store)) : NULL;
+    json_t *summary = made ? summary_json(made) : json_loads(jvm->summary, 0, NULL);
+    summary_free(made);
     if (!summary)
         memory_exhausted();
     return summary;

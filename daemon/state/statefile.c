@@ -82,7 +82,9 @@ static int write_json(int fd, const void *json)
 static json_t *save_summary(const char *dir, const struct profile *profile)
 {
     const char *id = profile->facts.id;
-    json_t *summary = summary_json(profile);
+    struct summary *made = summary_of(profile);
+    json_t *summary = summary_json(made);
+    summary_free(made);
     json_object_set_new(summary, "agent_id", json_string(profile->facts.agent_id));
     json_t *stamped = json_pack("{s:o, s:O}", "stamp", stamp_of(dir, id), "summary", summary);
     save_one(dir, id, SUMMARY, write_json, stamped);

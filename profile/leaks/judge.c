@@ -1,7 +1,7 @@
 #include "profile/leaks/judge.h"
 
 #include "profile/leaks/backlog.h"
-#include "profile/query/summary.h"
+#include "profile/model/totals.h"
 
 #include <math.h>
 #include <string.h>
@@ -296,7 +296,7 @@ void judge_open(struct judge *judge, const struct profile *profile, int64_t from
     if (facts->out_of_memory_errors > 0 || strcmp(facts->state, FACT_LOST) == 0)
         judge_take_as_full(judge, profile, 0.8 * (double)facts->heap_max_bytes);
     judge->floor = heap_floor_of(&profile->history, judge->from_ms, judge->to_ms);
-    judge->live_bytes = summary_of(profile).live.bytes;
+    judge->live_bytes = totals_of(profile).live.bytes;
     evidence_gather(&judge->evidence, profile, NULL);
 }
 

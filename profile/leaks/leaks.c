@@ -2,7 +2,7 @@
 
 #include "profile/leaks/judge.h"
 #include "profile/leaks/off_heap.h"
-#include "profile/query/summary.h"
+#include "profile/model/totals.h"
 #include "profile/util/memory.h"
 
 #include <math.h>
@@ -154,7 +154,7 @@ static enum leaks_answer answer_of(const struct leaks *leaks, const struct judge
 struct leaks leaks_judge(const struct profile *profile, struct leaks_options options)
 {
     const struct jvm_info *facts = &profile->facts;
-    struct summary sums = summary_of(profile);
+    struct totals sums = totals_of(profile);
     struct leaks leaks = {
         .filtered = options.filter != NULL,
         .pressure = pressure_of(facts, sums.live.bytes + estimate_error(&sums.live, &sums.basis)),

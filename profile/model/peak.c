@@ -1,6 +1,6 @@
 #include "profile/model/peak.h"
 
-#include "profile/query/summary.h"
+#include "profile/model/totals.h"
 #include "profile/util/memory.h"
 
 #include <stdlib.h>
@@ -131,7 +131,7 @@ static const struct peak *choose(const struct profile *profile)
     double bursts = height - burst->live_bytes;
     bool contains_it =
         PEAK_CLEARLY * burst->live_bytes >= live->live_bytes || same_spike_bytes(profile, live, burst) > bursts / 2;
-    double fall = live->live_bytes - summary_of(profile).live.bytes;
+    double fall = live->live_bytes - totals_of(profile).live.bytes;
     return contains_it || fall < TELLING_FALL * bursts ? burst : live;
 }
 

@@ -2,23 +2,28 @@
 #ifndef PROFILE_QUERY_HEAP_GAP_H
 #define PROFILE_QUERY_HEAP_GAP_H
 
-#include "profile/query/summary.h"
+#include "profile/model/jvm_info.h"
 
-enum coverage_cause {
-    COVERAGE_NOISE,
-    COVERAGE_ATTACHED,
-    COVERAGE_STOPPED,
-    COVERAGE_PEAK, /* which leaves out the young samples of churn */
-    COVERAGE_STARTUP,
-    COVERAGE_COLLECTOR,
-    COVERAGE_UNSWEPT, /* the samples come to more than is in use */
-    COVERAGE_CAUSES
+enum heap_gap_cause {
+    HEAP_GAP_NOISE,
+    HEAP_GAP_ATTACHED,
+    HEAP_GAP_STOPPED,
+    HEAP_GAP_PEAK, /* which leaves out the young samples of churn */
+    HEAP_GAP_STARTUP,
+    HEAP_GAP_COLLECTOR,
+    HEAP_GAP_UNSWEPT, /* the samples come to more than is in use */
+    HEAP_GAP_CAUSES
 };
 
 /* As in JSON. */
-extern const char *const coverage_names[COVERAGE_CAUSES];
+extern const char *const heap_gap_names[HEAP_GAP_CAUSES];
 
-/* Sets sampled_bytes, sampled_bytes_error, heap_gap_bytes and heap_gap_cause. */
-void coverage_set(json_t *totals, const struct jvm_info *facts, const struct summary *summary);
+struct heap_gap {
+    int64_t bytes; /* the used heap less the sampled bytes, so it may be negative */
+    enum heap_gap_cause cause;
+};
+
+/* `sampled` is the live and young bytes together: the used heap, too, holds the dead that no collection has reached. */
+struct heap_gap heap_gap_of(const struct jvm_info *facts, int64_t sampled, double error);
 
 #endif

@@ -1,33 +1,120 @@
 #include "profile/query/summary.h"
 
 #include "profile/model/site.h"
-#include "profile/query/heap_gap.h"
+#include "profile/model/totals.h"
+#include "profile/util/memory.h"
+#include "profile/util/text.h"
 
-#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-struct summary summary_of(const struct profile *profile)
+/* The worst single run's; see docs/performance.md. */
+#define JDK_11_BIAS 0.6
+
+/* The whole numbers under "totals" that are not facts. */
+static const struct figure {
+    const char *key;
+    size_t offset;
+} figures[] = {
+    {"live_bytes", offsetof(struct summary, live.bytes)},
+    {"live_bytes_error", offsetof(struct summary, live.error)},
+    {"live_objects", offsetof(struct summary, live_objects)},
+    {"live_samples", offsetof(struct summary, live.samples)},
+    {"young_bytes", offsetof(struct summary, young.bytes)},
+    {"young_bytes_error", offsetof(struct summary, young.error)},
+    {"young_samples", offsetof(struct summary, young.samples)},
+    {"alloc_bytes", offsetof(struct summary, allocated.bytes)},
+    {"alloc_bytes_error", offsetof(struct summary, allocated.error)},
+    {"alloc_objects", offsetof(struct summary, allocated_objects)},
+    {"samples", offsetof(struct summary, allocated.samples)},
+    {"mean_interval_bytes", offsetof(struct summary, mean_interval_bytes)},
+    {"unseen_bytes", offsetof(struct summary, unseen_bytes)},
+    {"unseen_bytes_error", offsetof(struct summary, unseen_error)},
+    {"sampled_bytes", offsetof(struct summary, sampled.bytes)},
+    {"sampled_bytes_error", offsetof(struct summary, sampled.error)},
+    {"heap_gap_bytes", offsetof(struct summary, gap.bytes)},
+    {0},
+};
+
+static struct summary_total total_of(const struct estimate *sum, const struct estimate *basis)
 {
-    struct summary summary = {0};
-    double frames = 0, untracked = 0;
-    for (uint32_t i = 0; i < profile->origin_keys.count; i++) {
-        const struct profile_origin *origin = &profile->origins[i];
-        estimate_merge(&summary.allocated, &origin->allocated);
-        untracked = fmax(untracked, origin->untracked_bytes);
-        frames += (double)origin->allocated.samples * profile_stack(profile, origin->stack).depth;
+    return (struct summary_total){estimate_round(sum->bytes), estimate_round(estimate_error(sum, basis)),
+                                  estimate_round((double)sum->samples)};
+}
+
+static void find_unseen(struct summary *summary)
+{
+    const struct jvm_info *facts = &summary->facts;
+    bool collected = facts->collections > 0;
+    struct summary_total seen = collected ? summary->live : summary->young;
+    int64_t heap = collected ? facts->heap_after_collection_bytes : facts->heap_used_bytes;
+    summary->unseen_bytes = heap > seen.bytes ? heap - seen.bytes : 0;
+    summary->unseen_error = seen.error;
+}
+
+static void find_out_of_memory(struct summary *summary, const struct profile *profile)
+{
+    int64_t origin = profile->facts.out_of_memory_origin;
+    bool known = origin > 0 && origin <= profile->origin_keys.count;
+    uint32_t id = known ? profile->origins[origin - 1].stack : PROFILE_EMPTY_STACK;
+    struct profile_stack stack = profile_stack(profile, id);
+    char text[SITE_TEXT_SIZE];
+    site_text(profile, id, NULL, text);
+    summary->out_of_memory.site = memory_format("%s", text);
+    summary->out_of_memory.depth = stack.depth;
+    summary->out_of_memory.frames = memory_new(stack.depth, sizeof(char *));
+    for (uint32_t i = 0; i < stack.depth; i++) {
+        site_frame_text(profile, stack.frames[i], text);
+        summary->out_of_memory.frames[i] = memory_format("%s", text);
     }
-    if (summary.allocated.samples > 0)
-        summary.mean_depth = frames / (double)summary.allocated.samples;
-    for (size_t i = 0; i < profile->samples.count; i++) {
-        const struct profile_sample *sample = &profile->samples.items[i];
-        estimate_add(profile_is_live(profile, sample) ? &summary.live : &summary.young, sample->size,
-                     sample->live_weight);
-    }
-    if (untracked > 0)
-        summary.live.least_sample = summary.young.least_sample = fmin(untracked, profile_room_for_untracked(profile));
-    struct estimate raised = profile_raised(profile);
-    summary.basis = estimate_basis(&summary.allocated, &raised);
+}
+
+struct summary *summary_of(const struct profile *profile)
+{
+    struct totals totals = totals_of(profile);
+    struct estimate sampled = totals.live, *allocated = &totals.allocated;
+    estimate_merge(&sampled, &totals.young);
+    struct summary *summary = memory_new(1, sizeof *summary);
+    *summary = (struct summary){
+        .facts = profile->facts,
+        .live = total_of(&totals.live, &totals.basis),
+        .young = total_of(&totals.young, &totals.basis),
+        .allocated = total_of(allocated, allocated),
+        .sampled = total_of(&sampled, &totals.basis),
+        .live_objects = estimate_round(totals.live.objects),
+        .allocated_objects = estimate_round(allocated->objects),
+        .gap = heap_gap_of(&profile->facts, estimate_round(sampled.bytes), estimate_error(&sampled, &totals.basis)),
+        .mean_interval_bytes = allocated->samples ? estimate_round(allocated->bytes / (double)allocated->samples) : 0,
+        .mean_depth = totals.mean_depth,
+        .sampler_bias = strtol(profile->facts.java_version, NULL, 10) == 11 ? JDK_11_BIAS : 0,
+    };
+    if (profile->facts.attached)
+        find_unseen(summary);
+    if (profile->facts.out_of_memory_errors > 0)
+        find_out_of_memory(summary, profile);
     return summary;
+}
+
+void summary_free(struct summary *summary)
+{
+    if (!summary)
+        return;
+    for (size_t i = 0; i < summary->out_of_memory.depth; i++)
+        free(summary->out_of_memory.frames[i]);
+    free(summary->out_of_memory.frames);
+    free(summary->out_of_memory.site);
+    free(summary);
+}
+
+double summary_cpu_share(const struct summary *summary)
+{
+    const struct jvm_info *facts = &summary->facts;
+    return facts->process_cpu_ns > 0 ? (double)facts->agent_cpu_ns / (double)facts->process_cpu_ns : 0;
+}
+
+static bool is_in(const struct fact *fact, const char *section)
+{
+    return fact->section && strcmp(fact->section, section) == 0;
 }
 
 static json_t *fact_json(const struct jvm_info *facts, const struct fact *fact)
@@ -38,100 +125,128 @@ static json_t *fact_json(const struct jvm_info *facts, const struct fact *fact)
     return fact->type == FACT_FLAG ? json_boolean(value) : json_integer(value);
 }
 
-static void set_rounded(json_t *object, const char *key, double value)
+static json_t *section_json(const struct jvm_info *facts, const char *section)
 {
-    json_object_set_new(object, key, json_integer(estimate_round(value)));
+    json_t *object = json_object();
+    for (const struct fact *fact = fact_table; fact->name; fact++) {
+        if (is_in(fact, section))
+            json_object_set_new(object, fact->name, fact_json(facts, fact));
+    }
+    return object;
 }
 
 static json_t *totals_json(const struct summary *summary)
 {
-    const struct estimate *allocated = &summary->allocated;
     json_t *totals = json_object();
-    set_rounded(totals, "live_bytes", summary->live.bytes);
-    set_rounded(totals, "live_bytes_error", estimate_error(&summary->live, &summary->basis));
-    set_rounded(totals, "live_objects", summary->live.objects);
-    set_rounded(totals, "live_samples", (double)summary->live.samples);
-    set_rounded(totals, "young_bytes", summary->young.bytes);
-    set_rounded(totals, "young_bytes_error", estimate_error(&summary->young, &summary->basis));
-    set_rounded(totals, "young_samples", (double)summary->young.samples);
-    set_rounded(totals, "alloc_bytes", allocated->bytes);
-    set_rounded(totals, "alloc_bytes_error", estimate_error(allocated, allocated));
-    set_rounded(totals, "alloc_objects", allocated->objects);
-    set_rounded(totals, "samples", (double)allocated->samples);
-    set_rounded(totals, "mean_interval_bytes", allocated->samples ? allocated->bytes / (double)allocated->samples : 0);
+    for (const struct figure *figure = figures; figure->key; figure++) {
+        int64_t value = 0;
+        memcpy(&value, (const char *)summary + figure->offset, sizeof value);
+        json_object_set_new(totals, figure->key, json_integer(value));
+    }
+    json_object_set_new(totals, "heap_gap_cause", json_string(heap_gap_names[summary->gap.cause]));
     json_object_set_new(totals, "mean_depth", json_real(summary->mean_depth));
+    json_object_update_new(totals, section_json(&summary->facts, "totals"));
     return totals;
 }
 
-/* The figure is the worst single run's; see docs/performance.md. */
-double summary_sampler_bias(const struct jvm_info *facts)
+static json_t *out_of_memory_json(const struct summary *summary)
 {
-    return strtol(facts->java_version, NULL, 10) == 11 ? 0.6 : 0;
+    json_t *stack = json_array();
+    for (size_t i = 0; i < summary->out_of_memory.depth; i++)
+        json_array_append_new(stack, json_string(summary->out_of_memory.frames[i]));
+    return json_pack("{s:I, s:s, s:s, s:o}", "time_ms", (json_int_t)summary->facts.out_of_memory_ms, "message",
+                     summary->facts.out_of_memory_message, "site", summary->out_of_memory.site, "stack", stack);
 }
 
-/* The part of the heap that samples don't account for, and that a late agent therefore takes to be older than itself.
- */
-static void set_unseen(json_t *totals, const struct jvm_info *facts, const struct summary *summary)
+json_t *summary_json(const struct summary *summary)
 {
-    bool collected = facts->collections > 0;
-    const struct estimate *seen = collected ? &summary->live : &summary->young;
-    double unseen = (double)(collected ? facts->heap_after_collection_bytes : facts->heap_used_bytes) - seen->bytes;
-    set_rounded(totals, "unseen_bytes", facts->attached && unseen > 0 ? unseen : 0);
-    set_rounded(totals, "unseen_bytes_error", facts->attached ? estimate_error(seen, &summary->basis) : 0);
+    json_t *agent = section_json(&summary->facts, "agent");
+    json_object_set_new(agent, "cpu_share", json_real(summary_cpu_share(summary)));
+    json_object_set_new(agent, "sampler_bias", json_real(summary->sampler_bias));
+    return json_pack("{s:o, s:o, s:o, s:o*}", "jvm", section_json(&summary->facts, "jvm"), "agent", agent, "totals",
+                     totals_json(summary), "out_of_memory",
+                     summary->out_of_memory.site ? out_of_memory_json(summary) : NULL);
 }
 
-json_t *summary_stack_json(const struct profile *profile, uint32_t stack)
+json_t *summary_entry_json(const struct summary *summary)
 {
-    json_t *texts = json_array();
-    char text[SITE_TEXT_SIZE];
-    struct profile_stack frames = profile_stack(profile, stack);
-    for (uint32_t i = 0; i < frames.depth; i++) {
-        site_frame_text(profile, frames.frames[i], text);
-        json_array_append_new(texts, json_string(text));
-    }
-    return texts;
+    json_t *entry = section_json(&summary->facts, "jvm");
+    json_object_update_new(entry, totals_json(summary));
+    return entry;
 }
 
-static json_t *out_of_memory_json(const struct profile *profile)
+static const char *text_of(const json_t *value)
 {
-    const struct jvm_info *facts = &profile->facts;
-    bool known = facts->out_of_memory_origin > 0 && facts->out_of_memory_origin <= profile->origin_keys.count;
-    uint32_t stack = known ? profile->origins[facts->out_of_memory_origin - 1].stack : PROFILE_EMPTY_STACK;
-    char site[SITE_TEXT_SIZE];
-    site_text(profile, stack, NULL, site);
-    return json_pack("{s:I, s:s, s:s, s:o}", "time_ms", (json_int_t)facts->out_of_memory_ms, "message",
-                     facts->out_of_memory_message, "site", site, "stack", summary_stack_json(profile, stack));
+    return json_is_string(value) ? json_string_value(value) : "";
 }
 
-json_t *summary_json(const struct profile *profile)
+static void parse_text(char text[FACT_TEXT_SIZE], const json_t *value)
 {
-    struct summary summary = summary_of(profile);
-    json_t *root = json_pack("{s:{}, s:{}, s:o}", "jvm", "agent", "totals", totals_json(&summary));
-    for (const struct fact *fact = fact_table; fact->name; fact++) {
-        if (fact->section)
-            json_object_set_new(json_object_get(root, fact->section), fact->name, fact_json(&profile->facts, fact));
-    }
-    set_unseen(json_object_get(root, "totals"), &profile->facts, &summary);
-    coverage_set(json_object_get(root, "totals"), &profile->facts, &summary);
-
-    if (profile->facts.out_of_memory_errors > 0)
-        json_object_set_new(root, "out_of_memory", out_of_memory_json(profile));
-    json_t *agent = json_object_get(root, "agent");
-    double process_ns = (double)profile->facts.process_cpu_ns;
-    json_object_set_new(agent, "cpu_share",
-                        json_real(process_ns > 0 ? (double)profile->facts.agent_cpu_ns / process_ns : 0));
-    json_object_set_new(agent, "sampler_bias", json_real(summary_sampler_bias(&profile->facts)));
-    return root;
+    text_clean(text, FACT_TEXT_SIZE, text_of(value), json_string_length(value));
 }
 
-void summary_read_facts(const json_t *summary, struct jvm_info *facts)
+static void parse_section(struct jvm_info *facts, const char *section, const json_t *object)
 {
     for (const struct fact *fact = fact_table; fact->name; fact++) {
-        const json_t *value =
-            fact->section ? json_object_get(json_object_get(summary, fact->section), fact->name) : NULL;
-        if (fact->type != FACT_TEXT)
+        if (!is_in(fact, section))
+            continue;
+        const json_t *value = json_object_get(object, fact->name);
+        if (fact->type == FACT_TEXT)
+            jvm_info_set_text(facts, fact, text_of(value), json_string_length(value));
+        else
             jvm_info_set_number(facts, fact, json_is_true(value) ? 1 : json_integer_value(value));
-        else if (json_is_string(value))
-            jvm_info_set_text(facts, fact, json_string_value(value), json_string_length(value));
     }
+}
+
+static struct summary *parse_jvm_and_totals(const json_t *jvm, const json_t *totals)
+{
+    if (!json_is_string(json_object_get(jvm, "id")) || !json_is_object(totals))
+        return NULL;
+    struct summary *summary = memory_new(1, sizeof *summary);
+    parse_section(&summary->facts, "jvm", jvm);
+    parse_section(&summary->facts, "totals", totals);
+    for (const struct figure *figure = figures; figure->key; figure++) {
+        int64_t value = json_integer_value(json_object_get(totals, figure->key));
+        memcpy((char *)summary + figure->offset, &value, sizeof value);
+    }
+    summary->sampled.samples = estimate_round((double)summary->live.samples + (double)summary->young.samples);
+    summary->mean_depth = json_number_value(json_object_get(totals, "mean_depth"));
+    for (enum heap_gap_cause cause = 0; cause < HEAP_GAP_CAUSES; cause++) {
+        if (strcmp(heap_gap_names[cause], text_of(json_object_get(totals, "heap_gap_cause"))) == 0)
+            summary->gap.cause = cause;
+    }
+    return summary;
+}
+
+static void parse_out_of_memory(struct summary *summary, const json_t *error)
+{
+    const json_t *stack = json_object_get(error, "stack");
+    summary->facts.out_of_memory_ms = json_integer_value(json_object_get(error, "time_ms"));
+    parse_text(summary->facts.out_of_memory_message, json_object_get(error, "message"));
+    summary->out_of_memory.site = memory_format("%s", text_of(json_object_get(error, "site")));
+    summary->out_of_memory.depth = json_array_size(stack);
+    summary->out_of_memory.frames = memory_new(json_array_size(stack), sizeof(char *));
+    for (size_t i = 0; i < json_array_size(stack); i++)
+        summary->out_of_memory.frames[i] = memory_format("%s", text_of(json_array_get(stack, i)));
+}
+
+struct summary *summary_parse(const json_t *json)
+{
+    const json_t *agent = json_object_get(json, "agent"), *error = json_object_get(json, "out_of_memory");
+    struct summary *summary = json_is_object(agent)
+                                  ? parse_jvm_and_totals(json_object_get(json, "jvm"), json_object_get(json, "totals"))
+                                  : NULL;
+    if (!summary)
+        return NULL;
+    parse_section(&summary->facts, "agent", agent);
+    parse_text(summary->facts.agent_id, json_object_get(json, "agent_id"));
+    summary->sampler_bias = json_number_value(json_object_get(agent, "sampler_bias"));
+    if (error)
+        parse_out_of_memory(summary, error);
+    return summary;
+}
+
+struct summary *summary_parse_entry(const json_t *entry)
+{
+    return parse_jvm_and_totals(entry, entry);
 }

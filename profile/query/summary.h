@@ -1,28 +1,58 @@
-/* A profile's totals, and the JSON that heads every view and answers `status`. */
+/*
+ * A JVM without its samples: its facts, its totals and its last OutOfMemoryError. It heads every view, answers
+ * `status`, and stands for an ended JVM in the daemon. It points into no profile.
+ */
 #ifndef PROFILE_QUERY_SUMMARY_H
 #define PROFILE_QUERY_SUMMARY_H
 
 #include "profile/model/profile.h"
+#include "profile/query/heap_gap.h"
 
 #include <jansson.h>
 
-struct summary {
-    struct estimate live, young, allocated;
-    struct estimate basis; /* for the errors of `live` and `young`; see estimate_basis */
-    double mean_depth;     /* of the stacks of the samples in `allocated` */
+/* An estimate, rounded, with its error. */
+struct summary_total {
+    int64_t bytes, error, samples;
 };
 
-struct summary summary_of(const struct profile *profile);
+struct summary {
+    struct jvm_info facts; /* in a parsed summary, those that JSON does not have are 0 */
+    struct summary_total live, young, allocated;
+    struct summary_total sampled; /* live and young together */
+    int64_t live_objects, allocated_objects;
+    int64_t unseen_bytes, unseen_error; /* after an attach, what the samples don't account for and so is older */
+    struct heap_gap gap;
+    int64_t mean_interval_bytes;
+    double mean_depth;
+    double sampler_bias; /* how far a site may be off beyond its stated error, as a share of it */
+    /* Where the last OutOfMemoryError was thrown; `facts` has the rest of it. Zeroed if there has been none. */
+    struct {
+        char *site;
+        char **frames; /* innermost first */
+        size_t depth;
+    } out_of_memory;
+};
+
+/* Never NULL. */
+struct summary *summary_of(const struct profile *profile);
+
+/* Takes NULL. */
+void summary_free(struct summary *summary);
+
+/* The agent's share of the process's CPU time. */
+double summary_cpu_share(const struct summary *summary);
 
 /* A new object with the keys "jvm", "agent" and "totals", and "out_of_memory" if there has been such an error. */
-json_t *summary_json(const struct profile *profile);
+json_t *summary_json(const struct summary *summary);
 
-/* Sets the facts that such an object holds. */
-void summary_read_facts(const json_t *summary, struct jvm_info *facts);
-/* A new array of the frames as text, innermost first. */
-json_t *summary_stack_json(const struct profile *profile, uint32_t stack);
+/*
+ * Reads what summary_json made, in this version or an earlier one: a figure that is missing reads as 0. It also takes
+ * the "agent_id" that the daemon's state folder adds. Returns NULL for anything that is no summary, and for NULL.
+ */
+struct summary *summary_parse(const json_t *json);
 
-/* How far a site may be off beyond its stated error, as a share of it. */
-double summary_sampler_bias(const struct jvm_info *facts);
+/* The same two for an entry in a list of JVMs, which is one object with the keys of "jvm" and "totals". */
+json_t *summary_entry_json(const struct summary *summary);
+struct summary *summary_parse_entry(const json_t *entry);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "profile/holders/holders_path.h"
 #include "profile/leaks/leaks.h"
+#include "profile/model/totals.h"
 #include "profile/query/diff.h"
 #include "profile/query/group_named.h"
 #include "profile/query/summary.h"
@@ -36,14 +37,16 @@ void views_compute(const struct profile *profile)
         json_decref(holders_path(holders, &holders->chains[i], HOLDERS_BRIEF));
     json_decref(holders ? holders_json(holders, SIZE_MAX) : NULL);
 
-    json_t *summary = summary_json(profile);
-    assert(json_is_object(json_object_get(summary, "totals")));
-    json_decref(summary);
+    struct summary *summary = summary_of(profile);
+    json_t *json = summary_json(summary);
+    assert(json_is_object(json_object_get(json, "totals")));
+    json_decref(json);
+    summary_free(summary);
 }
 
 void views_write(const struct profile *profile)
 {
-    struct summary summary = summary_of(profile);
+    struct totals summary = totals_of(profile);
     if (summary.live.bytes + summary.allocated.bytes + summary.allocated.objects > 0x1p42)
         return;
     int sink = open("/dev/null", O_WRONLY);

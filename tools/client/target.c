@@ -1,6 +1,7 @@
 #include "tools/client/target.h"
 
 #include "profile/model/peak.h"
+#include "profile/model/totals.h"
 #include "profile/query/merge.h"
 #include "profile/query/summary.h"
 #include "profile/snapshot/snapshot.h"
@@ -127,7 +128,7 @@ int target_profile(const struct options *options, struct profile **profile)
     int status = latest_profile(options, profile);
     if (status != EXIT_DONE || !peak || peak_recall(*profile))
         return status;
-    const char *why = summary_of(*profile).live.samples > 0
+    const char *why = totals_of(*profile).live.samples > 0
                           ? "it was recorded by a heapsample that kept none"
                           : "no sample has survived a collection, and there has been no burst of allocation";
     profile_free(*profile);
@@ -142,7 +143,7 @@ int target_summary(const struct options *options, json_t **summary)
     struct profile *profile = NULL;
     int status = read_file(options->target, &profile);
     if (status == EXIT_DONE)
-        *summary = summary_json(profile);
+        *summary = view_summary_json(profile);
     profile_free(profile);
     return status;
 }
@@ -184,7 +185,7 @@ int target_merged(const struct options *options, target_visitor *visit, struct p
         if (status == EXIT_DONE)
             status = add_part(merge, options, profile, i);
         if (status == EXIT_DONE) {
-            json_t *part = summary_json(profile);
+            json_t *part = view_summary_json(profile);
             json_object_set_new(part, "target", view_path(one.target));
             if (visit)
                 visit(profile, options, part);

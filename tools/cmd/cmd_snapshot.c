@@ -59,7 +59,7 @@ static int save(struct job *job, const struct profile *profile, struct destinati
 
 static void print_json(const struct job *job, const struct saved *saved)
 {
-    json_t *reply = summary_json(job->profile);
+    json_t *reply = view_summary_json(job->profile);
     json_object_set_new(reply, "file", view_path(saved->path));
     json_object_set_new(reply, "file_bytes", saved->bytes >= 0 ? json_integer(saved->bytes) : json_null());
     json_object_set_new(reply, "write_ms", json_integer(estimate_round(saved->ms)));
@@ -81,7 +81,7 @@ static void print_text(const struct job *job, const struct saved *saved, FILE *o
         VIEW_NOTE(stderr,
                   "no collection had run, so nothing counts as live, and %s; on a running JVM, --gc forces one.",
                   formats[job->format].without_live);
-    json_t *summary = summary_json(profile);
+    json_t *summary = view_summary_json(profile);
     view_print_caveats(summary, stderr);
     json_decref(summary);
 }

@@ -216,7 +216,8 @@ json_t *report_data_compared(const struct profile *before, const struct profile 
     open_notes(&notes);
     changes_print_notes(before, after, &rows, notes.out);
     free(rows.items);
-    return json_pack("{s:[o, o], s:o, s:{s:o, s:s}, s:o, s:o}", "subjects", summary_json(before), summary_json(after),
-                     "notes", close_notes(&notes), "verdict", "sentence", string_from(sentence), "answer", "compared",
-                     "stacks", report_stacks_close(&stacks), "changes", changes);
+    return json_pack("{s:[o, o], s:o, s:{s:o, s:s}, s:o, s:o}", "subjects", view_summary_json(before),
+                     view_summary_json(after), "notes", close_notes(&notes), "verdict", "sentence",
+                     string_from(sentence), "answer", "compared", "stacks", report_stacks_close(&stacks), "changes",
+                     changes);
 }

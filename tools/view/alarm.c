@@ -11,11 +11,9 @@
 
 static struct jvm_info facts_of(const json_t *summary)
 {
-    const json_t *error = json_object_get(summary, "out_of_memory");
-    struct jvm_info facts = {0};
-    summary_read_facts(summary, &facts);
-    facts.out_of_memory_ms = client_number(error, "time_ms");
-    snprintf(facts.out_of_memory_message, sizeof facts.out_of_memory_message, "%s", client_text(error, "message"));
+    struct summary *parsed = summary_parse(summary);
+    struct jvm_info facts = parsed->facts;
+    summary_free(parsed);
     return facts;
 }
 

@@ -81,9 +81,9 @@ static json_t *row_json(const struct changes *changes, const struct diff_row *ro
 
 static void print_json(const struct changes *changes, FILE *out)
 {
-    json_t *root = summary_json(changes->after), *rows = json_array();
+    json_t *root = view_summary_json(changes->after), *rows = json_array();
     set_change(json_object_get(root, "totals"), &changes->rows.total);
-    json_object_set_new(root, "old", summary_json(changes->before));
+    json_object_set_new(root, "old", view_summary_json(changes->before));
     json_object_set_new(root, "same_jvm", json_boolean(changes->rows.same_jvm));
     json_object_set_new(root, "sort", json_string(is_by_allocation(changes) ? "alloc" : "live"));
     for (size_t i = 0; i < changes->shown; i++)
@@ -175,15 +175,16 @@ static void print_side_notes(const struct changes *changes, const char *side, co
         VIEW_NOTE(out, "sampling was stopped in %s, so its last allocations are missing.", side);
     if (facts->dropped_samples > 0 && is_by_allocation(changes))
         VIEW_NOTE(out, "samples of %s were dropped, so its allocated bytes are too low.", side);
-    if (summary_sampler_bias(facts) > 0)
+    double bias = strtol(facts->java_version, NULL, 10) == 11 ? 0.6 : 0;
+    if (bias > 0)
         VIEW_NOTE(out, "%s ran on JDK 11, whose sampler is biased: a site may be off by up to %.0f%% beyond its error.",
-                  side, 100 * summary_sampler_bias(facts));
+                  side, 100 * bias);
 }
 
 static void print_notes(const struct changes *changes, FILE *out)
 {
     const struct jvm_info *before = &changes->before->facts, *after = &changes->after->facts;
-    json_t *summary = summary_json(changes->after);
+    json_t *summary = view_summary_json(changes->after);
     heap_gap_print(summary, out);
     json_decref(summary);
     print_side_notes(changes, "OLD", changes->before, out);
@@ -215,7 +216,7 @@ static void print_text(const struct changes *changes, FILE *out)
     const char *bytes = is_by_allocation(changes) ? "Allocated" : "Live";
     print_heading("OLD", changes->before, out);
     print_heading("NEW", changes->after, out);
-    json_t *summary = summary_json(changes->after);
+    json_t *summary = view_summary_json(changes->after);
     alarm_print(summary, out);
     json_decref(summary);
     if (changes->rows.count == 0)

@@ -23,27 +23,27 @@ static double number_in(const json_t *summary, const char *section, const char *
 
 static struct jvm_info facts_of(const json_t *part)
 {
-    struct jvm_info facts = {0};
-    summary_read_facts(part, &facts);
-    facts.out_of_memory_ms = estimate_round(number_in(part, "out_of_memory", "time_ms"));
+    struct summary *parsed = summary_parse(part);
+    struct jvm_info facts = parsed->facts;
+    summary_free(parsed);
     return facts;
 }
 
 /* A sum can't tell its cause, since one JVM's usual gap is large when taken a hundred times. */
 static void set_gap_cause(json_t *totals, const json_t *parts)
 {
-    if (strcmp(client_text(totals, "heap_gap_cause"), coverage_names[COVERAGE_NOISE]) == 0)
+    if (strcmp(client_text(totals, "heap_gap_cause"), heap_gap_names[HEAP_GAP_NOISE]) == 0)
         return;
     double most = 0, sign = client_number(totals, "heap_gap_bytes") < 0 ? -1 : 1;
-    for (size_t cause = 0; cause < COVERAGE_CAUSES; cause++) {
+    for (size_t cause = 0; cause < HEAP_GAP_CAUSES; cause++) {
         double gap = 0;
-        for (size_t i = 0; cause != COVERAGE_NOISE && i < json_array_size(parts); i++) {
+        for (size_t i = 0; cause != HEAP_GAP_NOISE && i < json_array_size(parts); i++) {
             const json_t *own = json_object_get(json_array_get(parts, i), "totals");
-            if (strcmp(client_text(own, "heap_gap_cause"), coverage_names[cause]) == 0)
+            if (strcmp(client_text(own, "heap_gap_cause"), heap_gap_names[cause]) == 0)
                 gap += sign * (double)client_number(own, "heap_gap_bytes");
         }
         if (gap > most)
-            json_object_set_new(totals, "heap_gap_cause", json_string(coverage_names[cause]));
+            json_object_set_new(totals, "heap_gap_cause", json_string(heap_gap_names[cause]));
         most = fmax(most, gap);
     }
 }
@@ -127,7 +127,7 @@ static bool applies(enum caveat caveat, const json_t *part)
         [CAVEAT_OUT_OF_MEMORY] = facts.out_of_memory_errors > 0,
         [CAVEAT_UNCOLLECTED] = !jvm_info_has_live(&facts),
         [CAVEAT_STOPPED] = !facts.sampling,
-        [CAVEAT_BIASED] = summary_sampler_bias(&facts) > 0,
+        [CAVEAT_BIASED] = number_in(part, "agent", "sampler_bias") > 0,
         [CAVEAT_ATTACHED] = facts.attached,
         [CAVEAT_DROPPED] = facts.dropped_samples > 0,
         [CAVEAT_GAP] = facts.gap_samples > 0,

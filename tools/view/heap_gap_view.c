@@ -8,25 +8,25 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const explanations[COVERAGE_CAUSES] = {
-    [COVERAGE_NOISE] = "within the sampling error",
-    [COVERAGE_ATTACHED] = "mostly objects from before the attach",
-    [COVERAGE_STOPPED] = "what was allocated while sampling was stopped, and the JVM's first objects",
-    [COVERAGE_PEAK] = "short-lived objects, which this peak leaves out, and the collector's overhead",
-    [COVERAGE_STARTUP] = "usual: objects older than the agent, and half-empty allocation buffers",
-    [COVERAGE_COLLECTOR] =
+static const char *const explanations[HEAP_GAP_CAUSES] = {
+    [HEAP_GAP_NOISE] = "within the sampling error",
+    [HEAP_GAP_ATTACHED] = "mostly objects from before the attach",
+    [HEAP_GAP_STOPPED] = "what was allocated while sampling was stopped, and the JVM's first objects",
+    [HEAP_GAP_PEAK] = "short-lived objects, which this peak leaves out, and the collector's overhead",
+    [HEAP_GAP_STARTUP] = "usual: objects older than the agent, and half-empty allocation buffers",
+    [HEAP_GAP_COLLECTOR] =
         "the collector's overhead (pages, regions, buffers, dead objects), unless sampling was off for a time",
-    [COVERAGE_UNSWEPT] = "objects that are freed but not yet found dead, or rare sampling noise",
+    [HEAP_GAP_UNSWEPT] = "objects that are freed but not yet found dead, or rare sampling noise",
 };
 
 void heap_gap_print(const json_t *summary, FILE *out)
 {
     const json_t *totals = json_object_get(summary, "totals");
     size_t cause = 0;
-    while (cause < COVERAGE_CAUSES && strcmp(coverage_names[cause], client_text(totals, "heap_gap_cause")) != 0)
+    while (cause < HEAP_GAP_CAUSES && strcmp(heap_gap_names[cause], client_text(totals, "heap_gap_cause")) != 0)
         cause++;
     double used = (double)client_number(totals, "heap_used_bytes");
-    if (cause == COVERAGE_CAUSES || used == 0)
+    if (cause == HEAP_GAP_CAUSES || used == 0)
         return;
     uint64_t samples =
         (uint64_t)client_number(totals, "live_samples") + (uint64_t)client_number(totals, "young_samples");

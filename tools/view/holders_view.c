@@ -153,7 +153,7 @@ static void print_result(const struct holders *holders, size_t most, FILE *out)
 
 void holders_view_print(const struct profile *profile, const struct options *options, FILE *out)
 {
-    json_t *summary = summary_json(profile);
+    json_t *summary = view_summary_json(profile);
     size_t most = view_rows_shown(options, SIZE_MAX, USUAL_CHAINS);
     if (options->text[OPTION_JSON]) {
         json_object_update_new(summary, holders_json(profile->holders, most));

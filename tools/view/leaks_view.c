@@ -42,7 +42,7 @@ static void print_json(const struct profile *profile, const struct leaks *leaks,
                        FILE *out)
 {
     const char *app = options->text[OPTION_APP];
-    json_t *json = summary_json(profile), *rows = json_array();
+    json_t *json = view_summary_json(profile), *rows = json_array();
     json_object_update_new(json, verdict_json(profile, leaks, app));
     for (size_t i = 0, shown = view_rows_shown(options, leaks->count, USUAL_ROWS); i < shown; i++)
         json_array_append_new(rows, verdict_row_json(profile, &leaks->rows[i], app));

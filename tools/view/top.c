@@ -1,6 +1,6 @@
 #include "tools/view/top.h"
 
-#include "profile/query/summary.h"
+#include "profile/model/totals.h"
 #include "tools/cli/layout.h"
 #include "tools/view/fleet.h"
 #include "tools/view/oom_notes.h"
@@ -14,7 +14,7 @@ enum {
     USUAL_THREAD_ROWS = 5,
 };
 
-static void print_totals(const struct jvm_info *facts, const struct summary *sums, FILE *out)
+static void print_totals(const struct jvm_info *facts, const struct totals *sums, FILE *out)
 {
     struct words young = view_estimate(&sums->young, &sums->basis);
     struct words allocated = view_estimate(&sums->allocated, &sums->allocated);
@@ -42,7 +42,7 @@ static void print_totals(const struct jvm_info *facts, const struct summary *sum
 }
 
 /* The JVMs have no time in common, so this gives none. */
-static void print_merged_totals(const struct jvm_info *facts, const struct summary *sums, FILE *out)
+static void print_merged_totals(const struct jvm_info *facts, const struct totals *sums, FILE *out)
 {
     layout_paragraph(out, 2, "Live %s, young %s; allocated %s",
                      jvm_info_has_live(facts) ? view_estimate(&sums->live, &sums->basis).text : "nothing yet",
@@ -56,7 +56,7 @@ static void print_merged_totals(const struct jvm_info *facts, const struct summa
 static void print_text(const struct view *view, const struct options *options, FILE *out)
 {
     const struct jvm_info *facts = &view->profile->facts;
-    struct summary sums = summary_of(view->profile);
+    struct totals sums = totals_of(view->profile);
     struct table_column columns[TABLE_COLUMNS_MAX];
     top_rows_columns(view, columns);
     view_print_heading(view->summary, out);

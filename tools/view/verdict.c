@@ -1,7 +1,7 @@
 #include "tools/view/verdict.h"
 
 #include "profile/model/site.h"
-#include "profile/query/summary.h"
+#include "profile/model/totals.h"
 #include "profile/util/memory.h"
 #include "tools/view/alarm.h"
 #include "tools/view/view.h"
@@ -193,7 +193,7 @@ static char *say_answer(const struct profile *profile, const struct leaks *leaks
     case LEAKS_NO_SAMPLES:
         break;
     }
-    if (profile->samples.count > 0 || summary_of(profile).allocated.samples > 0)
+    if (profile->samples.count > 0 || totals_of(profile).allocated.samples > 0)
         return memory_format("No verdict: no stack or class has the text of --filter.");
     return memory_format("Too little data: there are no samples, so %s.", more_samples(&profile->facts));
 }

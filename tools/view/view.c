@@ -54,7 +54,7 @@ struct view view_open_grouped(const struct profile *profile, const struct option
         view.rows = group_profile(profile, grouping);
     view.whole = sum_of(profile, grouping, NULL);
     view.matched = grouping.filter ? sum_of(profile, grouping, grouping.filter) : view.whole;
-    view.summary = summary_json(profile);
+    view.summary = view_summary_json(profile);
     view.shown = view_rows_shown(options, view.rows.count, usual_rows);
     return view;
 }
@@ -73,6 +73,14 @@ static void dump(const json_t *json, FILE *out, size_t layout)
         memory_exhausted();
     fprintf(out, "%s\n", text);
     free(text);
+}
+
+json_t *view_summary_json(const struct profile *profile)
+{
+    struct summary *summary = summary_of(profile);
+    json_t *json = summary_json(summary);
+    summary_free(summary);
+    return json;
 }
 
 void view_dump(const json_t *json, FILE *out)
@@ -125,7 +133,14 @@ static const char *key_of(char key[KEY_SIZE], const char *name, const char *suff
 void view_set_stack(json_t *object, const struct profile *profile, uint32_t origin)
 {
     uint32_t stack = profile->origins[origin].stack;
-    json_object_set_new(object, "stack", summary_stack_json(profile, stack));
+    struct profile_stack frames = profile_stack(profile, stack);
+    json_t *texts = json_array();
+    char text[SITE_TEXT_SIZE];
+    for (uint32_t i = 0; i < frames.depth; i++) {
+        site_frame_text(profile, frames.frames[i], text);
+        json_array_append_new(texts, json_string(text));
+    }
+    json_object_set_new(object, "stack", texts);
     json_object_set_new(object, "stack_truncated", json_boolean(profile_stack(profile, stack).truncated));
 }
 

@@ -85,6 +85,8 @@ struct words view_total(const json_t *totals, const char *name, const char *samp
 /* A new JSON string, also for a path that is not UTF-8. */
 json_t *view_path(const char *path);
 
+json_t *view_summary_json(const struct profile *profile);
+
 void view_dump(const json_t *json, FILE *out);
 
 #endif

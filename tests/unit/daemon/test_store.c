@@ -2,7 +2,7 @@
 
 #include "daemon/store/exit_walk.h"
 #include "daemon/store/prune.h"
-#include "profile/query/summary.h"
+#include "profile/model/totals.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -29,7 +29,7 @@ static void add_dead(struct store *store, uint64_t number, uint64_t size, float 
 
 static struct estimate allocated(struct store *store)
 {
-    return summary_of(store_settle(store)).allocated;
+    return totals_of(store_settle(store)).allocated;
 }
 
 START_TEST(the_live_set_follows_a_model_in_at_most_100_bytes_a_sample)
@@ -128,7 +128,7 @@ START_TEST(untracked_and_evicted_samples_count_only_in_the_totals)
     store_reweigh(store, 2, 0);
     store_reweigh(store, 3, 4);
     store_bury(store, 2, 0);
-    struct summary summary = summary_of(store_settle(store));
+    struct totals summary = totals_of(store_settle(store));
     ck_assert_double_eq(summary.allocated.bytes, 60);
     ck_assert_uint_eq(summary.young.samples, 1);
     ck_assert_double_eq(summary.young.bytes, 40);
@@ -296,7 +296,7 @@ START_TEST(the_walk_at_the_exit_buries_only_where_it_has_evidence)
         add(store, number++, 512 << 10, 2);
     exit_walk_settle(store, unreached, count, 1000);
     const struct profile *profile = store_settle(store);
-    struct summary sums = summary_of(profile);
+    struct totals sums = totals_of(profile);
     ck_assert_uint_eq(sums.live.samples, exits[_i].live_after);
     ck_assert_uint_eq(sums.young.samples, exits[_i].young_after);
     ck_assert_uint_eq(sums.allocated.samples, number - 1);

@@ -1,4 +1,5 @@
 #include "daemon/store/store.h"
+#include "profile/model/totals.h"
 #include "profile/query/group_named.h"
 #include "profile/query/heap_gap.h"
 #include "tests/unit/random_profile.h"
@@ -96,7 +97,7 @@ START_TEST(methods_and_threads_add_up_to_the_whole)
 {
     uint64_t seed = 1 + (uint64_t)_i;
     struct profile *profile = random_profile(&seed, 30, 400);
-    struct summary whole = summary_of(profile);
+    struct totals whole = totals_of(profile);
     for (enum group_by by = GROUP_BY_METHOD; by <= GROUP_BY_THREAD; by++) {
         struct group_named named = {0};
         struct group_rows rows =
@@ -148,16 +149,12 @@ START_TEST(a_gap_to_the_used_heap_gets_its_likely_cause)
         const char *cause;
     } cases[] = {{150, 0, 1, "peak"},    {101, 1, 0, "noise"},     {150, 1, 1, "attached"}, {150, 0, 0, "stopped"},
                  {106, 0, 1, "startup"}, {150, 0, 1, "collector"}, {50, 1, 1, "unswept"}};
-    struct summary summary = {.live = {.bytes = 60 << 20, .variance = 0x1p40}, .young = {.bytes = 40 << 20}};
     struct jvm_info facts = {
         .heap_used_bytes = cases[_i].used_mib << 20, .attached = cases[_i].attached, .sampling = cases[_i].sampling};
     facts.peak = facts.peak_unexamined_bytes = _i == 0;
-    json_t *totals = json_object();
-    coverage_set(totals, &facts, &summary);
-    ck_assert_str_eq(json_string_value(json_object_get(totals, "heap_gap_cause")), cases[_i].cause);
-    ck_assert_int_eq(json_integer_value(json_object_get(totals, "heap_gap_bytes")),
-                     facts.heap_used_bytes - (100 << 20));
-    json_decref(totals);
+    struct heap_gap gap = heap_gap_of(&facts, 100 << 20, 2 << 20);
+    ck_assert_str_eq(heap_gap_names[gap.cause], cases[_i].cause);
+    ck_assert_int_eq(gap.bytes, facts.heap_used_bytes - (100 << 20));
 }
 END_TEST
 
@@ -168,5 +165,5 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, totals_find_no_room_beyond_their_bound);
     tcase_add_loop_test(tests, methods_and_threads_add_up_to_the_whole, 0, 10);
     tcase_add_test(tests, an_interval_matches_by_content_and_starts_again_after_a_reset);
-    tcase_add_loop_test(tests, a_gap_to_the_used_heap_gets_its_likely_cause, 0, COVERAGE_CAUSES);
+    tcase_add_loop_test(tests, a_gap_to_the_used_heap_gets_its_likely_cause, 0, HEAP_GAP_CAUSES);
 }

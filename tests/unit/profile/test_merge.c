@@ -1,6 +1,6 @@
+#include "profile/model/totals.h"
 #include "profile/query/group_named.h"
 #include "profile/query/merge.h"
-#include "profile/query/summary.h"
 #include "tests/unit/random_profile.h"
 #include "tests/unit/unit.h"
 
@@ -250,7 +250,7 @@ static void measure_errors(const struct profile *profile, double errors[PLACES][
     for (uint32_t i = 0; i < named.names.count; i++)
         note_errors(errors[3 + (strcmp(intern_key(&named.names, i), "main") != 0)], &named.sums[i]);
     group_named_clear(&named);
-    struct summary all = summary_of(profile);
+    struct totals all = totals_of(profile);
     note_errors(errors[5], &(struct group_row){
                                .live = all.live, .young = all.young, .allocated = all.allocated, .basis = all.basis});
 }

@@ -1,7 +1,7 @@
 #include "daemon/store/feed.h"
 #include "profile/model/peak.h"
+#include "profile/model/totals.h"
 #include "profile/query/group.h"
-#include "profile/query/summary.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>
@@ -89,7 +89,7 @@ static void expect_peak(const char *first, int first_mib, int live_mib, int unex
     struct group_rows rows = group_profile(profile, (struct group_options){0});
     ck_assert_str_eq(class_of(rows.items[0].origin), first);
     ck_assert_double_eq(rows.items[0].live.bytes / MIB, first_mib);
-    ck_assert_double_eq(summary_of(profile).live.bytes / MIB, live_mib);
+    ck_assert_double_eq(totals_of(profile).live.bytes / MIB, live_mib);
     ck_assert_int_eq(profile->facts.peak_unexamined_bytes / MIB, unexamined_mib);
     free(rows.items);
 }
@@ -112,7 +112,7 @@ START_TEST(a_spike_that_is_over_comes_back_with_the_figures_of_its_time)
     expect_peak("spike", 200, 250, 0);
     ck_assert_int_eq(profile->facts.time_ms, 3000);
     ck_assert_int_eq(profile->facts.collections, 3);
-    ck_assert_double_eq(summary_of(profile).allocated.bytes / MIB, 6250);
+    ck_assert_double_eq(totals_of(profile).allocated.bytes / MIB, 6250);
     ck_assert_double_eq(profile->collected.bytes / MIB, 6000);
     ck_assert_str_eq(class_of(profile->recent.items[0].sample.origin), "churn");
 }
@@ -191,7 +191,7 @@ START_TEST(the_peak_outlives_pruning_and_a_replay_that_lacks_its_samples)
     store_prune_if_due(feed.store, &feed.maps);
     ck_assert_str_eq(class_of(0), "later");
     expect_peak("spike", 200, 250, 0);
-    ck_assert_double_eq(summary_of(profile).allocated.bytes / MIB, 6250);
+    ck_assert_double_eq(totals_of(profile).allocated.bytes / MIB, 6250);
 }
 END_TEST
 

@@ -1,8 +1,8 @@
 #include "profile/formats/collapsed.h"
 #include "profile/formats/pprof.h"
 #include "profile/formats/pprof_rows.h"
+#include "profile/model/totals.h"
 #include "profile/pprof.pb-c.h"
-#include "profile/query/summary.h"
 #include "profile/util/memory.h"
 #include "tests/unit/random_profile.h"
 #include "tests/unit/unit.h"
@@ -98,7 +98,7 @@ static void allocate_in(struct profile *profile, const char *method, uint64_t by
 
 static void expect_totals(const Pprof__Profile *read, const struct profile *profile, double rounding)
 {
-    struct summary summary = summary_of(profile);
+    struct totals summary = totals_of(profile);
     const double expected[] = {summary.allocated.objects, summary.allocated.bytes, summary.live.objects,
                                summary.live.bytes};
     for (int i = 0; i < PPROF_VALUES; i++)
