@@ -66,16 +66,16 @@ static struct sender *start_sender(struct agent *agent, JNIEnv *jni)
                       {"os.version", &hello.os_version},     {"os.arch", &hello.os_arch}};
     char values[sizeof properties / sizeof properties[0]][NAMES_SIZE];
     for (size_t i = 0; i < sizeof properties / sizeof properties[0]; i++)
-        *properties[i].text = wire_text_of(runtime_property(jni, properties[i].key, values[i]));
+        *properties[i].text = wire_text_of(jni_util_property(jni, properties[i].key, values[i]));
 
     char command[NAMES_SIZE];
     char class_path[NAMES_SIZE];
     char program[NAMES_SIZE];
-    names_program(program, runtime_property(jni, "sun.java.command", command),
-                  runtime_property(jni, "java.class.path", class_path));
+    names_program(program, jni_util_property(jni, "sun.java.command", command),
+                  jni_util_property(jni, "java.class.path", class_path));
     hello.name = wire_text_of(*agent->options.name ? agent->options.name : program);
 
-    struct sender_setup setup = {agent->options.socket, agent->ledger, agent->sender_bell, on_command, agent};
+    struct sender_setup setup = {agent->options.socket, agent->ledger, agent->sender_wakeup, on_command, agent};
     return sender_start(setup, &hello);
 }
 
@@ -89,11 +89,11 @@ static void listen_to_exhaustion(jvmtiEnv *jvmti, JavaVM *vm, JNIEnv *jni)
 static bool come_alive(struct agent *agent, JNIEnv *jni)
 {
     if ((*jni)->PushLocalFrame(jni, 32) != JNI_OK) {
-        runtime_failed(jni);
+        jni_util_failed(jni);
         return false;
     }
     sampler_ignore_thread(true);
-    agent->thread_name_field = runtime_thread_name_field(jni);
+    agent->thread_name_field = jni_util_thread_name_field(jni);
     JavaVM *vm = NULL;
     (*jni)->GetJavaVM(jni, &vm);
     redefinitions_open(vm, agent->jvmti, jni);
@@ -201,14 +201,14 @@ static bool listen_to_events(jvmtiEnv *jvmti)
 
 static bool make_parts(struct agent *agent)
 {
-    if (!bell_open(&agent->sender_bell) || !bell_open(&agent->sweeper_bell))
+    if (!wakeup_open(&agent->sender_wakeup) || !wakeup_open(&agent->sweeper_wakeup))
         return false;
     agent->ledger = ledger_new((struct ledger_setup){.track = agent->options.track,
                                                      .dictionary_bytes = DICTIONARY_BYTES,
                                                      .outbox_bytes = OUTBOX_BYTES,
                                                      .seed = chance_seed(),
-                                                     .sender = agent->sender_bell,
-                                                     .sweeper = agent->sweeper_bell});
+                                                     .sender = agent->sender_wakeup,
+                                                     .sweeper = agent->sweeper_wakeup});
     agent->thinning = thinning_new();
     agent->sentinels = sentinels_new();
     agent->sampler = agent->thinning ? sampler_new(agent, attaches_are_guarded) : NULL;

@@ -11,7 +11,7 @@
 #include <jvmti.h>
 #include <stdatomic.h>
 
-/* Each field but `stopped_ms`, `whole_heap` and `pauses` is set once, before the threads and events that use it. */
+/* Each field but `stopped_ms`, `old_gen` and `pauses` is set once, before the threads and events that use it. */
 struct agent {
     struct agent_options options;
     jvmtiEnv *jvmti;
@@ -21,13 +21,13 @@ struct agent {
     _Atomic(jfieldID) thread_name_field; /* NULL until the JVM runs */
     atomic_bool sizes_may_wrap;  /* before JDK 21 an event has the size in 32 bits, and the heap is over 4 GiB */
     _Atomic uint64_t stopped_ms; /* the time for which sampling has been off, up to its last start */
-    struct bell sender_bell, sweeper_bell;
+    struct wakeup sender_wakeup, sweeper_wakeup;
 
     struct ledger *ledger;
     struct thinning *thinning;
     struct sampler *sampler;
     struct sentinels *sentinels;
-    struct whole_heap whole_heap;
+    struct old_gen old_gen;
     struct pauses pauses;
     struct tracker tracker;
     struct sweeper *sweeper;

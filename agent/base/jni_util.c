@@ -8,7 +8,7 @@ enum {
     USUAL_REFERENCES = 16
 };
 
-bool runtime_failed(JNIEnv *jni)
+bool jni_util_failed(JNIEnv *jni)
 {
     bool failed = (*jni)->ExceptionCheck(jni);
     if (failed)
@@ -16,19 +16,19 @@ bool runtime_failed(JNIEnv *jni)
     return failed;
 }
 
-bool runtime_push_frame(JNIEnv *jni)
+bool jni_util_push_frame(JNIEnv *jni)
 {
     bool pushed = (*jni)->PushLocalFrame(jni, USUAL_REFERENCES) == JNI_OK;
-    return !runtime_failed(jni) && pushed;
+    return !jni_util_failed(jni) && pushed;
 }
 
-void runtime_expect_references(JNIEnv *jni, jint count)
+void jni_util_expect_references(JNIEnv *jni, jint count)
 {
     (*jni)->EnsureLocalCapacity(jni, count + USUAL_REFERENCES);
-    runtime_failed(jni);
+    jni_util_failed(jni);
 }
 
-void runtime_copy_string(JNIEnv *jni, jstring string, char *text, size_t capacity)
+void jni_util_copy_string(JNIEnv *jni, jstring string, char *text, size_t capacity)
 {
     memset(text, 0, capacity);
     if (!string)
@@ -45,83 +45,83 @@ void runtime_copy_string(JNIEnv *jni, jstring string, char *text, size_t capacit
 static jclass find_class(JNIEnv *jni, const char *name)
 {
     jclass class = (*jni)->FindClass(jni, name);
-    return runtime_failed(jni) ? NULL : class;
+    return jni_util_failed(jni) ? NULL : class;
 }
 
 static jmethodID find_method(JNIEnv *jni, jclass class, const char *name, const char *signature)
 {
     jmethodID method = class ? (*jni)->GetMethodID(jni, class, name, signature) : NULL;
-    return runtime_failed(jni) ? NULL : method;
+    return jni_util_failed(jni) ? NULL : method;
 }
 
 static jstring new_string(JNIEnv *jni, const char *text)
 {
     jstring string = (*jni)->NewStringUTF(jni, text);
-    return runtime_failed(jni) ? NULL : string;
+    return jni_util_failed(jni) ? NULL : string;
 }
 
 /* Calls a static method that takes `argument`, or nothing. */
 static jobject call_static(JNIEnv *jni, jclass class, const char *name, const char *signature, jobject argument)
 {
     jmethodID method = class ? (*jni)->GetStaticMethodID(jni, class, name, signature) : NULL;
-    if (runtime_failed(jni) || !method)
+    if (jni_util_failed(jni) || !method)
         return NULL;
     jobject result = (*jni)->CallStaticObjectMethod(jni, class, method, argument);
-    return runtime_failed(jni) ? NULL : result;
+    return jni_util_failed(jni) ? NULL : result;
 }
 
-const char *runtime_property(JNIEnv *jni, const char *key, char value[NAMES_SIZE])
+const char *jni_util_property(JNIEnv *jni, const char *key, char value[NAMES_SIZE])
 {
     *value = '\0';
-    if (!runtime_push_frame(jni))
+    if (!jni_util_push_frame(jni))
         return value;
     jstring string = call_static(jni, find_class(jni, "java/lang/System"), "getProperty",
                                  "(Ljava/lang/String;)Ljava/lang/String;", new_string(jni, key));
-    runtime_copy_string(jni, string, value, NAMES_SIZE);
+    jni_util_copy_string(jni, string, value, NAMES_SIZE);
     (*jni)->PopLocalFrame(jni, NULL);
     return value;
 }
 
-jfieldID runtime_thread_name_field(JNIEnv *jni)
+jfieldID jni_util_thread_name_field(JNIEnv *jni)
 {
     jclass class = find_class(jni, "java/lang/Thread");
     jfieldID field = class ? (*jni)->GetFieldID(jni, class, "name", "Ljava/lang/String;") : NULL;
-    return runtime_failed(jni) ? NULL : field;
+    return jni_util_failed(jni) ? NULL : field;
 }
 
-void runtime_thread_name(JNIEnv *jni, jfieldID field, jobject thread, char *name, size_t capacity)
+void jni_util_thread_name(JNIEnv *jni, jfieldID field, jobject thread, char *name, size_t capacity)
 {
     char pool[POOL_NAME_SIZE];
-    runtime_copy_string(jni, field && thread ? (*jni)->GetObjectField(jni, thread, field) : NULL, name, capacity);
+    jni_util_copy_string(jni, field && thread ? (*jni)->GetObjectField(jni, thread, field) : NULL, name, capacity);
     pool_name_of(name, pool);
     stpcpy(name, pool);
 }
 
-jobject runtime_new_thread(JNIEnv *jni, const char *name)
+jobject jni_util_new_thread(JNIEnv *jni, const char *name)
 {
     jclass class = find_class(jni, "java/lang/Thread");
     jmethodID constructor = find_method(jni, class, "<init>", "(Ljava/lang/String;)V");
     jobject thread = constructor ? (*jni)->NewObject(jni, class, constructor, new_string(jni, name)) : NULL;
-    return runtime_failed(jni) ? NULL : thread;
+    return jni_util_failed(jni) ? NULL : thread;
 }
 
-jweak runtime_new_weak_array(JNIEnv *jni, jobject *strong)
+jweak jni_util_new_weak_array(JNIEnv *jni, jobject *strong)
 {
     jobject array = (*jni)->NewByteArray(jni, 0);
-    if (runtime_failed(jni))
+    if (jni_util_failed(jni))
         return NULL;
     jweak weak = (*jni)->NewWeakGlobalRef(jni, array);
-    if (!runtime_failed(jni) && weak && strong)
+    if (!jni_util_failed(jni) && weak && strong)
         *strong = (*jni)->NewGlobalRef(jni, array);
     (*jni)->DeleteLocalRef(jni, array);
     return weak;
 }
 
-bool runtime_heap_open(struct runtime_heap *heap, JNIEnv *jni)
+bool jni_util_heap_open(struct jni_util_heap *heap, JNIEnv *jni)
 {
     jclass class = find_class(jni, "java/lang/Runtime");
     jobject runtime = call_static(jni, class, "getRuntime", "()Ljava/lang/Runtime;", NULL);
-    *heap = (struct runtime_heap){0};
+    *heap = (struct jni_util_heap){0};
     heap->runtime = runtime ? (*jni)->NewGlobalRef(jni, runtime) : NULL;
     heap->total_memory = find_method(jni, class, "totalMemory", "()J");
     heap->free_memory = find_method(jni, class, "freeMemory", "()J");
@@ -129,13 +129,13 @@ bool runtime_heap_open(struct runtime_heap *heap, JNIEnv *jni)
     return heap->runtime && heap->total_memory && heap->free_memory && heap->max_memory;
 }
 
-static uint64_t call_size(const struct runtime_heap *heap, JNIEnv *jni, jmethodID method)
+static uint64_t call_size(const struct jni_util_heap *heap, JNIEnv *jni, jmethodID method)
 {
     jlong size = (*jni)->CallLongMethod(jni, heap->runtime, method);
-    return runtime_failed(jni) || size < 0 ? 0 : (uint64_t)size;
+    return jni_util_failed(jni) || size < 0 ? 0 : (uint64_t)size;
 }
 
-void runtime_heap_read(struct runtime_heap *heap, JNIEnv *jni)
+void jni_util_heap_read(struct jni_util_heap *heap, JNIEnv *jni)
 {
     /* The heap may be resized between two calls, and then their difference means nothing. */
     for (int attempt = 0; attempt < 3; attempt++) {

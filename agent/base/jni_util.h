@@ -7,40 +7,40 @@
 #include <jni.h>
 
 /* Whether the last JNI call threw. The exception is cleared. */
-bool runtime_failed(JNIEnv *jni);
+bool jni_util_failed(JNIEnv *jni);
 
 /* Starts a frame of local references, which PopLocalFrame ends. */
-bool runtime_push_frame(JNIEnv *jni);
+bool jni_util_push_frame(JNIEnv *jni);
 
 /* After JVMTI has made so many local references, of which -Xcheck:jni would warn. */
-void runtime_expect_references(JNIEnv *jni, jint count);
+void jni_util_expect_references(JNIEnv *jni, jint count);
 
 /* Copies as much of a Java string as surely fits, as UTF-8. NULL is empty. Allocates nothing. */
-void runtime_copy_string(JNIEnv *jni, jstring string, char *text, size_t capacity);
+void jni_util_copy_string(JNIEnv *jni, jstring string, char *text, size_t capacity);
 
 /* Returns `value`, which is empty when the system property is not set. */
-const char *runtime_property(JNIEnv *jni, const char *key, char value[NAMES_SIZE]);
+const char *jni_util_property(JNIEnv *jni, const char *key, char value[NAMES_SIZE]);
 
 /* Reading this field is cheaper than GetThreadInfo, and unlike a cache it is right for renamed and virtual threads. */
-jfieldID runtime_thread_name_field(JNIEnv *jni);
+jfieldID jni_util_thread_name_field(JNIEnv *jni);
 
 /* Only what names its pool, since the rest may be private. Empty if `field` or `thread` is NULL. */
-void runtime_thread_name(JNIEnv *jni, jfieldID field, jobject thread, char *name, size_t capacity);
+void jni_util_thread_name(JNIEnv *jni, jfieldID field, jobject thread, char *name, size_t capacity);
 
 /* A local reference to a new, unstarted thread, or NULL. */
-jobject runtime_new_thread(JNIEnv *jni, const char *name);
+jobject jni_util_new_thread(JNIEnv *jni, const char *name);
 
 /* A weak reference to a new, empty array, or NULL. `strong`, if given, gets a global one too. */
-jweak runtime_new_weak_array(JNIEnv *jni, jobject *strong);
+jweak jni_util_new_weak_array(JNIEnv *jni, jobject *strong);
 
 /* The heap's size, as java.lang.Runtime tells it. */
-struct runtime_heap {
+struct jni_util_heap {
     jobject runtime;
     jmethodID total_memory, free_memory, max_memory;
     uint64_t used, committed, max; /* as of the last read */
 };
 
-bool runtime_heap_open(struct runtime_heap *heap, JNIEnv *jni);
-void runtime_heap_read(struct runtime_heap *heap, JNIEnv *jni);
+bool jni_util_heap_open(struct jni_util_heap *heap, JNIEnv *jni);
+void jni_util_heap_read(struct jni_util_heap *heap, JNIEnv *jni);
 
 #endif

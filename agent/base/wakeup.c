@@ -4,22 +4,22 @@
 #include <stddef.h>
 #include <sys/eventfd.h>
 
-bool bell_open(struct bell *bell)
+bool wakeup_open(struct wakeup *wakeup)
 {
-    bell->fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    return bell->fd >= 0;
+    wakeup->fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    return wakeup->fd >= 0;
 }
 
-void bell_ring(const struct bell *bell)
+void wakeup_send(const struct wakeup *wakeup)
 {
-    eventfd_write(bell->fd, 1);
+    eventfd_write(wakeup->fd, 1);
 }
 
-bool bell_wait(const struct bell *bell, int timeout_ms)
+bool wakeup_wait(const struct wakeup *wakeup, int timeout_ms)
 {
-    struct pollfd ring = {.fd = bell->fd, .events = POLLIN};
-    eventfd_t rings = 0;
-    if (poll(&ring, 1, timeout_ms) > 0 && eventfd_read(bell->fd, &rings) != 0)
+    struct pollfd pending = {.fd = wakeup->fd, .events = POLLIN};
+    eventfd_t count = 0;
+    if (poll(&pending, 1, timeout_ms) > 0 && eventfd_read(wakeup->fd, &count) != 0)
         poll(NULL, 0, timeout_ms); /* the host closed our descriptor: don't spin */
-    return rings > 0;
+    return count > 0;
 }

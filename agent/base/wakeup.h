@@ -1,19 +1,19 @@
-/* Wakes a thread that waits in poll. Ringing never blocks, so any thread may ring, even inside a collection. */
+/* Wakes a thread that waits in poll. Sending never blocks, so any thread may send, even inside a collection. */
 #ifndef AGENT_BASE_WAKEUP_H
 #define AGENT_BASE_WAKEUP_H
 
 #include <stdbool.h>
 
-struct bell {
-    int fd; /* readable while the bell has rung */
+struct wakeup {
+    int fd; /* readable while a wakeup is pending */
 };
 
-/* False with errno set. A bell is never closed. */
-bool bell_open(struct bell *bell);
+/* False with errno set. It is never closed. */
+bool wakeup_open(struct wakeup *wakeup);
 
-void bell_ring(const struct bell *bell);
+void wakeup_send(const struct wakeup *wakeup);
 
-/* Waits up to `timeout_ms` for a ring, and silences the bell. Returns whether it rang. */
-bool bell_wait(const struct bell *bell, int timeout_ms);
+/* Waits up to `timeout_ms` for a wakeup, and takes all that are pending. Returns whether there was one. */
+bool wakeup_wait(const struct wakeup *wakeup, int timeout_ms);
 
 #endif

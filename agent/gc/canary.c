@@ -11,7 +11,7 @@ bool canary_place(struct canary *canary, JNIEnv *jni, uint64_t collections)
 {
     if (canary->weak)
         return true;
-    canary->weak = runtime_new_weak_array(jni, &canary->strong);
+    canary->weak = jni_util_new_weak_array(jni, &canary->strong);
     canary->due = collections + RIPENING;
     return canary->weak != NULL;
 }

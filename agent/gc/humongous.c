@@ -133,7 +133,7 @@ jobject humongous_array(struct humongous *humongous, JNIEnv *jni, const void *wa
     (*humongous->jvmti)->GetCurrentThread(humongous->jvmti, &other);
     jweak weak = other ? (*jni)->NewWeakGlobalRef(jni, other) : NULL;
     bool pointed = false;
-    if (!runtime_failed(jni) && weak && lock_between_pauses(humongous, other)) {
+    if (!jni_util_failed(jni) && weak && lock_between_pauses(humongous, other)) {
         const void *address = ((const struct watch *)watch)->address;
         pointed = g1_regions_has_humongous_at(&humongous->regions, address) && *word_of(weak) == *word_of(other);
         if (pointed)

@@ -12,61 +12,60 @@ static int64_t now_ns(void)
 }
 
 /* Measured against -Xlog:gc. */
-static enum whole_heap_sign choose_sign(int jdk, bool has_age)
+static enum old_gen_sign choose_sign(int jdk, bool has_age)
 {
     bool shenandoah = hotspot_is_on("UseShenandoahGC");
     const char *const *mode = shenandoah ? (const char *const *)hotspot_flag("ShenandoahGCMode") : NULL;
     if (mode && *mode && strcmp(*mode, "generational") == 0)
-        return WHOLE_HEAP_UNKNOWN; /* its young cycles reset the age too */
+        return OLD_GEN_UNKNOWN; /* its young cycles reset the age too */
     bool concurrent = shenandoah || hotspot_is_on("UseZGC");
     if (jdk < 16 && concurrent)
-        return WHOLE_HEAP_ALWAYS;
+        return OLD_GEN_ALWAYS;
     if (!has_age)
-        return WHOLE_HEAP_UNKNOWN;
+        return OLD_GEN_UNKNOWN;
     if (hotspot_is_on("UseG1GC"))
-        return jdk < 16 ? WHOLE_HEAP_OTHER_PAUSE : WHOLE_HEAP_AGE;
-    return concurrent || hotspot_is_on("UseParallelGC") || hotspot_is_on("UseSerialGC") ? WHOLE_HEAP_AGE
-                                                                                        : WHOLE_HEAP_UNKNOWN;
+        return jdk < 16 ? OLD_GEN_OTHER_PAUSE : OLD_GEN_AGE;
+    return concurrent || hotspot_is_on("UseParallelGC") || hotspot_is_on("UseSerialGC") ? OLD_GEN_AGE : OLD_GEN_UNKNOWN;
 }
 
-void whole_heap_open(struct whole_heap *heap, int jdk)
+void old_gen_open(struct old_gen *old_gen, int jdk)
 {
     void *symbol = hotspot_symbol("JVM_MaxObjectInspectionAge");
-    memcpy((void *)&heap->age_ms, (const void *)&symbol, sizeof symbol);
-    heap->latest_ns = now_ns();
-    heap->sign = choose_sign(jdk, symbol != NULL);
+    memcpy((void *)&old_gen->age_ms, (const void *)&symbol, sizeof symbol);
+    old_gen->latest_ns = now_ns();
+    old_gen->sign = choose_sign(jdk, symbol != NULL);
 }
 
-void whole_heap_pause_started(struct whole_heap *heap)
+void old_gen_pause_started(struct old_gen *old_gen)
 {
-    if (heap->sign == WHOLE_HEAP_OTHER_PAUSE)
-        heap->pause_start_ns = now_ns();
+    if (old_gen->sign == OLD_GEN_OTHER_PAUSE)
+        old_gen->pause_start_ns = now_ns();
 }
 
-void whole_heap_pause_ended(struct whole_heap *heap)
+void old_gen_pause_ended(struct old_gen *old_gen)
 {
-    if (heap->pause_start_ns == 0)
+    if (old_gen->pause_start_ns == 0)
         return;
-    int64_t age_ns = heap->age_ms() * NS_PER_MS;
+    int64_t age_ns = old_gen->age_ms() * NS_PER_MS;
     int64_t end_ns = now_ns();
-    if (end_ns - age_ns + NS_PER_MS < heap->pause_start_ns)
-        heap->other_pause_ns = end_ns;
+    if (end_ns - age_ns + NS_PER_MS < old_gen->pause_start_ns)
+        old_gen->other_pause_ns = end_ns;
 }
 
-bool whole_heap_was_collected(struct whole_heap *heap, uint64_t *age_ms)
+bool old_gen_was_collected(struct old_gen *old_gen, uint64_t *age_ms)
 {
-    int64_t earliest_ns = heap->other_pause_ns;
+    int64_t earliest_ns = old_gen->other_pause_ns;
     int64_t latest_ns = earliest_ns;
-    if (heap->sign == WHOLE_HEAP_AGE) {
+    if (old_gen->sign == OLD_GEN_AGE) {
         /* The age is rounded down, and this thread may be held up around the call, so it gives a span of time. */
         earliest_ns = now_ns() - NS_PER_MS;
-        int64_t age_ns = heap->age_ms() * NS_PER_MS;
+        int64_t age_ns = old_gen->age_ms() * NS_PER_MS;
         earliest_ns -= age_ns;
         latest_ns = now_ns() - age_ns;
     }
-    bool collected = earliest_ns > heap->latest_ns;
+    bool collected = earliest_ns > old_gen->latest_ns;
     if (collected)
-        heap->latest_ns = latest_ns;
+        old_gen->latest_ns = latest_ns;
     *age_ms = (uint64_t)(now_ns() - earliest_ns) / NS_PER_MS + 1;
     return collected;
 }

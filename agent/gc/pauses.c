@@ -17,7 +17,7 @@ void pauses_begin(struct agent *agent)
     agent->pauses.start_ns = clock_ns(CLOCK_MONOTONIC);
     if (agent->tracker.humongous)
         humongous_pause_started(agent->tracker.humongous);
-    whole_heap_pause_started(&agent->whole_heap);
+    old_gen_pause_started(&agent->old_gen);
     sentinels_pause_started(agent->sentinels, ledger_next_number(agent->ledger));
 }
 
@@ -28,16 +28,16 @@ void pauses_end(struct agent *agent)
     if (agent->tracker.humongous)
         humongous_pause_ended(agent->tracker.humongous);
     sentinels_pause_ended(agent->sentinels);
-    whole_heap_pause_ended(&agent->whole_heap);
+    old_gen_pause_ended(&agent->old_gen);
     if (!agent->pauses.brief)
-        bell_ring(&agent->sweeper_bell);
+        wakeup_send(&agent->sweeper_wakeup);
 }
 
 void pauses_wait(const struct agent *agent, uint64_t seen, int timeout_ms)
 {
     int step_ms = agent->pauses.brief ? BRIEF_POLL_MS : timeout_ms;
     for (int waited_ms = 0; waited_ms < timeout_ms; waited_ms += step_ms) {
-        if (bell_wait(&agent->sweeper_bell, step_ms) || sentinels_pauses(agent->sentinels) != seen)
+        if (wakeup_wait(&agent->sweeper_wakeup, step_ms) || sentinels_pauses(agent->sentinels) != seen)
             return;
     }
 }

@@ -95,7 +95,7 @@ bool sentinels_place(struct sentinels *sentinels, JNIEnv *jni, uint64_t next_num
     sentinels->first_pause_number = AWAITING_PAUSE;
     struct sentinel sentinel = {.horizon = next_number};
     for (size_t i = 0; i < TWINS; i++) {
-        sentinel.twins[i] = runtime_new_weak_array(jni, NULL);
+        sentinel.twins[i] = jni_util_new_weak_array(jni, NULL);
         if (!sentinel.twins[i]) {
             discard(&sentinel, jni);
             sentinels->first_pause_number = 0;

@@ -35,7 +35,7 @@ void *tracker_follow(const struct tracker *tracker, JNIEnv *jni, jobject object,
     if (!handle)
         handle = (*jni)->NewWeakGlobalRef(jni, object);
     if (!handle)
-        runtime_failed(jni);
+        jni_util_failed(jni);
     return handle;
 }
 

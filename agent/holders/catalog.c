@@ -142,7 +142,7 @@ static bool enrol(struct catalog *catalog, const jobject *objects, jint count)
             return false;
         catalog->objects[node] = (*catalog->jni)->NewWeakGlobalRef(catalog->jni, objects[i]);
         catalog->thread_end = node + 1;
-        if (runtime_failed(catalog->jni))
+        if (jni_util_failed(catalog->jni))
             return false;
     }
     return true;
@@ -186,11 +186,11 @@ bool catalog_open(struct catalog *catalog)
     jint class_count = 0, thread_count = 0;
     jclass *classes = NULL;
     jthread *threads = NULL;
-    if (!runtime_push_frame(jni))
+    if (!jni_util_push_frame(jni))
         return false;
     bool listed = !(*jvmti)->GetLoadedClasses(jvmti, &class_count, &classes) &&
                   !(*jvmti)->GetAllThreads(jvmti, &thread_count, &threads);
-    runtime_expect_references(jni, class_count + thread_count);
+    jni_util_expect_references(jni, class_count + thread_count);
     bool filled = listed && fill(catalog, classes, class_count, threads, thread_count);
     (*jvmti)->Deallocate(jvmti, (unsigned char *)classes);
     (*jvmti)->Deallocate(jvmti, (unsigned char *)threads);
@@ -213,13 +213,13 @@ bool catalog_hold_classes(const struct catalog *catalog)
     jvmtiEnv *jvmti = catalog->jvmti;
     jint count = 0;
     jclass *classes = NULL;
-    if (!runtime_push_frame(catalog->jni))
+    if (!jni_util_push_frame(catalog->jni))
         return false;
     if ((*jvmti)->GetLoadedClasses(jvmti, &count, &classes)) {
         (*catalog->jni)->PopLocalFrame(catalog->jni, NULL);
         return false;
     }
-    runtime_expect_references(catalog->jni, count);
+    jni_util_expect_references(catalog->jni, count);
     (*jvmti)->Deallocate(jvmti, (unsigned char *)classes);
     return true;
 }
@@ -257,10 +257,10 @@ void catalog_find_running_loaders(struct catalog *catalog)
     jvmtiEnv *jvmti = catalog->jvmti;
     jint depth = ALL_FRAMES_MAX / (jint)(catalog->thread_end - catalog->class_end + 1), count = 0;
     jvmtiStackInfo *stacks = NULL;
-    if (!runtime_push_frame(catalog->jni))
+    if (!jni_util_push_frame(catalog->jni))
         return;
     if (!(*jvmti)->GetAllStackTraces(jvmti, depth < FRAMES_MAX ? depth : FRAMES_MAX, &stacks, &count))
-        runtime_expect_references(catalog->jni, count);
+        jni_util_expect_references(catalog->jni, count);
     catalog->visits++;
     for (jint thread = 0; thread < count; thread++) {
         for (jint frame = 0; frame < stacks[thread].frame_count; frame++)

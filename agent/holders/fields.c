@@ -43,11 +43,11 @@ static int32_t count_new_interfaces(struct catalog *catalog, uint32_t class_id)
     jint count = 0;
     jclass *interfaces = NULL;
     int32_t fields = 0;
-    if (!runtime_push_frame(jni))
+    if (!jni_util_push_frame(jni))
         return 0;
     jclass class = catalog_object(catalog, class_id);
     if (class && !(*jvmti)->GetImplementedInterfaces(jvmti, class, &count, &interfaces))
-        runtime_expect_references(jni, count);
+        jni_util_expect_references(jni, count);
     for (jint i = 0; i < count; i++) {
         jlong id = 0;
         (*jvmti)->GetTag(jvmti, interfaces[i], &id);

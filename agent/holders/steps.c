@@ -125,7 +125,7 @@ static void explain(struct steps *steps, const struct walk *walk, struct meaning
     struct catalog *catalog = walk->catalog;
     struct subject subject = meaning->subject;
     char name[NAMES_SIZE] = "";
-    if (!runtime_push_frame(catalog->jni))
+    if (!jni_util_push_frame(catalog->jni))
         return;
     jobject object = catalog_object(catalog, subject.node);
     if (subject.kind == WIRE_LINK_STATIC || subject.kind == WIRE_LINK_FIELD || subject.kind == WIRE_LINK_SOFT)

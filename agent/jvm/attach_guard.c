@@ -133,7 +133,7 @@ static void let_earlier_attaches_finish(JNIEnv *jni)
 {
     for (int round = 0; round < SETTLING_ROUNDS; round++) {
         nanosleep(&(struct timespec){.tv_nsec = (long)SETTLING_ROUND_MS * NS_PER_MS}, NULL);
-        if (runtime_push_frame(jni))
+        if (jni_util_push_frame(jni))
             (*jni)->PopLocalFrame(jni, NULL);
     }
 }
@@ -189,7 +189,7 @@ void attach_guard_release(void)
 bool attach_guard_start(JNIEnv *jni)
 {
     jvmtiEnv *jvmti = guard.jvmti;
-    jthread thread = runtime_new_thread(jni, "heapsample attach guard");
+    jthread thread = jni_util_new_thread(jni, "heapsample attach guard");
     pthread_mutex_lock(&guard.lock);
     bool started = thread && !(*jvmti)->RunAgentThread(jvmti, thread, serve, NULL, JVMTI_THREAD_NORM_PRIORITY);
     guard.running = started;

@@ -19,9 +19,9 @@ typedef jstring(JNICALL *command_function)(JNIEnv *jni, jobject unused, jstring 
 static char *run_command(JNIEnv *jni, command_function execute, const char *command)
 {
     jstring line = (*jni)->NewStringUTF(jni, command);
-    jstring reply = runtime_failed(jni) ? NULL : execute(jni, NULL, line);
-    const char *chars = runtime_failed(jni) || !reply ? NULL : (*jni)->GetStringUTFChars(jni, reply, NULL);
-    if (runtime_failed(jni) || !chars)
+    jstring reply = jni_util_failed(jni) ? NULL : execute(jni, NULL, line);
+    const char *chars = jni_util_failed(jni) || !reply ? NULL : (*jni)->GetStringUTFChars(jni, reply, NULL);
+    if (jni_util_failed(jni) || !chars)
         return NULL;
     char *text = strdup(chars);
     (*jni)->ReleaseStringUTFChars(jni, reply, chars);
@@ -62,7 +62,7 @@ static void *open_library(JNIEnv *jni)
 {
     char home[NAMES_SIZE];
     char path[NAMES_SIZE + sizeof "/lib/libmanagement_ext.so"];
-    snprintf(path, sizeof path, "%s/lib/libmanagement_ext.so", runtime_property(jni, "java.home", home));
+    snprintf(path, sizeof path, "%s/lib/libmanagement_ext.so", jni_util_property(jni, "java.home", home));
     return dlopen(path, RTLD_LAZY);
 }
 
@@ -76,9 +76,9 @@ void jvm_log_mute_jvmti(JavaVM *vm, JNIEnv *jni)
     *(void **)&load = dlsym(library, "JNI_OnLoad");
     *(void **)&execute =
         dlsym(library, "Java_com_sun_management_internal_DiagnosticCommandImpl_executeDiagnosticCommand");
-    if (load && execute && runtime_push_frame(jni)) {
+    if (load && execute && jni_util_push_frame(jni)) {
         bool loaded = load(vm, NULL) != JNI_ERR;
-        char *list = !runtime_failed(jni) && loaded ? run_command(jni, execute, "VM.log list") : NULL;
+        char *list = !jni_util_failed(jni) && loaded ? run_command(jni, execute, "VM.log list") : NULL;
         for (char *rest = list; rest;)
             mute_output(jni, execute, strsep(&rest, "\n"));
         free(list);

@@ -15,8 +15,8 @@ void redefinitions_open(JavaVM *vm, jvmtiEnv *jvmti, JNIEnv *jni)
     source.vm = vm;
     source.jvmti = jvmti;
     jclass class = (*jni)->FindClass(jni, "java/lang/Class");
-    jfieldID field = runtime_failed(jni) ? NULL : (*jni)->GetFieldID(jni, class, "classRedefinedCount", "I");
-    source.count_field = runtime_failed(jni) ? NULL : field;
+    jfieldID field = jni_util_failed(jni) ? NULL : (*jni)->GetFieldID(jni, class, "classRedefinedCount", "I");
+    source.count_field = jni_util_failed(jni) ? NULL : field;
 }
 
 uint32_t redefinitions_count(const jvmtiFrameInfo *frames, size_t depth)

@@ -58,17 +58,18 @@ bool ledger_dictionary_is_over(const struct ledger *ledger, size_t eighths)
 
 void ledger_unlock(struct ledger *ledger)
 {
-    bool send = !ledger->sender_rung && ledger->outbox.length >= SEND_EARLY_BYTES;
-    bool sweep = !ledger->sweeper_rung && (ledger->count > ledger->setup.track || ledger_dictionary_is_over(ledger, 7));
-    ledger->sender_rung |= send;
-    ledger->sweeper_rung |= sweep;
+    bool send = !ledger->sender_woken && ledger->outbox.length >= SEND_EARLY_BYTES;
+    bool sweep =
+        !ledger->sweeper_woken && (ledger->count > ledger->setup.track || ledger_dictionary_is_over(ledger, 7));
+    ledger->sender_woken |= send;
+    ledger->sweeper_woken |= sweep;
     sweep |= ledger->arrived;
     ledger->arrived = false;
     pthread_mutex_unlock(&ledger->lock);
     if (send)
-        bell_ring(&ledger->setup.sender);
+        wakeup_send(&ledger->setup.sender);
     if (sweep)
-        bell_ring(&ledger->setup.sweeper);
+        wakeup_send(&ledger->setup.sweeper);
 }
 
 void ledger_queue(struct ledger *ledger, const struct wire_record *record)

@@ -15,8 +15,8 @@ struct ledger_setup {
     size_t track; /* the cap on tracked samples */
     size_t dictionary_bytes, outbox_bytes;
     uint64_t seed;
-    struct bell sender;  /* rung when the outbox is worth sending early */
-    struct bell sweeper; /* rung when ledger_make_room has work */
+    struct wakeup sender;  /* sent when the outbox is worth sending early */
+    struct wakeup sweeper; /* sent when ledger_make_room has work */
 };
 
 struct ledger;
@@ -72,7 +72,7 @@ struct ledger_objects {
     void *context;
 };
 
-/* Whether any tracked sample has this number or a higher one. If not, the next to come rings the sweeper's bell. */
+/* Whether any tracked sample has this number or a higher one. If not, the next to come wakes the sweeper. */
 bool ledger_await_tracked(struct ledger *ledger, uint64_t number);
 
 /* A number that parts the tracked samples: those under it were taken before `time_ms`. */

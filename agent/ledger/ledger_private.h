@@ -28,14 +28,14 @@ struct ledger {
     struct tracked *samples;
     size_t count, most_count;
     struct lingering lingering;
-    bool sweeper_rung;
+    bool sweeper_woken;
     bool awaited, arrived; /* see ledger_await_tracked */
 
     struct wire_buffer outbox; /* once it has overflowed, nothing is queued until the next replay */
     struct wire_delta previous;
     struct wire_buffer replies; /* and the records that answer a command */
     uint64_t connection;
-    bool replay_due, status_due, sender_rung;
+    bool replay_due, status_due, sender_woken;
 
     /* The sweeper's alone: the samples that it is about to change, as indices, new live weights and objects. */
     uint32_t *changed;
@@ -46,7 +46,7 @@ struct ledger {
 
 void ledger_lock(struct ledger *ledger);
 
-/* Also rings for the threads that have work now, once until they have done it. */
+/* Also wakes the threads that have work now, once until they have done it. */
 void ledger_unlock(struct ledger *ledger);
 
 /* These two need the lock. */

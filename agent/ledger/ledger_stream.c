@@ -36,7 +36,7 @@ void ledger_reply(struct ledger *ledger, uint64_t connection, uint64_t id, const
     if (connection == ledger->connection)
         wire_encode(&ledger->replies, NULL, &(struct wire_record){WIRE_REPLY, .reply = {id, wire_text_of(error)}});
     ledger_unlock(ledger);
-    bell_ring(&ledger->setup.sender);
+    wakeup_send(&ledger->setup.sender);
 }
 
 bool ledger_count_out_of_memory(struct ledger *ledger, uint64_t time_ms)
@@ -68,7 +68,7 @@ void ledger_report_out_of_memory(struct ledger *ledger, struct dictionary_key st
     ledger_queue(ledger, &(struct wire_record){WIRE_STATUS, .status = ledger->status});
     encode_out_of_memory(ledger, &ledger->outbox);
     ledger_unlock(ledger);
-    bell_ring(&ledger->setup.sender);
+    wakeup_send(&ledger->setup.sender);
 }
 
 uint64_t ledger_restart_stream(struct ledger *ledger)
@@ -127,7 +127,7 @@ bool ledger_take(struct ledger *ledger, struct wire_buffer *batch)
         wire_encode(batch, NULL, &(struct wire_record){WIRE_STATUS, .status = ledger->status});
     wire_buffer_append(batch, ledger->replies.bytes, ledger->replies.length);
     wire_buffer_release(&ledger->replies);
-    ledger->replay_due = ledger->status_due = ledger->sender_rung = false;
+    ledger->replay_due = ledger->status_due = ledger->sender_woken = false;
     ledger_unlock(ledger);
     return !batch->overflowed;
 }

@@ -234,6 +234,6 @@ void ledger_make_room(struct ledger *ledger, const struct ledger_objects *object
         crowded = forget_if_over(ledger, 6);
     }
     ledger_lock(ledger);
-    ledger->sweeper_rung = crowded; /* then the next try can wait for the sweeper's timer */
+    ledger->sweeper_woken = crowded; /* then the next try can wait for the sweeper's timer */
     ledger_unlock(ledger);
 }

@@ -117,11 +117,11 @@ static bool wait_for_work(struct sender *sender)
 {
     bool stalled = sender->batch.length > 0;
     struct pollfd fds[] = {{.fd = sender->socket, .events = stalled ? POLLIN | POLLOUT : POLLIN},
-                           {.fd = sender->setup.bell.fd, .events = POLLIN}};
+                           {.fd = sender->setup.wakeup.fd, .events = POLLIN}};
     if (poll(fds, 2, stalled ? -1 : SEND_EVERY_MS) <= 0)
         return true;
     if (fds[1].revents)
-        bell_wait(&sender->setup.bell, SEND_EVERY_MS);
+        wakeup_wait(&sender->setup.wakeup, SEND_EVERY_MS);
     return (fds[0].revents & ~POLLOUT) == 0 || receive_commands(sender);
 }
 
@@ -151,7 +151,7 @@ static void *run(void *argument)
     pthread_setname_np(pthread_self(), "heapsample-send");
     for (;;) {
         if (sender->socket < 0) {
-            bell_wait(&sender->setup.bell, CONNECT_EVERY_MS);
+            wakeup_wait(&sender->setup.wakeup, CONNECT_EVERY_MS);
             if (atomic_load(&sender->finishing) || clock_ms() >= sender->next_attempt_ms)
                 try_to_connect(sender);
         }
@@ -199,7 +199,7 @@ struct sender *sender_start(struct sender_setup setup, const struct wire_hello *
 void sender_finish(struct sender *sender, int timeout_ms)
 {
     atomic_store(&sender->finishing, true);
-    bell_ring(&sender->setup.bell);
+    wakeup_send(&sender->setup.wakeup);
     struct timespec deadline = clock_deadline(timeout_ms);
     pthread_timedjoin_np(sender->thread, NULL, &deadline);
 }

@@ -12,7 +12,7 @@
 struct sender_setup {
     struct sockaddr_un address;
     struct ledger *ledger;
-    struct bell bell;
+    struct wakeup wakeup;
     /* Called on the sender's thread, and must not block. `connection` is for ledger_reply. */
     void (*on_command)(void *context, uint64_t connection, const struct wire_command *command);
     void *context;

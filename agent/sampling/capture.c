@@ -35,7 +35,7 @@ static size_t record(const struct agent *agent, const struct allocation *allocat
 {
     JNIEnv *jni = allocation->jni;
     char thread[THREAD_NAME_SIZE];
-    runtime_thread_name(jni, agent->thread_name_field, allocation->thread, thread, sizeof thread);
+    jni_util_thread_name(jni, agent->thread_name_field, allocation->thread, thread, sizeof thread);
     struct symbols_class class = symbols_recall_class(agent, allocation->class);
     if (class.name == 0)
         class = symbols_define_class(agent, allocation->class);

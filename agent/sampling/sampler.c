@@ -191,7 +191,7 @@ void sampler_thread_started(struct sampler *sampler)
 static void hasten_retune(const struct sampler *sampler)
 {
     if (sampler->jvm_interval > OVERSAMPLING_LARGEST_INTERVAL)
-        bell_ring(&sampler->agent->sweeper_bell);
+        wakeup_send(&sampler->agent->sweeper_wakeup);
 }
 
 void sampler_thread_ended(struct sampler *sampler)
@@ -222,7 +222,7 @@ void sampler_prime_thread(const struct sampler *sampler, JNIEnv *jni)
     uint64_t events = this_thread.events;
     for (int i = 0; i < PRIMING_ARRAYS_MAX && this_thread.events == events; i++) {
         jobject array = (*jni)->NewByteArray(jni, PRIMING_ARRAY_BYTES);
-        if (runtime_failed(jni))
+        if (jni_util_failed(jni))
             break;
         (*jni)->DeleteLocalRef(jni, array);
     }

@@ -145,20 +145,20 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument)
 bool sweeper_start(struct sweeper *sweeper, JNIEnv *jni)
 {
     jvmtiEnv *jvmti = sweeper->agent->jvmti;
-    if (!runtime_heap_open(&sweeper->heap, jni))
+    if (!jni_util_heap_open(&sweeper->heap, jni))
         return false;
     sweeper->jni = jni;
     sweeper->agent->pauses.brief = hotspot_is_on("UseZGC") || hotspot_is_on("UseShenandoahGC");
     const size_t *region = hotspot_is_on("UseG1GC") ? hotspot_flag("G1HeapRegionSize") : NULL;
     sweeper->heap_reserve = region ? RESERVE_REGIONS * *region : 0;
-    whole_heap_open(&sweeper->agent->whole_heap, sweeper->agent->jdk);
+    old_gen_open(&sweeper->agent->old_gen, sweeper->agent->jdk);
     sweeper_watch(sweeper, false);
     ledger_ration(sweeper->agent->ledger, NULL, sweeper->heap.used, sweeper->heap.max); /* nothing lingers yet */
     tracker_open(&sweeper->agent->tracker, jvmti, sweeper->agent->jdk);
     sweeper->agent->sizes_may_wrap = sweeper->agent->jdk < 21 && sweeper->heap.max > UINT32_MAX;
     sweeper_report_status(sweeper);
     /* An agent thread is a daemon, and the program does not see it among its own. */
-    jthread thread = runtime_new_thread(jni, "heapsample");
+    jthread thread = jni_util_new_thread(jni, "heapsample");
     sweeper->started = thread && !(*jvmti)->RunAgentThread(jvmti, thread, run, sweeper, JVMTI_THREAD_NORM_PRIORITY);
     return sweeper->started;
 }
@@ -166,7 +166,7 @@ bool sweeper_start(struct sweeper *sweeper, JNIEnv *jni)
 void sweeper_finish(struct sweeper *sweeper, JNIEnv *jni, int timeout_ms)
 {
     sweeper->finishing = true;
-    bell_ring(&sweeper->agent->sweeper_bell); /* the JVM's exit waits for a thread that is in native code */
+    wakeup_send(&sweeper->agent->sweeper_wakeup); /* the JVM's exit waits for a thread that is in native code */
     struct timespec deadline = clock_deadline(sweeper->agent->options.settle ? SETTLE_PATIENCE_MS : timeout_ms);
     if (!sweeper->started || sweeper->forcing || pthread_mutex_timedlock(&sweeper->busy, &deadline) != 0)
         return;

@@ -53,7 +53,7 @@ static void rest(void *context, uint64_t ms)
     sweeper->forcing = false;
     for (uint64_t end_ms = clock_ms() + ms, now_ms = 0; !sweeper->finishing && (now_ms = clock_ms()) < end_ms;) {
         sweeper_do_chores(sweeper);
-        bell_wait(&sweeper->agent->sweeper_bell, end_ms - now_ms < TICK_MS ? (int)(end_ms - now_ms) : TICK_MS);
+        wakeup_wait(&sweeper->agent->sweeper_wakeup, end_ms - now_ms < TICK_MS ? (int)(end_ms - now_ms) : TICK_MS);
     }
     sweeper->forcing = true;
 }
@@ -108,7 +108,7 @@ void sweeper_submit(struct sweeper *sweeper, uint64_t connection, const struct w
         sweeper->orders[(sweeper->first_order + sweeper->order_count++) % ORDERS_MAX] = order;
     pthread_mutex_unlock(&sweeper->orders_lock);
     if (fits) {
-        bell_ring(&sweeper->agent->sweeper_bell);
+        wakeup_send(&sweeper->agent->sweeper_wakeup);
         return;
     }
     free(order.numbers);

@@ -37,7 +37,7 @@ struct sweeper {
     pthread_mutex_t busy;
     JNIEnv *jni;
     bool started;
-    struct runtime_heap heap;
+    struct jni_util_heap heap;
     uint64_t heap_reserve; /* what the collector may call free and yet have no room in */
     struct canary canary;
     struct wire_examined examined; /* the ledger hears of it with the next sweep */

@@ -23,7 +23,7 @@ static void place_sentinel(struct sweeper *sweeper)
         return;
     uint64_t pauses = sentinels_pauses(agent->sentinels);
     bool placed = sentinels_place(agent->sentinels, sweeper->jni, ledger_next_number(agent->ledger));
-    if (placed && agent->whole_heap.sign == WHOLE_HEAP_UNKNOWN)
+    if (placed && agent->old_gen.sign == OLD_GEN_UNKNOWN)
         placed = canary_place(&sweeper->canary, sweeper->jni, sweeper->examined.collections);
     /* Parallel counts an empty survivor space as free, so there a full heap shows only by the pause that we cause. */
     bool crowded = sweeper->heap.used > sweeper->heap.max / 5 * 4 && sentinels_pauses(agent->sentinels) > pauses;
@@ -57,11 +57,11 @@ void sweeper_note_old_collection(struct sweeper *sweeper, uint64_t time_ms)
 /* If the whole heap has been collected since the last call, a time no later than the end of that. Else 0. */
 static uint64_t find_old_collection(struct sweeper *sweeper, uint64_t now_ms)
 {
-    struct whole_heap *whole_heap = &sweeper->agent->whole_heap;
-    if (whole_heap->sign == WHOLE_HEAP_UNKNOWN)
+    struct old_gen *old_gen = &sweeper->agent->old_gen;
+    if (old_gen->sign == OLD_GEN_UNKNOWN)
         return canary_look(&sweeper->canary, sweeper->jni, sweeper->examined.collections, now_ms);
     uint64_t age_ms = 0;
-    if (!whole_heap_was_collected(whole_heap, &age_ms))
+    if (!old_gen_was_collected(old_gen, &age_ms))
         return 0;
     return now_ms > age_ms ? now_ms - age_ms : 1;
 }
@@ -79,7 +79,7 @@ void sweeper_watch(struct sweeper *sweeper, bool thorough)
         sweeper->pause_ms = now;
         sweeper->pause_unswept = true;
     }
-    runtime_heap_read(&sweeper->heap, sweeper->jni);
+    jni_util_heap_read(&sweeper->heap, sweeper->jni);
     bool had_sentinel = sweeper->has_sentinel;
     bool needed = needs_sentinel(sweeper);
     if (needed)
@@ -99,6 +99,6 @@ void sweeper_watch(struct sweeper *sweeper, bool thorough)
      */
     if (old_ms > 0 && sentinels_pauses(sentinels) != sweeper->old_pauses)
         sweeper_note_old_collection(sweeper, old_ms);
-    else if (horizon > 0 && sweeper->agent->whole_heap.sign == WHOLE_HEAP_ALWAYS)
+    else if (horizon > 0 && sweeper->agent->old_gen.sign == OLD_GEN_ALWAYS)
         sweeper_note_old_collection(sweeper, now);
 }
