@@ -12,9 +12,6 @@ libagent_la_SOURCES = \
 	holders/graph.c holders/graph.h \
 	ledger/dictionary.c ledger/dictionary.h \
 	ledger/ledger.c ledger/ledger.h \
-	ledger/ledger_private.h \
-	ledger/ledger_stream.c \
-	ledger/ledger_sweep.c \
 	ledger/lingering.c ledger/lingering.h \
 	ledger/sender.c ledger/sender.h \
 	ledger/tracked.c ledger/tracked.h \
