@@ -33,7 +33,6 @@ libheapsample_la_SOURCES = \
 	gc/tracker.c gc/tracker.h \
 	holders/answer.c holders/answer.h \
 	holders/catalog.c holders/catalog.h \
-	holders/fields.c holders/fields.h \
 	holders/holders.c holders/holders.h \
 	holders/reach.c holders/reach.h \
 	holders/search.c holders/search.h \

@@ -57,6 +57,12 @@ jobject catalog_object(const struct catalog *catalog, uint32_t node);
 /* In source form; "?" if it is gone. */
 void catalog_class_name(const struct catalog *catalog, jclass class, char name[NAMES_SIZE]);
 
+/*
+ * Writes com.acme.Cache.entries, or a '?' for the field. Returns the class that declares it, or 0. For `index`, JVMTI
+ * counts first the fields of all interfaces, each once, and then those of the classes from Object down, static or not.
+ */
+uint32_t catalog_field_name(struct catalog *catalog, uint32_t class_id, int32_t index, char name[NAMES_SIZE]);
+
 bool catalog_extends(const struct catalog *catalog, uint32_t class_id, uint32_t ancestor);
 
 /* Whether that field of its instances keeps nothing alive. */

@@ -2,7 +2,6 @@
 
 #include "agent/base/jni_util.h"
 #include "agent/holders/chains.h"
-#include "agent/holders/fields.h"
 #include "wire/encode.h"
 #include "wire/jdk_class.h"
 #include "wire/pool_name.h"
@@ -130,7 +129,7 @@ static void explain(struct steps *steps, const struct walk *walk, struct meaning
     jobject object = catalog_object(catalog, subject.node);
     if (subject.kind == WIRE_LINK_STATIC || subject.kind == WIRE_LINK_FIELD || subject.kind == WIRE_LINK_SOFT)
         meaning->owner =
-            fields_name(catalog, subject.node < catalog->class_end ? subject.node : 0, subject.index, name);
+            catalog_field_name(catalog, subject.node < catalog->class_end ? subject.node : 0, subject.index, name);
     else if (subject.kind == WIRE_LINK_THREAD)
         name_thread(catalog, object, name);
     else if (subject.kind == WIRE_LINK_LOCAL)
