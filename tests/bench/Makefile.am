@@ -23,6 +23,6 @@ CLEANFILES = $(EXTRA_LTLIBRARIES) $(EXTRA_PROGRAMS)
 .PHONY: bench
 bench: baseline.la tagger.la load$(EXEEXT)
 	$(MAKE) $(AM_MAKEFLAGS) -s -C .. stage
-	PYTHONPATH='$(abs_srcdir)/../jvm' /usr/bin/python3 -B $(srcdir)/bench.py \
+	PYTHONPATH='$(abs_srcdir)/../jvm/support' /usr/bin/python3 -B $(srcdir)/bench.py \
 		--prefix '$(abs_top_builddir)/stage$(prefix)' --baseline '$(abs_builddir)/.libs/baseline.so' \
 		--tagger '$(abs_builddir)/.libs/tagger.so' --load '$(abs_builddir)/load$(EXEEXT)' $(BENCH_FLAGS)

@@ -14,7 +14,7 @@ only_with_the_attach_bug = pytest.mark.parametrize("build", ["21.0.1"], indirect
 def native_flags(default_jdk, tmp_path_factory):
     library, headers = tmp_path_factory.mktemp("visit") / "libvisit.so", default_jdk.home / "include"
     subprocess.run(["cc", "-shared", "-fPIC", "-pthread", f"-I{headers}", f"-I{headers / 'linux'}", "-o", library,
-                    CHECKOUT / "tests" / "jvm" / "native_threads.c"], check=True)
+                    CHECKOUT / "tests" / "jvm" / "native" / "native_threads.c"], check=True)
     # G1 and the compilers have blocks of their own among those that internal_blocks counts.
     return [f"-Dvisit={library}", "-XX:NativeMemoryTracking=summary", "-XX:+UseSerialGC", "-Xint"]
 

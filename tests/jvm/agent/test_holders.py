@@ -83,7 +83,7 @@ SCRIPT = """public class Script {
 def pin_flag(default_jdk, tmp_path_factory):
     library, headers = tmp_path_factory.mktemp("pin") / "libpin.so", default_jdk.home / "include"
     subprocess.run(["cc", "-shared", "-fPIC", f"-I{headers}", f"-I{headers / 'linux'}", "-o", library,
-                    CHECKOUT / "tests" / "jvm" / "pin.c"], check=True)
+                    CHECKOUT / "tests" / "jvm" / "native" / "pin.c"], check=True)
     return f"-Dpin={library}"
 
 

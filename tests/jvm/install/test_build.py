@@ -69,7 +69,7 @@ def test_the_agent_alone_builds_for_musl_and_loads_there(product, source):
     (library,) = [path for path in prefix.rglob("*") if path.is_file()]
 
     # musl's dlopen binds every symbol at once, and refuses initial-exec TLS.
-    product.run(compiler, source / "tests" / "jvm" / "musl_host.c", "-o", "host")
+    product.run(compiler, source / "tests" / "jvm" / "native" / "musl_host.c", "-o", "host")
     result = product.run("./host", library, "colour=red")
     assert "unknown option 'colour'" in result.stderr and result.stdout == "-6\n"
 

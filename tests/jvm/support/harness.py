@@ -15,7 +15,7 @@ import pytest
 
 import jdks
 
-CHECKOUT = Path(__file__).resolve().parents[2]
+CHECKOUT = Path(__file__).resolve().parents[3]
 KIB, MIB = 1 << 10, 1 << 20
 
 # Seconds. It ends a test that hangs; no test measures speed.
