@@ -14,7 +14,7 @@ libdaemon_la_SOURCES = \
 	base/log.c base/log.h \
 	base/throttle.c base/throttle.h \
 	conf/address.c conf/address.h \
-	conf/conf.c conf/conf.h \
+	conf/conf_load.c conf/conf.h \
 	conf/conf_file.c conf/conf_file.h \
 	conf/conf_keys.c conf/conf_keys.h \
 	conf/token.c conf/token.h \
