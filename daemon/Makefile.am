@@ -16,7 +16,7 @@ libdaemon_la_SOURCES = \
 	conf/address.c conf/address.h \
 	conf/conf_load.c conf/conf.h \
 	conf/conf_file.c conf/conf_file.h \
-	conf/conf_keys.c conf/conf_keys.h \
+	conf/conf.c conf/conf_keys.h \
 	conf/token.c conf/token.h \
 	http/admission.c http/admission.h \
 	http/commands.c http/commands.h \
