@@ -14,9 +14,9 @@ libdaemon_la_SOURCES = \
 	base/log.c base/log.h \
 	base/throttle.c base/throttle.h \
 	conf/address.c conf/address.h \
-	conf/conf_load.c conf/conf.h \
+	conf/conf.c conf/conf.h \
 	conf/conf_file.c conf/conf_file.h \
-	conf/conf.c conf/conf_keys.h \
+	conf/conf_load.c conf/conf_load.h \
 	conf/token.c conf/token.h \
 	http/admission.c http/admission.h \
 	http/commands.c http/commands.h \

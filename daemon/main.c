@@ -2,7 +2,7 @@
 #include "config.h"
 
 #include "daemon/base/log.h"
-#include "daemon/conf/conf_keys.h"
+#include "daemon/conf/conf_load.h"
 #include "daemon/server.h"
 
 #include <getopt.h>
@@ -57,7 +57,7 @@ static void print_help(void)
            "  --check           check the file, print the settings and exit\n"
            "  -h, --help        print this help\n"
            "  -V, --version     print the version\n",
-           conf_defaults().garbage, conf_default_file);
+           conf_defaults().garbage, conf_load_default_file);
 }
 
 /* These return GO_ON or an exit status. */

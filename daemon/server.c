@@ -43,7 +43,7 @@ static void on_reload_signal(int number, short what, void *context)
     if (!reloading->registry)
         return;
     service_reloading();
-    conf_reload(reloading->conf, reloading->source);
+    conf_load_again(reloading->conf, reloading->source);
     reloading->registry->limits.garbage = reloading->conf->garbage;
     service_ready();
 }

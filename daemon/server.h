@@ -2,7 +2,7 @@
 #ifndef DAEMON_SERVER_H
 #define DAEMON_SERVER_H
 
-#include "daemon/conf/conf.h"
+#include "daemon/conf/conf_load.h"
 #include "daemon/service.h"
 
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-#include "daemon/conf/conf_keys.h"
+#include "daemon/conf/conf.h"
 
 #include "profile/util/memory.h"
 #include "wire/quantity.h"
@@ -10,8 +10,10 @@
 #include <strings.h>
 
 #define SECOND UINT64_C(1000)
+#define MINUTE (60 * SECOND)
 #define DAY (86400 * SECOND)
 #define KIB UINT64_C(1024)
+#define GIB (UINT64_C(1) << 30)
 #define PIB (UINT64_C(1) << 50)
 
 enum kind {
@@ -54,6 +56,25 @@ static const struct key {
     {"listen_timeout", TIME, AT(listen_timeout_ms), 2 * SECOND, 150 * SECOND},
     {0},
 };
+
+struct conf conf_defaults(void)
+{
+    return (struct conf){
+        .group = "heapsample",
+        .garbage = 200,
+        .metrics_sites = 10,
+        .checkpoint_interval_ms = MINUTE,
+        .out_of_memory_interval_ms = 10 * MINUTE,
+        .state_max_bytes = GIB,
+        .state_max_age_ms = 30 * DAY,
+        .max_jvms = 1024,
+        .max_jvms_per_user = 512,
+        .max_bytes_per_user = 4 * GIB,
+        .max_control_connections = 256,
+        .max_control_connections_per_user = 64,
+        .listen_timeout_ms = MINUTE,
+    };
+}
 
 static bool is_text(enum kind kind)
 {

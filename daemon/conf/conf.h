@@ -1,4 +1,7 @@
-/* The daemon's settings. The server owns one, and hands out pointers to it: a reload changes it in place. */
+/*
+ * The daemon's settings: their keys, their defaults, and how their values are spelled. The server owns one, and hands
+ * out pointers to it: a reload changes it in place.
+ */
 #ifndef DAEMON_CONF_CONF_H
 #define DAEMON_CONF_CONF_H
 
@@ -8,6 +11,7 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 struct conf {
     /* A reload leaves these two as they are. Both are always set. */
@@ -37,18 +41,10 @@ static inline bool conf_waives_token(const struct conf *conf)
 /* With empty folders. */
 struct conf conf_defaults(void);
 
-/* What the command line says. NULL for what it does not. */
-struct conf_source {
-    const char *file, *socket_dir, *state_dir, *garbage, *listen, *token_file;
-};
+/* Returns NULL, or a new sentence that says what is wrong and what is allowed. `label` is its word for the key. */
+char *conf_set(struct conf *conf, const char *key, const char *value, const char *label);
 
-/* Read when the command line names no file. It may be absent. */
-extern const char conf_default_file[];
-
-/* The defaults, then the file, then the flags, and the token. Logs why when it returns false. */
-bool conf_load(struct conf *conf, const struct conf_source *source);
-
-/* Loads again, and logs the outcome. A failure changes nothing. */
-void conf_reload(struct conf *conf, const struct conf_source *source);
+/* Prints the settings as a file that would give them. */
+void conf_print(const struct conf *conf, FILE *out);
 
 #endif

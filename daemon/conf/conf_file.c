@@ -1,6 +1,5 @@
 #include "daemon/conf/conf_file.h"
 
-#include "daemon/conf/conf_keys.h"
 #include "profile/util/memory.h"
 
 #include <ctype.h>
@@ -121,7 +120,7 @@ static char *parse(struct conf *conf, char *text, const char *path)
     return error;
 }
 
-char *conf_read(struct conf *conf, FILE *file, const char *path)
+char *conf_file_read(struct conf *conf, FILE *file, const char *path)
 {
     char *text = memory_new(FILE_MAX + 2, 1), *error = NULL;
     size_t size = fread(text, 1, FILE_MAX + 1, file);

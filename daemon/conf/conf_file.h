@@ -7,6 +7,6 @@
 #include <stdio.h>
 
 /* Returns NULL, or a new sentence about the first wrong line; `conf` then holds what came before that line. */
-char *conf_read(struct conf *conf, FILE *file, const char *path);
+char *conf_file_read(struct conf *conf, FILE *file, const char *path);
 
 #endif

@@ -1,8 +1,7 @@
-#include "daemon/conf/conf.h"
+#include "daemon/conf/conf_load.h"
 
 #include "daemon/base/log.h"
 #include "daemon/conf/conf_file.h"
-#include "daemon/conf/conf_keys.h"
 #include "profile/util/memory.h"
 #include "wire/socket_path.h"
 
@@ -11,37 +10,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MINUTE_MS UINT64_C(60000)
-#define GIB (UINT64_C(1) << 30)
-
-const char conf_default_file[] = SYSCONFDIR "/heapsample/heapsampled.conf";
-
-struct conf conf_defaults(void)
-{
-    return (struct conf){
-        .group = "heapsample",
-        .garbage = 200,
-        .metrics_sites = 10,
-        .checkpoint_interval_ms = MINUTE_MS,
-        .out_of_memory_interval_ms = 10 * MINUTE_MS,
-        .state_max_bytes = GIB,
-        .state_max_age_ms = MINUTE_MS * 60 * 24 * 30,
-        .max_jvms = 1024,
-        .max_jvms_per_user = 512,
-        .max_bytes_per_user = 4 * GIB,
-        .max_control_connections = 256,
-        .max_control_connections_per_user = 64,
-        .listen_timeout_ms = MINUTE_MS,
-    };
-}
+const char conf_load_default_file[] = SYSCONFDIR "/heapsample/heapsampled.conf";
 
 static char *read_file(struct conf *conf, const char *named)
 {
-    const char *path = named ? named : conf_default_file;
+    const char *path = named ? named : conf_load_default_file;
     FILE *file = fopen(path, "re");
     if (!file)
         return !named && errno == ENOENT ? NULL : memory_format("can't read %s: %s", path, strerror(errno));
-    char *error = conf_read(conf, file, path);
+    char *error = conf_file_read(conf, file, path);
     fclose(file);
     return error;
 }
@@ -70,7 +47,7 @@ static char *load_token(struct conf *conf, const char *file)
     if (!*conf->listen_token_file)
         return memory_format("the port shows every user's JVMs, so it needs a token: name a file that holds one with "
                              "--token-file or listen_token_file, or waive that with 'listen_without_token = yes' in %s",
-                             file ? file : conf_default_file);
+                             file ? file : conf_load_default_file);
     if (conf->listen_without_token)
         log_line(LOG_LEVEL_WARNING, "listen_without_token has no effect while there is a token file");
     return token_read(&conf->token, conf->listen_token_file);
@@ -123,7 +100,7 @@ static void keep_port(struct conf *fresh, const struct conf *old)
     keep_text(fresh->listen, old->listen, "listen");
 }
 
-void conf_reload(struct conf *conf, const struct conf_source *source)
+void conf_load_again(struct conf *conf, const struct conf_source *source)
 {
     struct conf fresh;
     if (!conf_load(&fresh, source)) {

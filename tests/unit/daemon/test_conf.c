@@ -1,6 +1,6 @@
 /* The daemon's file of settings: its spellings, its errors, and what wins over what. */
 #include "daemon/conf/conf_file.h"
-#include "daemon/conf/conf_keys.h"
+#include "daemon/conf/conf_load.h"
 #include "profile/util/memory.h"
 #include "tests/unit/unit.h"
 
@@ -15,7 +15,7 @@ static char *read_bytes(struct conf *conf, const char *bytes, size_t size)
     ck_assert_uint_eq(fwrite(bytes, 1, size, file), size);
     ck_assert_int_eq(fseek(file, 0, SEEK_SET), 0);
     *conf = conf_defaults();
-    char *error = conf_read(conf, file, "f");
+    char *error = conf_file_read(conf, file, "f");
     fclose(file);
     return error;
 }
