@@ -5,7 +5,6 @@ AM_CPPFLAGS += -DSYSCONFDIR='"$(sysconfdir)"'
 noinst_LTLIBRARIES = libdaemon.la
 libdaemon_la_SOURCES = \
 	agents/agent_rpc.c agents/agent_rpc.h \
-	agents/session.c agents/session.h \
 	agents/sessions.c agents/sessions.h \
 	base/access.c base/access.h \
 	base/clocks.c base/clocks.h \

@@ -74,13 +74,14 @@ static bool serve(struct event_base *base, struct reloading *reloading, const st
         return false;
     struct registry registry = {
         .conf = conf, .limits = {.garbage = conf->garbage, .samples = WIRE_TRACKED_MAX, .growth = TABLE_GROWTH_BYTES}};
-    if (!archive_open(&registry, base)) {
+    struct archive *archive = archive_open(&registry, base);
+    if (!archive) {
         sockets_abandon(&sockets);
         return false;
     }
-    struct sessions *sessions = sessions_new(sockets.agents, &registry);
-    struct control *control = control_new(sockets.control, &registry, false);
-    struct control *port = sockets.port ? control_new(sockets.port, &registry, true) : NULL;
+    struct sessions *sessions = sessions_new(sockets.agents, &registry, archive);
+    struct control *control = control_new(sockets.control, &registry, sessions, false);
+    struct control *port = sockets.port ? control_new(sockets.port, &registry, sessions, true) : NULL;
     log_line(LOG_LEVEL_INFO, "listening in %s", conf->socket_dir);
     if (port)
         port_announce(evconnlistener_get_fd(sockets.port), conf);
@@ -95,8 +96,9 @@ static bool serve(struct event_base *base, struct reloading *reloading, const st
     if (!stopped)
         log_line(LOG_LEVEL_ERROR, "the event loop failed");
     sessions_drain(sessions);
-    archive_close(&registry);
+    archive_close(archive);
     sessions_free(sessions);
+    archive_free(archive);
     control_free(control);
     if (port)
         control_free(port);

@@ -1,6 +1,5 @@
 #include "daemon/agents/agent_rpc.h"
 
-#include "daemon/state/archive.h"
 #include "profile/util/memory.h"
 #include "profile/util/text.h"
 #include "wire/encode.h"
@@ -25,7 +24,8 @@ struct pending {
 };
 
 struct agent_rpc {
-    struct registry *registry;
+    struct archive *archive;
+    struct jvm *jvm;
     struct event_base *base;
     int fd;
     struct pending *pending;
@@ -35,10 +35,11 @@ struct agent_rpc {
     uint64_t query_command;
 };
 
-void agent_rpc_open(struct registry *registry, struct jvm *jvm, struct event_base *base, int fd)
+struct agent_rpc *agent_rpc_new(struct archive *archive, struct jvm *jvm, struct event_base *base, int fd)
 {
-    jvm->rpc = memory_new(1, sizeof *jvm->rpc);
-    *jvm->rpc = (struct agent_rpc){.registry = registry, .base = base, .fd = fd};
+    struct agent_rpc *rpc = memory_new(1, sizeof *rpc);
+    *rpc = (struct agent_rpc){.archive = archive, .jvm = jvm, .base = base, .fd = fd};
+    return rpc;
 }
 
 static void finish(struct agent_rpc *rpc, struct pending *pending, enum agent_rpc_outcome outcome, const char *refusal)
@@ -50,10 +51,8 @@ static void finish(struct agent_rpc *rpc, struct pending *pending, enum agent_rp
     free(pending);
 }
 
-void agent_rpc_close(struct jvm *jvm)
+void agent_rpc_free(struct agent_rpc *rpc)
 {
-    struct agent_rpc *rpc = jvm->rpc;
-    jvm->rpc = NULL;
     while (rpc->pending)
         finish(rpc, rpc->pending, AGENT_RPC_ENDED, NULL);
     holders_query_free(rpc->query);
@@ -70,10 +69,11 @@ static void answer(struct agent_rpc *rpc, uint64_t id, enum agent_rpc_outcome ou
 }
 
 /* Returns false if the agent has not said how the search ended. */
-static bool keep_result(struct jvm *jvm)
+static bool keep_result(struct agent_rpc *rpc)
 {
+    struct jvm *jvm = rpc->jvm;
     struct profile *profile = jvm->store->profile;
-    struct holders *holders = holders_query_finish(jvm->rpc->query, profile->facts.time_ms);
+    struct holders *holders = holders_query_finish(rpc->query, profile->facts.time_ms);
     if (!holders)
         return false;
     holders_free(jvm->partial);
@@ -84,18 +84,17 @@ static bool keep_result(struct jvm *jvm)
     }
     holders_free(profile->holders);
     profile->holders = holders;
-    archive_save(jvm->rpc->registry, jvm); /* it cost pauses, so it waits for no interval */
+    archive_save(rpc->archive, jvm); /* it cost pauses, so it waits for no interval */
     return true;
 }
 
-static const char *take_reply(struct jvm *jvm, const struct wire_reply *reply)
+static const char *take_reply(struct agent_rpc *rpc, const struct wire_reply *reply)
 {
-    struct agent_rpc *rpc = jvm->rpc;
     bool refused = reply->error.length > 0;
     if (rpc->query && reply->id >= rpc->query_command) {
         /* An agent answers in order, so a reply to a later command means that the search's own was lost. */
         bool lost = reply->id > rpc->query_command;
-        if (!lost && !refused && !keep_result(jvm))
+        if (!lost && !refused && !keep_result(rpc))
             return "it answered a search without saying how that ended";
         holders_query_free(rpc->query);
         rpc->query = NULL;
@@ -108,11 +107,11 @@ static const char *take_reply(struct jvm *jvm, const struct wire_reply *reply)
     return NULL;
 }
 
-const char *agent_rpc_take(struct jvm *jvm, const struct wire_record *record)
+const char *agent_rpc_take(struct agent_rpc *rpc, const struct wire_record *record)
 {
     if (record->type == WIRE_REPLY)
-        return take_reply(jvm, &record->reply);
-    return jvm->rpc->query ? holders_query_take(jvm->rpc->query, record) : "it answers a search that nobody asked for";
+        return take_reply(rpc, &record->reply);
+    return rpc->query ? holders_query_take(rpc->query, record) : "it answers a search that nobody asked for";
 }
 
 static void on_silence(int fd, short what, void *context)
@@ -160,21 +159,20 @@ static bool ask(struct agent_rpc *rpc, struct wire_command command, int patience
     return true;
 }
 
-void agent_rpc_command(struct jvm *jvm, struct wire_command command, int patience_s, agent_rpc_done_fn *done,
+void agent_rpc_command(struct agent_rpc *rpc, struct wire_command command, int patience_s, agent_rpc_done_fn *done,
                        void *context)
 {
-    ask(jvm->rpc, command, patience_s, done, context);
+    ask(rpc, command, patience_s, done, context);
 }
 
-bool agent_rpc_is_searching(const struct jvm *jvm)
+bool agent_rpc_is_searching(const struct agent_rpc *rpc)
 {
-    return jvm->rpc && jvm->rpc->query;
+    return rpc && rpc->query;
 }
 
-void agent_rpc_search(struct jvm *jvm, struct holders_query *query, uint64_t max_pause_ms, agent_rpc_done_fn *done,
-                      void *context)
+void agent_rpc_search(struct agent_rpc *rpc, struct holders_query *query, uint64_t max_pause_ms,
+                      agent_rpc_done_fn *done, void *context)
 {
-    struct agent_rpc *rpc = jvm->rpc;
     if (ask(rpc, holders_query_command(query, max_pause_ms), wire_search_seconds(max_pause_ms), done, context)) {
         rpc->query = query;
         rpc->query_command = rpc->last_command;

@@ -1,16 +1,275 @@
 #include "daemon/agents/sessions.h"
 
-#include "daemon/agents/session.h"
+#include "daemon/base/clocks.h"
 #include "daemon/base/health.h"
-#include "daemon/state/archive.h"
+#include "daemon/base/log.h"
+#include "daemon/base/throttle.h"
+#include "daemon/store/feed.h"
 #include "profile/util/memory.h"
+#include "wire/decode.h"
+#include "wire/encode.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
+#include <utlist.h>
 
 enum {
-    DRAIN_READS = 8 /* more than a socket holds */
+    LATE_MS = 60 * 1000,   /* after an OutOfMemoryError */
+    PATIENCE_S = 10,       /* for the greeting, the rest of a record, or the next record of a replay */
+    TURN_S = 30,           /* for an incident's turn; its JVM's views stand still meanwhile */
+    LINES_BURST = 10,      /* about one user's connections that are dropped for one reason, or one JVM's returns */
+    READ_SIZE = 64 * 1024, /* at a turn, so that no agent keeps the others waiting */
+    DRAIN_READS = 8,       /* more than a socket holds */
 };
+
+struct sessions {
+    struct evconnlistener *listener;
+    struct registry *registry;
+    struct archive *archive;
+    struct session *list;
+    struct throttle lines;   /* by reason */
+    struct throttle returns; /* by agent id: the lines about reconnections */
+    struct throttle barred;  /* by agent id: those that were dropped for their size */
+    struct wire_lists lists;
+};
+
+/* One agent's connection. */
+struct session {
+    struct session *prev, *next;
+    struct sessions *all;
+    int fd;
+    struct ucred peer;
+    struct event *readable, *deadline;
+    struct wire_buffer input;
+    struct wire_decoder decoder;
+    struct jvm *jvm;       /* NULL before the greeting */
+    struct agent_rpc *rpc; /* likewise */
+    struct feed feed;
+    size_t checked_bytes; /* its size when its user's share was last checked */
+    bool said_goodbye, barred;
+    bool waiting;      /* it is not read until its JVM's incident has had its turn */
+    bool resumed;      /* after that, its input may have whole records */
+    bool quiet;        /* its JVM reconnects too often to be logged each time */
+    const char *fault; /* why it is being dropped; static */
+};
+
+/* Logs a refused or dropped connection, `burst` times at once for each user and reason. `why` is static. */
+static void warn(struct sessions *all, const struct ucred *peer, const char *what, const char *why, uint64_t burst)
+{
+    if (throttle_allows(&all->lines, peer->uid, (uintptr_t)why, burst))
+        log_line(LOG_LEVEL_WARNING, "%s the connection of pid %d (uid %u): %s", what, peer->pid, peer->uid, why);
+}
+
+static void log_end(const struct session *session)
+{
+    if (session->barred)
+        return;
+    const struct jvm_info *facts = session->jvm ? session->jvm->facts : NULL;
+    if (session->fault)
+        warn(session->all, &session->peer, "dropped", session->fault, LINES_BURST);
+    else if (facts && (session->said_goodbye || !session->quiet))
+        log_line(LOG_LEVEL_INFO, "%s (pid %d, id %s) %s", facts->name, session->peer.pid, facts->id,
+                 session->said_goodbye ? "exited" : "is disconnected");
+}
+
+static void resume(void *context)
+{
+    struct session *session = context;
+    session->waiting = false;
+    session->resumed = true;
+    event_del(session->deadline);
+    if (event_add(session->readable, NULL) != 0)
+        memory_exhausted();
+    event_active(session->readable, EV_READ, 0);
+}
+
+/* The JVM's next error may then have an incident, however soon it comes. */
+static void stop_waiting(struct session *session, const char *why)
+{
+    if (!session->waiting)
+        return;
+    archive_drop_incident(session->all->archive, session->jvm, why);
+    session->jvm->incident_ms = 0;
+    resume(session);
+}
+
+/* Ends its JVM, logs why, and frees the session. */
+static void close_session(struct sessions *all, struct session *session)
+{
+    stop_waiting(session, "its connection was closed while the incident waited for its turn");
+    log_end(session);
+    if (session->fault)
+        health_count(session->barred ? HEALTH_AGENT_REFUSED : HEALTH_AGENT_DROPPED);
+    DL_DELETE(all->list, session); /* first, since those who waited for its agent may ask for it again */
+    if (session->jvm) {
+        feed_close(&session->feed);
+        registry_end(all->registry, session->jvm, session->said_goodbye ? FACT_EXITED : FACT_LOST);
+        archive_save(all->archive, session->jvm);
+        agent_rpc_free(session->rpc);
+    }
+    event_free(session->readable);
+    event_free(session->deadline);
+    close(session->fd);
+    wire_buffer_release(&session->input);
+    free(session);
+}
+
+static bool receive(struct session *session);
+
+/* Takes what the JVM sent on its earlier connection, if that is still open. The shutdown makes that finite. */
+static void retire(struct sessions *all, const struct jvm *jvm)
+{
+    struct session *old = NULL;
+    DL_SEARCH_SCALAR(all->list, old, jvm, jvm);
+    if (!old)
+        return;
+    shutdown(old->fd, SHUT_RD);
+    do {
+        stop_waiting(old, "its agent reconnected while the incident waited for its turn");
+    } while (receive(old));
+    close_session(all, old);
+}
+
+static const char *greet(struct session *session, const struct wire_hello *hello)
+{
+    if (hello->version != WIRE_VERSION)
+        return "its agent speaks another version of the protocol; install the same release of both";
+    session->barred = throttle_remembers(&session->all->barred, session->peer.uid, hello->id);
+    if (session->barred)
+        return "it was dropped for its size less than a minute ago";
+    struct jvm *known = registry_recognize(session->all->registry, hello->id, session->peer.uid);
+    if (known)
+        retire(session->all, known);
+    struct jvm *jvm = registry_arrive(session->all->registry, hello, &session->peer);
+    if (known && !jvm->file.checkpoint)
+        archive_save(session->all->archive, jvm); /* a checkpoint replaces its post-mortem */
+    session->rpc =
+        agent_rpc_new(session->all->archive, jvm, evconnlistener_get_base(session->all->listener), session->fd);
+    session->jvm = jvm;
+    session->feed.store = jvm->store;
+    session->quiet = known && !throttle_allows(&session->all->returns, session->peer.uid, hello->id, LINES_BURST);
+    if (!session->quiet)
+        log_line(LOG_LEVEL_INFO, "%s (pid %d, id %s) %s", jvm->facts->name, session->peer.pid, jvm->facts->id,
+                 known ? "reconnected" : "connected");
+    return NULL;
+}
+
+/*
+ * The records that follow tell of the deaths of what filled the heap. So while an incident waits they stay in the
+ * socket, and the profile stays as it was at the error. An error that a replay repeats is no new one.
+ */
+static const char *take_out_of_memory(struct session *session, const struct wire_record *record)
+{
+    struct registry *registry = session->all->registry;
+    struct jvm *jvm = session->jvm;
+    int64_t now_ms = clocks_now_ms();
+    int64_t known = jvm->facts->out_of_memory_errors;
+    const char *fault = feed_apply(&session->feed, record);
+    bool due = jvm->incident_ms == 0 || now_ms - jvm->incident_ms >= (int64_t)registry->conf->out_of_memory_interval_ms;
+    if (fault || !due || jvm->facts->out_of_memory_errors <= known)
+        return fault;
+    if (now_ms - jvm->facts->out_of_memory_ms >= LATE_MS) {
+        archive_drop_incident(session->all->archive, jvm,
+                              "the daemon heard of it over a minute late, when the heap had moved on");
+        return NULL;
+    }
+    jvm->incident_ms = now_ms;
+    session->waiting = !archive_save_incident(session->all->archive, jvm, resume, session);
+    if (session->waiting)
+        event_del(session->readable);
+    return NULL;
+}
+
+static void take_record(struct session *session, const struct wire_record *record)
+{
+    if (!session->jvm)
+        session->fault = greet(session, &record->hello);
+    else if (record->type == WIRE_REPLY || record->type == WIRE_CHAIN || record->type == WIRE_WALK)
+        session->fault = agent_rpc_take(session->rpc, record);
+    else if (record->type == WIRE_GOODBYE)
+        session->said_goodbye = true;
+    else if (record->type == WIRE_OUT_OF_MEMORY)
+        session->fault = take_out_of_memory(session, record);
+    else
+        session->fault = feed_apply(&session->feed, record);
+}
+
+/* Silence between records is no fault: the JVM may be stopped or in a long pause. */
+static void set_deadline(struct session *session, bool progressed)
+{
+    if (session->waiting)
+        event_add(session->deadline, &(struct timeval){.tv_sec = TURN_S});
+    else if (session->jvm && session->input.length == 0 && !session->feed.store->replaying)
+        event_del(session->deadline);
+    else if (progressed || !evtimer_pending(session->deadline, NULL))
+        event_add(session->deadline, &(struct timeval){.tv_sec = PATIENCE_S});
+}
+
+/* Takes the whole records of the input, and keeps the rest. Returns false when the session is over. */
+static bool take_records(struct session *session)
+{
+    struct wire_buffer *input = &session->input;
+    size_t at = 0;
+    while (!session->fault && !session->said_goodbye) {
+        struct wire_record record;
+        size_t used = 0;
+        if (!session->jvm && input->bytes[0] != WIRE_HELLO) {
+            session->fault = "it did not begin with an agent's greeting";
+            break;
+        }
+        enum wire_result result =
+            session->waiting ? WIRE_INCOMPLETE
+                             : wire_decode(&session->decoder, input->bytes + at, input->length - at, &record, &used);
+        if (result == WIRE_INCOMPLETE) {
+            input->length -= at;
+            memmove(input->bytes, input->bytes + at, input->length);
+            set_deadline(session, at > 0);
+            return true;
+        }
+        at += used;
+        if (result == WIRE_INVALID)
+            session->fault = session->decoder.error;
+        else if (result == WIRE_DECODED)
+            take_record(session, &record);
+    }
+    return false;
+}
+
+/*
+ * Reads once, unless it is `waiting`. Returns false when the session is over; the kernel reports the end only after the
+ * last byte.
+ */
+static bool receive(struct session *session)
+{
+    if (session->waiting)
+        return true;
+    if (session->resumed) {
+        session->resumed = false;
+        return take_records(session);
+    }
+    uint8_t *room = wire_buffer_reserve(&session->input, READ_SIZE);
+    if (!room)
+        memory_exhausted();
+    ssize_t size = read(session->fd, room, READ_SIZE);
+    if (size <= 0)
+        return size < 0 && (errno == EAGAIN || errno == EINTR);
+    session->input.length += (size_t)size;
+    return take_records(session);
+}
+
+/* Input that waits to be read means that it was the daemon that stalled. */
+static void on_stalled(int fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    struct session *session = context;
+    stop_waiting(session, "it waited too long for other incidents to be written; see if the disk is slow");
+    if (session->resumed || recv(session->fd, &(char){0}, 1, MSG_PEEK) > 0)
+        return;
+    session->fault = session->jvm ? "it stalled in the middle of a record or a replay" : "it sent no greeting";
+    close_session(session->all, session);
+}
 
 /* Drops the user's largest connection if all of them together hold too much. */
 static void check_share(struct session *grown)
@@ -30,17 +289,31 @@ static void check_share(struct session *grown)
     throttle_allows(&all->barred, largest->peer.uid, largest->jvm->agent_id, 1);
     largest->fault = "its user's JVMs take more memory than max_memory_per_user allows, and it is the largest; it may "
                      "return in a minute";
-    session_close(all, largest);
+    close_session(all, largest);
 }
 
 static void on_readable(int fd, short what, void *context)
 {
     (void)fd, (void)what;
     struct session *session = context;
-    if (!session_receive(session))
-        session_close(session->all, session);
-    else if (session->jvm && feed_measure(&session->feed) > session->checked_bytes + SESSION_READ_SIZE)
+    if (!receive(session))
+        close_session(session->all, session);
+    else if (session->jvm && feed_measure(&session->feed) > session->checked_bytes + READ_SIZE)
         check_share(session);
+}
+
+static void open_session(struct sessions *all, int fd, struct ucred peer)
+{
+    struct event_base *base = evconnlistener_get_base(all->listener);
+    struct session *session = memory_new(1, sizeof *session);
+    *session = (struct session){
+        .all = all, .fd = fd, .peer = peer, .input.limit = 2 * WIRE_BODY_MAX, .decoder.lists = &all->lists};
+    session->readable = event_new(base, fd, EV_READ | EV_PERSIST, on_readable, session);
+    session->deadline = evtimer_new(base, on_stalled, session);
+    if (!session->readable || !session->deadline || event_add(session->readable, NULL) != 0)
+        memory_exhausted();
+    set_deadline(session, true);
+    DL_APPEND(all->list, session);
 }
 
 /* NULL when there is room. Connections that have not been greeted count too. */
@@ -67,20 +340,28 @@ static void on_accept(struct evconnlistener *listener, int fd, struct sockaddr *
     if (refusal) {
         health_count(HEALTH_AGENT_REFUSED);
         /* An agent that is refused comes back twice a second. */
-        session_warn(all, &peer, "refused", refusal, 1);
+        warn(all, &peer, "refused", refusal, 1);
         close(fd);
     } else {
-        session_open(all, fd, peer, on_readable);
+        open_session(all, fd, peer);
     }
 }
 
-struct sessions *sessions_new(struct evconnlistener *listener, struct registry *registry)
+struct sessions *sessions_new(struct evconnlistener *listener, struct registry *registry, struct archive *archive)
 {
     struct sessions *sessions = memory_new(1, sizeof *sessions);
     sessions->listener = listener;
     sessions->registry = registry;
+    sessions->archive = archive;
     evconnlistener_set_cb(listener, on_accept, sessions);
     return sessions;
+}
+
+struct agent_rpc *sessions_rpc(const struct sessions *sessions, const struct jvm *jvm)
+{
+    const struct session *session = NULL;
+    DL_SEARCH_SCALAR(sessions->list, session, jvm, jvm);
+    return session ? session->rpc : NULL;
 }
 
 void sessions_drain(struct sessions *sessions)
@@ -91,11 +372,11 @@ void sessions_drain(struct sessions *sessions)
         bool open = true;
         for (int reads = 0; session->jvm && open && reads < DRAIN_READS; reads++) {
             if (session->waiting)
-                archive_finish_incidents(sessions->registry);
-            open = session_receive(session);
+                archive_finish_incidents(sessions->archive);
+            open = receive(session);
         }
         if (!open)
-            session_close(sessions, session);
+            close_session(sessions, session);
     }
 }
 
@@ -103,6 +384,6 @@ void sessions_free(struct sessions *sessions)
 {
     evconnlistener_free(sessions->listener);
     while (sessions->list)
-        session_close(sessions, sessions->list);
+        close_session(sessions, sessions->list);
     free(sessions);
 }

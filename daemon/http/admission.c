@@ -4,12 +4,6 @@
 
 #include <sys/stat.h>
 
-enum {
-    EXPORTS_MAX = 32,
-    WAITS_MAX = 128,
-    UNSENT_SHARE = 4, /* a user's unsent snapshots may take max_bytes_per_user divided by this */
-};
-
 static void on_answered(struct evhttp_request *request, void *context)
 {
     (void)request;
@@ -65,12 +59,14 @@ static const char *holder(const struct connection *connection)
 }
 
 /* This and `hold` answer the request when they return false. */
-static bool enter(struct connection *connection, struct evhttp_request *request, enum connection_state state,
-                  unsigned most)
+static bool enter(struct connection *connection, struct evhttp_request *request, enum connection_state state)
 {
-    if (quotas_usage(connection->all->list, connection->access.uid).in_state[state] >= most) {
+    struct quotas_usage usage = connections_usage(connection->all, connection->access.uid);
+    bool waits = state == CONNECTION_WAITING;
+    unsigned most = waits ? QUOTAS_WAITS_MAX : QUOTAS_EXPORTS_MAX;
+    if ((waits ? usage.waits : usage.exports) >= most) {
         reply_error(request, HTTP_SERVUNAVAIL, "%s already waits for %u %s; try again shortly", holder(connection),
-                    most, state == CONNECTION_WAITING ? "differences" : "snapshots");
+                    most, waits ? "differences" : "snapshots");
         return false;
     }
     connection->state = state;
@@ -81,7 +77,7 @@ static bool hold(struct connection *connection, struct evhttp_request *request, 
 {
     const struct connections *all = connection->all;
     connection->held_bytes = 0;
-    if (quotas_usage(all->list, connection->access.uid).held_bytes > all->conf->max_bytes_per_user / UNSENT_SHARE) {
+    if (connections_usage(all, connection->access.uid).held_bytes > quotas_unsent_bytes(all->conf)) {
         reply_error(request, HTTP_SERVUNAVAIL, "%s has left too many snapshots unread; try again shortly",
                     holder(connection));
         return false;
@@ -94,7 +90,7 @@ static bool hold(struct connection *connection, struct evhttp_request *request, 
 bool admission_export(struct connections *connections, struct evhttp_request *request)
 {
     struct connection *connection = connections_find(connections, request);
-    return connection && enter(connection, request, CONNECTION_EXPORTING, EXPORTS_MAX);
+    return connection && enter(connection, request, CONNECTION_EXPORTING);
 }
 
 bool admission_delay(struct connections *connections, struct evhttp_request *request, int seconds)
@@ -108,7 +104,7 @@ bool admission_delay(struct connections *connections, struct evhttp_request *req
 bool admission_wait(struct connections *connections, struct evhttp_request *request, int seconds, int fd)
 {
     struct connection *connection = connections_find(connections, request);
-    if (!connection || !enter(connection, request, CONNECTION_WAITING, WAITS_MAX) || !hold(connection, request, fd))
+    if (!connection || !enter(connection, request, CONNECTION_WAITING) || !hold(connection, request, fd))
         return false;
     connections_allow_seconds(connection, seconds + answer_patience_s(connections));
     return true;

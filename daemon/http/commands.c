@@ -43,8 +43,8 @@ static void explain_failure(const struct command *command, enum agent_rpc_outcom
     else
         reply_error(request->http, REPLY_GATEWAY_TIMEOUT, "%s did not answer within %d s; %s, %s", jvm,
                     command->patience_s,
-                    agent_rpc_is_searching(request->jvm) ? "it is searching for holders"
-                                                         : "it may be stopped or in a long pause",
+                    agent_rpc_is_searching(request_rpc(request)) ? "it is searching for holders"
+                                                                 : "it may be stopped or in a long pause",
                     command->prepares ? "so nothing was done" : "and may yet obey");
     free(jvm);
 }
@@ -71,7 +71,7 @@ static void tell(const struct request *request, enum wire_verb verb, int patienc
     struct wire_command words = {.verb = verb, .interval = request->interval, .rate = request->rate};
     struct command *command = command_new(request, patience_s, obeyed);
     command->prepares = verb == WIRE_SYNC;
-    agent_rpc_command(request->jvm, words, patience_s, on_agent_done, command);
+    agent_rpc_command(request_rpc(request), words, patience_s, on_agent_done, command);
 }
 
 static void on_collected(const struct request *request)
@@ -118,7 +118,7 @@ static void on_searched(const struct request *request)
 /* Answers the request when it returns false. */
 static bool may_search(const struct request *request)
 {
-    if (!agent_rpc_is_searching(request->jvm))
+    if (!agent_rpc_is_searching(request_rpc(request)))
         return true;
     reply_error(request->http, REPLY_CONFLICT,
                 "%s (pid %" PRId64
@@ -156,13 +156,13 @@ static void start_search(const struct request *request)
     struct holders_query *query = may_search(request) ? plan_search(request) : NULL;
     uint64_t pause_ms = request->max_pause_ms ? request->max_pause_ms : WIRE_PAUSE_USUAL_MS;
     if (query)
-        agent_rpc_search(request->jvm, query, pause_ms, on_agent_done,
+        agent_rpc_search(request_rpc(request), query, pause_ms, on_agent_done,
                          command_new(request, wire_search_seconds(pause_ms), on_searched));
 }
 
 void commands_holders(const struct request *request)
 {
     if (may_search(request) &&
-        admission_delay(request->control->connections, request->http, (int)(request->max_pause_ms / 1000)))
+        admission_delay(request->host->connections, request->http, (int)(request->max_pause_ms / 1000)))
         tell(request, WIRE_SYNC, COMMAND_PATIENCE_S, start_search);
 }

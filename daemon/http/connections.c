@@ -12,7 +12,6 @@
 
 enum {
     REFUSED_PATIENCE_S = 1,
-    REFUSED_MAX = 16, /* of a user's connections that stay open to be told why they are refused */
     INPUT_BYTES_MAX = 64 * 1024,
 };
 
@@ -55,17 +54,46 @@ static void on_closed(struct evhttp_connection *http, void *context)
     forget(connection->all, connection);
 }
 
+struct quotas_usage connections_usage(const struct connections *all, uid_t uid)
+{
+    struct quotas_usage usage = {0};
+    for (const struct connection *connection = all->list; connection; connection = connection->next) {
+        usage.everybody += connection->http && !connection->refusal && connection->access.uid != 0;
+        if (!connection->http || connection->access.uid != uid)
+            continue;
+        usage.connections += !connection->refusal;
+        usage.refused += connection->refusal != NULL;
+        usage.exports += connection->state == CONNECTION_EXPORTING;
+        usage.waits += connection->state == CONNECTION_WAITING;
+        usage.held_bytes += connection->held_bytes;
+    }
+    return usage;
+}
+
 /* Returns false if the connection is to be closed without a word. */
 static bool welcome_user(struct connection *connection)
 {
     struct connections *all = connection->all;
     bool known = access_of_peer(bufferevent_getfd(connection->stream), all->conf->group, &connection->access);
-    struct usage usage = quotas_usage(all->list, connection->access.uid);
+    struct quotas_usage usage = connections_usage(all, connection->access.uid);
     connection->refusal =
         known ? quotas_refusal(all->conf, connection->access.uid, usage) : "the kernel does not tell whose it is";
     if (connection->refusal)
         connections_warn(connection, CONNECTION_REFUSED, connection->refusal);
-    return known && (!connection->refusal || usage.refused < REFUSED_MAX);
+    return known && (!connection->refusal || usage.refused < QUOTAS_REFUSED_MAX);
+}
+
+/* The oldest that is new, else the oldest that is idle, else NULL. */
+static struct connection *least_needed(struct connection *list)
+{
+    struct connection *idle = NULL;
+    for (struct connection *connection = list; connection; connection = connection->next) {
+        if (connection->http && connection->state == CONNECTION_NEW)
+            return connection;
+        if (!idle && connection->state == CONNECTION_IDLE)
+            idle = connection;
+    }
+    return idle;
 }
 
 /* A newcomer to a full port takes another's place, so that those who only hold connections lock nobody out. */
@@ -73,9 +101,9 @@ static bool welcome_to_port(struct connection *connection)
 {
     struct connections *all = connection->all;
     connection->access = (struct access){.uid = (uid_t)-1, .all = true};
-    if (quotas_usage(all->list, connection->access.uid).connections < quotas_port_connections())
+    if (connections_usage(all, connection->access.uid).connections < quotas_port_connections())
         return true;
-    struct connection *other = quotas_least_needed(all->list);
+    struct connection *other = least_needed(all->list);
     if (!other) {
         health_count(HEALTH_PORT_REFUSED);
         if (throttle_allows(&all->lines, connection->access.uid, HEALTH_PORT_REFUSED, 1))

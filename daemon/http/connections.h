@@ -2,6 +2,7 @@
 #ifndef DAEMON_HTTP_CONNECTIONS_H
 #define DAEMON_HTTP_CONNECTIONS_H
 
+#include "daemon/base/access.h"
 #include "daemon/base/throttle.h"
 #include "daemon/http/quotas.h"
 
@@ -10,9 +11,29 @@
 
 enum {
     CONNECTIONS_REQUEST_PATIENCE_S = 10,
-    CONNECTIONS_ANSWER_PATIENCE_S =
-        150, /* from a request until its answer is read; longer than a forced collection may take */
+    /* From a request until its answer is read; longer than a forced collection may take. */
+    CONNECTIONS_ANSWER_PATIENCE_S = 150,
     CONNECTIONS_WAIT_MAX_S = 600,
+};
+
+enum connection_state {
+    CONNECTION_NEW, /* none of its requests has been admitted */
+    CONNECTION_IDLE,
+    CONNECTION_ASKING,
+    CONNECTION_EXPORTING, /* its answer needs a child */
+    CONNECTION_WAITING,   /* for the second profile of a difference */
+};
+
+struct connection {
+    struct connection *prev, *next; /* in order of arrival */
+    struct connections *all;
+    struct bufferevent *stream;
+    struct evhttp_connection *http; /* NULL until it has been looked at */
+    struct event *timer;
+    struct access access;
+    const char *refusal; /* static */
+    enum connection_state state;
+    uint64_t held_bytes; /* an answer that it has not read, or the first profile of a difference */
 };
 
 struct connections {
@@ -35,6 +56,8 @@ void connections_free(struct connections *connections);
 
 /* Answers the request when it returns NULL. */
 struct connection *connections_find(struct connections *connections, struct evhttp_request *request);
+
+struct quotas_usage connections_usage(const struct connections *all, uid_t uid);
 
 /* The connection is closed after so long, unless this is called again. */
 void connections_allow_seconds(struct connection *connection, int seconds);

@@ -1,6 +1,5 @@
 #include "daemon/http/control.h"
 
-#include "daemon/http/pprof_routes.h"
 #include "daemon/http/routes.h"
 #include "profile/util/memory.h"
 
@@ -11,36 +10,45 @@ enum {
     REQUEST_BYTES_MAX = 16 * 1024,
 };
 
-static void on_request(struct evhttp_request *http, void *context)
+struct control {
+    struct evhttp *http;
+    struct request_host host;
+};
+
+static void on_request(struct evhttp_request *http, void *host)
 {
-    struct request request = {.control = context, .http = http};
-    if (admission_begin(request.control->connections, http, &request.access))
+    struct request request = {.host = host, .http = http};
+    if (admission_begin(request.host->connections, http, &request.access))
         routes_serve(request);
 }
 
-struct control *control_new(struct evconnlistener *listener, struct registry *registry, bool port)
+struct control *control_new(struct evconnlistener *listener, struct registry *registry, const struct sessions *sessions,
+                            bool port)
 {
     struct event_base *base = evconnlistener_get_base(listener);
     struct control *control = memory_new(1, sizeof *control);
-    *control = (struct control){.base = base,
-                                .http = evhttp_new(base),
-                                .port = port,
-                                .registry = registry,
-                                .pool = fork_pool_new(base, registry, CHILDREN)};
+    control->http = evhttp_new(base);
     if (!control->http || !evhttp_bind_listener(control->http, listener))
         memory_exhausted();
-    control->connections = connections_new(control->http, registry->conf, port ? listener : NULL);
+    control->host = (struct request_host){
+        .base = base,
+        .port = port,
+        .registry = registry,
+        .sessions = sessions,
+        .pool = fork_pool_new(base, registry, CHILDREN),
+        .connections = connections_new(control->http, registry->conf, port ? listener : NULL),
+    };
     evhttp_set_max_headers_size(control->http, REQUEST_BYTES_MAX);
     evhttp_set_max_body_size(control->http, REQUEST_BYTES_MAX);
-    evhttp_set_gencb(control->http, on_request, control);
+    evhttp_set_gencb(control->http, on_request, &control->host);
     return control;
 }
 
 void control_free(struct control *control)
 {
-    pprof_routes_stop(control);
-    fork_pool_free(control->pool);
+    request_end_waits(&control->host);
+    fork_pool_free(control->host.pool);
     evhttp_free(control->http);
-    connections_free(control->connections);
+    connections_free(control->host.connections);
     free(control);
 }

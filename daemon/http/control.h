@@ -2,14 +2,15 @@
 #ifndef DAEMON_HTTP_CONTROL_H
 #define DAEMON_HTTP_CONTROL_H
 
-#include "daemon/state/registry.h"
+#include "daemon/agents/sessions.h"
 
 #include <event2/listener.h>
 
 struct control;
 
 /* Takes over the listener. The port asks for the token, and serves only the routes that read. */
-struct control *control_new(struct evconnlistener *listener, struct registry *registry, bool port);
+struct control *control_new(struct evconnlistener *listener, struct registry *registry, const struct sessions *sessions,
+                            bool port);
 
 /* No request may be waiting for an agent, so free the sessions first. */
 void control_free(struct control *control);

@@ -7,21 +7,11 @@
 #include "daemon/http/reply.h"
 #include "daemon/http/views.h"
 #include "profile/formats/pprof.h"
-#include "profile/util/memory.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-#include <utlist.h>
-
-struct wait {
-    struct wait *prev, *next;
-    struct request request; /* its seconds count down */
-    struct event *tick;
-};
 
 static int write_pprof(const struct request *request, struct fork_pool_output output)
 {
@@ -55,50 +45,9 @@ static void export_difference(const struct request *request)
     close(request->before.fd);
 }
 
-/* With a `failure`, answers that. */
-static void end_wait(struct control *control, struct wait *wait, const char *failure)
-{
-    const struct request *request = &wait->request;
-    DL_DELETE(control->waits, wait);
-    if (failure)
-        reply_error(request->http, HTTP_SERVUNAVAIL, "%s", failure);
-    if (failure || !admission_export(control->connections, request->http))
-        close(request->before.fd);
-    else
-        request_refresh(request, export_difference);
-    request->jvm->holds--;
-    event_free(wait->tick);
-    free(wait);
-}
-
-static void on_tick(int fd, short what, void *context)
-{
-    (void)fd, (void)what;
-    struct wait *wait = context;
-    if (reply_is_unwanted(wait->request.http))
-        end_wait(wait->request.control, wait, "the client closed its side of the connection before the time was up");
-    else if (--wait->request.seconds == 0 || wait->request.jvm->ended)
-        end_wait(wait->request.control, wait, NULL);
-}
-
 static void begin_wait(const struct request *request, int fd)
 {
-    struct control *control = request->control;
-    if (!admission_wait(control->connections, request->http, request->seconds, fd))
-        return;
-    int kept = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    if (kept < 0) {
-        reply_error(request->http, HTTP_SERVUNAVAIL, "the daemon can't keep the first profile: %s", strerror(errno));
-        return;
-    }
-    struct wait *wait = memory_new(1, sizeof *wait);
-    wait->request = *request;
-    wait->request.before.fd = kept;
-    wait->tick = event_new(control->base, -1, EV_PERSIST, on_tick, wait);
-    if (!wait->tick || event_add(wait->tick, &(struct timeval){.tv_sec = 1}) != 0)
-        memory_exhausted();
-    request->jvm->holds++;
-    DL_APPEND(control->waits, wait);
+    request_wait(request, fd, export_difference);
 }
 
 static void answer(struct request request, bool allocations)
@@ -123,10 +72,4 @@ void pprof_routes_heap(const struct request *request)
 void pprof_routes_allocations(const struct request *request)
 {
     answer(*request, true);
-}
-
-void pprof_routes_stop(struct control *control)
-{
-    while (control->waits)
-        end_wait(control, control->waits, "the daemon is stopping");
 }

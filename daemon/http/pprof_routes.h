@@ -6,7 +6,4 @@
 
 request_fn pprof_routes_heap, pprof_routes_allocations;
 
-/* Fails the requests that still wait. */
-void pprof_routes_stop(struct control *control);
-
 #endif

@@ -2,25 +2,26 @@
 #ifndef DAEMON_HTTP_REQUEST_H
 #define DAEMON_HTTP_REQUEST_H
 
+#include "daemon/agents/sessions.h"
 #include "daemon/http/admission.h"
 #include "daemon/state/fork_pool.h"
 
 #include <jansson.h>
 
-/* What serves one listener. */
-struct control {
+/* What the requests to one listener share. */
+struct request_host {
     struct event_base *base;
-    struct evhttp *http;
     bool port;
     struct registry *registry;
+    const struct sessions *sessions;
     struct fork_pool *pool;
     struct connections *connections;
-    struct wait *waits; /* see pprof_routes.c */
+    struct request_wait *waits;
 };
 
 /* Plain data that is copied freely. Whoever holds the last copy must answer the request, once. */
 struct request {
-    struct control *control;
+    struct request_host *host;
     struct evhttp_request *http;
     struct access access;
     struct jvm *jvm;        /* NULL for a request that is about all of them */
@@ -50,8 +51,20 @@ struct request_making {
     void (*then)(const struct request *request, int fd);
 };
 
+/* The way to the agent of the request's JVM, or NULL. */
+struct agent_rpc *request_rpc(const struct request *request);
+
 /* Goes on with `next` once the JVM's agent has sent all that it has, or has been given a second to. */
 void request_refresh(const struct request *request, request_fn *next);
+
+/*
+ * Keeps a copy of `fd` as `before.fd` for the request's `seconds`, or until its JVM ends, and then does as
+ * request_refresh. `next` must close that file.
+ */
+void request_wait(const struct request *request, int fd, request_fn *next);
+
+/* Fails the requests that still wait. */
+void request_end_waits(struct request_host *host);
 
 void request_export(const struct request *request, struct request_making making);
 

@@ -140,8 +140,8 @@ static bool choose_jvm(struct request *request, const char *target)
 {
     bool ambiguous = false;
     char *error = NULL;
-    request->jvm = target_choose(request->control->registry, request->access, target && *target ? target : NULL,
-                                 &ambiguous, &error);
+    request->jvm =
+        target_choose(request->host->registry, request->access, target && *target ? target : NULL, &ambiguous, &error);
     if (!request->jvm)
         reply_error(request->http, ambiguous ? REPLY_CONFLICT : HTTP_NOTFOUND, "%s", error);
     free(error);
@@ -157,8 +157,7 @@ static void dispatch(struct request *request, const struct route *route, const s
         return;
     if ((route->flags & ONE_JVM || (target && *target)) && !choose_jvm(request, target))
         return;
-    if ((route->flags & EXPORTS || request->control->port) &&
-        !admission_export(request->control->connections, request->http))
+    if ((route->flags & EXPORTS || request->host->port) && !admission_export(request->host->connections, request->http))
         return;
     if (route->flags & READS && route->flags & ONE_JVM)
         request_refresh(request, route->answer);
@@ -171,7 +170,7 @@ static bool permits(const struct route *route, const struct request *request)
 {
     bool reads = route->flags & READS;
     unsigned methods = reads ? EVHTTP_REQ_GET | EVHTTP_REQ_HEAD : EVHTTP_REQ_POST;
-    if (request->control->port && !reads) {
+    if (request->host->port && !reads) {
         reply_error(request->http, REPLY_FORBIDDEN, "the port is read-only; for %s, use heapsamplectl on the host",
                     route->path);
     } else if (!(evhttp_request_get_command(request->http) & methods)) {
@@ -179,7 +178,7 @@ static bool permits(const struct route *route, const struct request *request)
         reply_error(request->http, HTTP_BADMETHOD, "%s takes only %s", route->path, reads ? "GET and HEAD" : "POST");
     } else if (route->flags & SEES_ALL && !request->access.all) {
         reply_error(request->http, REPLY_FORBIDDEN, "%s is for root, the daemon's user and members of the group %s",
-                    route->path, request->control->registry->conf->group);
+                    route->path, request->host->registry->conf->group);
     } else {
         return true;
     }

@@ -11,7 +11,7 @@
 static json_t *make_jvms(const struct request *request)
 {
     json_t *jvms = json_array(), *incidents = json_array();
-    for (const struct jvm *jvm = request->control->registry->jvms; jvm; jvm = jvm->next) {
+    for (const struct jvm *jvm = request->host->registry->jvms; jvm; jvm = jvm->next) {
         if (!access_allows(request->access, jvm->facts->uid))
             continue;
         json_t *summary = registry_summary(jvm);
@@ -56,7 +56,7 @@ static int write_metrics(const struct request *request, struct fork_pool_output 
     FILE *out = fdopen(output.fd, "w");
     if (!out)
         return errno;
-    metrics_write(request->control->registry, request->jvm, !request->by_id, out);
+    metrics_write(request->host->registry, request->jvm, !request->by_id, out);
     bool failed = ferror(out);
     return fclose(out) != 0 || failed ? EIO : 0;
 }
@@ -75,7 +75,7 @@ static json_t *make_targets(const struct request *request)
 {
     const char *host = host_of(request);
     json_t *groups = json_array();
-    for (const struct jvm *jvm = request->control->registry->jvms; jvm; jvm = jvm->next) {
+    for (const struct jvm *jvm = request->host->registry->jvms; jvm; jvm = jvm->next) {
         const struct jvm_info *facts = jvm->facts;
         if (jvm->ended || !access_allows(request->access, facts->uid))
             continue;

@@ -37,6 +37,7 @@ struct archive {
     struct throttle lines;
     int64_t opened_ms, checkpoint_ms;
     bool failing; /* a failure has been logged, and no save has succeeded since */
+    bool closed;
 };
 
 struct save {
@@ -156,13 +157,13 @@ static void on_tick(int fd, short what, void *context)
         memory_exhausted();
 }
 
-void archive_save(struct registry *registry, struct jvm *jvm)
+void archive_save(struct archive *archive, struct jvm *jvm)
 {
-    if (!registry->archive)
+    if (archive->closed)
         return;
     jvm->save_due = true;
     jvm->save_failed = false;
-    event_active(registry->archive->chores, 0, 0);
+    event_active(archive->chores, 0, 0);
 }
 
 static void start_queued(struct archive *archive);
@@ -222,9 +223,8 @@ static void start_queued(struct archive *archive)
     free(first);
 }
 
-bool archive_save_incident(struct registry *registry, struct jvm *jvm, void (*taken)(void *context), void *context)
+bool archive_save_incident(struct archive *archive, struct jvm *jvm, void (*taken)(void *context), void *context)
 {
-    struct archive *archive = registry->archive;
     if (has_room_for_incident(archive, jvm->facts->uid)) {
         start_incident(archive, jvm);
         return true;
@@ -235,9 +235,8 @@ bool archive_save_incident(struct registry *registry, struct jvm *jvm, void (*ta
     return false;
 }
 
-void archive_drop_incident(struct registry *registry, struct jvm *jvm, const char *why)
+void archive_drop_incident(struct archive *archive, struct jvm *jvm, const char *why)
 {
-    struct archive *archive = registry->archive;
     struct save *waiting = NULL;
     LL_SEARCH_SCALAR(archive->queue, waiting, jvm, jvm);
     if (waiting)
@@ -250,9 +249,9 @@ void archive_drop_incident(struct registry *registry, struct jvm *jvm, const cha
                  facts->name, facts->pid, facts->id, why);
 }
 
-void archive_finish_incidents(struct registry *registry)
+void archive_finish_incidents(struct archive *archive)
 {
-    fork_pool_wait(registry->archive->pool);
+    fork_pool_wait(archive->pool);
 }
 
 static void on_found(void *registry, const char *id)
@@ -265,11 +264,11 @@ static int oldest_first(const struct jvm *a, const struct jvm *b)
     return (a->file.saved_ms > b->file.saved_ms) - (a->file.saved_ms < b->file.saved_ms);
 }
 
-bool archive_open(struct registry *registry, struct event_base *base)
+struct archive *archive_open(struct registry *registry, struct event_base *base)
 {
     int lock = statedir_lock(registry->conf->state_dir);
     if (lock < 0)
-        return false;
+        return NULL;
     statedir_scan(registry->conf->state_dir, on_found, registry);
     DL_SORT(registry->jvms, oldest_first);
     for (struct jvm *jvm = registry->jvms; jvm; jvm = jvm->next)
@@ -284,23 +283,25 @@ bool archive_open(struct registry *registry, struct event_base *base)
                                 .opened_ms = clocks_now_ms()};
     if (!archive->tick || !archive->chores)
         memory_exhausted();
-    registry->archive = archive;
     on_tick(-1, 0, archive);
-    return true;
+    return archive;
 }
 
-void archive_close(struct registry *registry)
+void archive_close(struct archive *archive)
 {
-    struct archive *archive = registry->archive;
     fork_pool_wait(archive->pool);
     mark_changed(archive);
     while (start_due(archive))
         fork_pool_wait(archive->pool);
-    retention_enforce(registry, clocks_now_ms(), true);
+    retention_enforce(archive->registry, clocks_now_ms(), true);
+    archive->closed = true;
+}
+
+void archive_free(struct archive *archive)
+{
     fork_pool_free(archive->pool);
     event_free(archive->tick);
     event_free(archive->chores);
     close(archive->lock);
     free(archive);
-    registry->archive = NULL;
 }

@@ -9,16 +9,12 @@
 
 #include <sys/socket.h>
 
-struct archive;
-struct agent_rpc;
-
 struct jvm {
     struct jvm *prev, *next;
     uint64_t agent_id;
     struct store *store;        /* NULL once it is shelved: it has ended, and its file holds it */
     char *summary;              /* of a shelved one, as JSON */
     struct jvm_info *facts;     /* the store's, if it has one */
-    struct agent_rpc *rpc;      /* NULL once it has ended */
     uint64_t ended;             /* rises with each JVM that ends; 0 while it runs */
     int64_t ended_ms;           /* when this daemon saw it end, or 0 */
     unsigned holds;             /* it is not forgotten while a request holds it */
@@ -36,7 +32,6 @@ struct registry {
     struct store_limits limits;
     struct jvm *jvms; /* in order of arrival */
     uint64_t endings;
-    struct archive *archive;
 };
 
 /* The JVM with this agent id and user, or NULL. */

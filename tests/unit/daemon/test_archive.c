@@ -13,6 +13,7 @@
 static struct conf conf;
 static struct registry registry = {.conf = &conf};
 static struct event_base *base;
+static struct archive *archive;
 
 static void start(void)
 {
@@ -20,20 +21,24 @@ static void start(void)
     snprintf(conf.state_dir, sizeof conf.state_dir, "/tmp/heapsample-test-XXXXXX");
     ck_assert_ptr_nonnull(mkdtemp(conf.state_dir));
     base = event_base_new();
-    ck_assert(archive_open(&registry, base));
+    archive = archive_open(&registry, base);
+    ck_assert_ptr_nonnull(archive);
 }
 
 static void restart(void)
 {
-    archive_close(&registry);
+    archive_close(archive);
+    archive_free(archive);
     registry_clear(&registry);
-    ck_assert(archive_open(&registry, base));
+    archive = archive_open(&registry, base);
+    ck_assert_ptr_nonnull(archive);
 }
 
 /* Also checks that no file is left that the registry does not know. */
 static void stop(void)
 {
-    archive_close(&registry);
+    archive_close(archive);
+    archive_free(archive);
     for (const struct jvm *jvm = registry.jvms; jvm; jvm = jvm->next)
         statefile_remove(conf.state_dir, jvm->facts->id);
     registry_clear(&registry);
@@ -53,7 +58,7 @@ static void come_and_go(uint64_t id, uid_t uid)
 {
     struct jvm *jvm = arrive(id, uid);
     registry_end(&registry, jvm, FACT_EXITED);
-    archive_save(&registry, jvm);
+    archive_save(archive, jvm);
 }
 
 START_TEST(two_hundred_jvms_that_end_at_once_are_all_saved)
@@ -105,7 +110,7 @@ START_TEST(an_incident_is_a_copy_that_no_agent_resumes)
     start();
     struct jvm *jvm = arrive(1, 1);
     jvm->facts->collections = 7;
-    ck_assert(archive_save_incident(&registry, jvm, NULL, NULL));
+    ck_assert(archive_save_incident(archive, jvm, NULL, NULL));
     jvm->facts->collections = 8;
     restart();
     jvm = arrive(1, 1);
@@ -128,9 +133,9 @@ START_TEST(incidents_wait_for_their_users_turn_and_one_that_is_dropped_is_counte
     start();
     int turns = 0, saved = 0;
     for (uint64_t id = 1; id <= 12; id++)
-        ck_assert_int_eq(archive_save_incident(&registry, arrive(id, 1), count_turn, &turns), id <= 4);
-    ck_assert(archive_save_incident(&registry, arrive(13, 2), count_turn, &turns));
-    archive_drop_incident(&registry, arrive(7, 1), "a test");
+        ck_assert_int_eq(archive_save_incident(archive, arrive(id, 1), count_turn, &turns), id <= 4);
+    ck_assert(archive_save_incident(archive, arrive(13, 2), count_turn, &turns));
+    archive_drop_incident(archive, arrive(7, 1), "a test");
     restart();
     for (const struct jvm *jvm = registry.jvms; jvm; jvm = jvm->next) {
         saved += *jvm->facts->incident_of != '\0';
