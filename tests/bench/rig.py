@@ -9,7 +9,7 @@ from pathlib import Path
 import harness
 import jdks
 
-SOURCES = sorted((harness.CHECKOUT / "tests" / "workloads").glob("*.java"))
+SOURCES = list(harness.WORKLOADS.values())
 H2_JAR = "/usr/share/java/h2.jar"
 COMMON_FLAGS = ("-XX:+IgnoreUnrecognizedVMOptions", "-XX:+EnableDynamicAgentLoading", "-XX:+StartAttachListener",
                 "-XX:+UnlockExperimentalVMOptions", "-XX:+DisplayVMOutputToStderr", "-XX:+UseTransparentHugePages",

@@ -1,4 +1,5 @@
 """The fixtures of the scenarios. docs/testing.md shows how they are used."""
+import fcntl
 import itertools
 import os
 import re
@@ -14,8 +15,19 @@ import pytest
 
 import jdks
 
-pytest.register_assert_rewrite("harness")
-import harness  # noqa: E402 (must follow the line above)
+pytest.register_assert_rewrite("control", "harness", "manual", "metrics", "readers")
+import harness  # noqa: E402 (these must follow the line above)
+import readers  # noqa: E402
+
+
+def pytest_xdist_auto_num_workers():
+    """Two for each core, since a scenario often waits. Some JVMs take gigabytes, hence the cap."""
+    return min(2 * int(os.environ.get("JOBS") or len(os.sched_getaffinity(0))), 12)
+
+
+def pytest_collection_modifyitems(items):
+    """A group runs on one worker and takes long, so it must not be left to the end."""
+    items.sort(key=lambda item: item.get_closest_marker("xdist_group") is None)
 
 
 @pytest.fixture(scope="session")
@@ -70,13 +82,52 @@ def jdk8():
 
 
 @pytest.fixture(scope="session")
-def workloads(default_jdk, tmp_path_factory):
+def built_once(tmp_path_factory, worker_id):
+    """built_once(name, build) is a folder that build(folder) has filled, once for all the workers of a run."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own if worker_id == "master" else own.parent
+
+    def folder_of(name, build):
+        folder = shared / name
+        with (shared / f"{name}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not folder.exists():
+                draft = tmp_path_factory.mktemp(name)
+                build(draft)
+                draft.rename(folder)
+        return folder
+    return folder_of
+
+
+@pytest.fixture(scope="session")
+def workloads(default_jdk, built_once):
     """The class path of the programs in tests/workloads."""
-    classes = tmp_path_factory.mktemp("workloads")
-    sources = sorted((harness.CHECKOUT / "tests" / "workloads").glob("*.java"))
-    subprocess.run([default_jdk.tool("javac"), "--release", "11", "-Xlint:all", "-Werror", "-encoding", "UTF-8",
-                    "-d", classes, *sources], check=True)
-    return classes
+    return built_once("workloads", lambda folder: subprocess.run(
+        [default_jdk.tool("javac"), "--release", "11", "-Xlint:all", "-Werror", "-encoding", "UTF-8", "-d", folder,
+         *harness.WORKLOADS.values()], check=True))
+
+
+@pytest.fixture(scope="session")
+def jni_library(default_jdk, built_once):
+    """jni_library("pin") is the path of a shared library, built from native/pin.c."""
+    headers = default_jdk.home / "include"
+    return lambda name: built_once(name, lambda folder: subprocess.run(
+        ["cc", "-shared", "-fPIC", "-pthread", f"-I{headers}", f"-I{headers / 'linux'}", "-o", folder / "library.so",
+         Path(__file__).with_name("native") / f"{name}.c"], check=True)) / "library.so"
+
+
+@pytest.fixture(scope="session")
+def jhat(jdk8, built_once):
+    """The command that prints what jhat's parser sees in a file, for readers.check_sites."""
+    return readers.compile_check(jdk8, jdk8.home / "lib" / "tools.jar", "JhatCheck", built_once)
+
+
+@pytest.fixture(scope="session")
+def visualvm(default_jdk, built_once):
+    """The same for VisualVM's parser."""
+    jar = Path(os.environ.get("HEAPSAMPLE_VISUALVM_JAR", readers.VISUALVM_PARSER))
+    harness.require(jar.exists(), f"no {jar}: install visualvm, or set HEAPSAMPLE_VISUALVM_JAR")
+    return readers.compile_check(default_jdk, jar, "VisualVmCheck", built_once)
 
 
 @pytest.fixture(scope="session")

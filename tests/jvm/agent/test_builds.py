@@ -1,20 +1,17 @@
 """The agent on the first and the last build of each JDK, and on those whose own bugs it must steer round."""
 import re
-import subprocess
 
 import pytest
 
-from harness import CHECKOUT, MIB, line_of, rows_at, total_at, wait_for
+from harness import MIB, line_of, rows_at, total_at, wait_for
 
 DENSE = "interval=16k,rate=0"
 only_with_the_attach_bug = pytest.mark.parametrize("build", ["21.0.1"], indirect=True)
 
 
-@pytest.fixture(scope="module")
-def native_flags(default_jdk, tmp_path_factory):
-    library, headers = tmp_path_factory.mktemp("visit") / "libvisit.so", default_jdk.home / "include"
-    subprocess.run(["cc", "-shared", "-fPIC", "-pthread", f"-I{headers}", f"-I{headers / 'linux'}", "-o", library,
-                    CHECKOUT / "tests" / "jvm" / "native" / "native_threads.c"], check=True)
+@pytest.fixture
+def native_flags(jni_library):
+    library = jni_library("native_threads")
     # G1 and the compilers have blocks of their own among those that internal_blocks counts.
     return [f"-Dvisit={library}", "-XX:NativeMemoryTracking=summary", "-XX:+UseSerialGC", "-Xint"]
 

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 import safepoints
-from harness import CHECKOUT, PATIENCE, collector_flags, end, rows_at, wait_for
+from harness import PATIENCE, collector_flags, end, rows_at, wait_for
 
 DENSE = "interval=8k,rate=0"
 SECRET = "customer-4711"
@@ -79,12 +79,9 @@ SCRIPT = """public class Script {
 """
 
 
-@pytest.fixture(scope="module")
-def pin_flag(default_jdk, tmp_path_factory):
-    library, headers = tmp_path_factory.mktemp("pin") / "libpin.so", default_jdk.home / "include"
-    subprocess.run(["cc", "-shared", "-fPIC", f"-I{headers}", f"-I{headers / 'linux'}", "-o", library,
-                    CHECKOUT / "tests" / "jvm" / "native" / "pin.c"], check=True)
-    return f"-Dpin={library}"
+@pytest.fixture
+def pin_flag(jni_library):
+    return f"-Dpin={jni_library('pin')}"
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import CHECKED, CHECKOUT, JVM_COMPLAINT, MIB, require
-from test_readers import check_sites, jhat, visualvm  # noqa: F401 (two are fixtures)
+from harness import CHECKED, JVM_COMPLAINT, MIB, WORKLOADS, require
+from readers import check_sites
 
 H2 = Path("/usr/share/java/h2.jar")
 
@@ -16,14 +16,12 @@ def h2():
 
 
 @pytest.fixture
-def profile_run(product, request):
+def profile_run(product, jhat, visualvm):
     """Runs a command under `heapsamplectl run`, checks its file in both readers, and returns its `top` and stdout."""
-    readers = [request.getfixturevalue(name) for name in ("jhat", "visualvm")]
-
     def run(*command):
         result = product.ctl("run", "-o", "run.hprof", "--", *command)
         assert not JVM_COMPLAINT.search(result.stderr), result.stderr
-        for reader in readers:
+        for reader in jhat, visualvm:
             top, _ = check_sites(product, reader, product.cwd / "run.hprof")
         assert top["jvm"]["state"] == "exited"
         return top, result.stdout
@@ -38,9 +36,9 @@ def test_a_run_of_h2_gives_a_file_that_both_readers_open(profile_run, java_comma
 
 
 def test_a_run_of_javac_gives_a_file_that_both_readers_open(product, profile_run, default_jdk):
-    sources = (CHECKOUT / "tests" / "workloads").glob("*.java")
     flags = [f"-J{flag}" for flag in (*CHECKED, "-Xmn8m")]
-    top, _ = profile_run(default_jdk.tool("javac"), *flags, "-encoding", "UTF-8", "-d", "classes", *sources)
+    top, _ = profile_run(default_jdk.tool("javac"), *flags, "-encoding", "UTF-8", "-d", "classes",
+                         *WORKLOADS.values())
     assert (product.cwd / "classes" / "H2Load.class").exists()
     assert any(frame.startswith("com.sun.tools.javac.") for row in top["rows"] for frame in row["stack"])
     assert top["totals"]["live_bytes"] > 0

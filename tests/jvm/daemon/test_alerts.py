@@ -6,7 +6,7 @@ import signal
 import time
 
 from harness import wait_for
-from test_prometheus import series_of, tool
+from metrics import series_of, tool
 
 SMALL = ["-Xmx32m", "-XX:+UseSerialGC", "-Xlog:jvmti=off"]
 SERIES = re.compile(r"(?m)^(\w+)(?:\{(.*)\})? (\S+)$")

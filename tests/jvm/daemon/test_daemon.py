@@ -1,67 +1,12 @@
 """The daemon through its real sockets, with real JVMs and with a scripted agent."""
-import http.client
-import json
-import socket
-import struct
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import MIB, PATIENCE, wait_for
-
-HELLO, REPLAY_BEGIN, REPLAY_END, SAMPLE, DEATHS, REPLY, GOODBYE = 1, 2, 3, 7, 8, 12, 13
-
-
-def connect(path):
-    connection = socket.socket(socket.AF_UNIX)
-    connection.connect(str(path))
-    connection.settimeout(PATIENCE)
-    return connection
-
-
-def begin(daemon, method, route):
-    client = http.client.HTTPConnection("daemon")
-    client.sock = connect(daemon.dir / "control.sock")
-    client.request(method, "/v1/" + route)
-    return client
-
-
-def answer(client, status=200):
-    response = client.getresponse()
-    body = response.read()
-    client.close()
-    assert response.status == status, body
-    return json.loads(body) if response.getheader("Content-Type") == "application/json" else body
-
-
-def ask(daemon, method, route, status=200):
-    return answer(begin(daemon, method, route), status)
-
-
-def listed(daemon, key):
-    return [jvm[key] for jvm in ask(daemon, "GET", "jvms")["jvms"]]
-
-
-def record(kind, *fields):
-    """A record of under 128 bytes, from numbers under 128, texts and raw bytes."""
-    def encode(field):
-        if isinstance(field, str):
-            return bytes([len(field)]) + field.encode()
-        return bytes([field]) if isinstance(field, int) else field
-    body = b"".join(map(encode, fields))
-    return bytes([kind, len(body)]) + body
-
-
-def sample(step=1, stack=0):
-    """100 bytes, with the weight 2."""
-    return record(SAMPLE, step, 0, 0, stack, 0, 0, 100, 0, struct.pack("<f", 2))
-
-
-def replay(*samples, last=0):
-    return record(REPLAY_BEGIN) + b"".join(samples) + record(REPLAY_END, last, last + 1, 1, 0)
-
-
-GREETING = record(HELLO, "heapsample", 1, 42, 0, 0, "Fake\n")
+from connections import connect
+from control import answer, ask, begin, listed
+from harness import MIB, wait_for
+from records import DEATHS, GOODBYE, GREETING, HELLO, REPLY, record, replay, sample
 
 
 @pytest.fixture
@@ -161,7 +106,7 @@ def test_a_command_fails_when_the_agent_refuses_or_goes(daemon, fake):
 ], ids=["http", "version", "early", "greeting-twice", "undefined", "noise"])
 def test_a_peer_that_sends_nonsense_is_dropped_with_one_line(daemon, peer, data, reason):
     assert peer(data).recv(1) == b""
-    (line,) = [line for line in daemon.log.splitlines() if "warning" in line]
+    (line,) = daemon.warnings
     assert reason in line
     assert "running" not in listed(daemon, "state")
 

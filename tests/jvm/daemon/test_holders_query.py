@@ -4,10 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from connections import connect
+from control import answer, ask, begin, listed
 from harness import wait_for
-from test_daemon import GREETING, REPLY, answer, ask, begin, connect, listed, record, replay, sample
+from records import CHAIN, GREETING, REPLY, WALK, record, replay, sample
 
-CHAIN, WALK = 16, 17
 SYNC, HOLDERS = 1, 5
 UNKNOWN, UNREACHABLE, STATIC, FIELD = 0, 1, 2, 8
 HELD = record(CHAIN, 2, 1, 1, 2, STATIC, "a.Shop.ALL", FIELD, "a.Item.buffer")

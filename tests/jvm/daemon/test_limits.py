@@ -1,72 +1,16 @@
 """The daemon's limits that need no second user, and the size of a file that heapsamplectl reads."""
 import gzip
-import os
 import select
-import signal
 import struct
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import pytest
 
+from connections import is_closed, is_quiet
+from control import answer, ask, begin, listed, occupy
 from harness import MIB, PATIENCE, end, wait_for
-from test_daemon import GOODBYE, HELLO, REPLAY_BEGIN, answer, ask, begin, connect, listed, record, replay, sample
-
-OUT_OF_MEMORY = 15
-
-
-def greeting(agent_id, name="Fake"):
-    return record(HELLO, "heapsample", 1, agent_id, 0, 0, name)
-
-
-def warnings(daemon):
-    return [line for line in daemon.log.splitlines() if "warning" in line]
-
-
-def is_closed(connection):
-    """Waits until the daemon closes the connection or sends something."""
-    with suppress(ConnectionResetError):
-        return connection.recv(1) == b""
-    return True
-
-
-def is_quiet(connection):
-    return not select.select([connection], [], [], 0)[0]
-
-
-def occupy(connect_once):
-    """A control connection that the daemon has taken. One that was just closed may still count for a moment."""
-    def attempt():
-        connection = connect_once(b"GET /v1/jvms HTTP/1.1\r\n\r\n", to="control.sock")
-        return connection.recv(4096).startswith(b"HTTP/1.1 200") and connection
-    return wait_for(attempt, "a free place")
-
-
-def configured(start_daemon, product, **settings):
-    path = product.cwd / "heapsampled.conf"
-    path.write_text("[daemon]\n" + "".join(f"{key} = {value}\n" for key, value in settings.items()))
-    return start_daemon("--config", path)
-
-
-@contextmanager
-def stopped(daemon):
-    """All that is sent meanwhile reaches the daemon at once."""
-    daemon.process.send_signal(signal.SIGSTOP)
-    try:
-        os.waitid(os.P_PID, daemon.process.pid, os.WSTOPPED)
-        yield
-    finally:
-        daemon.process.send_signal(signal.SIGCONT)
-
-
-@pytest.fixture
-def send(socket_dir, cleanups):
-    """send(b"...") connects to a socket of the daemon, and sends as much of that as the daemon takes."""
-    def start(data, to="agent.sock"):
-        connection = cleanups.enter_context(connect(socket_dir / to))
-        with suppress(ConnectionError):
-            connection.sendall(data)
-        return connection
-    return start
+from records import GOODBYE, REPLAY_BEGIN, greeting, record, replay, sample
+from settings import configured
 
 
 def test_peers_that_stall_are_dropped_but_a_stopped_jvm_is_not(daemon, send):
@@ -82,7 +26,7 @@ def test_peers_that_stall_are_dropped_but_a_stopped_jvm_is_not(daemon, send):
     wait_for(trickle, "the end of the slow client")
     assert all(map(is_closed, [*stalled, idle, slow]))
     assert is_quiet(resting)
-    assert sorted(line.rpartition(": it ")[2][:8] for line in warnings(daemon)) == \
+    assert sorted(line.rpartition(": it ")[2][:8] for line in daemon.warnings) == \
         ["sent no ", "stalled ", "stalled ", "was idle"]
     assert ask(daemon, "GET", "status")["jvm"]["name"] == "Resting"
 
@@ -92,7 +36,7 @@ def test_agents_over_the_limit_are_refused_with_one_line(start_daemon, product, 
     daemon = configured(start_daemon, product, **{key: 2})
     ungreeted, _ = send(b""), send(greeting(1) + replay())
     assert all(is_closed(send(greeting(2))) for _ in range(50))
-    (line,) = warnings(daemon)
+    (line,) = daemon.warnings
     assert f"{key} allows" in line
     ungreeted.close()
     wait_for(lambda: send(greeting(2) + replay()) and listed(daemon, "state") == ["running"] * 2, "the free place")
@@ -100,7 +44,7 @@ def test_agents_over_the_limit_are_refused_with_one_line(start_daemon, product, 
 
 def test_repeated_nonsense_does_not_flood_the_log(daemon, send):
     assert all(is_closed(send(b"nonsense")) for _ in range(100))
-    assert len(warnings(daemon)) == 10
+    assert len(daemon.warnings) == 10
 
 
 def test_a_jvm_that_keeps_reconnecting_does_not_flood_the_log(daemon, send):
@@ -117,7 +61,7 @@ def test_a_jvm_that_keeps_reconnecting_does_not_flood_the_log(daemon, send):
 def test_a_daemon_that_stops_takes_what_has_been_sent(daemon, start_daemon, send):
     agent = send(greeting(1) + replay())
     wait_for(lambda: listed(daemon, "state"), "the agent")
-    with stopped(daemon):
+    with daemon.stopped():
         agent.sendall(sample() * 10000 + record(GOODBYE))  # over two turns' worth, and less than a socket holds
         daemon.process.terminate()
     assert end(daemon.process) == 0
@@ -142,7 +86,7 @@ def test_the_largest_jvm_of_a_user_over_the_memory_limit_is_dropped_and_kept_out
     assert is_closed(large)
     wait_for(lambda: ask(daemon, "GET", "status?jvm=Small")["totals"]["samples"] == 140000, "the samples")
     assert all(is_closed(send(greeting(1, "Large"))) for _ in range(20))
-    (line,) = warnings(daemon)
+    (line,) = daemon.warnings
     assert "max_memory_per_user" in line
     assert "reconnected" not in daemon.log
 
@@ -152,7 +96,7 @@ def test_control_connections_over_the_limit_get_a_clear_refusal(start_daemon, pr
     held = [occupy(send) for _ in range(3)]
     assert "max_control_connections" in product.ctl("list", status=1).stderr
     assert all(map(is_closed, [send(b"", "control.sock") for _ in range(100)]))
-    assert len(warnings(daemon)) == 1
+    assert len(daemon.warnings) == 1
     held[0].close()
     wait_for(lambda: product.ctl("list", status=None).returncode == 0, "the free place")
 
@@ -174,7 +118,7 @@ def test_unread_snapshots_are_bounded(start_daemon, product, send):
 def test_a_user_has_only_half_of_the_snapshot_queue(daemon, send):
     send(greeting(1) + replay() + record(GOODBYE))
     wait_for(lambda: listed(daemon, "state") == ["exited"], "the goodbye")
-    with stopped(daemon):
+    with daemon.stopped():
         clients = [begin(daemon, "GET", "snapshot?pad=1") for _ in range(40)]
     assert all(select.select([client.sock], [], [], PATIENCE)[0] for client in clients)
     assert sorted(client.getresponse().status for client in clients) == [200] * 32 + [503] * 8

@@ -6,21 +6,22 @@ from pathlib import Path
 
 import pytest
 
+from connections import is_closed, is_quiet
+from control import ask, listed
 from harness import wait_for
-from test_daemon import GOODBYE, ask, listed, record
-from test_limits import is_closed, is_quiet
-from test_port import children_of, dial, fake_agent, open_files, request_text, wait_for_differences
-from test_postmortems import with_setting
+from port_client import children_of, dial, fake_agent, open_files, request_text, wait_for_differences
+from records import GOODBYE, record
+from settings import configured
 
 
 @pytest.fixture
 def settings():
-    return ""
+    return {}
 
 
 @pytest.fixture
 def port(product, start_port, settings):
-    return start_port(*with_setting(product, settings))
+    return configured(start_port, product, **settings)
 
 
 @pytest.fixture
@@ -98,7 +99,7 @@ def test_clients_that_never_read_hold_no_place_in_the_queue(port, send, cleanups
     port.get("/metrics")
 
 
-@pytest.mark.parametrize("settings", ["listen_timeout = 8s"])
+@pytest.mark.parametrize("settings", [{"listen_timeout": "8s"}], ids=["8s"])
 def test_a_client_that_never_reads_is_cut_off_and_its_answer_freed(port, send, cleanups):
     def holds_an_answer():
         return "memfd:" in Path(f"/proc/{port.daemon.process.pid}/maps").read_text()

@@ -6,9 +6,10 @@ import time
 
 import pytest
 
+from control import listed
 from harness import MIB, end, total_at, wait_for
-from test_daemon import DEATHS, GOODBYE, HELLO, listed, record, replay, sample
-from test_limits import OUT_OF_MEMORY, greeting, send, stopped, warnings  # noqa: F401 (`send` is a fixture)
+from records import DEATHS, GOODBYE, HELLO, OUT_OF_MEMORY, greeting, record, replay, sample, varint
+from settings import configured
 
 DENSE = "interval=16k,rate=0"
 NO_COLLECTION = ["-XX:+UseSerialGC", "-Xms256m", "-Xmn160m"]
@@ -87,17 +88,11 @@ def test_run_gives_a_file_for_each_of_a_hundred_jvms(product, default_jdk):
     assert len(list(product.cwd.glob("job*.hprof"))) == 100
 
 
-def with_setting(product, setting):
-    path = product.cwd / "caps.conf"
-    path.write_text(f"[daemon]\n{setting}\n")
-    return "--config", path
-
-
 def test_over_the_size_cap_the_oldest_goes(product, start_daemon, finished_job):
     daemon = start_daemon()
     first, second = saved(daemon, finished_job()), saved(daemon, finished_job())
     daemon.stop()
-    daemon = start_daemon(*with_setting(product, f"state_max_size = {first.stat().st_size * 27 // 10}"))
+    daemon = configured(start_daemon, product, state_max_size=first.stat().st_size * 27 // 10)
     assert len(states(product)) == 2
     third = saved(daemon, finished_job())
     wait_for(lambda: not first.exists(), "the oldest to go")
@@ -109,7 +104,7 @@ def test_what_is_over_the_age_cap_goes(product, start_daemon, finished_job):
     old, new = saved(daemon, finished_job()), saved(daemon, finished_job())
     daemon.stop()
     os.utime(old, (0, time.time() - 7200))
-    start_daemon(*with_setting(product, "state_max_age = 1h"))
+    configured(start_daemon, product, state_max_age="1h")
     assert [jvm["id"] for jvm in product.json("list")["jvms"]] == [new.stem]
     assert not list(daemon.state_dir.glob(f"{old.stem}*"))
 
@@ -140,19 +135,15 @@ def test_a_full_disk_costs_no_earlier_file_and_no_answer(product, small_disk, st
     assert second.exists() and daemon.log.count("No space left") == 1
 
 
-def varint(number):
-    return bytes([number & 127 | 128]) + varint(number >> 7) if number > 127 else bytes([number])
-
-
 @pytest.mark.parametrize("stopping", [False, True], ids=["running", "stopping"])
 def test_twenty_errors_at_one_time_each_get_their_incident_with_the_heap_of_that_moment(
-        product, start_daemon, send, stopping):  # noqa: F811
+        product, start_daemon, send, stopping):
     daemon = start_daemon()
     now = varint(int(time.time() * 1000))
     agents = [send(record(HELLO, "heapsample", 1, number, now, 0, "Fake") + replay(sample(), sample(), last=2))
               for number in range(1, 21)]
     wait_for(lambda: listed(daemon, "live_bytes") == [400] * 20, "the replays")
-    with stopped(daemon):
+    with daemon.stopped():
         for agent in agents:
             agent.sendall(record(OUT_OF_MEMORY, 1, 0, 0, "Java heap space") + record(DEATHS, 0, 2, 1, 1)
                           + record(GOODBYE))
@@ -166,12 +157,12 @@ def test_twenty_errors_at_one_time_each_get_their_incident_with_the_heap_of_that
     daemon.stop()
     daemon = start_daemon()
     assert [incident["live_bytes"] for incident in product.json("list")["incidents"]] == [400] * 20
-    assert warnings(daemon) == []
+    assert daemon.warnings == []
 
 
-def test_an_error_that_is_told_too_late_for_an_incident_is_logged_and_counted(port, send):  # noqa: F811
+def test_an_error_that_is_told_too_late_for_an_incident_is_logged_and_counted(port, send):
     send(greeting(1) + replay() + record(OUT_OF_MEMORY, 1, 0, 0, "Java heap space") + record(GOODBYE))
     wait_for(lambda: listed(port.daemon, "state") == ["exited"], "the goodbye")
-    (line,) = warnings(port.daemon)
+    (line,) = port.daemon.warnings
     assert "saved no incident" in line and "id 00000001" in line and "late" in line
     assert b"\nheapsample_daemon_dropped_incidents_total 1\n" in port.get("/metrics")

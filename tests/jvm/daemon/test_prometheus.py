@@ -13,32 +13,16 @@ from urllib.parse import quote
 
 import pytest
 
-import harness
-import jdks
 import manual
+from connections import is_closed
+from control import listed, occupy
+from habits import LIGHT, SERIAL
 from harness import PATIENCE, line_of, wait_for
-from test_daemon import GOODBYE, HELLO, SAMPLE, listed, record, replay
-from test_leaks import LIGHT, SERIAL
-from test_limits import configured, greeting, is_closed, occupy, send  # noqa: F401 (`send` is a fixture)
+from metrics import scrape, series_of, tool
+from records import FRAME, GOODBYE, HELLO, SAMPLE, STACK, STRING, greeting, record, replay
+from settings import configured
 
-STRING, FRAME, STACK = 4, 5, 6
 EXAMPLE_ADDRESS = "localhost:9477"
-SERIES = re.compile(r'heapsample_(\w+(?:\{.*\})?) (\S+)')
-
-
-def tool(name):
-    path = f"{os.environ['PATH']}:{jdks.CACHE / 'prometheus/usr/bin'}"
-    return harness.require(shutil.which(name, path=path), f"no {name}: run scripts/setup, or put it on PATH")
-
-
-def scrape(port, query=""):
-    return port.get(f"/metrics{query}").decode()
-
-
-def series_of(port, query=""):
-    pairs = [SERIES.fullmatch(line).groups() for line in scrape(port, query).splitlines() if line[0] != "#"]
-    assert len(pairs) == len(dict(pairs)), "two series are equal"
-    return {name: float(value) for name, value in pairs}
 
 
 @pytest.fixture
@@ -101,7 +85,7 @@ def test_promtool_passes_the_example_and_the_tests_of_its_rules(product, example
     product.run(tool("promtool"), "test", "rules", example / "heapsample.rules.test.yml")
 
 
-def test_odd_names_reach_promtool_and_prometheus_whole(product, port, example, send, cleanups):  # noqa: F811
+def test_odd_names_reach_promtool_and_prometheus_whole(product, port, example, send, cleanups):
     name, cleaned = b'a"} 1\n# b\\n\xff\xc3\xa9\\', 'a"} 1?# b\\n?é\\'
     for agent_id in (1, 2):
         send(agent_named(agent_id, name, [b"A\xfe", b"A\xff", b"A\0", b'"', b'\\"', b""]))
@@ -139,7 +123,7 @@ def test_prometheus_discovers_two_jvms_and_finds_the_leaking_site(product, port,
     assert [name for name in written if f"`{name.removeprefix('heapsample_')}`" not in described] == []
 
 
-def test_the_health_counts_what_went_wrong(product, start_port, send):  # noqa: F811
+def test_the_health_counts_what_went_wrong(product, start_port, send):
     port = configured(start_port, product, max_jvms=1, max_control_connections=1)
     shutil.rmtree(port.daemon.state_dir)
     port.daemon.state_dir.touch()

@@ -2,20 +2,17 @@
 import fcntl
 import os
 import re
-import shutil
 import signal
 import socket
 import subprocess
 
 import pytest
 
-from harness import CHECKOUT, PATIENCE, end, require, wait_for
+from harness import CHECKOUT, PATIENCE, end, wait_for
+from settings import check
+from units import copy_units, tool
 
 SOCKETS = ("control.sock", "agent.sock")
-
-
-def tool(name):
-    return require(shutil.which(name), f"no {name}: install the Debian package systemd")
 
 
 @pytest.fixture
@@ -46,10 +43,6 @@ def activate(product, spawn):
         wait_for(lambda: (product.cwd / "log").read_text().count("Listening on") == len(names), "the sockets")
         return process
     return start
-
-
-def check(product, *options, **keywords):
-    return product.run(product.program("heapsampled"), "--check", *options, **keywords)
 
 
 def test_flags_win_over_the_file_and_a_check_makes_nothing(product, conf):
@@ -171,15 +164,6 @@ def test_every_user_can_reach_the_sockets_whatever_the_umask(product, spawn):
     spawn(product.program("heapsampled"), "--socket-dir", folder, umask=0o077)
     wait_for((folder / "control.sock").exists, "the sockets")
     assert [(folder / name).stat().st_mode & 0o777 for name in (".", *SOCKETS)] == [0o755, 0o666, 0o666]
-
-
-def copy_units(product):
-    units = shutil.copytree(product.prefix / "lib" / "systemd" / "system", product.cwd / "units",
-                            ignore=lambda _, names: [name for name in names if not name.startswith("heapsampled.")])
-    service = units / "heapsampled.service"
-    # A staged installation is not yet where its unit says.
-    service.write_text(re.sub(r'"/[^"]*/heapsampled"', f'"{product.program("heapsampled")}"', service.read_text()))
-    return units
 
 
 def test_the_units_are_valid_and_hardened(product):

@@ -14,9 +14,11 @@ from pathlib import Path
 import pytest
 
 import harness
+from connections import connect, is_closed, is_quiet
+from control import ask, listed, occupy
 from harness import PATIENCE, wait_for
-from test_daemon import HELLO, ask, connect, listed, replay, sample
-from test_limits import configured, greeting, is_closed, is_quiet, occupy
+from records import HELLO, greeting, replay, sample
+from settings import configured
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can run processes as other users")
 

@@ -33,7 +33,7 @@ def test_within_one_jvm_what_stayed_cancels(product, profiled_jvm):
 
 def test_two_builds_are_matched_by_method(product, default_jdk, workloads, profiled_jvm):
     source = product.cwd / "Spike.java"
-    source.write_text("\n" * 5 + (harness.CHECKOUT / "tests" / "workloads" / source.name).read_text())
+    source.write_text("\n" * 5 + harness.WORKLOADS[source.stem].read_text())
     product.run(default_jdk.tool("javac"), "-cp", workloads, "-d", "edited", source)
     old = profiled_jvm("Spike", agent=DENSE, flags=["-Xmn100m"])
     new = profiled_jvm("Spike", agent=DENSE, flags=[f"-Xbootclasspath/a:edited:{workloads}"])

@@ -11,14 +11,10 @@ from pathlib import Path
 import pytest
 
 import harness
+from habits import LIGHT, SERIAL
 from harness import line_of, rows_at, wait_for
 
 SCENARIOS = {}
-
-LIGHT = "-XX:TieredStopAtLevel=1"
-
-# With "trickle", a young collection comes about twice a second, and promotes what has survived one before.
-SERIAL = ("-XX:+UseSerialGC", "-Xms256m", "-Xmn16m", "-XX:MaxTenuringThreshold=1")
 
 # Chance makes a site that turns over `unknown` now and then, unless its noise is far below a tenth of its bytes.
 DENSE = "interval=4k,rate=0,"
@@ -376,6 +372,7 @@ def outcomes(request, prefix, java_command, tmp_path_factory):
         yield {name: pool.submit(play, name, tmp_path_factory.mktemp(name[:30])) for name in names}
 
 
+@pytest.mark.xdist_group("leaks")  # each worker that got one of them would start them all
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_scenario(outcomes, name):
     outcomes[name].result()

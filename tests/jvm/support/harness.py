@@ -4,11 +4,12 @@ import json
 import os
 import queue
 import re
+import signal
 import socket
 import subprocess
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ import pytest
 import jdks
 
 CHECKOUT = Path(__file__).resolve().parents[3]
+WORKLOADS = {path.stem: path for path in sorted((CHECKOUT / "tests" / "workloads").rglob("*.java"))}
 KIB, MIB = 1 << 10, 1 << 20
 
 # Seconds. It ends a test that hangs; no test measures speed.
@@ -68,7 +70,7 @@ def total_at(view, method, key):
 
 def line_of(workload, marker):
     """The number of the one line of a workload's source that ends with the comment `// marker`."""
-    lines = (CHECKOUT / "tests" / "workloads" / f"{workload}.java").read_text().splitlines()
+    lines = WORKLOADS[workload].read_text().splitlines()
     (number,) = [number for number, line in enumerate(lines, 1) if line.endswith(f"// {marker}")]
     return number
 
@@ -151,6 +153,20 @@ class Daemon:
     @property
     def log(self):
         return self._log.read_text(errors="replace")
+
+    @property
+    def warnings(self):
+        return [line for line in self.log.splitlines() if "warning" in line]
+
+    @contextmanager
+    def stopped(self):
+        """All that is sent meanwhile reaches the daemon at once."""
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            os.waitid(os.P_PID, self.process.pid, os.WSTOPPED)
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
 
     def kill(self):
         self._ended = True

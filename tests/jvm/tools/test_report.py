@@ -21,6 +21,9 @@ try:
 except ImportError:
     browser = None
 
+# One worker makes the snapshots and starts the browser.
+pytestmark = pytest.mark.xdist_group("report")
+
 KEEP, CHURN = f"Sites.keep:{line_of('Sites', 'kept')}", f"Sites.churn:{line_of('Sites', 'churned')}"
 ESTIMATE = re.compile(r"([+-]?[\d.]+) ± ([\d.]+) (\w+)")
 
