@@ -16,6 +16,7 @@ libprofile_la_SOURCES = \
 	leaks/pressure.c leaks/pressure.h \
 	leaks/trend.c leaks/trend.h \
 	model/copy.c model/copy.h \
+	model/heap_sample.c model/heap_sample.h \
 	model/history.c model/history.h \
 	model/holders.c model/holders.h \
 	model/jvm_info.c model/jvm_info.h \
@@ -23,6 +24,7 @@ libprofile_la_SOURCES = \
 	model/profile.c model/profile.h \
 	model/site.c model/site.h \
 	model/site_index.c model/site_index.h \
+	model/symtab.c model/symtab.h \
 	model/threads.c model/threads.h \
 	model/totals.c model/totals.h \
 	query/diff.c query/diff.h \
@@ -32,7 +34,7 @@ libprofile_la_SOURCES = \
 	query/heap_gap.c query/heap_gap.h \
 	query/interval.c query/interval.h \
 	query/merge.c query/merge.h \
-	query/merge_facts.c query/merge_facts.h \
+	query/recall.c query/recall.h \
 	query/summary.c query/summary.h \
 	snapshot/snapshot.h \
 	snapshot/snapshot_heap.c snapshot/snapshot_heap.h \

@@ -73,11 +73,12 @@ static void take_totals(struct metrics_jvm *jvm, const struct profile *profile)
 
 static struct metrics_site site_of(const struct profile *profile, const struct leaks_row *row, const char *labels)
 {
-    const struct profile_origin *origin = &profile->origins[row->sums.origin];
+    const struct heap_origin *origin = &profile->origins[row->sums.origin];
     char site[SITE_TEXT_SIZE];
-    site_text(profile, origin->stack, NULL, site);
+    site_text(&profile->symtab, origin->stack, NULL, site);
     return (struct metrics_site){
-        .labels = metrics_text_labels(labels, "site", site, "class", profile_string(profile, origin->class_name), NULL),
+        .labels = metrics_text_labels(labels, "site", site, "class",
+                                      symtab_string(&profile->symtab, origin->class_name), NULL),
         .live = round(row->sums.live.bytes),
         .live_error = round(estimate_error(&row->sums.live, &row->sums.basis)),
         .growth = per_second(row->rate.bytes_per_hour),

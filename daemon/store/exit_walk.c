@@ -39,7 +39,7 @@ static bool judge_origins(struct profile *profile, const bool *is_unreached)
 {
     struct findings *findings = memory_new(profile->origin_keys.count, sizeof *findings);
     for (size_t i = 0; i < profile->samples.count; i++) {
-        const struct profile_sample *sample = &profile->samples.items[i];
+        const struct heap_sample *sample = &profile->samples.items[i];
         struct findings *found = &findings[sample->origin];
         struct estimate *unreached = profile_is_live(profile, sample) ? &found->survivors : &found->young;
         estimate_add(is_unreached[i] ? unreached : &found->reached, sample->size, sample->live_weight);
@@ -57,7 +57,7 @@ static bool judge_origins(struct profile *profile, const bool *is_unreached)
 }
 
 /* One number parts the live samples from the young, so those that stay young are numbered again, after all others. */
-static void keep_young(struct store *store, struct profile_samples *young)
+static void keep_young(struct store *store, struct heap_samples *young)
 {
     struct jvm_info *facts = &store->profile->facts;
     for (size_t i = 0; i < young->count && facts->last_number < INT64_MAX; i++) {
@@ -69,21 +69,21 @@ static void keep_young(struct store *store, struct profile_samples *young)
 void exit_walk_settle(struct store *store, const uint64_t *unreached, size_t count, int64_t time_ms)
 {
     struct profile *profile = store->profile;
-    const struct profile_samples *samples = &store_settle(store)->samples;
+    const struct heap_samples *samples = &store_settle(store)->samples;
     bool *is_unreached = memory_new(samples->count, sizeof *is_unreached);
     for (size_t i = 0; i < count; i++) {
-        size_t at = profile_samples_below(samples, unreached[i]);
+        size_t at = heap_samples_below(samples, unreached[i]);
         if (at < samples->count && samples->items[at].number == unreached[i])
             is_unreached[at] = true;
     }
     bool whole = judge_origins(profile, is_unreached);
 
-    struct profile_samples dead = {0}, young = {0};
+    struct heap_samples dead = {0}, young = {0};
     for (size_t i = 0; i < samples->count; i++) {
-        const struct profile_sample *sample = &samples->items[i];
+        const struct heap_sample *sample = &samples->items[i];
         bool unsettled = profile->origins[sample->origin].unsettled;
         if (is_unreached[i] && !(unsettled && profile_is_live(profile, sample)))
-            profile_samples_push(unsettled && !whole ? &young : &dead, sample);
+            heap_samples_push(unsettled && !whole ? &young : &dead, sample);
     }
     for (size_t i = 0; i < dead.count; i++)
         store_bury(store, dead.items[i].number, time_ms);

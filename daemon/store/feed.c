@@ -53,18 +53,19 @@ static const char *define(struct feed *feed, struct idmap *map, uint64_t id, uin
 
 static const char *define_string(struct feed *feed, const struct wire_string *string)
 {
-    uint32_t id = profile_add_string(feed->store->profile, string->text.bytes, string->text.length);
+    uint32_t id = symtab_add_string(&feed->store->profile->symtab, string->text.bytes, string->text.length);
     return define(feed, &feed->maps.strings, string->id, id, string->text.length);
 }
 
 static const char *define_frame(struct feed *feed, const struct wire_frame *sent)
 {
     const struct idmap *strings = &feed->maps.strings;
-    struct profile_frame frame = {.line = sent->line};
+    struct symtab_frame frame = {.line = sent->line};
     if (!idmap_get(strings, sent->class_name, &frame.class_name) || !idmap_get(strings, sent->method, &frame.method) ||
         !idmap_get(strings, sent->signature, &frame.signature) || !idmap_get(strings, sent->file, &frame.file))
         return UNDEFINED;
-    return define(feed, &feed->maps.frames, sent->id, profile_add_frame(feed->store->profile, frame), sizeof frame);
+    return define(feed, &feed->maps.frames, sent->id, symtab_add_frame(&feed->store->profile->symtab, frame),
+                  sizeof frame);
 }
 
 static const char *define_stack(struct feed *feed, const struct wire_stack *sent)
@@ -74,14 +75,14 @@ static const char *define_stack(struct feed *feed, const struct wire_stack *sent
         if (!idmap_get(&feed->maps.frames, sent->frames[i], &frames[i]))
             return UNDEFINED;
     }
-    struct profile_stack stack = {frames, (uint32_t)sent->depth, sent->truncated};
-    uint32_t id = profile_add_stack(feed->store->profile, stack);
+    struct symtab_stack stack = {frames, (uint32_t)sent->depth, sent->truncated};
+    uint32_t id = symtab_add_stack(&feed->store->profile->symtab, stack);
     return define(feed, &feed->maps.stacks, sent->id, id, sent->depth * sizeof *frames);
 }
 
 static const char *add_sample(struct feed *feed, const struct wire_sample *sent)
 {
-    struct profile_sample sample = {
+    struct heap_sample sample = {
         .number = sent->number,
         .size = sent->size,
         .birth_ms = since_1970(feed, sent->time_ms),
@@ -98,7 +99,7 @@ static const char *add_sample(struct feed *feed, const struct wire_sample *sent)
         return UNDEFINED;
     sample.thread = profile_pool_of(feed->store->profile, sample.thread);
     sample.origin = profile_add_origin(feed->store->profile, stack, class_name);
-    struct profile_origin *origin = &feed->store->profile->origins[sample.origin];
+    struct heap_origin *origin = &feed->store->profile->origins[sample.origin];
     if (sent->rationed_weight > 0)
         origin->untracked_bytes = fmax(origin->untracked_bytes, (double)sent->size * (sent->rationed_weight - 1.0));
     return store_add(feed->store, &sample) ? NULL : "it tracks more samples than the daemon holds";
@@ -114,7 +115,7 @@ static const char *note_out_of_memory(struct feed *feed, const struct wire_out_o
     profile->facts.out_of_memory_errors = (int64_t)error->count;
     profile->facts.out_of_memory_ms = since_1970(feed, error->time_ms);
     profile->facts.out_of_memory_origin =
-        1 + profile_add_origin(profile, stack, profile_add_string(profile, class_name, sizeof class_name - 1));
+        1 + profile_add_origin(profile, stack, symtab_add_string(&profile->symtab, class_name, sizeof class_name - 1));
     set_text(profile->facts.out_of_memory_message, error->message);
     return NULL;
 }
@@ -180,35 +181,11 @@ static void note_sweep(struct feed *feed, const struct wire_examined *examined)
         scan(feed, confirm_history);
 }
 
-static void set_status(struct feed *feed, const uint64_t gauges[WIRE_GAUGES])
-{
-    struct jvm_info *facts = &feed->store->profile->facts;
-    facts->time_ms = since_1970(feed, gauges[WIRE_TIME_MS]);
-    facts->sampling = gauges[WIRE_SAMPLING] != 0;
-    facts->interval = (int64_t)gauges[WIRE_INTERVAL];
-    facts->jvm_interval = (int64_t)gauges[WIRE_JVM_INTERVAL];
-    facts->rate = (int64_t)gauges[WIRE_RATE];
-    facts->depth = (int64_t)gauges[WIRE_DEPTH];
-    facts->heap_used_bytes = (int64_t)gauges[WIRE_HEAP_USED];
-    facts->heap_committed_bytes = (int64_t)gauges[WIRE_HEAP_COMMITTED];
-    facts->heap_max_bytes = (int64_t)gauges[WIRE_HEAP_MAX];
-    facts->heap_after_collection_bytes = (int64_t)gauges[WIRE_HEAP_AFTER_COLLECTION];
-    facts->agent_cpu_ns = (int64_t)gauges[WIRE_AGENT_CPU_NS];
-    facts->process_cpu_ns = (int64_t)gauges[WIRE_PROCESS_CPU_NS];
-    facts->resident_bytes = (int64_t)gauges[WIRE_RESIDENT_BYTES];
-    facts->gc_pauses = (int64_t)gauges[WIRE_PAUSES];
-    facts->gc_pause_ms = (int64_t)gauges[WIRE_PAUSED_MS];
-    facts->gc_pause_permille = (int64_t)gauges[WIRE_PAUSED_PERMILLE];
-    facts->agent_bytes = (int64_t)gauges[WIRE_AGENT_BYTES];
-    facts->evicted_samples = (int64_t)gauges[WIRE_EVICTED_SAMPLES];
-    facts->stackless_samples = estimate_round((double)gauges[WIRE_STACKLESS_SAMPLES] + (double)facts->folded_samples);
-}
-
 static void begin_replay(struct feed *feed)
 {
     idmaps_clear(&feed->maps);
-    idmap_put(&feed->maps.strings, 0, PROFILE_EMPTY_STRING);
-    idmap_put(&feed->maps.stacks, 0, PROFILE_EMPTY_STACK);
+    idmap_put(&feed->maps.strings, 0, SYMTAB_EMPTY_STRING);
+    idmap_put(&feed->maps.stacks, 0, SYMTAB_EMPTY_STACK);
     feed->defined_bytes = 0;
     feed->begun = true;
     store_begin_replay(feed->store);
@@ -258,7 +235,7 @@ static const char *apply(struct feed *feed, const struct wire_record *record)
         note_sweep(feed, &record->examined);
         return NULL;
     case WIRE_STATUS:
-        set_status(feed, record->status.gauges);
+        jvm_info_take_gauges(&feed->store->profile->facts, record->status.gauges);
         scan(feed, tick_history);
         return NULL;
     default:

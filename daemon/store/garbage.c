@@ -9,10 +9,10 @@ struct garbage garbage_new(size_t size, uint64_t seed)
     return (struct garbage){.size = size, .seed = {(uint16_t)seed, (uint16_t)(seed >> 16), (uint16_t)(seed >> 32)}};
 }
 
-static void add_recent(struct garbage *garbage, struct profile_deaths *recent, const struct profile_death *death)
+static void add_recent(struct garbage *garbage, struct heap_deaths *recent, const struct heap_death *death)
 {
     if (recent->count < garbage->size) {
-        profile_deaths_push(recent, death);
+        heap_deaths_push(recent, death);
         return;
     }
     recent->items[garbage->oldest] = *death;
@@ -29,13 +29,13 @@ static void schedule_draw(struct garbage *garbage, double after)
  * chance that a Poisson process of rate 1 has a point between log A and log B. The N entries' processes add up to one
  * of rate N whose points each hit a random entry, so only its next point is kept, and most deaths cost one comparison.
  */
-static void add_frequent(struct garbage *garbage, struct profile *profile, const struct profile_death *death)
+static void add_frequent(struct garbage *garbage, struct profile *profile, const struct heap_death *death)
 {
-    struct profile_deaths *frequent = &profile->frequent;
+    struct heap_deaths *frequent = &profile->frequent;
     double collected = profile->collected.bytes;
     if (frequent->count == 0 && collected > 0) {
         while (frequent->count < garbage->size)
-            profile_deaths_push(frequent, death);
+            heap_deaths_push(frequent, death);
         schedule_draw(garbage, collected);
     }
     while (garbage->next_draw < collected) {
@@ -44,7 +44,7 @@ static void add_frequent(struct garbage *garbage, struct profile *profile, const
     }
 }
 
-void garbage_add(struct garbage *garbage, struct profile *profile, const struct profile_death *death)
+void garbage_add(struct garbage *garbage, struct profile *profile, const struct heap_death *death)
 {
     estimate_add(&profile->collected, death->sample.size, death->sample.live_weight);
     profile->facts.collected_samples++;
@@ -54,10 +54,10 @@ void garbage_add(struct garbage *garbage, struct profile *profile, const struct 
     add_frequent(garbage, profile, death);
 }
 
-static void reverse(struct profile_death *items, size_t count)
+static void reverse(struct heap_death *items, size_t count)
 {
     for (size_t i = 0; i < count / 2; i++) {
-        struct profile_death first = items[i];
+        struct heap_death first = items[i];
         items[i] = items[count - 1 - i];
         items[count - 1 - i] = first;
     }
@@ -65,7 +65,7 @@ static void reverse(struct profile_death *items, size_t count)
 
 void garbage_settle(struct garbage *garbage, struct profile *profile)
 {
-    struct profile_deaths *recent = &profile->recent;
+    struct heap_deaths *recent = &profile->recent;
     if (garbage->oldest == 0)
         return;
     reverse(recent->items, garbage->oldest);
@@ -76,7 +76,7 @@ void garbage_settle(struct garbage *garbage, struct profile *profile)
 
 void garbage_restore(struct garbage *garbage, struct profile *profile)
 {
-    struct profile_deaths *recent = &profile->recent, *frequent = &profile->frequent;
+    struct heap_deaths *recent = &profile->recent, *frequent = &profile->frequent;
     if (recent->count > garbage->size) {
         memmove(recent->items, recent->items + recent->count - garbage->size, garbage->size * sizeof *recent->items);
         recent->count = garbage->size;
@@ -86,8 +86,8 @@ void garbage_restore(struct garbage *garbage, struct profile *profile)
     if (frequent->count == 0)
         return;
     for (size_t i = 0; frequent->count < garbage->size; i++) {
-        struct profile_death again = frequent->items[i];
-        profile_deaths_push(frequent, &again);
+        struct heap_death again = frequent->items[i];
+        heap_deaths_push(frequent, &again);
     }
     /* The process has no memory, so its next point can be drawn afresh, though not with the numbers used before. */
     garbage->seed[2] ^= (uint16_t)profile->facts.collected_samples;

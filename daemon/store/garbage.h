@@ -14,7 +14,7 @@ struct garbage {
 struct garbage garbage_new(size_t size, uint64_t seed);
 
 /* Takes constant time, amortised. Leaves `recent` out of order until garbage_settle. */
-void garbage_add(struct garbage *garbage, struct profile *profile, const struct profile_death *death);
+void garbage_add(struct garbage *garbage, struct profile *profile, const struct heap_death *death);
 
 void garbage_settle(struct garbage *garbage, struct profile *profile);
 

@@ -70,7 +70,7 @@ static uint32_t unite(struct holders *holders, uint32_t loop, uint32_t other)
 {
     if (loop == HOLDERS_NO_TEXT || other == HOLDERS_NO_TEXT || loop == other)
         return loop == HOLDERS_NO_TEXT ? other : loop;
-    char all[PROFILE_TEXT_MAX + 3], field[PROFILE_TEXT_MAX + 3];
+    char all[SYMTAB_TEXT_MAX + 3], field[SYMTAB_TEXT_MAX + 3];
     size_t length = (size_t)snprintf(all, sizeof all, "|%s|", holders_text(holders, loop));
     for (const char *at = holders_text(holders, other); *at; at += *at == '|') {
         size_t size = strcspn(at, "|");
@@ -86,7 +86,7 @@ static void read_path(struct path *path, struct holders *holders, const struct w
 {
     path->length = 0;
     for (const struct wire_link *link = chain->links; link < chain->links + chain->length; link++) {
-        char name[PROFILE_TEXT_MAX + 1], pool[THREADS_NAME_SIZE];
+        char name[SYMTAB_TEXT_MAX + 1], pool[THREADS_NAME_SIZE];
         struct wire_text text = link->text;
         if (link->kind == WIRE_LINK_THREAD) {
             text_clean(name, sizeof name, text.bytes, text.length);

@@ -21,13 +21,15 @@ static double burst_bytes(const struct profile *profile, uint32_t origin, const 
     bool large = young->bytes - 2 * sqrt(young->variance) >= BURST_BYTES_MIN;
     /* A reset clears the totals, and without them churn can't be told from a burst. */
     bool counted = profile->origins[origin].allocated.bytes >= young->bytes / 2;
-    return large && counted && peak_is_burst(profile, origin, holding->live_bytes + young->bytes) ? young->bytes : 0;
+    return large && counted && peak_is_burst(&profile->origins[origin], holding->live_bytes + young->bytes)
+               ? young->bytes
+               : 0;
 }
 
 static void take(struct profile *profile, enum peak_kind kind, const struct holding *holdings)
 {
     peak_free(profile->peaks[kind]);
-    struct peak *peak = profile->peaks[kind] = peak_new(profile);
+    struct peak *peak = profile->peaks[kind] = profile_new_peak(profile);
     for (uint32_t i = 0; i < profile->origin_keys.count; i++) {
         struct peak_total total = {
             .origin = i,
@@ -45,7 +47,7 @@ static struct holding *holdings_of(const struct profile *profile)
 {
     struct holding *holdings = memory_new(profile->origin_keys.count, sizeof *holdings);
     for (size_t i = 0; i < profile->samples.count; i++) {
-        const struct profile_sample *sample = &profile->samples.items[i];
+        const struct heap_sample *sample = &profile->samples.items[i];
         if (profile_is_live(profile, sample))
             holdings[sample->origin].live_bytes += (double)sample->size * sample->live_weight;
         else if (sample->live_weight > 0)
@@ -64,7 +66,7 @@ void peak_watch_look(struct profile *profile, struct garbage *garbage)
     }
     struct peak **peaks = profile->peaks;
     double highest_live = peaks[PEAK_LIVE] ? peaks[PEAK_LIVE]->live_bytes : 0;
-    double highest_burst = peak_height(profile, peaks[PEAK_BURST]);
+    double highest_burst = peak_height(profile->origins, peaks[PEAK_BURST]);
     if (live > PEAK_CLEARLY * highest_live) {
         garbage_settle(garbage, profile);
         take(profile, PEAK_LIVE, holdings);
@@ -95,21 +97,21 @@ bool peak_watch_is_due(struct peak_watch *watch, enum wire_type type)
     return due;
 }
 
-void peak_watch_bury(struct profile *profile, const struct profile_sample *sample, size_t most)
+void peak_watch_bury(struct profile *profile, const struct heap_sample *sample, size_t most)
 {
     for (int kind = 0; kind < PEAK_KINDS; kind++) {
         struct peak *peak = profile->peaks[kind];
         if (peak && peak_holds(peak, sample) && peak->gone.count < most)
-            profile_samples_push(&peak->gone, sample);
+            heap_samples_push(&peak->gone, sample);
     }
 }
 
-void peak_watch_replace(struct profile *profile, const struct profile_samples *old, size_t most)
+void peak_watch_replace(struct profile *profile, const struct heap_samples *old, size_t most)
 {
-    const struct profile_samples *samples = &profile->samples;
+    const struct heap_samples *samples = &profile->samples;
     size_t next = 0;
     for (size_t i = 0; i < old->count; i++) {
-        const struct profile_sample *sample = &old->items[i];
+        const struct heap_sample *sample = &old->items[i];
         while (next < samples->count && samples->items[next].number < sample->number)
             next++;
         if (sample->live_weight > 0 && (next == samples->count || samples->items[next].number != sample->number))

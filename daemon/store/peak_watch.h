@@ -21,9 +21,9 @@ void peak_watch_look(struct profile *profile, struct garbage *garbage);
 bool peak_watch_is_due(struct peak_watch *watch, enum wire_type type);
 
 /* A sample has died. A peak keeps at most `most` of those. */
-void peak_watch_bury(struct profile *profile, const struct profile_sample *sample, size_t most);
+void peak_watch_bury(struct profile *profile, const struct heap_sample *sample, size_t most);
 
 /* A replay has replaced the profile's samples: those of `old` that it lacks have died. */
-void peak_watch_replace(struct profile *profile, const struct profile_samples *old, size_t most);
+void peak_watch_replace(struct profile *profile, const struct heap_samples *old, size_t most);
 
 #endif

@@ -9,17 +9,17 @@
 
 size_t prune_measure(const struct profile *profile)
 {
-    return profile->strings.bytes + profile->frames.bytes + profile->stacks.bytes + profile->origin_keys.bytes +
+    return symtab_measure(&profile->symtab) + profile->origin_keys.bytes +
            profile->origin_keys.count * sizeof *profile->origins;
 }
 
-static void renumber_samples(struct copy *copy, struct profile_samples *samples)
+static void renumber_samples(struct copy *copy, struct heap_samples *samples)
 {
     for (size_t i = 0; i < samples->count; i++)
         copy_renumber(copy, &samples->items[i]);
 }
 
-static void renumber_deaths(struct copy *copy, struct profile_deaths *deaths)
+static void renumber_deaths(struct copy *copy, struct heap_deaths *deaths)
 {
     for (size_t i = 0; i < deaths->count; i++)
         copy_renumber(copy, &deaths->items[i].sample);
@@ -41,7 +41,8 @@ static void renumber_peak_totals(struct copy *copy, struct peak *peak)
         peak->totals[i].origin = copy_origin(copy, peak->totals[i].origin);
 }
 
-static void renumber_map(struct copy *copy, struct idmap *map, uint32_t (*copy_one)(struct copy *, uint32_t))
+static void renumber_map(struct symtab_copy *copy, struct idmap *map,
+                         uint32_t (*copy_one)(struct symtab_copy *, uint32_t))
 {
     for (uint32_t i = 0; i < map->keys.count; i++)
         map->values[i] = copy_one(copy, map->values[i]);
@@ -49,7 +50,7 @@ static void renumber_map(struct copy *copy, struct idmap *map, uint32_t (*copy_o
 
 static int largest_first(const void *left, const void *right, void *context)
 {
-    const struct profile_origin *origins = context;
+    const struct heap_origin *origins = context;
     double a = origins[*(const uint32_t *)left].allocated.bytes;
     double b = origins[*(const uint32_t *)right].allocated.bytes;
     return (a < b) - (a > b);
@@ -58,12 +59,13 @@ static int largest_first(const void *left, const void *right, void *context)
 /* Returns the number of samples that lost their stack. */
 static uint64_t fold(struct copy *copy, uint32_t id)
 {
-    const struct profile_origin *origin = &copy->from->origins[id];
-    uint32_t kept_class = copy->strings[origin->class_name];
-    uint32_t class_name =
-        kept_class ? kept_class - 1 : profile_add_string(copy->to, PRUNE_OTHER_CLASS, strlen(PRUNE_OTHER_CLASS));
-    copy_origin_as(copy, id, PROFILE_EMPTY_STACK, class_name);
-    return origin->stack == PROFILE_EMPTY_STACK ? 0 : origin->allocated.samples;
+    const struct heap_origin *origin = &copy->from->origins[id];
+    uint32_t kept_class = copy->symtab.strings[origin->class_name];
+    uint32_t class_name = kept_class
+                              ? kept_class - 1
+                              : symtab_add_string(&copy->to->symtab, PRUNE_OTHER_CLASS, strlen(PRUNE_OTHER_CLASS));
+    copy_origin_as(copy, id, SYMTAB_EMPTY_STACK, class_name);
+    return origin->stack == SYMTAB_EMPTY_STACK ? 0 : origin->allocated.samples;
 }
 
 /* Spends `room` bytes on the largest totals that are not copied yet, and folds the others. Returns as `fold` does. */
@@ -97,16 +99,14 @@ static void swap_tables(struct profile *a, struct profile *b)
     struct profile *targets[] = {a, b};
     const struct profile *sources[] = {b, &was};
     for (size_t i = 0; i < 2; i++) {
-        targets[i]->strings = sources[i]->strings;
-        targets[i]->frames = sources[i]->frames;
-        targets[i]->stacks = sources[i]->stacks;
+        targets[i]->symtab = sources[i]->symtab;
         targets[i]->origin_keys = sources[i]->origin_keys;
         targets[i]->origins = sources[i]->origins;
         targets[i]->origin_capacity = sources[i]->origin_capacity;
     }
 }
 
-void prune_tables(struct profile *profile, struct profile_samples *replayed, struct idmaps *maps, size_t room)
+void prune_tables(struct profile *profile, struct heap_samples *replayed, struct idmaps *maps, size_t room)
 {
     struct copy copy = copy_open(profile, profile_new());
     renumber_samples(&copy, &profile->samples);
@@ -115,9 +115,9 @@ void prune_tables(struct profile *profile, struct profile_samples *replayed, str
     renumber_deaths(&copy, &profile->frequent);
     for (int kind = 0; kind < PEAK_KINDS; kind++)
         renumber_peak_samples(&copy, profile->peaks[kind]);
-    renumber_map(&copy, &maps->strings, copy_string);
-    renumber_map(&copy, &maps->frames, copy_frame);
-    renumber_map(&copy, &maps->stacks, copy_stack);
+    renumber_map(&copy.symtab, &maps->strings, symtab_copy_string);
+    renumber_map(&copy.symtab, &maps->frames, symtab_copy_frame);
+    renumber_map(&copy.symtab, &maps->stacks, symtab_copy_stack);
     profile->facts.out_of_memory_origin = copy_failed_origin(&copy);
     int64_t folded = (int64_t)copy_totals(&copy, room);
     for (int kind = 0; kind < PEAK_KINDS; kind++)

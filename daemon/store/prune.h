@@ -16,6 +16,6 @@ size_t prune_measure(const struct profile *profile);
  * other totals. The remaining totals move to the empty stack, so their sum stays the same. All ids change, in
  * `replayed` and `maps` too.
  */
-void prune_tables(struct profile *profile, struct profile_samples *replayed, struct idmaps *maps, size_t room);
+void prune_tables(struct profile *profile, struct heap_samples *replayed, struct idmaps *maps, size_t room);
 
 #endif

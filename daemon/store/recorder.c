@@ -35,7 +35,7 @@ static void tally(struct recorder *recorder, const struct profile *profile, cons
         recorder->sites[i].dead = 0;
     }
     for (size_t i = 0; i < profile->samples.count; i++) {
-        const struct profile_sample *sample = &profile->samples.items[i];
+        const struct heap_sample *sample = &profile->samples.items[i];
         if (sample->live_weight == 0)
             continue;
         struct recorder_site *site = site_at(recorder, site_index_of(&recorder->index, profile, sample->origin));

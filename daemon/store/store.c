@@ -30,8 +30,8 @@ size_t store_measure(const struct store *store)
     return prune_measure(profile) + threads_measure(&profile->threads) + peak_measure(profile->peaks[PEAK_LIVE]) +
            peak_measure(profile->peaks[PEAK_BURST]) + recorder_measure(&store->recorder) +
            holders_measure(profile->holders) + profile->history.capacity * sizeof *profile->history.points +
-           (profile->samples.capacity + store->replayed.capacity) * sizeof(struct profile_sample) +
-           (profile->recent.capacity + profile->frequent.capacity) * sizeof(struct profile_death);
+           (profile->samples.capacity + store->replayed.capacity) * sizeof(struct heap_sample) +
+           (profile->recent.capacity + profile->frequent.capacity) * sizeof(struct heap_death);
 }
 
 void store_restore(struct store *store, struct profile *profile)
@@ -68,7 +68,7 @@ static void skip_to(struct jvm_info *facts, uint64_t number)
     facts->last_number = (int64_t)number;
 }
 
-static void count_once(struct profile *profile, const struct profile_sample *sample)
+static void count_once(struct profile *profile, const struct heap_sample *sample)
 {
     if ((int64_t)sample->number <= profile->facts.last_number)
         return;
@@ -77,20 +77,20 @@ static void count_once(struct profile *profile, const struct profile_sample *sam
     profile_count(profile, sample);
 }
 
-bool store_add(struct store *store, const struct profile_sample *sample)
+bool store_add(struct store *store, const struct heap_sample *sample)
 {
     if (sample->live_weight > 0) {
-        struct profile_samples *samples = store->replaying ? &store->replayed : &store->profile->samples;
+        struct heap_samples *samples = store->replaying ? &store->replayed : &store->profile->samples;
         if (samples->count - (store->replaying ? 0 : store->tombstones) >= store->limits.samples)
             return false;
-        profile_samples_push(samples, sample);
+        heap_samples_push(samples, sample);
     }
     count_once(store->profile, sample);
     return true;
 }
 
 /* Gives memory back when over a third of the array is unused. */
-static void shrink(struct profile_samples *samples)
+static void shrink(struct heap_samples *samples)
 {
     size_t wanted = samples->count + samples->count / 4 + 8;
     if (samples->capacity <= wanted + samples->count / 4)
@@ -101,7 +101,7 @@ static void shrink(struct profile_samples *samples)
 
 static void compact(struct store *store)
 {
-    struct profile_samples *samples = &store->profile->samples;
+    struct heap_samples *samples = &store->profile->samples;
     size_t kept = 0;
     for (size_t i = 0; i < samples->count; i++) {
         if (samples->items[i].live_weight > 0)
@@ -112,9 +112,9 @@ static void compact(struct store *store)
     shrink(samples);
 }
 
-static struct profile_sample *find(struct store *store, uint64_t number)
+static struct heap_sample *find(struct store *store, uint64_t number)
 {
-    struct profile_samples *samples = &store->profile->samples;
+    struct heap_samples *samples = &store->profile->samples;
     size_t low = 0;
     size_t high = samples->count;
     while (low < high) {
@@ -129,7 +129,7 @@ static struct profile_sample *find(struct store *store, uint64_t number)
 }
 
 /* With at most a quarter tombstones and a third unused, a sample costs at most twice its size. */
-static void remove_sample(struct store *store, struct profile_sample *sample)
+static void remove_sample(struct store *store, struct heap_sample *sample)
 {
     sample->live_weight = 0;
     if (++store->tombstones > store->profile->samples.count / 4)
@@ -138,17 +138,17 @@ static void remove_sample(struct store *store, struct profile_sample *sample)
 
 void store_bury(struct store *store, uint64_t number, int64_t death_ms)
 {
-    struct profile_sample *sample = find(store, number);
+    struct heap_sample *sample = find(store, number);
     if (!sample)
         return;
     peak_watch_bury(store->profile, sample, store->limits.samples);
-    garbage_add(&store->garbage, store->profile, &(struct profile_death){*sample, death_ms});
+    garbage_add(&store->garbage, store->profile, &(struct heap_death){*sample, death_ms});
     remove_sample(store, sample);
 }
 
 void store_reweigh(struct store *store, uint64_t number, float live_weight)
 {
-    struct profile_sample *sample = find(store, number);
+    struct heap_sample *sample = find(store, number);
     if (sample && live_weight > 0)
         sample->live_weight = live_weight;
     else if (sample)
@@ -163,7 +163,7 @@ void store_begin_replay(struct store *store)
 
 void store_end_replay(struct store *store, uint64_t last_number)
 {
-    struct profile_samples old = store->profile->samples;
+    struct heap_samples old = store->profile->samples;
     store->profile->samples = store->replayed;
     store->tombstones = 0;
     peak_watch_replace(store->profile, &old, store->limits.samples);
@@ -176,7 +176,7 @@ void store_end_replay(struct store *store, uint64_t last_number)
 void store_cancel_replay(struct store *store)
 {
     free(store->replayed.items);
-    store->replayed = (struct profile_samples){0};
+    store->replayed = (struct heap_samples){0};
     store->replaying = false;
 }
 
@@ -187,7 +187,7 @@ void store_reset(struct store *store)
         profile->origins[i].allocated = (struct estimate){0};
     threads_clear(&profile->threads);
     garbage_clear(&store->garbage, profile);
-    peak_clear(profile);
+    profile_clear_peaks(profile);
     profile->facts.dropped_samples = 0;
     profile->facts.gap_start_ms = profile->facts.gap_end_ms = profile->facts.gap_samples = 0;
     profile->facts.totals_since_ms = profile->facts.time_ms;

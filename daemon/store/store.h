@@ -22,8 +22,8 @@ struct store {
     struct peak_watch peak_watch;
     size_t tombstones; /* entries of profile->samples that are gone; their live weight is 0 */
     bool replaying;
-    struct profile_samples replayed; /* they replace profile->samples at the replay's end */
-    size_t pruned_bytes;             /* what the last pruning kept */
+    struct heap_samples replayed; /* they replace profile->samples at the replay's end */
+    size_t pruned_bytes;          /* what the last pruning kept */
     struct {
         int64_t start_ms, end_ms; /* both 0 once a replay has ended */
         int64_t dropped_before;
@@ -43,7 +43,7 @@ void store_restore(struct store *store, struct profile *profile);
 void store_connect(struct store *store, int64_t now_ms);
 
 /* Numbers must rise, but for the first of a replay. Returns false, and changes nothing, when the store is full. */
-bool store_add(struct store *store, const struct profile_sample *sample);
+bool store_add(struct store *store, const struct heap_sample *sample);
 
 /* These two ignore a number that is not in the store. A live weight of 0 removes a sample without making it garbage. */
 void store_bury(struct store *store, uint64_t number, int64_t death_ms);

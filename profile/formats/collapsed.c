@@ -32,15 +32,15 @@ static uint32_t add_name(struct lines *lines, const char *text)
 
 static void add_row(struct lines *lines, const struct pprof_row *row, int64_t bytes)
 {
-    const struct profile_origin *origin = &row->profile->origins[row->origin];
-    struct profile_stack stack = profile_stack(row->profile, origin->stack);
+    const struct heap_origin *origin = &row->profile->origins[row->origin];
+    struct symtab_stack stack = symtab_stack(&row->profile->symtab, origin->stack);
     uint32_t *path = memory_new((size_t)stack.depth + 2, sizeof *path);
     size_t length = 0;
     if (stack.depth == 0 || stack.truncated)
         path[length++] = add_name(lines, stack.depth == 0 ? SITE_NO_STACK : PPROF_CUT);
     for (uint32_t i = stack.depth; i > 0; i--)
         path[length++] = lines->frame_names[stack.frames[i - 1]];
-    path[length++] = add_name(lines, profile_string(row->profile, origin->class_name));
+    path[length++] = add_name(lines, symtab_string(&row->profile->symtab, origin->class_name));
     int64_t *sum = &lines->bytes[intern_add(&lines->paths, path, length * sizeof *path)];
     *sum = pprof_sum(*sum, bytes);
     free(path);
@@ -61,9 +61,9 @@ static void put_line(struct gzout *out, const struct lines *lines, uint32_t id)
 int collapsed_write(const struct profile *profile, int fd, struct collapsed_options options)
 {
     struct pprof_rows rows = pprof_rows_of(profile, NULL);
-    struct lines lines = {.frame_names = memory_new(profile->frames.count, sizeof *lines.frame_names),
+    struct lines lines = {.frame_names = memory_new(profile->symtab.frames.count, sizeof *lines.frame_names),
                           .bytes = memory_new(rows.count, sizeof *lines.bytes)};
-    for (uint32_t i = 0; i < profile->frames.count; i++) {
+    for (uint32_t i = 0; i < profile->symtab.frames.count; i++) {
         char name[SITE_TEXT_SIZE];
         pprof_function_name(profile, i, name);
         lines.frame_names[i] = add_name(&lines, name);

@@ -79,10 +79,10 @@ static uint64_t frame_location(struct encoder *out, const struct profile *profil
 {
     uint64_t uncached = 0, *location = profile == out->profile ? &out->frame_locations[id] : &uncached;
     if (*location == 0) {
-        const struct profile_frame *frame = profile_frame(profile, id);
+        const struct symtab_frame *frame = symtab_frame(&profile->symtab, id);
         char name[SITE_TEXT_SIZE];
         pprof_function_name(profile, id, name);
-        *location = location_id(out, name, profile_string(profile, frame->file), frame->line);
+        *location = location_id(out, name, symtab_string(&profile->symtab, frame->file), frame->line);
     }
     return *location;
 }
@@ -104,8 +104,8 @@ static void put_sample(struct encoder *out, uint64_t *locations, size_t depth, i
 
 static void put_row(struct encoder *out, struct pprof_row *row)
 {
-    const struct profile_origin *origin = &row->profile->origins[row->origin];
-    struct profile_stack stack = profile_stack(row->profile, origin->stack);
+    const struct heap_origin *origin = &row->profile->origins[row->origin];
+    struct symtab_stack stack = symtab_stack(&row->profile->symtab, origin->stack);
     bool cut = out->limited && stack.depth + stack.truncated > PPROF_DEPTH_MAX;
     size_t depth = cut ? PPROF_DEPTH_MAX - 1 : stack.depth;
     uint64_t *locations = memory_new(depth + 1, sizeof *locations);
@@ -115,7 +115,7 @@ static void put_row(struct encoder *out, struct pprof_row *row)
         locations[depth++] = location_id(out, SITE_NO_STACK, "", 0);
     else if (cut || stack.truncated)
         locations[depth++] = location_id(out, PPROF_CUT, "", 0);
-    put_sample(out, locations, depth, row->values, profile_string(row->profile, origin->class_name));
+    put_sample(out, locations, depth, row->values, symtab_string(&row->profile->symtab, origin->class_name));
     free(locations);
 }
 
@@ -158,7 +158,7 @@ static struct encoder start(const struct profile *profile, struct pprof_options 
 {
     struct encoder out = {.profile = profile,
                           .limited = options.for_collector,
-                          .frame_locations = memory_new(profile->frames.count, sizeof(uint64_t))};
+                          .frame_locations = memory_new(profile->symtab.frames.count, sizeof(uint64_t))};
     const struct jvm_info *facts = &profile->facts;
     string_id(&out, "");
     put_measures(&out, options.allocations);

@@ -11,9 +11,9 @@
 
 void pprof_function_name(const struct profile *profile, uint32_t frame, char name[SITE_TEXT_SIZE])
 {
-    const struct profile_frame *place = profile_frame(profile, frame);
-    snprintf(name, SITE_TEXT_SIZE, "%s.%s", profile_string(profile, place->class_name),
-             profile_string(profile, place->method));
+    const struct symtab_frame *place = symtab_frame(&profile->symtab, frame);
+    snprintf(name, SITE_TEXT_SIZE, "%s.%s", symtab_string(&profile->symtab, place->class_name),
+             symtab_string(&profile->symtab, place->method));
 }
 
 int64_t pprof_sum(int64_t a, int64_t b)
@@ -40,7 +40,7 @@ static void fill(struct pprof_row *rows, const struct profile *profile)
 
 static const char *class_of(const struct pprof_row *row)
 {
-    return profile_string(row->profile, row->profile->origins[row->origin].class_name);
+    return symtab_string(&row->profile->symtab, row->profile->origins[row->origin].class_name);
 }
 
 /* Takes what the row is short of from one that has some. */
@@ -65,8 +65,8 @@ static void undo_pruning(struct pprof_rows rows, const struct profile *profile)
     for (struct pprof_row *row = rows.items; row < rows.items + rows.count; row++) {
         if (!is_short(row))
             continue;
-        uint32_t key[] = {PROFILE_EMPTY_STACK, 0}, stackless = 0;
-        if (intern_find(&profile->strings, class_of(row), strlen(class_of(row)), &key[1]) &&
+        uint32_t key[] = {SYMTAB_EMPTY_STACK, 0}, stackless = 0;
+        if (intern_find(&profile->symtab.strings, class_of(row), strlen(class_of(row)), &key[1]) &&
             intern_find(&profile->origin_keys, key, sizeof key, &stackless))
             repay(row, &rows.items[stackless]);
         for (int i = PPROF_ALLOC_OBJECTS; i <= PPROF_ALLOC_SPACE; i++) {
@@ -75,7 +75,7 @@ static void undo_pruning(struct pprof_rows rows, const struct profile *profile)
         }
     }
     for (uint32_t i = 0; i < profile->origin_keys.count; i++) {
-        if (profile->origins[i].stack == PROFILE_EMPTY_STACK)
+        if (profile->origins[i].stack == SYMTAB_EMPTY_STACK)
             repay(&unplaced, &rows.items[i]);
     }
 }

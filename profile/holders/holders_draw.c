@@ -1,7 +1,7 @@
 #include "profile/holders/holders_draw.h"
 
 #include "profile/holders/holders_sites.h"
-#include "profile/model/site.h"
+#include "profile/model/site_index.h"
 #include "profile/util/memory.h"
 
 #include <stdlib.h>
@@ -9,12 +9,12 @@
 
 /* The samples of one site that may be drawn. */
 struct pool {
-    const struct profile_sample **items;
+    const struct heap_sample **items;
     size_t count, capacity;
     size_t share; /* how many of them to draw */
 };
 
-static double bytes_of(const struct profile_sample *sample)
+static double bytes_of(const struct heap_sample *sample)
 {
     return (double)sample->size * sample->live_weight;
 }
@@ -24,14 +24,14 @@ static void fill_pools(struct pool *pools, const struct profile *profile, struct
     struct intern keys = {0}; /* the first ids are the rows' indexes */
     struct site_key key;
     for (size_t row = 0; row < rows.count; row++)
-        intern_add(&keys, &key, site_key_of(&key, profile, rows.items[row].origin, app));
+        intern_add(&keys, &key, site_index_key(&key, profile, rows.items[row].origin, app));
     uint32_t *known = memory_new(profile->origin_keys.count, sizeof *known); /* by origin: its key's id plus one */
     for (size_t i = 0; i < profile->samples.count; i++) {
-        const struct profile_sample *sample = &profile->samples.items[i];
+        const struct heap_sample *sample = &profile->samples.items[i];
         if (sample->size == 0 || !(profile_is_live(profile, sample) || holders_takes_young(profile)))
             continue;
         if (!known[sample->origin])
-            known[sample->origin] = 1 + intern_add(&keys, &key, site_key_of(&key, profile, sample->origin, app));
+            known[sample->origin] = 1 + intern_add(&keys, &key, site_index_key(&key, profile, sample->origin, app));
         if (known[sample->origin] > rows.count)
             continue;
         struct pool *pool = &pools[known[sample->origin] - 1];
@@ -56,7 +56,7 @@ static void share_out(struct pool *pools, size_t count)
     }
 }
 
-static void pick(struct holders_draw *draw, uint32_t site, const struct profile_sample *sample, double chance)
+static void pick(struct holders_draw *draw, uint32_t site, const struct heap_sample *sample, double chance)
 {
     draw->picks[draw->count++] = (struct holders_pick){sample->number, sample->size, site, sample->live_weight, chance};
 }
@@ -91,7 +91,7 @@ static void take_by_steps(struct holders_draw *draw, uint32_t site, struct pool 
     double ahead = erand48(random) * step;
     while (pool->share > 0 && pool->count > 0) {
         size_t at = (size_t)(erand48(random) * (double)pool->count);
-        const struct profile_sample *sample = pool->items[at];
+        const struct heap_sample *sample = pool->items[at];
         pool->items[at] = pool->items[--pool->count];
         ahead -= bytes_of(sample);
         if (ahead < 0) {
@@ -112,7 +112,7 @@ static void add_site(struct holders *holders, const struct profile *profile, con
                      const char *app)
 {
     char text[SITE_TEXT_SIZE];
-    const char *class_name = site_of_origin(profile, row->origin, app, text);
+    const char *class_name = profile_site(profile, row->origin, app, text);
     struct holders_site *site = &holders->sites[holders->site_count++];
     *site = (struct holders_site){.live = row->live, .basis = row->basis};
     site->site = holders_add_text(holders, text, strlen(text));

@@ -6,7 +6,7 @@
 #include <string.h>
 
 struct name {
-    char text[PROFILE_TEXT_MAX + 1];
+    char text[SYMTAB_TEXT_MAX + 1];
 };
 
 /* Drops the packages from names with bars between them. `parts` is 1 for a class, and 2 for a field or a method. */

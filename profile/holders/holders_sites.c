@@ -2,7 +2,7 @@
 
 #include "profile/leaks/leaks.h"
 #include "profile/model/holders.h"
-#include "profile/model/site.h"
+#include "profile/model/site_index.h"
 #include "profile/util/memory.h"
 
 #include <stdlib.h>
@@ -35,7 +35,7 @@ static struct intern sites_with(const struct profile *profile, struct group_rows
     struct intern sites = {0};
     char site[SITE_TEXT_SIZE];
     for (size_t i = 0; i < rows.count; i++) {
-        site_of_origin(profile, rows.items[i].origin, app, site);
+        profile_site(profile, rows.items[i].origin, app, site);
         bool whole = strcmp(site, part) == 0;
         if (whole)
             intern_clear(&sites);
@@ -97,7 +97,7 @@ static struct intern growing_keys(const struct profile *profile, const char *app
     struct site_key key;
     struct leaks leaks = leaks_judge(profile, (struct leaks_options){0});
     for (size_t i = 0; i < leaks.growing && keys.count < USUAL_SITES; i++)
-        intern_add(&keys, &key, site_key_of(&key, profile, leaks.rows[i].sums.origin, app));
+        intern_add(&keys, &key, site_index_key(&key, profile, leaks.rows[i].sums.origin, app));
     leaks_free(&leaks);
     return keys;
 }
@@ -109,7 +109,7 @@ static size_t keep(const struct profile *profile, struct group_rows rows, const 
     size_t kept = 0, most = site ? HOLDERS_SITES_MAX : USUAL_SITES;
     struct site_key key;
     for (size_t i = 0; i < rows.count && kept < most; i++) {
-        size_t size = site_key_of(&key, profile, rows.items[i].origin, app);
+        size_t size = site_index_key(&key, profile, rows.items[i].origin, app);
         if (rows.items[i].live.bytes > 0 && (!site || strcmp(site, key.site) == 0) &&
             (keys->count == 0 || intern_find(keys, &key, size, &(uint32_t){0})))
             rows.items[kept++] = rows.items[i];

@@ -7,7 +7,7 @@
 
 void evidence_gather(struct evidence *evidence, const struct profile *profile, const bool *kept)
 {
-    const struct profile_samples *samples = &profile->samples;
+    const struct heap_samples *samples = &profile->samples;
     *evidence = (struct evidence){
         .profile = profile,
         .samples = memory_new(samples->count, sizeof *evidence->samples),
@@ -26,7 +26,7 @@ void evidence_gather(struct evidence *evidence, const struct profile *profile, c
 
     size_t *counts = memory_new(sites, sizeof *counts);
     for (size_t i = 0; i < samples->count; i++) {
-        const struct profile_sample *sample = &samples->items[i];
+        const struct heap_sample *sample = &samples->items[i];
         if (kept && !kept[sample->origin])
             continue;
         uint32_t site = site_index_of(&evidence->index, profile, sample->origin);

@@ -1,23 +1,19 @@
-/* Copies strings, frames, stacks and origins from one profile to another, each once. Functions return the new id. */
+/* Copies origins from one profile to another, each once, with their stacks and names. Functions return the new id. */
 #ifndef PROFILE_MODEL_COPY_H
 #define PROFILE_MODEL_COPY_H
 
 #include "profile/model/profile.h"
 
-/* Each array is indexed by an id of `from`, and holds its id in `to` plus one, or 0 while it has not been copied. */
 struct copy {
     const struct profile *from;
     struct profile *to;
-    uint32_t *strings, *frames, *stacks, *origins;
+    struct symtab_copy symtab;
+    uint32_t *origins; /* by id in `from`: its id in `to` plus one, or 0 while it has not been copied */
 };
 
 /* `from` must get no new ids until copy_close, which frees neither profile. */
 struct copy copy_open(const struct profile *from, struct profile *to);
 void copy_close(struct copy *copy);
-
-uint32_t copy_string(struct copy *copy, uint32_t id);
-uint32_t copy_frame(struct copy *copy, uint32_t id);
-uint32_t copy_stack(struct copy *copy, uint32_t id);
 
 /* Also adds the origin's allocation total to that in `to`. */
 uint32_t copy_origin(struct copy *copy, uint32_t id);
@@ -29,6 +25,6 @@ uint32_t copy_origin_as(struct copy *copy, uint32_t id, uint32_t stack, uint32_t
 int64_t copy_failed_origin(struct copy *copy);
 
 /* Changes the sample's ids from those of `from` to those of `to`. */
-void copy_renumber(struct copy *copy, struct profile_sample *sample);
+void copy_renumber(struct copy *copy, struct heap_sample *sample);
 
 #endif

@@ -1,6 +1,6 @@
 #include "profile/model/holders.h"
 
-#include "profile/model/profile.h"
+#include "profile/model/symtab.h"
 #include "profile/util/memory.h"
 #include "profile/util/text.h"
 
@@ -33,7 +33,7 @@ size_t holders_measure(const struct holders *holders)
 
 uint32_t holders_add_text(struct holders *holders, const char *bytes, size_t length)
 {
-    char clean[PROFILE_TEXT_MAX + 1];
+    char clean[SYMTAB_TEXT_MAX + 1];
     return intern_add(&holders->texts, clean, text_clean(clean, sizeof clean, bytes, length));
 }
 

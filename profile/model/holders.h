@@ -55,7 +55,7 @@ struct holders *holders_new(void);
 void holders_free(struct holders *holders);
 size_t holders_measure(const struct holders *holders);
 
-/* Cleans and cuts it as profile_add_string does. */
+/* Cleans and cuts it as symtab_add_string does. */
 uint32_t holders_add_text(struct holders *holders, const char *bytes, size_t length);
 const char *holders_text(const struct holders *holders, uint32_t id);
 

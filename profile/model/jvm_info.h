@@ -1,74 +1,122 @@
 /*
- * What is known about a JVM besides its samples. A table describes each fact, and snapshots and JSON are made from
- * the table: a new fact takes one line here and one in facts.c, and reads as 0 or "" from an older snapshot.
+ * What is known about a JVM besides its samples. Each fact is one line of JVM_INFO_FACTS, from which the struct,
+ * snapshots, JSON, sums of JVMs, peaks and the agent's gauges all follow. A new one is 0 or "" in an older snapshot.
  */
 #ifndef PROFILE_MODEL_JVM_INFO_H
 #define PROFILE_MODEL_JVM_INFO_H
+
+#include "wire/records.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum {
-    FACT_TEXT_SIZE = 256
+    FACT_TEXT_SIZE = 256,
+    JVM_INFO_PEAK_FACTS = 16,
+    JVM_INFO_PEAK_LAST_NUMBER = 0, /* the place of `last_number` among them */
 };
 
 #define FACT_RUNNING "running"
 #define FACT_EXITED "exited"
 #define FACT_LOST "lost" /* it went without a goodbye */
 
-/* Texts have been through text_clean. Numbers are not negative, and times are milliseconds since 1970. */
+/*
+ * FACT(name, type, section, merge, peak, gauge), in the order of the JSON.
+ *
+ *   name     of the field, and in snapshots and JSON, so it never changes
+ *   type     an enum fact_type
+ *   section  the JSON object that holds it, or NULL for a fact that only snapshots need
+ *   merge    an enum fact_merge
+ *   peak     its place among the facts that a peak keeps, or NO_PEAK. The places are part of the file format
+ *   gauge    the enum wire_gauge that feeds it, or NO_GAUGE
+ *
+ * Texts have been through text_clean. Numbers are not negative, and times are milliseconds since 1970.
+ */
+#define JVM_INFO_FACTS(FACT)                                                                                           \
+    FACT(id, TEXT, "jvm", OWN, NO_PEAK, NO_GAUGE)                                                                      \
+    FACT(pid, NUMBER, "jvm", OWN, NO_PEAK, NO_GAUGE)                                                                   \
+    FACT(name, TEXT, "jvm", SHARED, NO_PEAK, NO_GAUGE)                                                                 \
+    FACT(java_version, TEXT, "jvm", SHARED, NO_PEAK, NO_GAUGE)                                                         \
+    FACT(state, TEXT, "jvm", SHARED, NO_PEAK, NO_GAUGE)                                                                \
+    /* In the copy that is saved for an incident, the id of the JVM itself. */                                         \
+    FACT(incident_of, TEXT, "jvm", OWN, NO_PEAK, NO_GAUGE)                                                             \
+    FACT(java_vendor, TEXT, "jvm", SHARED, NO_PEAK, NO_GAUGE)                                                          \
+    FACT(vm_name, TEXT, "jvm", SHARED, NO_PEAK, NO_GAUGE)                                                              \
+    FACT(os_name, TEXT, "jvm", SHARED, NO_PEAK, NO_GAUGE)                                                              \
+    FACT(os_version, TEXT, "jvm", SHARED, NO_PEAK, NO_GAUGE)                                                           \
+    FACT(os_arch, TEXT, "jvm", SHARED, NO_PEAK, NO_GAUGE)                                                              \
+    FACT(uid, NUMBER, "jvm", SHARED, NO_PEAK, NO_GAUGE)                                                                \
+    /* Whether the agent was loaded into a running JVM, when it was loaded, and when it last reported. */              \
+    FACT(attached, FLAG, "jvm", MOST, NO_PEAK, NO_GAUGE)                                                               \
+    FACT(start_ms, NUMBER, "jvm", EARLIEST, NO_PEAK, NO_GAUGE)                                                         \
+    FACT(time_ms, NUMBER, "jvm", MOST, 1, WIRE_TIME_MS)                                                                \
+    /* The profile is that of the heap's highest point, and not the latest. */                                         \
+    FACT(peak, FLAG, "jvm", SHARED, NO_PEAK, NO_GAUGE)                                                                 \
+    /* The heap was walked at the exit. The facts about collections then have the time and reach of that walk. */      \
+    FACT(settled, FLAG, "jvm", MOST, NO_PEAK, NO_GAUGE)                                                                \
+    FACT(sampling, FLAG, "agent", SHARED, 14, WIRE_SAMPLING)                                                           \
+    FACT(interval, NUMBER, "agent", MOST, 15, WIRE_INTERVAL)                                                           \
+    FACT(jvm_interval, NUMBER, "agent", MOST, NO_PEAK, WIRE_JVM_INTERVAL)                                              \
+    FACT(rate, NUMBER, "agent", SHARED, NO_PEAK, WIRE_RATE)                                                            \
+    FACT(depth, NUMBER, "agent", SHARED, NO_PEAK, WIRE_DEPTH)                                                          \
+    FACT(agent_cpu_ns, NUMBER, "agent", SUM, NO_PEAK, WIRE_AGENT_CPU_NS)                                               \
+    FACT(process_cpu_ns, NUMBER, "agent", SUM, NO_PEAK, WIRE_PROCESS_CPU_NS)                                           \
+    FACT(agent_bytes, NUMBER, "agent", SUM, NO_PEAK, WIRE_AGENT_BYTES)                                                 \
+    FACT(heap_used_bytes, NUMBER, "totals", SUM, 2, WIRE_HEAP_USED)                                                    \
+    FACT(heap_committed_bytes, NUMBER, "totals", SUM, 3, WIRE_HEAP_COMMITTED)                                          \
+    FACT(heap_max_bytes, NUMBER, "totals", SUM, NO_PEAK, WIRE_HEAP_MAX)                                                \
+    FACT(heap_after_collection_bytes, NUMBER, "totals", SUM, 4, WIRE_HEAP_AFTER_COLLECTION)                            \
+    /* Those that examined samples; with none, every sample is young. */                                               \
+    FACT(collections, NUMBER, "totals", SUM, 6, NO_GAUGE)                                                              \
+    FACT(collection_ms, NUMBER, "totals", MOST, 7, NO_GAUGE)                                                           \
+    /* Collections of the whole heap, the old generation included, and the last of them. */                            \
+    FACT(old_collections, NUMBER, "totals", SUM, 9, NO_GAUGE)                                                          \
+    FACT(old_collection_ms, NUMBER, "totals", MOST, 10, NO_GAUGE)                                                      \
+    /* Of the process; 0 when unknown. */                                                                              \
+    FACT(resident_bytes, NUMBER, "totals", SUM, 5, WIRE_RESIDENT_BYTES)                                                \
+    /* Since the agent was loaded: their count, their total, and their share of the last ten seconds. */               \
+    FACT(gc_pauses, NUMBER, "totals", SUM, NO_PEAK, WIRE_PAUSES)                                                       \
+    FACT(gc_pause_ms, NUMBER, "totals", SUM, NO_PEAK, WIRE_PAUSED_MS)                                                  \
+    FACT(gc_pause_permille, NUMBER, "totals", MOST, NO_PEAK, WIRE_PAUSED_PERMILLE)                                     \
+    /* The start or the last reset, and the samples since then that were found dead or missed the totals. */           \
+    FACT(totals_since_ms, NUMBER, "totals", EARLIEST, NO_PEAK, NO_GAUGE)                                               \
+    FACT(collected_samples, NUMBER, "totals", SUM, 12, NO_GAUGE)                                                       \
+    FACT(dropped_samples, NUMBER, "totals", SUM, 13, NO_GAUGE)                                                         \
+    /* The last time without a connection that cost samples, and how many of the dropped ones those are. */            \
+    FACT(gap_start_ms, NUMBER, "totals", EARLIEST, NO_PEAK, NO_GAUGE)                                                  \
+    FACT(gap_end_ms, NUMBER, "totals", MOST, NO_PEAK, NO_GAUGE)                                                        \
+    FACT(gap_samples, NUMBER, "totals", SUM, NO_PEAK, NO_GAUGE)                                                        \
+    /* Since the start. In the totals, but neither live nor garbage: the cap on tracked samples took them. */          \
+    FACT(evicted_samples, NUMBER, "totals", SUM, NO_PEAK, WIRE_EVICTED_SAMPLES)                                        \
+    /* Since the start. Counted under the empty stack, for want of room for their own. */                              \
+    FACT(stackless_samples, NUMBER, "totals", SUM, NO_PEAK, WIRE_STACKLESS_SAMPLES)                                    \
+    /* Of a peak's live bytes, those that were young; see peak.h. */                                                   \
+    FACT(peak_unexamined_bytes, NUMBER, "totals", SUM, NO_PEAK, NO_GAUGE)                                              \
+    /* The stackless samples that the daemon's pruning made so. */                                                     \
+    FACT(folded_samples, NUMBER, NULL, SUM, NO_PEAK, NO_GAUGE)                                                         \
+    /* In hex; by it the daemon knows an agent that reconnects. */                                                     \
+    FACT(agent_id, TEXT, NULL, OWN, NO_PEAK, NO_GAUGE)                                                                 \
+    /* How many there were, and the last of them. */                                                                   \
+    FACT(out_of_memory_errors, NUMBER, "totals", SUM, NO_PEAK, NO_GAUGE)                                               \
+    FACT(out_of_memory_ms, NUMBER, NULL, MOST, NO_PEAK, NO_GAUGE)                                                      \
+    /* One more than the id of an origin with its stack; it may be out of range in a file. */                          \
+    FACT(out_of_memory_origin, NUMBER, NULL, LAST_ERROR, NO_PEAK, NO_GAUGE)                                            \
+    FACT(out_of_memory_message, TEXT, NULL, LAST_ERROR, NO_PEAK, NO_GAUGE)                                             \
+    /* Samples numbered under this are live, and the others young. */                                                  \
+    FACT(examined_below, NUMBER, NULL, SHARED, 8, NO_GAUGE)                                                            \
+    /* The same as the last collection of the whole heap left it: live samples under this have survived it. */         \
+    FACT(confirmed_below, NUMBER, NULL, OWN, 11, NO_GAUGE)                                                             \
+    /* The highest sample number that is counted in the totals or as dropped. */                                       \
+    FACT(last_number, NUMBER, NULL, SHARED, 0, NO_GAUGE)
+
+#define JVM_INFO_TEXT(name) char name[FACT_TEXT_SIZE];
+#define JVM_INFO_NUMBER(name) int64_t name;
+#define JVM_INFO_FLAG(name) int64_t name;
+#define JVM_INFO_FIELD(name, type, ...) JVM_INFO_##type(name)
+
 struct jvm_info {
-    char id[FACT_TEXT_SIZE];
-    char agent_id[FACT_TEXT_SIZE];    /* in hex; by it the daemon knows an agent that reconnects */
-    char incident_of[FACT_TEXT_SIZE]; /* in the copy that is saved for an incident, the id of the JVM itself */
-    char name[FACT_TEXT_SIZE];
-    char state[FACT_TEXT_SIZE];
-    char java_version[FACT_TEXT_SIZE], java_vendor[FACT_TEXT_SIZE], vm_name[FACT_TEXT_SIZE];
-    char os_name[FACT_TEXT_SIZE], os_version[FACT_TEXT_SIZE], os_arch[FACT_TEXT_SIZE];
-    int64_t pid, uid;
-    int64_t attached; /* 1 when the agent was loaded into a running JVM */
-    int64_t start_ms; /* when the agent was loaded */
-    int64_t time_ms;  /* when the agent last reported */
-
-    int64_t sampling; /* 1, or 0 while stopped */
-    int64_t interval, jvm_interval, rate, depth;
-
-    int64_t heap_used_bytes, heap_committed_bytes, heap_max_bytes, heap_after_collection_bytes;
-    int64_t collections; /* those that examined samples; with none, every sample is young */
-    int64_t collection_ms;
-    int64_t examined_below; /* samples numbered under this are live, and the others young */
-    /* Collections of the whole heap, the old generation included, and the last of them. */
-    int64_t old_collections, old_collection_ms;
-    int64_t confirmed_below; /* `examined_below` as that one left it: live samples under this have survived it */
-    int64_t settled;         /* 1 after a walk of the heap at the exit, whose time and reach those above have too */
-    int64_t resident_bytes;  /* of the process; 0 when unknown */
-
-    /* GC pauses since the agent was loaded, their total, and their share of the last ten seconds in thousandths. */
-    int64_t gc_pauses, gc_pause_ms, gc_pause_permille;
-
-    /* The statistics. They count from `totals_since_ms`, which is the start or the last reset. */
-    int64_t totals_since_ms;
-    int64_t collected_samples; /* found dead */
-    int64_t dropped_samples;   /* taken by the agent and missing from the totals */
-    /* The last time without a connection that cost samples, and how many of the dropped ones those are. */
-    int64_t gap_start_ms, gap_end_ms, gap_samples;
-
-    /* OutOfMemoryErrors, and the last of them. */
-    int64_t out_of_memory_errors, out_of_memory_ms;
-    int64_t
-        out_of_memory_origin; /* one more than the id of an origin with its stack; it may be out of range in a file */
-    char out_of_memory_message[FACT_TEXT_SIZE];
-
-    int64_t peak;                  /* 1 when the profile is that of the heap's highest point, and not the latest */
-    int64_t peak_unexamined_bytes; /* of its live bytes, those that were young; see peak.h */
-
-    /* These count from the start. */
-    int64_t last_number;       /* the highest sample number that is counted in the totals or as dropped */
-    int64_t evicted_samples;   /* in the totals, but neither live nor garbage: the cap on tracked samples took them */
-    int64_t stackless_samples; /* counted under the empty stack, for want of room for their own */
-    int64_t folded_samples;    /* those of them that the daemon's pruning moved there */
-    int64_t agent_cpu_ns, process_cpu_ns, agent_bytes;
+    JVM_INFO_FACTS(JVM_INFO_FIELD)
 };
 
 enum fact_type {
@@ -77,10 +125,23 @@ enum fact_type {
     FACT_FLAG, /* a number that is 0 or 1 */
 };
 
+/* What a sum of JVMs has. */
+enum fact_merge {
+    FACT_SHARED,     /* the value that all have, else 0 or "" */
+    FACT_OWN,        /* 0 or "": it is one JVM's, even where the values happen to be equal */
+    FACT_LAST_ERROR, /* that of the JVM with the latest OutOfMemoryError */
+    /* These are for numbers only. */
+    FACT_SUM,
+    FACT_MOST,
+    FACT_EARLIEST, /* of those that are not 0 */
+};
+
 struct fact {
-    const char *name; /* in snapshots and in JSON, so it never changes */
+    const char *name;
     enum fact_type type;
-    const char *section; /* the JSON object that holds it; NULL for a fact that only snapshots need */
+    const char *section;
+    enum fact_merge merge;
+    int peak, gauge; /* negative for none */
     size_t offset;
 };
 
@@ -93,6 +154,16 @@ int64_t jvm_info_number(const struct jvm_info *facts, const struct fact *fact);
 /* Cleans the text and cuts it to fit. */
 void jvm_info_set_text(struct jvm_info *facts, const struct fact *fact, const char *bytes, size_t length);
 void jvm_info_set_number(struct jvm_info *facts, const struct fact *fact, int64_t value);
+
+/* Sets the facts that a STATUS feeds. `start_ms` must be set. */
+void jvm_info_take_gauges(struct jvm_info *facts, const uint64_t gauges[WIRE_GAUGES]);
+
+/* To and from the facts that a peak keeps. */
+void jvm_info_to_peak(const struct jvm_info *facts, int64_t kept[JVM_INFO_PEAK_FACTS]);
+void jvm_info_from_peak(struct jvm_info *facts, const int64_t kept[JVM_INFO_PEAK_FACTS]);
+
+/* Adds a JVM to a sum of JVMs. The `first` one replaces what `sum` had. */
+void jvm_info_merge(struct jvm_info *sum, const struct jvm_info *part, bool first);
 
 /* False for a JVM that has ended, and for an incident. */
 bool jvm_info_is_running(const struct jvm_info *facts);

@@ -8,12 +8,15 @@
 #ifndef PROFILE_MODEL_PEAK_H
 #define PROFILE_MODEL_PEAK_H
 
-#include "profile/model/profile.h"
+#include "profile/model/heap_sample.h"
+#include "profile/model/jvm_info.h"
 
 #define PEAK_CLEARLY 1.03 /* a new high is this many times the last */
 
-enum {
-    PEAK_FACTS = 16
+enum peak_kind {
+    PEAK_LIVE,
+    PEAK_BURST,
+    PEAK_KINDS
 };
 
 struct peak_total {
@@ -24,17 +27,14 @@ struct peak_total {
 };
 
 struct peak {
-    int64_t facts[PEAK_FACTS]; /* those that change with time, in the order of the file */
+    int64_t facts[JVM_INFO_PEAK_FACTS]; /* those that change with time, in the order of the file */
     double live_bytes;
-    struct profile_samples gone; /* in no order */
+    struct heap_samples gone; /* in no order */
     struct peak_total *totals;
     size_t total_count, total_capacity;
-    struct profile_deaths recent, frequent;
+    struct heap_deaths recent, frequent;
     struct estimate collected;
 };
-
-/* Has the profile's present facts and garbage, and no totals yet. */
-struct peak *peak_new(const struct profile *profile);
 
 /* Takes NULL. */
 void peak_free(struct peak *peak);
@@ -42,22 +42,18 @@ void peak_free(struct peak *peak);
 void peak_add_total(struct peak *peak, const struct peak_total *total);
 
 /* Whether a sample had been taken by the time of the peak. */
-bool peak_holds(const struct peak *peak, const struct profile_sample *sample);
+bool peak_holds(const struct peak *peak, const struct heap_sample *sample);
 
 /* Whether an origin that held so much was no churn, judging by all that it has allocated until now. */
-bool peak_is_burst(const struct profile *profile, uint32_t origin, double held_bytes);
+bool peak_is_burst(const struct heap_origin *origin, double held_bytes);
 
-/* Its live bytes, and those of its bursts that have not turned out to be churn. 0 for NULL. */
-double peak_height(const struct profile *profile, const struct peak *peak);
+/* The total's burst, or 0 if that has turned out to be churn. `origins` are the profile's, here and below. */
+double peak_burst_of(const struct heap_origin *origins, const struct peak_total *total);
+
+/* Its live bytes and its bursts. 0 for NULL. */
+double peak_height(const struct heap_origin *origins, const struct peak *peak);
 
 /* The memory that it holds. 0 for NULL. */
 size_t peak_measure(const struct peak *peak);
-
-/* Turns the profile into what it was at its peak, with no history. Returns false, and changes nothing, if it has none.
- */
-bool peak_recall(struct profile *profile);
-
-/* Frees the profile's peaks. */
-void peak_clear(struct profile *profile);
 
 #endif

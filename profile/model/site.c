@@ -5,12 +5,12 @@
 #include <stdio.h>
 #include <string.h>
 
-void site_frame_text(const struct profile *profile, uint32_t frame, char text[SITE_TEXT_SIZE])
+void site_frame_text(const struct symtab *symtab, uint32_t frame, char text[SITE_TEXT_SIZE])
 {
-    const struct profile_frame *place = profile_frame(profile, frame);
-    char *end = stpcpy(text, profile_string(profile, place->class_name));
+    const struct symtab_frame *place = symtab_frame(symtab, frame);
+    char *end = stpcpy(text, symtab_string(symtab, place->class_name));
     *end++ = '.';
-    end = stpcpy(end, profile_string(profile, place->method));
+    end = stpcpy(end, symtab_string(symtab, place->method));
     if (place->line > 0)
         snprintf(end, SITE_TEXT_SIZE - (size_t)(end - text), ":%d", place->line);
 }
@@ -28,29 +28,23 @@ bool site_is_in_app(const char *frame, const char *app)
     return false;
 }
 
-void site_text(const struct profile *profile, uint32_t stack, const char *app, char text[SITE_TEXT_SIZE])
+void site_text(const struct symtab *symtab, uint32_t stack, const char *app, char text[SITE_TEXT_SIZE])
 {
-    struct profile_stack frames = profile_stack(profile, stack);
+    struct symtab_stack frames = symtab_stack(symtab, stack);
     if (frames.depth == 0) {
         snprintf(text, SITE_TEXT_SIZE, SITE_NO_STACK);
         return;
     }
     for (uint32_t i = 0; app && i < frames.depth; i++) {
-        site_frame_text(profile, frames.frames[i], text);
+        site_frame_text(symtab, frames.frames[i], text);
         if (site_is_in_app(text, app))
             return;
     }
     uint32_t site = 0;
     while (site < frames.depth &&
-           wire_is_jdk_class(profile_string(profile, profile_frame(profile, frames.frames[site])->class_name)))
+           wire_is_jdk_class(symtab_string(symtab, symtab_frame(symtab, frames.frames[site])->class_name)))
         site++;
-    site_frame_text(profile, frames.frames[site < frames.depth ? site : 0], text);
-}
-
-const char *site_of_origin(const struct profile *profile, uint32_t origin, const char *app, char text[SITE_TEXT_SIZE])
-{
-    site_text(profile, profile->origins[origin].stack, app, text);
-    return profile_string(profile, profile->origins[origin].class_name);
+    site_frame_text(symtab, frames.frames[site < frames.depth ? site : 0], text);
 }
 
 size_t site_method_length(const char *text)
@@ -58,11 +52,4 @@ size_t site_method_length(const char *text)
     const char *line = strrchr(text, ':');
     bool has_line = line && line[1] && !line[1 + strspn(line + 1, "0123456789")];
     return has_line ? (size_t)(line - text) : strlen(text);
-}
-
-size_t site_key_of(struct site_key *key, const struct profile *profile, uint32_t origin, const char *app)
-{
-    key->class_name = profile->origins[origin].class_name;
-    site_of_origin(profile, origin, app, key->site);
-    return offsetof(struct site_key, site) + strlen(key->site);
 }

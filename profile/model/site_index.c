@@ -1,6 +1,5 @@
 #include "profile/model/site_index.h"
 
-#include "profile/model/site.h"
 #include "profile/util/memory.h"
 
 #include <stdio.h>
@@ -21,7 +20,7 @@ uint32_t site_index_of(struct site_index *index, const struct profile *profile, 
         index->numbers[index->known++] = 0;
     if (index->numbers[origin] == 0) {
         char site[SITE_TEXT_SIZE];
-        const char *class_name = site_of_origin(profile, origin, NULL, site);
+        const char *class_name = profile_site(profile, origin, NULL, site);
         index->numbers[origin] = 1 + site_index_named(index, site, class_name);
     }
     return index->numbers[origin] - 1;
@@ -43,4 +42,11 @@ void site_index_clear(struct site_index *index)
     intern_clear(&index->names);
     free(index->numbers);
     *index = (struct site_index){0};
+}
+
+size_t site_index_key(struct site_key *key, const struct profile *profile, uint32_t origin, const char *app)
+{
+    key->class_name = profile->origins[origin].class_name;
+    profile_site(profile, origin, app, key->site);
+    return offsetof(struct site_key, site) + strlen(key->site);
 }

@@ -21,4 +21,13 @@ uint32_t site_index_named(struct site_index *index, const char *site, const char
 
 void site_index_clear(struct site_index *index);
 
+/* Origins of one profile have equal keys if they have the same site and class. */
+struct site_key {
+    uint32_t class_name;
+    char site[SITE_TEXT_SIZE];
+};
+
+/* Returns how many of the key's bytes count. */
+size_t site_index_key(struct site_key *key, const struct profile *profile, uint32_t origin, const char *app);
+
 #endif

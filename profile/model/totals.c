@@ -7,15 +7,15 @@ struct totals totals_of(const struct profile *profile)
     struct totals totals = {0};
     double frames = 0, untracked = 0;
     for (uint32_t i = 0; i < profile->origin_keys.count; i++) {
-        const struct profile_origin *origin = &profile->origins[i];
+        const struct heap_origin *origin = &profile->origins[i];
         estimate_merge(&totals.allocated, &origin->allocated);
         untracked = fmax(untracked, origin->untracked_bytes);
-        frames += (double)origin->allocated.samples * profile_stack(profile, origin->stack).depth;
+        frames += (double)origin->allocated.samples * symtab_stack(&profile->symtab, origin->stack).depth;
     }
     if (totals.allocated.samples > 0)
         totals.mean_depth = frames / (double)totals.allocated.samples;
     for (size_t i = 0; i < profile->samples.count; i++) {
-        const struct profile_sample *sample = &profile->samples.items[i];
+        const struct heap_sample *sample = &profile->samples.items[i];
         estimate_add(profile_is_live(profile, sample) ? &totals.live : &totals.young, sample->size,
                      sample->live_weight);
     }

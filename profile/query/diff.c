@@ -46,8 +46,8 @@ static bool is_same_jvm(const struct jvm_info *a, const struct jvm_info *b)
 static uint32_t *key_of(struct comparison *all, int side, uint32_t origin, uint32_t *depth)
 {
     const struct profile *profile = all->profiles[side];
-    struct profile_stack stack = profile_stack(profile, profile->origins[origin].stack);
-    const char *class_name = profile_string(profile, profile->origins[origin].class_name);
+    struct symtab_stack stack = symtab_stack(&profile->symtab, profile->origins[origin].stack);
+    const char *class_name = symtab_string(&profile->symtab, profile->origins[origin].class_name);
     uint32_t *key = memory_new((size_t)stack.depth + 3, sizeof *key);
     key[0] = intern_add(&all->places.names, class_name, strlen(class_name));
     *depth = 0;
@@ -57,7 +57,7 @@ static uint32_t *key_of(struct comparison *all, int side, uint32_t origin, uint3
             key[2 + *depth] = all->places.of_frame[side][stack.frames[*depth]];
     } else if (all->options.by == GROUP_BY_SITE) {
         char site[SITE_TEXT_SIZE];
-        site_of_origin(profile, origin, all->options.app, site);
+        profile_site(profile, origin, all->options.app, site);
         key[2 + (*depth)++] = diff_places_add(&all->places, site);
     }
     return key;
@@ -142,10 +142,10 @@ static void fill_rows(struct comparison *all, int side)
 }
 
 /* The same sample in the other profile, if it is live there. */
-static const struct profile_sample *twin_of(const struct profile *other, uint64_t number)
+static const struct heap_sample *twin_of(const struct profile *other, uint64_t number)
 {
-    const struct profile_samples *samples = &other->samples;
-    size_t at = profile_samples_below(samples, number);
+    const struct heap_samples *samples = &other->samples;
+    size_t at = heap_samples_below(samples, number);
     bool found = at < samples->count && samples->items[at].number == number;
     return found && profile_is_live(other, &samples->items[at]) ? &samples->items[at] : NULL;
 }
@@ -155,11 +155,11 @@ static void add_unshared(struct comparison *all, int side)
 {
     const struct profile *profile = all->profiles[side];
     for (size_t i = 0; i < profile->samples.count; i++) {
-        const struct profile_sample *sample = &profile->samples.items[i];
+        const struct heap_sample *sample = &profile->samples.items[i];
         uint32_t row = all->row_of[side][sample->origin];
         if (row == 0 || !profile_is_live(profile, sample))
             continue;
-        const struct profile_sample *twin = all->same_jvm ? twin_of(all->profiles[!side], sample->number) : NULL;
+        const struct heap_sample *twin = all->same_jvm ? twin_of(all->profiles[!side], sample->number) : NULL;
         double size = (double)sample->size, weight = sample->live_weight;
         bool outlived = side == DIFF_BEFORE && twin && profile_is_confirmed(all->profiles[DIFF_AFTER], twin);
         if (!profile_is_confirmed(profile, sample) && !outlived)

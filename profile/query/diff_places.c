@@ -33,13 +33,13 @@ uint32_t diff_places_add(struct diff_places *places, const char *text)
 static void add_side(struct diff_places *places, const struct profile *profile, int side)
 {
     char text[SITE_TEXT_SIZE];
-    uint32_t *of_frame = places->of_frame[side] = memory_new(profile->frames.count, sizeof *of_frame);
-    for (uint32_t frame = 0; frame < profile->frames.count; frame++) {
-        site_frame_text(profile, frame, text);
+    uint32_t *of_frame = places->of_frame[side] = memory_new(profile->symtab.frames.count, sizeof *of_frame);
+    for (uint32_t frame = 0; frame < profile->symtab.frames.count; frame++) {
+        site_frame_text(&profile->symtab, frame, text);
         of_frame[frame] = diff_places_add(places, text);
     }
     for (uint32_t id = 0; id < profile->origin_keys.count; id++) {
-        struct profile_stack stack = profile_stack(profile, profile->origins[id].stack);
+        struct symtab_stack stack = symtab_stack(&profile->symtab, profile->origins[id].stack);
         for (uint32_t i = 0; i < stack.depth; i++)
             places->items[of_frame[stack.frames[i]]].samples[side] += 1 + profile->origins[id].allocated.samples;
     }

@@ -15,7 +15,7 @@ static void add_live(struct group_row *row, const struct estimate *part, double 
     row->oldest_ms = fmax(row->oldest_ms, oldest_ms);
 }
 
-void group_add_sample(struct group_row *row, const struct profile *profile, const struct profile_sample *sample)
+void group_add_sample(struct group_row *row, const struct profile *profile, const struct heap_sample *sample)
 {
     struct estimate part = {0};
     part.least_sample = profile->origins[sample->origin].allocated.least_sample;
@@ -44,10 +44,10 @@ static bool uses_draws(const struct profile *profile, enum group_order order)
 
 static void add_deaths(const struct profile *profile, enum group_order order, struct group_row *rows)
 {
-    const struct profile_deaths *store = uses_draws(profile, order) ? &profile->frequent : &profile->recent;
+    const struct heap_deaths *store = uses_draws(profile, order) ? &profile->frequent : &profile->recent;
     for (size_t i = 0; i < store->count; i++) {
-        const struct profile_death *death = &store->items[i];
-        const struct profile_sample *sample = &death->sample;
+        const struct heap_death *death = &store->items[i];
+        const struct heap_sample *sample = &death->sample;
         struct estimate part = {0};
         if (store == &profile->recent) {
             estimate_add(&part, sample->size, sample->live_weight);
@@ -128,13 +128,13 @@ static uint32_t row_of(struct intern *keys, const struct profile *profile, const
 {
     if (options.by == GROUP_BY_STACK)
         return intern_add(keys, &part->origin, sizeof part->origin);
-    const struct profile_origin *origin = &profile->origins[part->origin];
+    const struct heap_origin *origin = &profile->origins[part->origin];
     struct key {
         uint32_t name, class_name;
         char site[SITE_TEXT_SIZE];
     } key = {.name = part->name, .class_name = origin->class_name};
     if (options.by != GROUP_BY_CLASS)
-        site_text(profile, origin->stack, options.app, key.site);
+        site_text(&profile->symtab, origin->stack, options.app, key.site);
     return intern_add(keys, &key, offsetof(struct key, site) + strlen(key.site));
 }
 
@@ -150,15 +150,15 @@ void group_merge(struct group_row *row, const struct group_row *part)
 bool *group_filter(const struct profile *profile, const char *text)
 {
     bool *kept = memory_new(profile->origin_keys.count, sizeof *kept);
-    bool *frames = memory_new(profile->frames.count, sizeof *frames);
+    bool *frames = memory_new(profile->symtab.frames.count, sizeof *frames);
     char name[SITE_TEXT_SIZE];
-    for (uint32_t i = 0; text && i < profile->frames.count; i++) {
-        site_frame_text(profile, i, name);
+    for (uint32_t i = 0; text && i < profile->symtab.frames.count; i++) {
+        site_frame_text(&profile->symtab, i, name);
         frames[i] = strstr(name, text);
     }
     for (uint32_t i = 0; i < profile->origin_keys.count; i++) {
-        struct profile_stack stack = profile_stack(profile, profile->origins[i].stack);
-        kept[i] = !text || strstr(profile_string(profile, profile->origins[i].class_name), text);
+        struct symtab_stack stack = symtab_stack(&profile->symtab, profile->origins[i].stack);
+        kept[i] = !text || strstr(symtab_string(&profile->symtab, profile->origins[i].class_name), text);
         for (uint32_t at = 0; !kept[i] && at < stack.depth; at++)
             kept[i] = frames[stack.frames[at]];
     }

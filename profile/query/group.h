@@ -67,7 +67,7 @@ struct estimate group_measure(const struct group_row *row, enum group_order orde
  * The steps of group_profile, for rows of other kinds. A part is a row of one origin and one name. group_parts takes
  * over their array.
  */
-void group_add_sample(struct group_row *row, const struct profile *profile, const struct profile_sample *sample);
+void group_add_sample(struct group_row *row, const struct profile *profile, const struct heap_sample *sample);
 struct group_rows group_parts(const struct profile *profile, struct group_options options, struct group_rows parts);
 
 /* All samples behind a row. A reset clears the totals and leaves what is live, so either may have more. */

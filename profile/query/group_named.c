@@ -70,13 +70,13 @@ static uint32_t *name_methods(const struct profile *profile, const char *app, st
                               struct intern *names)
 {
     char text[SITE_TEXT_SIZE];
-    uint32_t *methods = memory_new(profile->frames.count, sizeof *methods);
-    for (uint32_t i = 0; i < profile->frames.count; i++) {
-        site_frame_text(profile, i, text);
+    uint32_t *methods = memory_new(profile->symtab.frames.count, sizeof *methods);
+    for (uint32_t i = 0; i < profile->symtab.frames.count; i++) {
+        site_frame_text(&profile->symtab, i, text);
         methods[i] = intern_add(names, text, site_method_length(text));
     }
     for (size_t i = 0; i < parts.count; i++) {
-        site_of_origin(profile, parts.items[i].origin, app, text);
+        profile_site(profile, parts.items[i].origin, app, text);
         parts.items[i].name = intern_add(names, text, site_method_length(text));
     }
     return methods;
@@ -94,7 +94,7 @@ struct group_rows group_methods(const struct profile *profile, struct group_opti
     for (size_t i = 0; i < parts.count; i++) {
         const struct group_row *part = &parts.items[i];
         add_part(&rows.items[part->name], part, &raised);
-        struct profile_stack stack = profile_stack(profile, profile->origins[part->origin].stack);
+        struct symtab_stack stack = symtab_stack(&profile->symtab, profile->origins[part->origin].stack);
         /* The step past the last frame is for the site, which an empty stack has too. */
         for (uint32_t at = 0; at <= stack.depth; at++) {
             uint32_t name = at < stack.depth ? methods[stack.frames[at]] : part->name;
@@ -162,8 +162,8 @@ struct group_rows group_threads(const struct profile *profile, struct group_opti
     add_allocations(&parts, profile, options.interval);
     char name[THREADS_NAME_SIZE];
     for (size_t i = 0; i < profile->samples.count; i++) {
-        const struct profile_sample *sample = &profile->samples.items[i];
-        threads_fold(profile_string(profile, sample->thread), name);
+        const struct heap_sample *sample = &profile->samples.items[i];
+        threads_fold(symtab_string(&profile->symtab, sample->thread), name);
         group_add_sample(part_of(&parts, name, sample->origin), profile, sample);
     }
     struct group_rows rows = group_parts(profile, options, (struct group_rows){parts.items, parts.keys.count});

@@ -15,37 +15,17 @@ static uint32_t find_text(const struct intern *set, const struct intern *from, u
     return find(set, intern_key(from, id), intern_size(from, id));
 }
 
-/* Ids differ between snapshots, so this finds each of `from`'s frames in `to` by its content. */
-static uint32_t *match_frames(const struct profile *from, const struct profile *to)
-{
-    uint32_t *ids = memory_new(from->frames.count, sizeof *ids);
-    for (uint32_t i = 0; i < from->frames.count; i++) {
-        struct profile_frame frame = *profile_frame(from, i);
-        uint32_t *texts[] = {&frame.class_name, &frame.method, &frame.signature, &frame.file};
-        for (size_t j = 0; j < sizeof texts / sizeof texts[0]; j++)
-            *texts[j] = find_text(&to->strings, &from->strings, *texts[j]);
-        ids[i] = find(&to->frames, &frame, sizeof frame);
-    }
-    return ids;
-}
-
-/* The same for origins. The keys are those of profile_add_stack and profile_add_origin. */
+/* Ids differ between snapshots, so this goes by content. The keys are those of profile_add_origin. */
 uint32_t *interval_match_origins(const struct profile *from, const struct profile *to)
 {
-    uint32_t *frames = match_frames(from, to);
+    uint32_t *stacks = symtab_match_stacks(&from->symtab, &to->symtab);
     uint32_t *ids = memory_new(from->origin_keys.count, sizeof *ids);
     for (uint32_t i = 0; i < from->origin_keys.count; i++) {
-        struct profile_stack stack = profile_stack(from, from->origins[i].stack);
-        uint32_t *words = memory_new((size_t)stack.depth + 1, sizeof *words);
-        for (uint32_t at = 0; at < stack.depth; at++)
-            words[at] = frames[stack.frames[at]];
-        words[stack.depth] = stack.truncated;
-        const uint32_t key[] = {find(&to->stacks, words, ((size_t)stack.depth + 1) * sizeof *words),
-                                find_text(&to->strings, &from->strings, from->origins[i].class_name)};
+        const char *class_name = symtab_string(&from->symtab, from->origins[i].class_name);
+        const uint32_t key[] = {stacks[from->origins[i].stack], symtab_find_string(&to->symtab, class_name)};
         ids[i] = find(&to->origin_keys, key, sizeof key);
-        free(words);
     }
-    free(frames);
+    free(stacks);
     return ids;
 }
 

@@ -1,7 +1,6 @@
 #include "profile/query/merge.h"
 
 #include "profile/model/copy.h"
-#include "profile/query/merge_facts.h"
 #include "profile/util/memory.h"
 
 #include <inttypes.h>
@@ -13,7 +12,7 @@
 struct merge {
     struct profile *sum;
     struct intern jvms; /* an id is the index of a part */
-    struct profile_samples young;
+    struct heap_samples young;
     size_t share_capacity;
 };
 
@@ -52,20 +51,20 @@ static void add_samples(struct merge *merge, struct copy *copy)
 {
     const struct profile *part = copy->from;
     for (size_t i = 0; i < part->samples.count; i++) {
-        struct profile_sample sample = part->samples.items[i];
+        struct heap_sample sample = part->samples.items[i];
         copy_renumber(copy, &sample);
         sample.birth_ms = estimate_round((double)jvm_info_aged_at(&part->facts) - (double)sample.birth_ms);
-        profile_samples_push(profile_is_live(part, &sample) ? &merge->sum->samples : &merge->young, &sample);
+        heap_samples_push(profile_is_live(part, &sample) ? &merge->sum->samples : &merge->young, &sample);
     }
 }
 
-static void add_frequent(struct merge *merge, const struct profile_death *death, struct estimate share)
+static void add_frequent(struct merge *merge, const struct heap_death *death, struct estimate share)
 {
     struct profile *sum = merge->sum;
     sum->frequent_shares =
         memory_grow(sum->frequent_shares, &merge->share_capacity, sum->frequent.count + 1, sizeof share);
     sum->frequent_shares[sum->frequent.count] = share;
-    profile_deaths_push(&sum->frequent, death);
+    heap_deaths_push(&sum->frequent, death);
 }
 
 /*
@@ -79,7 +78,7 @@ static void add_draws(struct merge *merge, struct copy *copy)
     for (size_t i = 0; i < part->frequent.count; i++)
         entries[part->frequent.items[i].sample.origin]++;
     for (size_t i = 0; i < part->frequent.count; i++) {
-        struct profile_death death = part->frequent.items[i];
+        struct heap_death death = part->frequent.items[i];
         struct estimate share = {.samples = 1, .bytes = part->collected.bytes / draws};
         share.objects = death.sample.size ? share.bytes / (double)death.sample.size : 0;
         share.variance =
@@ -97,11 +96,11 @@ static void add_garbage(struct merge *merge, struct copy *copy)
     bool has_every_death = part->recent.count == part->collected.samples;
     estimate_merge(&merge->sum->collected, &part->collected);
     for (size_t i = 0; i < part->recent.count; i++) {
-        struct profile_death death = part->recent.items[i];
+        struct heap_death death = part->recent.items[i];
         struct estimate share = {0};
         estimate_add(&share, death.sample.size, death.sample.live_weight);
         copy_renumber(copy, &death.sample);
-        profile_deaths_push(&merge->sum->recent, &death);
+        heap_deaths_push(&merge->sum->recent, &death);
         if (has_every_death)
             add_frequent(merge, &death, share);
     }
@@ -109,7 +108,7 @@ static void add_garbage(struct merge *merge, struct copy *copy)
         add_draws(merge, copy);
 }
 
-static void note_sample(double *heaviest, const struct profile_sample *sample)
+static void note_sample(double *heaviest, const struct heap_sample *sample)
 {
     heaviest[sample->origin] = fmax(heaviest[sample->origin], (double)sample->size * (sample->live_weight - 1.0));
 }
@@ -166,7 +165,7 @@ bool merge_add(struct merge *merge, const struct profile *part, size_t *twin)
     struct jvm_info facts = part->facts;
     facts.out_of_memory_origin = copy_failed_origin(&copy);
     bool mixed = known > 0 && facts.interval != merge->sum->facts.interval;
-    merge_facts(&merge->sum->facts, &facts, known == 0);
+    jvm_info_merge(&merge->sum->facts, &facts, known == 0);
     if (mixed)
         merge->sum->least_live_sample = fmax(merge->sum->least_live_sample, (double)merge->sum->facts.interval);
     copy_close(&copy);
@@ -179,9 +178,9 @@ static void number_samples(struct merge *merge)
     struct profile *sum = merge->sum;
     sum->facts.examined_below = (int64_t)sum->samples.count + 1;
     for (size_t i = 0; i < merge->young.count; i++)
-        profile_samples_push(&sum->samples, &merge->young.items[i]);
+        heap_samples_push(&sum->samples, &merge->young.items[i]);
     for (size_t i = 0; i < sum->samples.count; i++) {
-        struct profile_sample *sample = &sum->samples.items[i];
+        struct heap_sample *sample = &sum->samples.items[i];
         sample->number = i + 1;
         sample->birth_ms = jvm_info_aged_at(&sum->facts) - sample->birth_ms;
     }
@@ -198,7 +197,7 @@ static void spread_least_samples(struct profile *sum)
 
 static int oldest_first(const void *left, const void *right)
 {
-    const struct profile_death *a = left, *b = right;
+    const struct heap_death *a = left, *b = right;
     return (a->death_ms > b->death_ms) - (a->death_ms < b->death_ms);
 }
 

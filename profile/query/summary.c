@@ -56,15 +56,15 @@ static void find_out_of_memory(struct summary *summary, const struct profile *pr
 {
     int64_t origin = profile->facts.out_of_memory_origin;
     bool known = origin > 0 && origin <= profile->origin_keys.count;
-    uint32_t id = known ? profile->origins[origin - 1].stack : PROFILE_EMPTY_STACK;
-    struct profile_stack stack = profile_stack(profile, id);
+    uint32_t id = known ? profile->origins[origin - 1].stack : SYMTAB_EMPTY_STACK;
+    struct symtab_stack stack = symtab_stack(&profile->symtab, id);
     char text[SITE_TEXT_SIZE];
-    site_text(profile, id, NULL, text);
+    site_text(&profile->symtab, id, NULL, text);
     summary->out_of_memory.site = memory_format("%s", text);
     summary->out_of_memory.depth = stack.depth;
     summary->out_of_memory.frames = memory_new(stack.depth, sizeof(char *));
     for (uint32_t i = 0; i < stack.depth; i++) {
-        site_frame_text(profile, stack.frames[i], text);
+        site_frame_text(&profile->symtab, stack.frames[i], text);
         summary->out_of_memory.frames[i] = memory_format("%s", text);
     }
 }

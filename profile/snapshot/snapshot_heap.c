@@ -26,11 +26,11 @@ static char *thread_name(const struct profile *profile, const struct snapshot_pl
 {
     const struct snapshot_thread *thread = &plan->threads[serial - 1];
     char site[SITE_TEXT_SIZE];
-    site_text(profile, thread->stack, NULL, site);
+    site_text(&profile->symtab, thread->stack, NULL, site);
     bool small = thread->bytes < 0x1p20;
     return memory_format("#%03u ~%.1f %s %.0f%% %s at %s", serial, thread->bytes / (small ? 0x1p10 : 0x1p20),
                          small ? "KiB" : "MiB", 100 * thread->bytes / plan->total.bytes,
-                         profile_string(profile, profile->origins[thread->origin].class_name), site);
+                         symtab_string(&profile->symtab, profile->origins[thread->origin].class_name), site);
 }
 
 static void write_threads(struct snapshot_out *out, const struct snapshot_plan *plan)
@@ -84,14 +84,14 @@ static void write_root(struct hprof_writer *writer, uint64_t object, uint32_t th
 static void write_instances(struct snapshot_out *out, const struct snapshot_plan *plan, const uint32_t *classes)
 {
     const struct profile *profile = out->profile;
-    uint64_t *thread_names = memory_new(profile->strings.count, sizeof *thread_names);
+    uint64_t *thread_names = memory_new(profile->symtab.strings.count, sizeof *thread_names);
     for (size_t i = 0; i < plan->piece_count; i++) {
         const struct snapshot_piece *piece = &plan->pieces[i];
-        struct profile_sample sample = *piece->sample;
+        struct heap_sample sample = *piece->sample;
         if (piece->filler)
             sample.weight = sample.live_weight = 0;
         if (thread_names[sample.thread] == 0)
-            thread_names[sample.thread] = snapshot_out_string(out, profile_string(profile, sample.thread));
+            thread_names[sample.thread] = snapshot_out_string(out, symtab_string(&profile->symtab, sample.thread));
         if (snapshot_out_may_skip(out)) {
             snapshot_out_string_name(out, sample.thread);
             continue;

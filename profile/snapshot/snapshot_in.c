@@ -74,10 +74,10 @@ const char *snapshot_in_name(struct snapshot_in *in, uint64_t id)
 uint32_t snapshot_in_string(struct snapshot_in *in, uint64_t name)
 {
     if (!is_defined(in, name, in->name_count))
-        return PROFILE_EMPTY_STRING;
+        return SYMTAB_EMPTY_STRING;
     struct snapshot_in_name *entry = &in->names[name - 1];
-    if (entry->string == PROFILE_EMPTY_STRING)
-        entry->string = profile_add_string(in->profile, in->text + entry->offset, entry->length);
+    if (entry->string == SYMTAB_EMPTY_STRING)
+        entry->string = symtab_add_string(&in->profile->symtab, in->text + entry->offset, entry->length);
     return entry->string;
 }
 
@@ -102,7 +102,7 @@ struct snapshot_in_class *snapshot_in_class(struct snapshot_in *in, uint64_t id)
 void snapshot_in_read_frame(struct snapshot_in *in)
 {
     uint64_t id = hprof_get_id(in->reader);
-    struct profile_frame frame = {0};
+    struct symtab_frame frame = {0};
     frame.method = snapshot_in_string(in, hprof_get_id(in->reader));
     frame.signature = snapshot_in_string(in, hprof_get_id(in->reader));
     frame.file = snapshot_in_string(in, hprof_get_id(in->reader));
@@ -110,7 +110,7 @@ void snapshot_in_read_frame(struct snapshot_in *in)
     frame.line = (int32_t)hprof_get(in->reader, 4);
     if (class && is_next(in, id, in->frames.count)) {
         frame.class_name = snapshot_in_string(in, class->name);
-        push_word(&in->frames, profile_add_frame(in->profile, frame));
+        push_word(&in->frames, symtab_add_frame(&in->profile->symtab, frame));
     }
 }
 
@@ -135,12 +135,13 @@ void snapshot_in_read_trace(struct snapshot_in *in)
 uint32_t snapshot_in_stack(struct snapshot_in *in, uint64_t trace, bool truncated)
 {
     if (!is_defined(in, trace, in->trace_count))
-        return PROFILE_EMPTY_STACK;
+        return SYMTAB_EMPTY_STACK;
     struct snapshot_in_trace *entry = &in->traces[trace - 1];
-    if (entry->stacks[truncated] == PROFILE_EMPTY_STACK) {
+    if (entry->stacks[truncated] == SYMTAB_EMPTY_STACK) {
         const uint32_t *frames = entry->depth > 0 ? in->trace_frames.items + entry->offset : NULL;
-        entry->stacks[truncated] = profile_add_stack(
-            in->profile, (struct profile_stack){.frames = frames, .depth = entry->depth, .truncated = truncated});
+        entry->stacks[truncated] =
+            symtab_add_stack(&in->profile->symtab,
+                             (struct symtab_stack){.frames = frames, .depth = entry->depth, .truncated = truncated});
     }
     return entry->stacks[truncated];
 }

@@ -21,7 +21,7 @@ uint32_t snapshot_out_name(struct snapshot_out *out, const char *text)
 uint32_t snapshot_out_string_name(struct snapshot_out *out, uint32_t string)
 {
     if (out->string_names[string] == 0)
-        out->string_names[string] = snapshot_out_name(out, profile_string(out->profile, string));
+        out->string_names[string] = snapshot_out_name(out, symtab_string(&out->profile->symtab, string));
     return out->string_names[string];
 }
 

@@ -70,7 +70,7 @@ size_t snapshot_count_peaks(const struct profile *profile)
 void snapshot_put_peak(struct snapshot_out *out, size_t row)
 {
     const struct peak *peak = put_kind(out, &row, count_one);
-    for (size_t i = 0; i < PEAK_FACTS; i++)
+    for (size_t i = 0; i < JVM_INFO_PEAK_FACTS; i++)
         hprof_put(out->writer, 8, (uint64_t)peak->facts[i]);
     hprof_put_double(out->writer, peak->live_bytes);
     snapshot_put_estimate(out, &peak->collected);
@@ -82,7 +82,7 @@ void snapshot_get_peak(struct snapshot_in *in)
     if (!hprof_require(in->reader, kind < PEAK_KINDS && !in->profile->peaks[kind], "a peak is of no kind, or repeated"))
         return;
     struct peak *peak = in->profile->peaks[kind] = memory_new(1, sizeof *peak);
-    for (size_t i = 0; i < PEAK_FACTS; i++)
+    for (size_t i = 0; i < JVM_INFO_PEAK_FACTS; i++)
         peak->facts[i] = snapshot_get_count(in);
     peak->live_bytes = snapshot_get_sum(in);
     peak->collected = snapshot_get_estimate(in);
@@ -119,7 +119,7 @@ size_t snapshot_count_peak_samples(const struct profile *profile)
     return count_rows(profile, count_samples);
 }
 
-static void put_listed(struct snapshot_out *out, enum list list, const struct profile_death *death)
+static void put_listed(struct snapshot_out *out, enum list list, const struct heap_death *death)
 {
     hprof_put(out->writer, 1, list);
     snapshot_put_death(out, death);
@@ -130,7 +130,7 @@ void snapshot_put_peak_sample(struct snapshot_out *out, size_t row)
     const struct peak *peak = put_kind(out, &row, count_samples);
     size_t gone = peak->gone.count, recent = peak->recent.count;
     if (row < gone)
-        put_listed(out, LIST_GONE, &(struct profile_death){.sample = peak->gone.items[row]});
+        put_listed(out, LIST_GONE, &(struct heap_death){.sample = peak->gone.items[row]});
     else if (row < gone + recent)
         put_listed(out, LIST_RECENT, &peak->recent.items[row - gone]);
     else
@@ -141,12 +141,12 @@ void snapshot_get_peak_sample(struct snapshot_in *in)
 {
     struct peak *peak = get_kind(in);
     uint64_t list = hprof_get(in->reader, 1);
-    struct profile_death death;
+    struct heap_death death;
     if (!snapshot_get_death(in, &death) || !peak || !is_origin(in, death.sample.origin) ||
         !hprof_require(in->reader, list <= LIST_FREQUENT, "a sample of a peak is in no list"))
         return;
     if (list == LIST_GONE)
-        profile_samples_push(&peak->gone, &death.sample);
+        heap_samples_push(&peak->gone, &death.sample);
     else
-        profile_deaths_push(list == LIST_RECENT ? &peak->recent : &peak->frequent, &death);
+        heap_deaths_push(list == LIST_RECENT ? &peak->recent : &peak->frequent, &death);
 }

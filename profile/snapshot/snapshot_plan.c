@@ -14,11 +14,11 @@
 #define HEAP_BYTES_MAX 0x1p46
 
 /* jhat takes a name with a bracket for an array's, so braces stand in. */
-static uint32_t add_site(struct snapshot_plan *plan, const struct profile *profile, const struct profile_origin *origin)
+static uint32_t add_site(struct snapshot_plan *plan, const struct profile *profile, const struct heap_origin *origin)
 {
-    char name[SITE_TEXT_SIZE + 1 + PROFILE_TEXT_MAX];
-    site_text(profile, origin->stack, NULL, name);
-    char *end = stpcpy(stpcpy(name + strlen(name), " "), profile_string(profile, origin->class_name));
+    char name[SITE_TEXT_SIZE + 1 + SYMTAB_TEXT_MAX];
+    site_text(&profile->symtab, origin->stack, NULL, name);
+    char *end = stpcpy(stpcpy(name + strlen(name), " "), symtab_string(&profile->symtab, origin->class_name));
     for (char *at = strpbrk(name, "[]"); at; at = strpbrk(at, "[]"))
         *at = *at == '[' ? '{' : '}';
     return intern_add(&plan->sites, name, (size_t)(end - name));
@@ -39,7 +39,7 @@ static uint32_t add_instance(struct snapshot_plan *plan, uint32_t site, double b
     return last - 1;
 }
 
-static void add_pieces(struct snapshot_plan *plan, const struct profile_sample *sample, uint32_t site)
+static void add_pieces(struct snapshot_plan *plan, const struct heap_sample *sample, uint32_t site)
 {
     double bytes = (double)sample->size * sample->live_weight;
     if (plan->total.bytes > HEAP_BYTES_MAX)
@@ -76,12 +76,12 @@ static int larger_first(const void *left, const void *right)
 
 static void plan_threads(struct snapshot_plan *plan, const struct profile *profile)
 {
-    uint32_t stacks = profile->stacks.count;
+    uint32_t stacks = profile->symtab.stacks.count;
     plan->threads = memory_new(stacks, sizeof *plan->threads);
     for (uint32_t i = 0; i < profile->origin_keys.count; i++) {
         uint32_t stack = profile->origins[i].stack;
         struct snapshot_thread *thread = &plan->threads[stack];
-        if (profile_stack(profile, stack).depth == 0)
+        if (symtab_stack(&profile->symtab, stack).depth == 0)
             continue;
         if (thread->bytes == 0 || plan->live[i].bytes > plan->live[thread->origin].bytes)
             thread->origin = i;

@@ -18,7 +18,7 @@ struct snapshot_part {
 
 /* An instance: a live sample, or a filler that continues a sample too large for one class. */
 struct snapshot_piece {
-    const struct profile_sample *sample;
+    const struct heap_sample *sample;
     uint32_t part;
     bool filler;
 };

@@ -40,10 +40,10 @@ static struct entry entry_of(const struct estimate *live, const struct estimate 
     return entry;
 }
 
-static void put_rows(struct snapshot_out *out, const struct profile_origin *origin, struct entry entry)
+static void put_rows(struct snapshot_out *out, const struct heap_origin *origin, struct entry entry)
 {
-    char name[PROFILE_TEXT_MAX + 4];
-    enum hprof_type elements = hprof_class_name(name, profile_string(out->profile, origin->class_name));
+    char name[SYMTAB_TEXT_MAX + 4];
+    enum hprof_type elements = hprof_class_name(name, symtab_string(&out->profile->symtab, origin->class_name));
     uint32_t class = snapshot_out_class(out, name);
     for (uint64_t row = 0; row < entry.rows; row++) {
         hprof_put(out->writer, 1, elements);

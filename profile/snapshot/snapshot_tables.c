@@ -46,7 +46,7 @@ struct estimate snapshot_get_estimate(struct snapshot_in *in)
     return estimate;
 }
 
-void snapshot_put_sample(struct snapshot_out *out, const struct profile_sample *sample)
+void snapshot_put_sample(struct snapshot_out *out, const struct heap_sample *sample)
 {
     hprof_put(out->writer, 8, sample->number);
     hprof_put(out->writer, 8, sample->size);
@@ -59,9 +59,9 @@ void snapshot_put_sample(struct snapshot_out *out, const struct profile_sample *
     hprof_put_float(out->writer, sample->live_weight);
 }
 
-static struct profile_sample get_sample_row(struct snapshot_in *in)
+static struct heap_sample get_sample_row(struct snapshot_in *in)
 {
-    struct profile_sample sample = {.number = (uint64_t)snapshot_get_count(in)};
+    struct heap_sample sample = {.number = (uint64_t)snapshot_get_count(in)};
     sample.size = (uint64_t)snapshot_get_count(in);
     sample.birth_ms = snapshot_get_count(in);
     sample.origin = (uint32_t)hprof_get(in->reader, 4);
@@ -78,7 +78,7 @@ static bool is_weight(float weight)
     return isfinite(weight) && weight >= 1;
 }
 
-static bool check_sample(struct snapshot_in *in, const struct profile_sample *sample)
+static bool check_sample(struct snapshot_in *in, const struct heap_sample *sample)
 {
     hprof_require(in->reader, sample->length >= -1, "an array's length is negative");
     return hprof_require(in->reader, is_weight(sample->weight) && is_weight(sample->live_weight),
@@ -87,34 +87,34 @@ static bool check_sample(struct snapshot_in *in, const struct profile_sample *sa
 
 void snapshot_get_sample(struct snapshot_in *in)
 {
-    struct profile_samples *samples = &in->profile->samples;
-    struct profile_sample sample = get_sample_row(in);
-    const struct profile_sample *last = samples->count > 0 ? &samples->items[samples->count - 1] : NULL;
+    struct heap_samples *samples = &in->profile->samples;
+    struct heap_sample sample = get_sample_row(in);
+    const struct heap_sample *last = samples->count > 0 ? &samples->items[samples->count - 1] : NULL;
     if (last && sample.number == last->number && sample.weight == 0 && sample.live_weight == 0)
         return;
     if (check_sample(in, &sample) &&
         hprof_require(in->reader, !last || sample.number > last->number, "its samples are out of order"))
-        profile_samples_push(samples, &sample);
+        heap_samples_push(samples, &sample);
 }
 
-void snapshot_put_death(struct snapshot_out *out, const struct profile_death *death)
+void snapshot_put_death(struct snapshot_out *out, const struct heap_death *death)
 {
     hprof_put(out->writer, 8, (uint64_t)death->death_ms);
     snapshot_put_sample(out, &death->sample);
 }
 
-bool snapshot_get_death(struct snapshot_in *in, struct profile_death *death)
+bool snapshot_get_death(struct snapshot_in *in, struct heap_death *death)
 {
     death->death_ms = snapshot_get_count(in);
     death->sample = get_sample_row(in);
     return check_sample(in, &death->sample);
 }
 
-static void get_death(struct snapshot_in *in, struct profile_deaths *deaths)
+static void get_death(struct snapshot_in *in, struct heap_deaths *deaths)
 {
-    struct profile_death death;
+    struct heap_death death;
     if (snapshot_get_death(in, &death))
-        profile_deaths_push(deaths, &death);
+        heap_deaths_push(deaths, &death);
 }
 
 static size_t count_origins(const struct profile *profile)
@@ -124,9 +124,9 @@ static size_t count_origins(const struct profile *profile)
 
 static void put_origin(struct snapshot_out *out, size_t row)
 {
-    const struct profile_origin *origin = &out->profile->origins[row];
+    const struct heap_origin *origin = &out->profile->origins[row];
     hprof_put(out->writer, 4, out->traces[origin->stack]);
-    hprof_put(out->writer, 1, profile_stack(out->profile, origin->stack).truncated);
+    hprof_put(out->writer, 1, symtab_stack(&out->profile->symtab, origin->stack).truncated);
     hprof_put(out->writer, 4, snapshot_out_string_name(out, origin->class_name));
     snapshot_put_estimate(out, &origin->allocated);
 }
@@ -171,12 +171,12 @@ static void get_doubt(struct snapshot_in *in)
 /* They are the last of the samples. */
 static size_t count_young(const struct profile *profile)
 {
-    return profile->samples.count - profile_samples_below(&profile->samples, (uint64_t)profile->facts.examined_below);
+    return profile->samples.count - heap_samples_below(&profile->samples, (uint64_t)profile->facts.examined_below);
 }
 
 static void put_young(struct snapshot_out *out, size_t row)
 {
-    const struct profile_samples *samples = &out->profile->samples;
+    const struct heap_samples *samples = &out->profile->samples;
     snapshot_put_sample(out, &samples->items[samples->count - count_young(out->profile) + row]);
 }
 
@@ -258,7 +258,7 @@ const struct snapshot_table snapshot_tables[] = {
     {0},
 };
 
-static void check_origin(struct snapshot_in *in, const struct profile_sample *sample)
+static void check_origin(struct snapshot_in *in, const struct heap_sample *sample)
 {
     hprof_require(in->reader, sample->origin < in->profile->origin_keys.count, "a sample has no stack and class");
 }

@@ -29,11 +29,11 @@ void snapshot_put_estimate(struct snapshot_out *out, const struct estimate *esti
 struct estimate snapshot_get_estimate(struct snapshot_in *in);
 
 /* Getting one checks all but its origin, and returns whether it is sound. */
-void snapshot_put_death(struct snapshot_out *out, const struct profile_death *death);
-bool snapshot_get_death(struct snapshot_in *in, struct profile_death *death);
+void snapshot_put_death(struct snapshot_out *out, const struct heap_death *death);
+bool snapshot_get_death(struct snapshot_in *in, struct heap_death *death);
 
 /* A sample's row, which is also how an instance holds it. Getting one adds it to the samples, unless it is a filler. */
-void snapshot_put_sample(struct snapshot_out *out, const struct profile_sample *sample);
+void snapshot_put_sample(struct snapshot_out *out, const struct heap_sample *sample);
 void snapshot_get_sample(struct snapshot_in *in);
 
 /* Checks the references between tables, once all have been read. */

@@ -17,7 +17,7 @@ void snapshot_threads_put(struct snapshot_out *out, size_t row)
 void snapshot_threads_get(struct snapshot_in *in)
 {
     struct profile *profile = in->profile;
-    const char *name = profile_string(profile, snapshot_in_string(in, hprof_get(in->reader, 4)));
+    const char *name = symtab_string(&profile->symtab, snapshot_in_string(in, hprof_get(in->reader, 4)));
     uint32_t origin = (uint32_t)hprof_get(in->reader, 4);
     struct estimate allocated = snapshot_get_estimate(in);
     if (!hprof_require(in->reader, origin < profile->origin_keys.count, "a thread's total has no stack and class"))

@@ -23,13 +23,13 @@ static void number_traces(struct snapshot_out *out)
     for (uint32_t i = 0; i < profile->origin_keys.count; i++)
         out->traces[profile->origins[i].stack] = SNAPSHOT_EMPTY_TRACE;
     uint32_t last = SNAPSHOT_EMPTY_TRACE;
-    for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
-        if (out->traces[stack] != 0 && profile_stack(profile, stack).depth > 0)
+    for (uint32_t stack = 0; stack < profile->symtab.stacks.count; stack++) {
+        if (out->traces[stack] != 0 && symtab_stack(&profile->symtab, stack).depth > 0)
             out->traces[stack] = ++last;
     }
 }
 
-static void write_frame(struct snapshot_out *out, uint32_t id, const struct profile_frame *frame)
+static void write_frame(struct snapshot_out *out, uint32_t id, const struct symtab_frame *frame)
 {
     hprof_put_record(out->writer, HPROF_FRAME, 4 * HPROF_ID_SIZE + 8);
     hprof_put_id(out->writer, id);
@@ -44,15 +44,15 @@ static void write_frame(struct snapshot_out *out, uint32_t id, const struct prof
 static uint32_t *write_frames(struct snapshot_out *out)
 {
     const struct profile *profile = out->profile;
-    uint32_t *ids = memory_new(profile->frames.count, sizeof *ids);
+    uint32_t *ids = memory_new(profile->symtab.frames.count, sizeof *ids);
     uint32_t last = 0;
-    for (uint32_t id = 0; id < profile->stacks.count; id++) {
-        struct profile_stack stack = profile_stack(profile, id);
+    for (uint32_t id = 0; id < profile->symtab.stacks.count; id++) {
+        struct symtab_stack stack = symtab_stack(&profile->symtab, id);
         for (uint32_t i = 0; out->traces[id] != 0 && i < stack.depth; i++) {
             uint32_t frame = stack.frames[i];
             if (ids[frame] == 0) {
                 ids[frame] = ++last;
-                write_frame(out, last, profile_frame(profile, frame));
+                write_frame(out, last, symtab_frame(&profile->symtab, frame));
             }
         }
     }
@@ -71,10 +71,10 @@ static void write_stacks(struct snapshot_out *out, const struct snapshot_plan *p
 {
     uint32_t *frame_ids = write_frames(out);
     start_trace(out->writer, SNAPSHOT_EMPTY_TRACE, 0, 0);
-    for (uint32_t id = 0; id < out->profile->stacks.count && !snapshot_out_may_skip(out); id++) {
+    for (uint32_t id = 0; id < out->profile->symtab.stacks.count && !snapshot_out_may_skip(out); id++) {
         if (out->traces[id] <= SNAPSHOT_EMPTY_TRACE)
             continue;
-        struct profile_stack stack = profile_stack(out->profile, id);
+        struct symtab_stack stack = symtab_stack(&out->profile->symtab, id);
         start_trace(out->writer, out->traces[id], plan->thread_serials[id], stack.depth);
         for (uint32_t i = 0; i < stack.depth; i++)
             hprof_put_id(out->writer, frame_ids[stack.frames[i]]);
@@ -127,8 +127,8 @@ int snapshot_write(const struct profile *profile, int fd, struct snapshot_option
     struct snapshot_plan plan = snapshot_plan_of(profile);
     struct snapshot_out out = {
         .profile = profile,
-        .string_names = memory_new(profile->strings.count, sizeof *out.string_names),
-        .traces = memory_new(profile->stacks.count, sizeof *out.traces),
+        .string_names = memory_new(profile->symtab.strings.count, sizeof *out.string_names),
+        .traces = memory_new(profile->symtab.stacks.count, sizeof *out.traces),
     };
     number_traces(&out);
     uint64_t size = rehearse(&out, &plan);

@@ -1,5 +1,5 @@
 /* A file, through the snapshot reader; what that accepts goes on to the views and the writer. */
-#include "profile/model/peak.h"
+#include "profile/query/recall.h"
 #include "profile/snapshot/snapshot.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/views.h"
@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         views_compute(profile);
         views_write(profile);
     }
-    if (profile && peak_recall(profile)) {
+    if (profile && recall_peak(profile)) {
         views_compute(profile);
         views_write(profile);
     }

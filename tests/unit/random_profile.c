@@ -20,18 +20,18 @@ static uint32_t random_string(uint64_t *seed, struct profile *profile)
 {
     static const char *const words[] = {"java.lang.", "com.acme.", "Cache", "byte", "[]", "$1",
                                         "/",          " ",         "é",     "木",   "😀"};
-    char text[2 * PROFILE_TEXT_MAX * 16];
+    char text[2 * SYMTAB_TEXT_MAX * 16];
     char *end = text;
-    for (uint32_t count = below(seed, 200) == 0 ? PROFILE_TEXT_MAX : below(seed, 6); count > 0; count--)
+    for (uint32_t count = below(seed, 200) == 0 ? SYMTAB_TEXT_MAX : below(seed, 6); count > 0; count--)
         end = stpcpy(end, words[below(seed, sizeof words / sizeof *words)]);
-    return profile_add_string(profile, text, (size_t)(end - text));
+    return symtab_add_string(&profile->symtab, text, (size_t)(end - text));
 }
 
 static void add_facts(uint64_t *seed, struct profile *profile)
 {
     for (const struct fact *fact = fact_table; fact->name; fact++) {
         if (fact->type == FACT_TEXT) {
-            const char *text = profile_string(profile, random_string(seed, profile));
+            const char *text = symtab_string(&profile->symtab, random_string(seed, profile));
             jvm_info_set_text(&profile->facts, fact, text, strlen(text));
         } else {
             jvm_info_set_number(&profile->facts, fact,
@@ -42,32 +42,33 @@ static void add_facts(uint64_t *seed, struct profile *profile)
 
 static void add_frame(uint64_t *seed, struct profile *profile)
 {
-    struct profile_frame frame = {.line = (int32_t)below(seed, 100) + PROFILE_LINE_NATIVE};
+    struct symtab_frame frame = {.line = (int32_t)below(seed, 100) + SYMTAB_LINE_NATIVE};
     frame.class_name = random_string(seed, profile);
     frame.method = random_string(seed, profile);
     frame.signature = random_string(seed, profile);
     frame.file = random_string(seed, profile);
-    profile_add_frame(profile, frame);
+    symtab_add_frame(&profile->symtab, frame);
 }
 
 static void add_stack(uint64_t *seed, struct profile *profile)
 {
     uint32_t frames[DEPTH_MAX];
-    struct profile_stack stack = {.frames = frames, .depth = below(seed, below(seed, 4) == 0 ? 3 : DEPTH_MAX)};
+    struct symtab_stack stack = {.frames = frames, .depth = below(seed, below(seed, 4) == 0 ? 3 : DEPTH_MAX)};
     for (uint32_t i = 0; i < stack.depth; i++)
-        frames[i] = below(seed, profile->frames.count);
+        frames[i] = below(seed, profile->symtab.frames.count);
     stack.truncated = below(seed, 4) == 0;
-    profile_add_stack(profile, stack);
+    symtab_add_stack(&profile->symtab, stack);
 }
 
 /* Also counts it in its origin's total. One in 500 is too large for one class of a snapshot. */
-static struct profile_sample random_sample(uint64_t *seed, struct profile *profile, uint64_t number)
+static struct heap_sample random_sample(uint64_t *seed, struct profile *profile, uint64_t number)
 {
-    struct profile_sample sample = {.number = number, .origin = below(seed, profile->origin_keys.count)};
+    struct heap_sample sample = {.number = number, .origin = below(seed, profile->origin_keys.count)};
     bool huge = below(seed, 500) == 0;
     sample.size = huge ? (uint64_t)5 << 30 : 16 + 8 * below(seed, 1000);
     sample.birth_ms = (int64_t)(unit_random(seed) >> 20);
-    sample.thread = profile_pool_of(profile, below(seed, profile->strings.count < 50 ? profile->strings.count : 50));
+    sample.thread =
+        profile_pool_of(profile, below(seed, profile->symtab.strings.count < 50 ? profile->symtab.strings.count : 50));
     sample.length = (int32_t)below(seed, 100) - 1;
     sample.birth_collections = (uint32_t)unit_random(seed);
     sample.weight = huge ? 1 : (float)(1 + 1000 * unit_uniform(seed));
@@ -76,13 +77,13 @@ static struct profile_sample random_sample(uint64_t *seed, struct profile *profi
     return sample;
 }
 
-static void add_deaths(uint64_t *seed, struct profile *profile, struct profile_deaths *deaths)
+static void add_deaths(uint64_t *seed, struct profile *profile, struct heap_deaths *deaths)
 {
     for (uint32_t count = below(seed, 6); count > 0; count--) {
-        struct profile_death death = {.sample = random_sample(seed, profile, below(seed, 1000))};
+        struct heap_death death = {.sample = random_sample(seed, profile, below(seed, 1000))};
         death.death_ms = death.sample.birth_ms + below(seed, 1000);
         estimate_add(&profile->collected, death.sample.size, death.sample.live_weight);
-        profile_deaths_push(deaths, &death);
+        heap_deaths_push(deaths, &death);
     }
 }
 
@@ -98,7 +99,7 @@ static void add_history(uint64_t *seed, struct profile *profile)
 {
     struct history *history = &profile->history;
     for (uint32_t count = below(seed, 5); count > 0; count--) {
-        const char *site = profile_string(profile, below(seed, profile->strings.count));
+        const char *site = symtab_string(&profile->symtab, below(seed, profile->symtab.strings.count));
         if (history_find(history, site, "byte[]") == HISTORY_SITES)
             history_follow(history, history->site_count, site, "byte[]", below(seed, 5000));
     }
@@ -122,11 +123,11 @@ static void add_history(uint64_t *seed, struct profile *profile)
 
 static struct peak *random_peak(uint64_t *seed, struct profile *profile)
 {
-    struct peak *peak = peak_new(profile);
+    struct peak *peak = profile_new_peak(profile);
     peak->live_bytes = 1e6 * unit_uniform(seed);
     for (uint32_t count = below(seed, 4); count > 0; count--) {
-        struct profile_sample sample = random_sample(seed, profile, below(seed, 1000));
-        profile_samples_push(&peak->gone, &sample);
+        struct heap_sample sample = random_sample(seed, profile, below(seed, 1000));
+        heap_samples_push(&peak->gone, &sample);
         peak_add_total(peak, &(struct peak_total){sample.origin, profile->origins[sample.origin].allocated,
                                                   1e9 * unit_uniform(seed), 1e6 * unit_uniform(seed)});
     }
@@ -135,7 +136,7 @@ static struct peak *random_peak(uint64_t *seed, struct profile *profile)
 
 static uint32_t random_text(uint64_t *seed, const struct profile *profile, struct holders *holders)
 {
-    const char *text = profile_string(profile, below(seed, profile->strings.count));
+    const char *text = symtab_string(&profile->symtab, below(seed, profile->symtab.strings.count));
     return holders_add_text(holders, text, strlen(text));
 }
 
@@ -197,7 +198,7 @@ struct profile *random_profile(uint64_t *seed, uint32_t stacks, uint32_t samples
     for (uint32_t i = 0; i < stacks; i++)
         add_stack(seed, profile);
     for (uint32_t i = 0; i <= 2 * stacks; i++) {
-        uint32_t stack = below(seed, profile->stacks.count);
+        uint32_t stack = below(seed, profile->symtab.stacks.count);
         profile_add_origin(profile, stack, random_string(seed, profile));
     }
     uint64_t number = 0;
@@ -205,8 +206,8 @@ struct profile *random_profile(uint64_t *seed, uint32_t stacks, uint32_t samples
     profile->facts.examined_below = 0;
     for (uint32_t i = 0; i < samples; i++) {
         number += 1 + below(seed, 3);
-        struct profile_sample sample = random_sample(seed, profile, number);
-        profile_samples_push(&profile->samples, &sample);
+        struct heap_sample sample = random_sample(seed, profile, number);
+        heap_samples_push(&profile->samples, &sample);
         if (i < live)
             profile->facts.examined_below = (int64_t)number + 1;
     }

@@ -30,14 +30,14 @@ struct jvm {
 
 static uint32_t add_text(struct profile *profile, const char *text)
 {
-    return profile_add_string(profile, text, strlen(text));
+    return symtab_add_string(&profile->symtab, text, strlen(text));
 }
 
 static uint32_t add_frame(struct profile *profile, const char *method, int line)
 {
-    struct profile_frame frame = {.class_name = add_text(profile, "Sim"), .line = line};
+    struct symtab_frame frame = {.class_name = add_text(profile, "Sim"), .line = line};
     frame.method = add_text(profile, method);
-    return profile_add_frame(profile, frame);
+    return symtab_add_frame(&profile->symtab, frame);
 }
 
 static void allocate(struct jvm *jvm, const struct habit *habit, int line, double size, double death_s)
@@ -45,9 +45,9 @@ static void allocate(struct jvm *jvm, const struct habit *habit, int line, doubl
     struct profile *profile = jvm->store->profile;
     uint32_t frames[] = {add_frame(profile, habit->method, line),
                          habit->caller ? add_frame(profile, habit->caller, 1) : 0};
-    uint32_t stack = profile_add_stack(profile, (struct profile_stack){frames, habit->caller ? 2 : 1, false});
+    uint32_t stack = symtab_add_stack(&profile->symtab, (struct symtab_stack){frames, habit->caller ? 2 : 1, false});
     float weight = (float)(-1 / expm1(-size / INTERVAL));
-    struct profile_sample sample = {
+    struct heap_sample sample = {
         .number = (uint64_t)jvm->facts->last_number + 1,
         .size = (uint64_t)size,
         .birth_ms = jvm->facts->time_ms,

@@ -1,8 +1,8 @@
 #include "tools/client/target.h"
 
-#include "profile/model/peak.h"
 #include "profile/model/totals.h"
 #include "profile/query/merge.h"
+#include "profile/query/recall.h"
 #include "profile/query/summary.h"
 #include "profile/snapshot/snapshot.h"
 #include "tools/cli/message.h"
@@ -126,7 +126,7 @@ int target_profile(const struct options *options, struct profile **profile)
     if (peak && options->text[OPTION_GC])
         return message_usage("--peak shows a moment that is past, and --gc is about the present; give one of them");
     int status = latest_profile(options, profile);
-    if (status != EXIT_DONE || !peak || peak_recall(*profile))
+    if (status != EXIT_DONE || !peak || recall_peak(*profile))
         return status;
     const char *why = totals_of(*profile).live.samples > 0
                           ? "it was recorded by a heapsample that kept none"

@@ -49,7 +49,7 @@ static json_t *close_notes(struct notes *notes)
 static json_t *row_json(struct report_stacks *stacks, const struct profile *profile, uint32_t id, const char *app)
 {
     char site[SITE_TEXT_SIZE];
-    const char *class_name = site_of_origin(profile, id, app, site);
+    const char *class_name = profile_site(profile, id, app, site);
     return json_pack("{s:s, s:s, s:I}", "site", site, "class", class_name, "path",
                      report_stacks_path(stacks, profile, id));
 }

@@ -72,7 +72,7 @@ json_t *report_history(const struct profile *profile, const struct leaks *leaks,
         chart.first++;
     for (size_t i = 0; i < leaks->growing; i++) {
         char site[SITE_TEXT_SIZE];
-        const char *class_name = site_of_origin(profile, leaks->rows[i].sums.origin, NULL, site);
+        const char *class_name = profile_site(profile, leaks->rows[i].sums.origin, NULL, site);
         add_site(&chart, history_find(history, site, class_name));
     }
     while (add_site(&chart, next_largest(&chart)))

@@ -47,17 +47,17 @@ static uint32_t add_name(struct report_stacks *stacks, const char *name)
 
 json_int_t report_stacks_path(struct report_stacks *stacks, const struct profile *profile, uint32_t origin)
 {
-    struct profile_stack stack = profile_stack(profile, profile->origins[origin].stack);
+    struct symtab_stack stack = symtab_stack(&profile->symtab, profile->origins[origin].stack);
     uint32_t *path = memory_new((size_t)stack.depth + 2, sizeof *path);
     size_t length = 0;
     if (stack.truncated || stack.depth == 0)
         path[length++] = add_name(stacks, stack.truncated ? VIEW_CUT : SITE_NO_STACK);
     char text[SITE_TEXT_SIZE];
     for (uint32_t i = stack.depth; i > 0; i--) {
-        site_frame_text(profile, stack.frames[i - 1], text);
+        site_frame_text(&profile->symtab, stack.frames[i - 1], text);
         path[length++] = add_name(stacks, text);
     }
-    path[length++] = add_name(stacks, profile_string(profile, profile->origins[origin].class_name));
+    path[length++] = add_name(stacks, symtab_string(&profile->symtab, profile->origins[origin].class_name));
     uint32_t known = stacks->paths.count, id = intern_add(&stacks->paths, path, length * sizeof *path);
     if (id == known) {
         json_t *names = json_array();

@@ -34,7 +34,7 @@ static void name_side(const struct changes *changes, const struct diff_row *row,
 {
     name->profile = after ? changes->after : changes->before;
     name->origin = after ? row->after.origin : row->before.origin;
-    name->class_name = site_of_origin(name->profile, name->origin, changes->grouping.app, name->site);
+    name->class_name = profile_site(name->profile, name->origin, changes->grouping.app, name->site);
     if (row->summed && changes->grouping.by == GROUP_BY_SITE)
         name->site[site_method_length(name->site)] = '\0';
 }

@@ -75,7 +75,7 @@ static void add_row(struct table *table, const struct profile *profile, const st
                     const struct leaks_row *row, const char *app)
 {
     char site[SITE_TEXT_SIZE];
-    const char *class_name = site_of_origin(profile, row->sums.origin, app, site);
+    const char *class_name = profile_site(profile, row->sums.origin, app, site);
     bool churn = row->verdict == LEAKS_CHURN, dated = !churn && row->verdict != LEAKS_UNKNOWN;
     struct words rate = units_change(row->rate.bytes_per_hour, row->rate.error, true), line = trend(row);
     struct words live = view_estimate(&row->sums.live, &row->sums.basis);

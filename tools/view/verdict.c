@@ -20,7 +20,7 @@ static struct words window(const struct leaks *leaks)
 static char *name_row(const struct profile *profile, const struct leaks_row *row, const char *app)
 {
     char site[SITE_TEXT_SIZE];
-    const char *class_name = site_of_origin(profile, row->sums.origin, app, site);
+    const char *class_name = profile_site(profile, row->sums.origin, app, site);
     return memory_format("%s (%s)", site, class_name);
 }
 
@@ -263,7 +263,7 @@ json_t *verdict_json(const struct profile *profile, const struct leaks *leaks, c
 json_t *verdict_row_json(const struct profile *profile, const struct leaks_row *row, const char *app)
 {
     char site[SITE_TEXT_SIZE];
-    const char *class_name = site_of_origin(profile, row->sums.origin, app, site);
+    const char *class_name = profile_site(profile, row->sums.origin, app, site);
     json_t *json =
         json_pack("{s:s, s:s, s:s}", "site", site, "class", class_name, "verdict", leaks_verdict_name(row->verdict));
     with_rate(json, row->rate);

@@ -98,7 +98,7 @@ json_t *view_path(const char *path)
 /* Writes the row's site, and returns its class. */
 static const char *name_row(const struct view *view, const struct group_row *row, char site[SITE_TEXT_SIZE])
 {
-    const char *class_name = site_of_origin(view->profile, row->origin, view->grouping.app, site);
+    const char *class_name = profile_site(view->profile, row->origin, view->grouping.app, site);
     if (view->grouping.by == GROUP_BY_METHOD)
         snprintf(site, SITE_TEXT_SIZE, "%s", (const char *)intern_key(&view->named.names, row->name));
     return class_name;
@@ -133,15 +133,15 @@ static const char *key_of(char key[KEY_SIZE], const char *name, const char *suff
 void view_set_stack(json_t *object, const struct profile *profile, uint32_t origin)
 {
     uint32_t stack = profile->origins[origin].stack;
-    struct profile_stack frames = profile_stack(profile, stack);
+    struct symtab_stack frames = symtab_stack(&profile->symtab, stack);
     json_t *texts = json_array();
     char text[SITE_TEXT_SIZE];
     for (uint32_t i = 0; i < frames.depth; i++) {
-        site_frame_text(profile, frames.frames[i], text);
+        site_frame_text(&profile->symtab, frames.frames[i], text);
         json_array_append_new(texts, json_string(text));
     }
     json_object_set_new(object, "stack", texts);
-    json_object_set_new(object, "stack_truncated", json_boolean(profile_stack(profile, stack).truncated));
+    json_object_set_new(object, "stack_truncated", json_boolean(symtab_stack(&profile->symtab, stack).truncated));
 }
 
 json_t *view_whole(double value)
@@ -173,14 +173,14 @@ struct words view_total(const json_t *totals, const char *name, const char *samp
 
 void view_add_stack(struct table *table, const struct profile *profile, uint32_t origin)
 {
-    struct profile_stack stack = profile_stack(profile, profile->origins[origin].stack);
+    struct symtab_stack stack = symtab_stack(&profile->symtab, profile->origins[origin].stack);
     char text[SITE_TEXT_SIZE];
     uint32_t at = 0;
     for (int line = 0; line < STACK_LINES && at < stack.depth; line++) {
         uint32_t first = at;
         while (at < stack.depth && stack.frames[at] == stack.frames[first])
             at++;
-        site_frame_text(profile, stack.frames[first], text);
+        site_frame_text(&profile->symtab, stack.frames[first], text);
         char *frame = at - first > 1 ? memory_format("%s (%u times)", text, at - first) : memory_format("%s", text);
         table_add_detail(table, frame);
         free(frame);

@@ -107,8 +107,8 @@ void view_print_summary_notes(const json_t *summary, FILE *out)
 static bool has_frame_under(const struct profile *profile, const char *prefix)
 {
     char text[SITE_TEXT_SIZE];
-    for (uint32_t frame = 0; frame < profile->frames.count; frame++) {
-        site_frame_text(profile, frame, text);
+    for (uint32_t frame = 0; frame < profile->symtab.frames.count; frame++) {
+        site_frame_text(&profile->symtab, frame, text);
         if (site_is_in_app(text, prefix))
             return true;
     }
@@ -133,7 +133,7 @@ void view_print_notes(const struct view *view, FILE *out)
     view_print_summary_notes(view->summary, out);
     bool cut = false;
     for (size_t i = 0; i < view->shown; i++)
-        cut |= profile_stack(view->profile, view->profile->origins[view->rows.items[i].origin].stack).truncated;
+        cut |= symtab_stack(&view->profile->symtab, view->profile->origins[view->rows.items[i].origin].stack).truncated;
     if (cut && view->profile->facts.depth == 0)
         VIEW_NOTE(out, "some stacks were cut; the agent's option depth keeps more.");
     else if (cut)

@@ -20,16 +20,17 @@
 static void add(struct profile *profile, const char *method, const char *class_name, int count, uint64_t size,
                 float weight)
 {
-    struct profile_frame place = {.class_name = profile_add_string(profile, "App", 3)};
-    place.method = profile_add_string(profile, method, strlen(method));
-    uint32_t frame = profile_add_frame(profile, place);
-    uint32_t stack = profile_add_stack(profile, (struct profile_stack){&frame, 1, false});
-    uint32_t origin = profile_add_origin(profile, stack, profile_add_string(profile, class_name, strlen(class_name)));
+    struct symtab_frame place = {.class_name = symtab_add_string(&profile->symtab, "App", 3)};
+    place.method = symtab_add_string(&profile->symtab, method, strlen(method));
+    uint32_t frame = symtab_add_frame(&profile->symtab, place);
+    uint32_t stack = symtab_add_stack(&profile->symtab, (struct symtab_stack){&frame, 1, false});
+    uint32_t origin =
+        profile_add_origin(profile, stack, symtab_add_string(&profile->symtab, class_name, strlen(class_name)));
     for (int i = 0; i < count; i++) {
-        struct profile_sample sample = {profile->samples.count + 1, size, .origin = origin, .weight = weight,
-                                        .live_weight = weight};
+        struct heap_sample sample = {profile->samples.count + 1, size, .origin = origin, .weight = weight,
+                                     .live_weight = weight};
         profile_count(profile, &sample);
-        profile_samples_push(&profile->samples, &sample);
+        heap_samples_push(&profile->samples, &sample);
     }
     profile->facts.collections = 1;
     profile->facts.examined_below = (int64_t)profile->samples.count + 1;

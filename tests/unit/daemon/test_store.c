@@ -15,8 +15,8 @@ static struct store *new_store(size_t garbage)
 
 static bool add(struct store *store, uint64_t number, uint64_t size, float live_weight)
 {
-    uint32_t origin = profile_add_origin(store->profile, PROFILE_EMPTY_STACK, PROFILE_EMPTY_STRING);
-    struct profile_sample sample = {
+    uint32_t origin = profile_add_origin(store->profile, SYMTAB_EMPTY_STACK, SYMTAB_EMPTY_STRING);
+    struct heap_sample sample = {
         .number = number, .size = size, .origin = origin, .weight = 2, .live_weight = live_weight};
     return store_add(store, &sample);
 }
@@ -51,13 +51,13 @@ START_TEST(the_live_set_follows_a_model_in_at_most_100_bytes_a_sample)
         live -= alive[number];
         alive[number] = false;
         store_bury(store, number, 0);
-        wasteful += store->profile->samples.capacity * sizeof(struct profile_sample) > 100 * live + 1024;
+        wasteful += store->profile->samples.capacity * sizeof(struct heap_sample) > 100 * live + 1024;
     }
     ck_assert_uint_eq(wasteful, 0);
     const struct profile *profile = store_settle(store);
     ck_assert_uint_eq(profile->samples.count, live);
     ck_assert_int_eq(profile->facts.collected_samples, COUNT - (int64_t)live);
-    const struct profile_sample *next = profile->samples.items;
+    const struct heap_sample *next = profile->samples.items;
     for (uint64_t number = 1; number <= COUNT; number++) {
         if (alive[number])
             ck_assert_uint_eq((next++)->number, number);
@@ -73,7 +73,7 @@ START_TEST(the_recent_store_holds_the_last_deaths_oldest_first)
         add_dead(store, number, 16, 2);
         if (number % 3 != 0)
             continue;
-        const struct profile_deaths *recent = &store_settle(store)->recent;
+        const struct heap_deaths *recent = &store_settle(store)->recent;
         ck_assert_uint_eq(recent->count, number < 5 ? number : 5);
         for (size_t i = 0; i < recent->count; i++)
             ck_assert_uint_eq(recent->items[i].sample.number, number - recent->count + 1 + i);
@@ -203,22 +203,23 @@ static void add_unique(struct store *store, uint64_t number, uint64_t size, floa
 {
     struct profile *profile = store->profile;
     char text[32];
-    uint32_t name = profile_add_string(profile, text, (size_t)snprintf(text, sizeof text, "n%d", (int)number));
-    uint32_t frame = profile_add_frame(profile, (struct profile_frame){.method = name, .line = (int32_t)number});
+    uint32_t name = symtab_add_string(&profile->symtab, text, (size_t)snprintf(text, sizeof text, "n%d", (int)number));
+    uint32_t frame = symtab_add_frame(&profile->symtab, (struct symtab_frame){.method = name, .line = (int32_t)number});
     uint32_t origin =
-        profile_add_origin(profile, profile_add_stack(profile, (struct profile_stack){&frame, 1, 0}), name);
-    struct profile_sample sample = {
+        profile_add_origin(profile, symtab_add_stack(&profile->symtab, (struct symtab_stack){&frame, 1, 0}), name);
+    struct heap_sample sample = {
         .number = number, .size = size, .origin = origin, .thread = name, .weight = 1, .live_weight = live_weight};
     store_add(store, &sample);
 }
 
-static void assert_named(const struct profile *profile, const struct profile_sample *sample, const char *name)
+static void assert_named(const struct profile *profile, const struct heap_sample *sample, const char *name)
 {
-    const struct profile_origin *origin = &profile->origins[sample->origin];
-    const struct profile_frame *frame = profile_frame(profile, profile_stack(profile, origin->stack).frames[0]);
-    ck_assert_str_eq(profile_string(profile, sample->thread), name);
-    ck_assert_str_eq(profile_string(profile, origin->class_name), name);
-    ck_assert_str_eq(profile_string(profile, frame->method), name);
+    const struct heap_origin *origin = &profile->origins[sample->origin];
+    const struct symtab_frame *frame =
+        symtab_frame(&profile->symtab, symtab_stack(&profile->symtab, origin->stack).frames[0]);
+    ck_assert_str_eq(symtab_string(&profile->symtab, sample->thread), name);
+    ck_assert_str_eq(symtab_string(&profile->symtab, origin->class_name), name);
+    ck_assert_str_eq(symtab_string(&profile->symtab, frame->method), name);
 }
 
 START_TEST(endless_names_are_pruned_but_for_those_in_use_and_the_largest_totals)
@@ -234,7 +235,7 @@ START_TEST(endless_names_are_pruned_but_for_those_in_use_and_the_largest_totals)
     add_unique(store, 3, 1, 1);
     store_bury(store, 3, 0);
     add_unique(store, 4, LARGE, 0);
-    idmap_put(&maps.strings, 77, profile_add_string(store->profile, "mapped", strlen("mapped")));
+    idmap_put(&maps.strings, 77, symtab_add_string(&store->profile->symtab, "mapped", strlen("mapped")));
     store_begin_replay(store);
     add_unique(store, 5, 1, 1);
     for (uint64_t number = 6; number <= COUNT; number++) {
@@ -250,13 +251,13 @@ START_TEST(endless_names_are_pruned_but_for_those_in_use_and_the_largest_totals)
     assert_named(profile, &store->replayed.items[0], "n5");
     uint32_t id = 0;
     ck_assert(idmap_get(&maps.strings, 77, &id));
-    ck_assert_str_eq(profile_string(profile, id), "mapped");
-    ck_assert(intern_find(&profile->strings, "n4", 2, &id));
-    ck_assert(!intern_find(&profile->strings, "n1", 2, &id));
+    ck_assert_str_eq(symtab_string(&profile->symtab, id), "mapped");
+    ck_assert(intern_find(&profile->symtab.strings, "n4", 2, &id));
+    ck_assert(!intern_find(&profile->symtab.strings, "n1", 2, &id));
     ck_assert_double_eq(allocated(store).bytes, 4 + LARGE + 2 * (COUNT - 5));
     uint64_t stackless = 0;
     for (uint32_t i = 0; i < profile->origin_keys.count; i++)
-        stackless += profile->origins[i].stack == PROFILE_EMPTY_STACK ? profile->origins[i].allocated.samples : 0;
+        stackless += profile->origins[i].stack == SYMTAB_EMPTY_STACK ? profile->origins[i].allocated.samples : 0;
     ck_assert_uint_gt(stackless, COUNT / 2);
     ck_assert_uint_eq(stackless, profile->facts.stackless_samples);
     idmaps_clear(&maps);

@@ -32,9 +32,9 @@ static void tear_down(void)
 
 static uint32_t frame(struct profile *profile, const char *method, int32_t line)
 {
-    struct profile_frame place = {.class_name = profile_add_string(profile, "acme.Cache", 10), .line = line};
-    place.method = profile_add_string(profile, method, strlen(method));
-    return profile_add_frame(profile, place);
+    struct symtab_frame place = {.class_name = symtab_add_string(&profile->symtab, "acme.Cache", 10), .line = line};
+    place.method = symtab_add_string(&profile->symtab, method, strlen(method));
+    return symtab_add_frame(&profile->symtab, place);
 }
 
 /* Adds live samples that are numbered from `first`, at a line that acme.Cache.main:`caller` calls. */
@@ -42,13 +42,13 @@ static void hold_from(struct profile *profile, const char *method, int32_t line,
                       uint64_t count)
 {
     uint32_t frames[] = {frame(profile, method, line), frame(profile, "main", caller)};
-    uint32_t stack = profile_add_stack(profile, (struct profile_stack){.frames = frames, .depth = 2});
-    uint32_t origin = profile_add_origin(profile, stack, profile_add_string(profile, "byte[]", 6));
+    uint32_t stack = symtab_add_stack(&profile->symtab, (struct symtab_stack){.frames = frames, .depth = 2});
+    uint32_t origin = profile_add_origin(profile, stack, symtab_add_string(&profile->symtab, "byte[]", 6));
     for (uint64_t number = first; number < first + count; number++) {
         estimate_add(&profile->origins[origin].allocated, SIZE, WEIGHT);
-        profile_samples_push(
+        heap_samples_push(
             &profile->samples,
-            &(struct profile_sample){
+            &(struct heap_sample){
                 .number = number, .size = SIZE, .origin = origin, .weight = WEIGHT, .live_weight = WEIGHT});
     }
 }

@@ -11,21 +11,21 @@
 
 static uint32_t string(struct profile *profile, const char *text)
 {
-    return profile_add_string(profile, text, strlen(text));
+    return symtab_add_string(&profile->symtab, text, strlen(text));
 }
 
 /* Of weight 2, in a method that is its only frame. */
-static struct profile_sample sample_at(struct profile *profile, const char *method, const char *thread, uint64_t size)
+static struct heap_sample sample_at(struct profile *profile, const char *method, const char *thread, uint64_t size)
 {
-    uint32_t frame = profile_add_frame(profile, (struct profile_frame){.method = string(profile, method)});
-    uint32_t stack = profile_add_stack(profile, (struct profile_stack){.frames = &frame, .depth = 1});
-    uint32_t origin = profile_add_origin(profile, stack, PROFILE_EMPTY_STRING);
-    return (struct profile_sample){.size = size, .origin = origin, .thread = string(profile, thread), .weight = 2};
+    uint32_t frame = symtab_add_frame(&profile->symtab, (struct symtab_frame){.method = string(profile, method)});
+    uint32_t stack = symtab_add_stack(&profile->symtab, (struct symtab_stack){.frames = &frame, .depth = 1});
+    uint32_t origin = profile_add_origin(profile, stack, SYMTAB_EMPTY_STRING);
+    return (struct heap_sample){.size = size, .origin = origin, .thread = string(profile, thread), .weight = 2};
 }
 
 static void count(struct profile *profile, const char *method, const char *thread, uint64_t size)
 {
-    struct profile_sample sample = sample_at(profile, method, thread, size);
+    struct heap_sample sample = sample_at(profile, method, thread, size);
     profile_count(profile, &sample);
 }
 

@@ -10,30 +10,30 @@ static uint32_t copied, grown, churned, other_class;
 
 static uint32_t string(const char *text)
 {
-    return profile_add_string(profile, text, strlen(text));
+    return symtab_add_string(&profile->symtab, text, strlen(text));
 }
 
 static uint32_t origin(const char *inner, const char *outer, const char *class_name)
 {
     uint32_t frames[] = {
-        profile_add_frame(profile, (struct profile_frame){.class_name = string(inner), .method = string("m")}),
-        profile_add_frame(profile, (struct profile_frame){.class_name = string(outer), .method = string("m")}),
+        symtab_add_frame(&profile->symtab, (struct symtab_frame){.class_name = string(inner), .method = string("m")}),
+        symtab_add_frame(&profile->symtab, (struct symtab_frame){.class_name = string(outer), .method = string("m")}),
     };
-    uint32_t stack = profile_add_stack(profile, (struct profile_stack){.frames = frames, .depth = 2});
+    uint32_t stack = symtab_add_stack(&profile->symtab, (struct symtab_stack){.frames = frames, .depth = 2});
     return profile_add_origin(profile, stack, string(class_name));
 }
 
 /* Of weight 10. It is live if its number is under 100. */
 static void allocate(uint32_t at, uint64_t size, uint64_t number)
 {
-    struct profile_sample sample = {.number = number, .size = size, .origin = at, .weight = 10, .live_weight = 10};
+    struct heap_sample sample = {.number = number, .size = size, .origin = at, .weight = 10, .live_weight = 10};
     estimate_add(&profile->origins[at].allocated, size, 10);
-    profile_samples_push(&profile->samples, &sample);
+    heap_samples_push(&profile->samples, &sample);
 }
 
-static void bury(struct profile_deaths *store, uint32_t at, uint64_t size, int64_t death_ms)
+static void bury(struct heap_deaths *store, uint32_t at, uint64_t size, int64_t death_ms)
 {
-    profile_deaths_push(store, &(struct profile_death){{.size = size, .origin = at, .live_weight = 10}, death_ms});
+    heap_deaths_push(store, &(struct heap_death){{.size = size, .origin = at, .live_weight = 10}, death_ms});
 }
 
 static void set_up(void)

@@ -68,7 +68,7 @@ static struct outcome judge_with(struct simulation plan, double seconds, const s
         bool others_grow = false;
         for (size_t i = 0; i < leaks.count; i++) {
             char site[SITE_TEXT_SIZE];
-            site_text(store->profile, store->profile->origins[leaks.rows[i].sums.origin].stack, NULL, site);
+            site_text(&store->profile->symtab, store->profile->origins[leaks.rows[i].sums.origin].stack, NULL, site);
             bool is_subject = strcmp(site, "Sim.subject:1") == 0;
             if (is_subject)
                 count_row(&outcome, &leaks.rows[i], true_rate(habits));

@@ -50,14 +50,14 @@ static struct profile *jvm_named(const char *agent_id)
     return profile;
 }
 
-static struct profile_sample sample_of(struct profile *profile, const char *class_name, const char *thread)
+static struct heap_sample sample_of(struct profile *profile, const char *class_name, const char *thread)
 {
-    uint32_t name = profile_add_string(profile, class_name, strlen(class_name));
-    return (struct profile_sample){.size = 100,
-                                   .weight = 10,
-                                   .live_weight = 10,
-                                   .origin = profile_add_origin(profile, PROFILE_EMPTY_STACK, name),
-                                   .thread = profile_add_string(profile, thread, strlen(thread))};
+    uint32_t name = symtab_add_string(&profile->symtab, class_name, strlen(class_name));
+    return (struct heap_sample){.size = 100,
+                                .weight = 10,
+                                .live_weight = 10,
+                                .origin = profile_add_origin(profile, SYMTAB_EMPTY_STACK, name),
+                                .thread = symtab_add_string(&profile->symtab, thread, strlen(thread))};
 }
 
 START_TEST(bytes_variances_and_ages_are_those_of_the_parts)
@@ -112,11 +112,11 @@ static struct profile *jvm_sampling(const char *agent_id, int64_t interval, uint
     struct profile *profile = jvm_named(agent_id);
     profile->facts.interval = interval;
     profile->facts.examined_below = (int64_t)count;
-    struct profile_sample sample = sample_of(profile, "byte[]", "main");
+    struct heap_sample sample = sample_of(profile, "byte[]", "main");
     sample.weight = sample.live_weight = (float)interval / (float)sample.size;
     for (; sample.number < count; sample.number++) {
         profile_count(profile, &sample);
-        profile_samples_push(&profile->samples, &sample);
+        heap_samples_push(&profile->samples, &sample);
     }
     return profile;
 }
@@ -148,7 +148,7 @@ START_TEST(equal_origins_and_pools_become_one)
     for (size_t i = 0; i < PARTS; i++) {
         struct profile *part = jvm_named(threads[i]);
         sample_of(part, threads[i], ""); /* so that the parts' ids differ */
-        struct profile_sample sample = sample_of(part, "byte[]", threads[i]);
+        struct heap_sample sample = sample_of(part, "byte[]", threads[i]);
         profile_count(part, &sample);
         add(merge, part);
     }
@@ -169,12 +169,12 @@ END_TEST
 static struct profile *littering(const char *class_name, size_t deaths)
 {
     struct profile *part = jvm_named(class_name);
-    struct profile_death death = {.sample = sample_of(part, class_name, "main")};
+    struct heap_death death = {.sample = sample_of(part, class_name, "main")};
     for (size_t i = 0; i < deaths; i++)
         estimate_add(&part->collected, death.sample.size, death.sample.live_weight);
     for (size_t i = 0; i < deaths && i < DRAWS; i++) {
-        profile_deaths_push(&part->recent, &death);
-        profile_deaths_push(&part->frequent, &death);
+        heap_deaths_push(&part->recent, &death);
+        heap_deaths_push(&part->frequent, &death);
     }
     return part;
 }
@@ -202,19 +202,19 @@ static struct profile *random_jvm(uint64_t *seed, const char *agent_id, double i
     jvm->facts.examined_below = (int64_t)(count / 2);
     bool draws = unit_random(seed) % 2;
     for (uint64_t i = 0; i < count; i++) {
-        struct profile_sample sample = sample_of(jvm, classes[unit_random(seed) % 3], threads[unit_random(seed) % 2]);
+        struct heap_sample sample = sample_of(jvm, classes[unit_random(seed) % 3], threads[unit_random(seed) % 2]);
         sample.number = i;
         sample.weight = (float)(1 + interval / 100 * pow(30, unit_uniform(seed)));
         sample.live_weight = sample.weight * (unit_random(seed) % 50 ? 1.0F : 4.0F);
         profile_count(jvm, &sample);
         if (unit_random(seed) % 2) {
-            profile_samples_push(&jvm->samples, &sample);
+            heap_samples_push(&jvm->samples, &sample);
             continue;
         }
         estimate_add(&jvm->collected, sample.size, sample.live_weight);
         if (!draws || jvm->recent.count < 8) {
-            profile_deaths_push(&jvm->recent, &(struct profile_death){.sample = sample});
-            profile_deaths_push(&jvm->frequent, &(struct profile_death){.sample = sample});
+            heap_deaths_push(&jvm->recent, &(struct heap_death){.sample = sample});
+            heap_deaths_push(&jvm->frequent, &(struct heap_death){.sample = sample});
         }
     }
     return jvm;
@@ -237,7 +237,7 @@ static void measure_errors(const struct profile *profile, double errors[PLACES][
     for (enum group_order order = GROUP_LIVE; order <= GROUP_FREQUENT; order++) {
         struct group_rows rows = group_profile(profile, (struct group_options){.by = GROUP_BY_CLASS, .order = order});
         for (const struct group_row *row = rows.items; row < rows.items + rows.count; row++) {
-            double *own = errors[*profile_string(profile, profile->origins[row->origin].class_name) - 'A'];
+            double *own = errors[*symtab_string(&profile->symtab, profile->origins[row->origin].class_name) - 'A'];
             if (order == GROUP_LIVE)
                 note_errors(own, row);
             else if (order >= GROUP_RECENT)

@@ -1,7 +1,7 @@
 #include "daemon/store/feed.h"
-#include "profile/model/peak.h"
 #include "profile/model/totals.h"
 #include "profile/query/group.h"
+#include "profile/query/recall.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>
@@ -34,26 +34,26 @@ static void tear_down(void)
 
 static uint32_t origin_of(const char *class_name)
 {
-    return profile_add_origin(profile, PROFILE_EMPTY_STACK,
-                              profile_add_string(profile, class_name, strlen(class_name)));
+    return profile_add_origin(profile, SYMTAB_EMPTY_STACK,
+                              symtab_add_string(&profile->symtab, class_name, strlen(class_name)));
 }
 
 /* A sample stands for 1 MiB. Its class says what it is for. */
 static void allocate(const char *class_name, int mib)
 {
     for (int i = 0; i < mib; i++) {
-        struct profile_sample sample = {.number = (uint64_t)profile->facts.last_number + 1,
-                                        .size = 1024,
-                                        .origin = origin_of(class_name),
-                                        .weight = 1024,
-                                        .live_weight = 1024};
+        struct heap_sample sample = {.number = (uint64_t)profile->facts.last_number + 1,
+                                     .size = 1024,
+                                     .origin = origin_of(class_name),
+                                     .weight = 1024,
+                                     .live_weight = 1024};
         store_add(feed.store, &sample);
     }
 }
 
 static const char *class_of(uint32_t origin)
 {
-    return profile_string(profile, profile->origins[origin].class_name);
+    return symtab_string(&profile->symtab, profile->origins[origin].class_name);
 }
 
 /* A collection, a second after the last, that finds dead all samples whose class is named in `dead`. */
@@ -85,7 +85,7 @@ static void churn(int collections)
 static void expect_peak(const char *first, int first_mib, int live_mib, int unexamined_mib)
 {
     store_settle(feed.store);
-    ck_assert(peak_recall(profile));
+    ck_assert(recall_peak(profile));
     struct group_rows rows = group_profile(profile, (struct group_options){0});
     ck_assert_str_eq(class_of(rows.items[0].origin), first);
     ck_assert_double_eq(rows.items[0].live.bytes / MIB, first_mib);
@@ -175,7 +175,7 @@ START_TEST(only_a_clear_new_high_is_taken_and_it_copies_no_samples)
     size_t before = feed_measure(&feed);
     collect("cache");
     ck_assert_uint_gt(feed_measure(&feed), before / 2);
-    ck_assert_uint_gt(store_measure(feed.store), 10000 * sizeof(struct profile_sample));
+    ck_assert_uint_gt(store_measure(feed.store), 10000 * sizeof(struct heap_sample));
     expect_peak("cache", 10000, 10000, 0);
 }
 END_TEST
@@ -197,7 +197,7 @@ END_TEST
 
 START_TEST(a_reset_clears_the_peak_and_makes_no_burst_of_churn)
 {
-    ck_assert(!peak_recall(profile));
+    ck_assert(!recall_peak(profile));
     rise();
     collect("spike");
     allocate("churn", 1000);

@@ -70,22 +70,23 @@ static int64_t value_at(const Pprof__Profile *read, const char *name, enum pprof
 
 static uint32_t text(struct profile *profile, const char *string)
 {
-    return profile_add_string(profile, string, strlen(string));
+    return symtab_add_string(&profile->symtab, string, strlen(string));
 }
 
 static uint32_t frame(struct profile *profile, const char *method, int32_t line)
 {
-    return profile_add_frame(profile, (struct profile_frame){text(profile, "A"), text(profile, method), .line = line});
+    return symtab_add_frame(&profile->symtab,
+                            (struct symtab_frame){text(profile, "A"), text(profile, method), .line = line});
 }
 
 /* Two objects, of `bytes` in all. */
-static void allocate(struct profile *profile, struct profile_stack stack, uint64_t bytes, bool live)
+static void allocate(struct profile *profile, struct symtab_stack stack, uint64_t bytes, bool live)
 {
-    struct profile_sample sample = {.number = profile->samples.count, .size = bytes / 2, .weight = 2, .live_weight = 2};
-    sample.origin = profile_add_origin(profile, profile_add_stack(profile, stack), text(profile, "byte[]"));
+    struct heap_sample sample = {.number = profile->samples.count, .size = bytes / 2, .weight = 2, .live_weight = 2};
+    sample.origin = profile_add_origin(profile, symtab_add_stack(&profile->symtab, stack), text(profile, "byte[]"));
     profile_count(profile, &sample);
     if (live)
-        profile_samples_push(&profile->samples, &sample);
+        heap_samples_push(&profile->samples, &sample);
     profile->facts.collections = 1;
     profile->facts.examined_below = (int64_t)profile->samples.count;
 }
@@ -93,7 +94,7 @@ static void allocate(struct profile *profile, struct profile_stack stack, uint64
 static void allocate_in(struct profile *profile, const char *method, uint64_t bytes, bool live)
 {
     uint32_t only = frame(profile, method, 1);
-    allocate(profile, (struct profile_stack){.frames = &only, .depth = 1}, bytes, live);
+    allocate(profile, (struct symtab_stack){.frames = &only, .depth = 1}, bytes, live);
 }
 
 static void expect_totals(const Pprof__Profile *read, const struct profile *profile, double rounding)
@@ -135,7 +136,7 @@ START_TEST(only_for_a_collector_the_smallest_stacks_are_folded_and_the_totals_st
     for (uint32_t i = 0; i < cases[_i].stacks; i++) {
         char *method = memory_format("%0*u", (int)cases[_i].name_length, i);
         frames[0] = frame(profile, method, 1);
-        allocate(profile, (struct profile_stack){.frames = frames, .depth = cases[_i].depth}, 1000000 + 2 * i, false);
+        allocate(profile, (struct symtab_stack){.frames = frames, .depth = cases[_i].depth}, 1000000 + 2 * i, false);
         free(method);
     }
     allocate_in(profile, "small but live", 16, true);
@@ -168,7 +169,7 @@ START_TEST(a_difference_matches_stacks_by_content_through_pruning_and_resets)
     allocate_in(after, "shrinks", reset ? 100 : 5000, false);
     allocate_in(after, "new", 60, true);
     allocate_in(after, "grows", 3000, true);
-    allocate(after, (struct profile_stack){0}, 420, false);
+    allocate(after, (struct symtab_stack){0}, 420, false);
     before->facts.time_ms = 1000;
     after->facts.time_ms = 3500;
     after->facts.totals_since_ms = reset ? 2000 : 0;
@@ -194,9 +195,9 @@ START_TEST(collapsed_lines_are_merged_and_no_name_breaks_one)
     struct profile *profile = profile_new();
     for (int32_t line = 1; line <= 2; line++) {
         const uint32_t frames[] = {frame(profile, "a;b c\nd\u2028e", line), frame(profile, "main", 1)};
-        allocate(profile, (struct profile_stack){frames, 2, true}, 100, line == 1);
+        allocate(profile, (struct symtab_stack){frames, 2, true}, 100, line == 1);
     }
-    allocate(profile, (struct profile_stack){0}, 10, false);
+    allocate(profile, (struct symtab_stack){0}, 10, false);
     int fd = memfd_create("collapsed", 0);
     ck_assert_int_eq(collapsed_write(profile, fd, (struct collapsed_options){.allocations = _i, .gzip = _i}), 0);
     size_t size = 0;

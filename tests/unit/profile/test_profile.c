@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "profile/model/site.h"
+#include "profile/model/profile.h"
 #include "profile/util/text.h"
 
 #include <math.h>
@@ -70,10 +70,10 @@ END_TEST
 
 static uint32_t add_frame(struct profile *profile, const char *class_name, int32_t line)
 {
-    struct profile_frame frame = {.class_name = profile_add_string(profile, class_name, strlen(class_name)),
-                                  .line = line};
-    frame.method = profile_add_string(profile, "run", 3);
-    return profile_add_frame(profile, frame);
+    struct symtab_frame frame = {.class_name = symtab_add_string(&profile->symtab, class_name, strlen(class_name)),
+                                 .line = line};
+    frame.method = symtab_add_string(&profile->symtab, "run", 3);
+    return symtab_add_frame(&profile->symtab, frame);
 }
 
 START_TEST(equal_content_has_one_id)
@@ -82,11 +82,11 @@ START_TEST(equal_content_has_one_id)
     uint32_t frame = add_frame(profile, "A", 1);
     ck_assert_uint_eq(add_frame(profile, "A", 1), frame);
     ck_assert_uint_ne(add_frame(profile, "A", 2), frame);
-    uint32_t whole = profile_add_stack(profile, (struct profile_stack){&frame, 1, false});
-    uint32_t cut = profile_add_stack(profile, (struct profile_stack){&frame, 1, true});
-    ck_assert(!profile_stack(profile, whole).truncated && profile_stack(profile, cut).truncated);
-    ck_assert_uint_eq(profile_add_stack(profile, (struct profile_stack){&frame, 1, false}), whole);
-    ck_assert_uint_eq(profile_add_stack(profile, (struct profile_stack){0}), PROFILE_EMPTY_STACK);
+    uint32_t whole = symtab_add_stack(&profile->symtab, (struct symtab_stack){&frame, 1, false});
+    uint32_t cut = symtab_add_stack(&profile->symtab, (struct symtab_stack){&frame, 1, true});
+    ck_assert(!symtab_stack(&profile->symtab, whole).truncated && symtab_stack(&profile->symtab, cut).truncated);
+    ck_assert_uint_eq(symtab_add_stack(&profile->symtab, (struct symtab_stack){&frame, 1, false}), whole);
+    ck_assert_uint_eq(symtab_add_stack(&profile->symtab, (struct symtab_stack){0}), SYMTAB_EMPTY_STACK);
     profile_free(profile);
 }
 END_TEST
@@ -134,11 +134,11 @@ static const struct {
 START_TEST(the_site_is_the_innermost_frame_of_the_app_or_else_outside_the_jdk)
 {
     struct profile *profile = profile_new();
-    const uint32_t frames[] = {add_frame(profile, "java.lang.Object", PROFILE_LINE_NATIVE),
+    const uint32_t frames[] = {add_frame(profile, "java.lang.Object", SYMTAB_LINE_NATIVE),
                                add_frame(profile, "org.lib.Pool", 7), add_frame(profile, "com.acme.Shop", 9)};
     char text[SITE_TEXT_SIZE];
-    uint32_t stack = profile_add_stack(profile, (struct profile_stack){frames, sites[_i].depth, false});
-    site_text(profile, stack, sites[_i].app, text);
+    uint32_t stack = symtab_add_stack(&profile->symtab, (struct symtab_stack){frames, sites[_i].depth, false});
+    site_text(&profile->symtab, stack, sites[_i].app, text);
     ck_assert_str_eq(text, sites[_i].site);
     profile_free(profile);
 }

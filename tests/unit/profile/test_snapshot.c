@@ -79,7 +79,7 @@ struct pair {
 
 static bool same_string(struct pair pair, uint32_t a, uint32_t b)
 {
-    return strcmp(profile_string(pair.a, a), profile_string(pair.b, b)) == 0;
+    return strcmp(symtab_string(&pair.a->symtab, a), symtab_string(&pair.b->symtab, b)) == 0;
 }
 
 static bool same_estimate(const struct estimate *a, const struct estimate *b)
@@ -87,23 +87,24 @@ static bool same_estimate(const struct estimate *a, const struct estimate *b)
     return a->samples == b->samples && a->bytes == b->bytes && a->objects == b->objects && a->variance == b->variance;
 }
 
-static bool same_frame(struct pair pair, const struct profile_frame *a, const struct profile_frame *b)
+static bool same_frame(struct pair pair, const struct symtab_frame *a, const struct symtab_frame *b)
 {
     return same_string(pair, a->class_name, b->class_name) && same_string(pair, a->method, b->method) &&
            same_string(pair, a->signature, b->signature) && same_string(pair, a->file, b->file) && a->line == b->line;
 }
 
-static void expect_same_origin(struct pair pair, const struct profile_origin *a, const struct profile_origin *b)
+static void expect_same_origin(struct pair pair, const struct heap_origin *a, const struct heap_origin *b)
 {
     EXPECT(same_string(pair, a->class_name, b->class_name) && same_estimate(&a->allocated, &b->allocated));
-    struct profile_stack left = profile_stack(pair.a, a->stack);
-    struct profile_stack right = profile_stack(pair.b, b->stack);
+    struct symtab_stack left = symtab_stack(&pair.a->symtab, a->stack);
+    struct symtab_stack right = symtab_stack(&pair.b->symtab, b->stack);
     EXPECT(left.depth == right.depth && left.truncated == right.truncated);
     for (uint32_t i = 0; i < left.depth; i++)
-        EXPECT(same_frame(pair, profile_frame(pair.a, left.frames[i]), profile_frame(pair.b, right.frames[i])));
+        EXPECT(same_frame(pair, symtab_frame(&pair.a->symtab, left.frames[i]),
+                          symtab_frame(&pair.b->symtab, right.frames[i])));
 }
 
-static bool same_sample(struct pair pair, const struct profile_sample *a, const struct profile_sample *b)
+static bool same_sample(struct pair pair, const struct heap_sample *a, const struct heap_sample *b)
 {
     return a->number == b->number && a->size == b->size && a->birth_ms == b->birth_ms && a->origin == b->origin &&
            same_string(pair, a->thread, b->thread) && a->length == b->length &&
@@ -133,7 +134,7 @@ static void expect_same_history(const struct history *a, const struct history *b
     }
 }
 
-static void expect_same_deaths(struct pair pair, const struct profile_deaths *a, const struct profile_deaths *b)
+static void expect_same_deaths(struct pair pair, const struct heap_deaths *a, const struct heap_deaths *b)
 {
     EXPECT(a->count == b->count);
     for (size_t i = 0; i < a->count; i++)
@@ -230,13 +231,13 @@ static struct profile *small_profile(void)
 START_TEST(a_peak_that_refers_to_no_origin_is_refused)
 {
     struct profile *profile = small_profile();
-    peak_clear(profile);
-    struct peak *peak = profile->peaks[PEAK_BURST] = peak_new(profile);
+    profile_clear_peaks(profile);
+    struct peak *peak = profile->peaks[PEAK_BURST] = profile_new_peak(profile);
     uint32_t origin = profile->origin_keys.count;
     if (_i == 0)
         peak_add_total(peak, &(struct peak_total){.origin = origin});
     else
-        profile_samples_push(&peak->gone, &(struct profile_sample){.origin = origin, .weight = 1, .live_weight = 1});
+        heap_samples_push(&peak->gone, &(struct heap_sample){.origin = origin, .weight = 1, .live_weight = 1});
     int fd = written(profile, (struct snapshot_options){0});
     expect_refusal(fd, "a part of a peak has no stack and class");
     close(fd);
@@ -254,7 +255,8 @@ START_TEST(a_name_first_used_after_the_first_mebibyte_comes_back)
 {
     struct profile *profile = random_profile(&(uint64_t){7}, 10, 30000);
     profile->facts.examined_below = INT64_MAX;
-    profile->samples.items[profile->samples.count - 1].thread = profile_add_string(profile, "late", strlen("late"));
+    profile->samples.items[profile->samples.count - 1].thread =
+        symtab_add_string(&profile->symtab, "late", strlen("late"));
     int fd = written(profile, (struct snapshot_options){.pad = true});
     ck_assert_int_gt(size_of(fd), 2 << 20);
     expect_file_holds(fd, profile);
@@ -265,7 +267,7 @@ START_TEST(long_sites_in_the_history_stay_apart)
     struct profile *profile = profile_new();
     char site[SITE_TEXT_SIZE];
     for (size_t i = 0; i < 2; i++) {
-        snprintf(site, sizeof site, "%0*d.put:%zu", PROFILE_TEXT_MAX, 0, i + 1);
+        snprintf(site, sizeof site, "%0*d.put:%zu", SYMTAB_TEXT_MAX, 0, i + 1);
         history_follow(&profile->history, i, site, "byte[]", 0);
     }
     expect_file_holds(written(profile, (struct snapshot_options){0}), profile);
@@ -348,7 +350,7 @@ START_TEST(a_changed_byte_gives_a_message_or_a_profile_that_can_be_written)
 /* Returns the words that the reader should find for it. */
 static const char *spoil(struct profile *profile, int way)
 {
-    struct profile_sample *sample = &profile->samples.items[1];
+    struct heap_sample *sample = &profile->samples.items[1];
     switch (way) {
     case 0:
         sample->weight = INFINITY;
@@ -369,7 +371,7 @@ static const char *spoil(struct profile *profile, int way)
         profile->facts.attached = 2;
         return "fact";
     default:
-        profile_deaths_push(&profile->recent, &(struct profile_death){.sample = *sample});
+        heap_deaths_push(&profile->recent, &(struct heap_death){.sample = *sample});
         profile->recent.items[0].sample.origin = profile->origin_keys.count;
         return "no stack and class";
     }

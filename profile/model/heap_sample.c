@@ -1,0 +1,35 @@
+#include "profile/model/heap_sample.h"
+
+#include "profile/util/memory.h"
+
+void heap_samples_push(struct heap_samples *samples, const struct heap_sample *sample)
+{
+    samples->items = memory_grow(samples->items, &samples->capacity, samples->count + 1, sizeof *sample);
+    samples->items[samples->count++] = *sample;
+}
+
+void heap_deaths_push(struct heap_deaths *deaths, const struct heap_death *death)
+{
+    deaths->items = memory_grow(deaths->items, &deaths->capacity, deaths->count + 1, sizeof *death);
+    deaths->items[deaths->count++] = *death;
+}
+
+void heap_deaths_copy(struct heap_deaths *to, const struct heap_deaths *from)
+{
+    to->count = 0;
+    for (size_t i = 0; i < from->count; i++)
+        heap_deaths_push(to, &from->items[i]);
+}
+
+size_t heap_samples_below(const struct heap_samples *samples, uint64_t number)
+{
+    size_t low = 0;
+    for (size_t high = samples->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (samples->items[middle].number < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
