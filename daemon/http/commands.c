@@ -108,7 +108,7 @@ void commands_reset(const struct request *request)
 
 static void on_searched(const struct request *request)
 {
-    json_t *json = registry_summary(request->jvm);
+    json_t *json = summary_json(registry_summary(request->jvm));
     const struct holders *partial = request->jvm->partial;
     json_object_update_new(json, holders_json(partial ? partial : request->jvm->store->profile->holders, SIZE_MAX));
     json_object_set_new(json, "saved", json_boolean(!partial));

@@ -11,14 +11,10 @@
 static json_t *make_jvms(const struct request *request)
 {
     json_t *jvms = json_array(), *incidents = json_array();
-    for (const struct jvm *jvm = request->host->registry->jvms; jvm; jvm = jvm->next) {
-        if (!access_allows(request->access, jvm->facts->uid))
-            continue;
-        json_t *summary = registry_summary(jvm);
-        json_t *entry = json_object_get(summary, "jvm");
-        json_object_update(entry, json_object_get(summary, "totals"));
-        json_array_append(*jvm->facts->incident_of ? incidents : jvms, entry);
-        json_decref(summary);
+    for (struct jvm *jvm = request->host->registry->jvms; jvm; jvm = jvm->next) {
+        if (access_allows(request->access, jvm->facts->uid))
+            json_array_append_new(*jvm->facts->incident_of ? incidents : jvms,
+                                  summary_entry_json(registry_summary(jvm)));
     }
     return json_pack("{s:o, s:o}", "jvms", jvms, "incidents", incidents);
 }
@@ -30,7 +26,7 @@ void views_jvms(const struct request *request)
 
 static json_t *make_status(const struct request *request)
 {
-    return registry_summary(request->jvm);
+    return summary_json(registry_summary(request->jvm));
 }
 
 void views_status(const struct request *request)

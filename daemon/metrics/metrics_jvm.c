@@ -63,12 +63,12 @@ static void take_facts(struct metrics_jvm *jvm, const struct jvm_info *facts)
 
 static void take_totals(struct metrics_jvm *jvm, const struct profile *profile)
 {
-    struct totals summary = totals_of(profile);
-    jvm->live = round(summary.live.bytes);
-    jvm->live_error = round(estimate_error(&summary.live, &summary.basis));
-    jvm->young = round(summary.young.bytes);
-    jvm->allocated = round(summary.allocated.bytes);
-    jvm->samples = (double)summary.allocated.samples;
+    struct totals totals = totals_of(profile);
+    jvm->live = round(totals.live.bytes);
+    jvm->live_error = round(estimate_error(&totals.live, &totals.basis));
+    jvm->young = round(totals.young.bytes);
+    jvm->allocated = round(totals.allocated.bytes);
+    jvm->samples = (double)totals.allocated.samples;
 }
 
 static struct metrics_site site_of(const struct profile *profile, const struct leaks_row *row, const char *labels)

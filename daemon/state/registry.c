@@ -3,7 +3,6 @@
 #include "daemon/base/clocks.h"
 #include "daemon/store/feed.h"
 #include "profile/model/holders.h"
-#include "profile/query/summary.h"
 #include "profile/util/memory.h"
 
 #include <inttypes.h>
@@ -39,9 +38,7 @@ static void free_contents(struct jvm *jvm)
 {
     if (jvm->store)
         store_free(jvm->store);
-    else
-        free(jvm->facts);
-    free(jvm->summary);
+    summary_free(jvm->summary);
     holders_free(jvm->partial);
     jvm->partial = NULL;
     jvm->store = NULL;
@@ -59,25 +56,16 @@ void registry_forget(struct registry *registry, struct jvm *jvm)
 static bool take_file(const struct registry *registry, struct jvm *jvm, const char *id)
 {
     const char *dir = registry->conf->state_dir;
-    json_t *summary = statefile_find(dir, id).saved_ms ? statefile_summary(dir, id) : NULL;
+    struct summary *summary = statefile_find(dir, id).saved_ms ? statefile_summary(dir, id) : NULL;
     if (!summary)
         return false;
     jvm->file = statefile_find(dir, id);
-    jvm->agent_id = strtoull(json_string_value(json_object_get(summary, "agent_id")), NULL, 16);
-    json_object_del(summary, "agent_id");
     free_contents(jvm);
-    jvm->facts = memory_new(1, sizeof *jvm->facts);
-    struct summary *parsed = summary_parse(summary);
-    *jvm->facts = parsed->facts;
-    summary_free(parsed);
-    if (strcmp(jvm->facts->state, FACT_RUNNING) == 0 && !*jvm->facts->incident_of) {
+    jvm->summary = summary;
+    jvm->facts = &summary->facts;
+    jvm->agent_id = strtoull(jvm->facts->agent_id, NULL, 16);
+    if (strcmp(jvm->facts->state, FACT_RUNNING) == 0 && !*jvm->facts->incident_of)
         snprintf(jvm->facts->state, FACT_TEXT_SIZE, FACT_LOST);
-        json_object_set_new(json_object_get(summary, "jvm"), "state", json_string(FACT_LOST));
-    }
-    jvm->summary = json_dumps(summary, JSON_COMPACT);
-    if (!jvm->summary)
-        memory_exhausted();
-    json_decref(summary);
     jvm->save_due = jvm->save_failed = false;
     return true;
 }
@@ -99,14 +87,13 @@ bool registry_load(struct registry *registry, const char *id)
     return true;
 }
 
-json_t *registry_summary(const struct jvm *jvm)
+const struct summary *registry_summary(struct jvm *jvm)
 {
-    struct summary *made = jvm->store ? summary_of(store_settle(jvm->store)) : NULL;
-    json_t *summary = made ? summary_json(made) : json_loads(jvm->summary, 0, NULL);
-    summary_free(made);
-    if (!summary)
-        memory_exhausted();
-    return summary;
+    if (jvm->store) {
+        summary_free(jvm->summary);
+        jvm->summary = summary_of(store_settle(jvm->store));
+    }
+    return jvm->summary;
 }
 
 struct profile *registry_read(const struct registry *registry, const struct jvm *jvm)

@@ -13,8 +13,8 @@ struct jvm {
     struct jvm *prev, *next;
     uint64_t agent_id;
     struct store *store;        /* NULL once it is shelved: it has ended, and its file holds it */
-    char *summary;              /* of a shelved one, as JSON */
-    struct jvm_info *facts;     /* the store's, if it has one */
+    struct summary *summary;    /* stands for a shelved one; read it through registry_summary */
+    struct jvm_info *facts;     /* the store's, or else the summary's */
     uint64_t ended;             /* rises with each JVM that ends; 0 while it runs */
     int64_t ended_ms;           /* when this daemon saw it end, or 0 */
     unsigned holds;             /* it is not forgotten while a request holds it */
@@ -46,8 +46,8 @@ void registry_end(struct registry *registry, struct jvm *jvm, const char *state)
 /* The JVM or incident with the id that `list` shows, or NULL. */
 struct jvm *registry_find(const struct registry *registry, const char *id);
 
-/* As summary_json, for a shelved JVM too. */
-json_t *registry_summary(const struct jvm *jvm);
+/* Up to date. It is the JVM's own, and lasts until the next call or until the JVM changes. */
+const struct summary *registry_summary(struct jvm *jvm);
 
 /* A new profile from a shelved JVM's file, or NULL. */
 struct profile *registry_read(const struct registry *registry, const struct jvm *jvm);

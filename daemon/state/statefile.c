@@ -2,7 +2,6 @@
 
 #include "daemon/base/log.h"
 #include "daemon/state/statedir.h"
-#include "profile/query/summary.h"
 #include "profile/util/memory.h"
 #include "profile/util/outfile.h"
 
@@ -78,16 +77,19 @@ static int write_json(int fd, const void *json)
     return json_dumpfd(json, fd, JSON_COMPACT) == 0 ? 0 : EIO;
 }
 
-/* A summary that can't be saved is made again from the snapshot, so that is no failure. */
-static json_t *save_summary(const char *dir, const struct profile *profile)
+static json_t *stamped_json(const char *dir, const char *id, const struct summary *summary)
 {
-    const char *id = profile->facts.id;
-    struct summary *made = summary_of(profile);
-    json_t *summary = summary_json(made);
-    summary_free(made);
-    json_object_set_new(summary, "agent_id", json_string(profile->facts.agent_id));
-    json_t *stamped = json_pack("{s:o, s:O}", "stamp", stamp_of(dir, id), "summary", summary);
-    save_one(dir, id, SUMMARY, write_json, stamped);
+    json_t *json = summary_json(summary);
+    json_object_set_new(json, "agent_id", json_string(summary->facts.agent_id));
+    return json_pack("{s:o, s:o}", "stamp", stamp_of(dir, id), "summary", json);
+}
+
+/* A summary that can't be saved is made again from the snapshot, so that is no failure. */
+static struct summary *save_summary(const char *dir, const struct profile *profile)
+{
+    struct summary *summary = summary_of(profile);
+    json_t *stamped = stamped_json(dir, profile->facts.id, summary);
+    save_one(dir, profile->facts.id, SUMMARY, write_json, stamped);
     json_decref(stamped);
     return summary;
 }
@@ -105,7 +107,7 @@ int statefile_write(const char *dir, const struct profile *profile, struct snaps
     if (error)
         return error;
     remove_one(dir, id, suffix_of(!options.gzip));
-    json_decref(save_summary(dir, profile));
+    summary_free(save_summary(dir, profile));
     return 0;
 }
 
@@ -137,26 +139,26 @@ struct profile *statefile_read(const char *dir, const char *id)
     return profile;
 }
 
-static json_t *load_summary(const char *dir, const char *id)
+/* A file counts only if it would be written the same now: it is of this snapshot, and no figure is missing. */
+static struct summary *load_summary(const char *dir, const char *id)
 {
     char *path = memory_format("%s/%s" SUMMARY, dir, id);
-    json_t *stamped = json_load_file(path, 0, NULL), *stamp = stamp_of(dir, id);
-    json_t *summary = json_object_get(stamped, "summary");
-    const char *named = NULL, *agent_id = NULL;
-    bool fits = json_equal(stamp, json_object_get(stamped, "stamp")) &&
-                json_unpack(summary, "{s:{s:s}, s:{}, s:{}, s:s}", "jvm", "id", &named, "agent", "totals", "agent_id",
-                            &agent_id) == 0 &&
-                strcmp(named, id) == 0;
-    summary = fits ? json_incref(summary) : NULL;
-    json_decref(stamped);
-    json_decref(stamp);
+    json_t *found = json_load_file(path, 0, NULL);
+    struct summary *summary = summary_parse(json_object_get(found, "summary"));
+    json_t *expected = summary ? stamped_json(dir, id, summary) : NULL;
+    if (!expected || !json_equal(found, expected) || strcmp(summary->facts.id, id) != 0) {
+        summary_free(summary);
+        summary = NULL;
+    }
+    json_decref(expected);
+    json_decref(found);
     free(path);
     return summary;
 }
 
-json_t *statefile_summary(const char *dir, const char *id)
+struct summary *statefile_summary(const char *dir, const char *id)
 {
-    json_t *summary = load_summary(dir, id);
+    struct summary *summary = load_summary(dir, id);
     if (summary)
         return summary;
     struct profile *profile = statefile_read(dir, id);

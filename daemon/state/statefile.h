@@ -5,9 +5,8 @@
 #ifndef DAEMON_STATE_STATEFILE_H
 #define DAEMON_STATE_STATEFILE_H
 
+#include "profile/query/summary.h"
 #include "profile/snapshot/snapshot.h"
-
-#include <jansson.h>
 
 /* A snapshot in the folder. All zero for none. */
 struct statefile {
@@ -25,8 +24,8 @@ int statefile_write(const char *dir, const struct profile *profile, struct snaps
 /* Sets a damaged snapshot aside. Says why when it returns NULL. */
 struct profile *statefile_read(const char *dir, const char *id);
 
-/* As summary_json, with the key "agent_id" too. Reads the snapshot only when it must, and fails as statefile_read. */
-json_t *statefile_summary(const char *dir, const char *id);
+/* A new summary. Reads the snapshot only when it must, and fails as statefile_read. */
+struct summary *statefile_summary(const char *dir, const char *id);
 
 void statefile_remove(const char *dir, const char *id);
 

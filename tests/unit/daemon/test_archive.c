@@ -123,6 +123,39 @@ START_TEST(an_incident_is_a_copy_that_no_agent_resumes)
 }
 END_TEST
 
+START_TEST(a_summary_file_stands_for_its_snapshot_unless_a_figure_is_missing)
+{
+    start();
+    struct jvm *jvm = arrive(0xabc, 1);
+    jvm->facts->agent_cpu_ns = 1;
+    jvm->facts->process_cpu_ns = 3;
+    jvm->facts->out_of_memory_errors = 1;
+    jvm->facts->out_of_memory_ms = 5;
+    registry_end(&registry, jvm, FACT_EXITED);
+    json_t *before = summary_json(registry_summary(jvm));
+    restart();
+    json_t *after = summary_json(registry_summary(registry.jvms));
+    ck_assert(json_equal(before, after));
+
+    ck_assert_int_eq(chdir(conf.state_dir), 0);
+    json_t *file = json_load_file("00000abc.json", 0, NULL);
+    json_t *totals = json_object_get(json_object_get(file, "summary"), "totals");
+    ck_assert_int_eq(json_object_set_new(totals, "live_bytes", json_integer(77)), 0);
+    ck_assert_int_eq(json_dump_file(file, "00000abc.json", 0), 0);
+    restart();
+    ck_assert_int_eq(registry_summary(registry.jvms)->live.bytes, 77);
+
+    ck_assert_int_eq(json_object_del(totals, "young_bytes"), 0);
+    ck_assert_int_eq(json_dump_file(file, "00000abc.json", 0), 0);
+    restart();
+    ck_assert_int_eq(registry_summary(registry.jvms)->live.bytes, 0);
+    json_decref(file);
+    json_decref(after);
+    json_decref(before);
+    stop();
+}
+END_TEST
+
 static void count_turn(void *turns)
 {
     ++*(int *)turns;
@@ -175,6 +208,7 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, the_user_who_holds_most_makes_room);
     tcase_add_test(tests, jvms_that_could_not_be_saved_are_bounded);
     tcase_add_test(tests, an_incident_is_a_copy_that_no_agent_resumes);
+    tcase_add_test(tests, a_summary_file_stands_for_its_snapshot_unless_a_figure_is_missing);
     tcase_add_test(tests, incidents_wait_for_their_users_turn_and_one_that_is_dropped_is_counted);
     tcase_add_test(tests, a_checkpoint_is_skipped_when_nothing_changed);
 }

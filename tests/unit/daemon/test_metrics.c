@@ -99,7 +99,7 @@ START_TEST(totals_are_those_of_the_summary)
                                            {"jvm_young_bytes", "young_bytes"},
                                            {"jvm_allocated_bytes_total", "alloc_bytes"},
                                            {"jvm_samples_total", "samples"}};
-    json_t *summary = registry_summary(jvm);
+    json_t *summary = summary_json(registry_summary(jvm));
     for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
         json_t *total = json_object_get(json_object_get(summary, "totals"), pairs[i][1]);
         ck_assert_double_eq(value_of(pairs[i][0]), json_number_value(total));
