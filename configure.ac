@@ -43,6 +43,8 @@ HS_LIBRARY([PROTOBUF_C], [libprotobuf-c >= 1.3], [protobuf-c], [libprotobuf-c-de
 AC_CHECK_PROG([PROTOC_C], [protoc-c], [protoc-c])
 AS_IF([test -z "$PROTOC_C" && test "$enable_agent_only" != yes], [HS_MISSING([protoc-c], [protobuf-c-compiler])])
 HS_LIBRARY([INIH], [inih], [inih], [libinih-dev])
+AS_IF([test "$enable_agent_only" != yes],
+      [AC_CHECK_LIB([inih], [ini_allow_multiline], [:], [HS_MISSING([an inih with run-time options], [libinih-dev])])])
 HS_LIBRARY([SYSTEMD], [libsystemd], [libsystemd], [libsystemd-dev])
 HS_LIBRARY([CURL], [libcurl >= 7.62], [libcurl], [libcurl4-openssl-dev])
 AS_IF([test "$enable_tests" != no], [HS_LIBRARY([CHECK], [check >= 0.13], [Check], [check])])

@@ -2,14 +2,12 @@
 
 #include "profile/util/memory.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <ini.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define NO_BREAK_SPACE "\xC2\xA0"
 
 enum {
@@ -18,71 +16,35 @@ enum {
 
 struct reading {
     struct conf *conf;
-    char *rest;  /* of the file's text */
-    int line;    /* the number of the one being parsed */
-    char *error; /* about that line; it ends the reading */
+    const char *line, *rest; /* of the file's text */
+    char *error;
 };
 
-static char *trim(char *text)
-{
-    while (isspace((unsigned char)*text))
-        text++;
-    for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]); end--)
-        end[-1] = '\0';
-    return text;
-}
-
-static void blank_out(char *text, const char *unseen)
-{
-    for (char *at = strstr(text, unseen); at; at = strstr(at, unseen))
-        memset(at, ' ', strlen(unseen));
-}
-
-/* A comment starts with # or ; at the start of a word that is not in quotes. */
-static void cut_comment(char *line)
-{
-    char quote = 0;
-    for (char *at = line; *at; at++) {
-        bool starts_word = at == line || isspace((unsigned char)at[-1]);
-        if (quote) {
-            if (*at == quote)
-                quote = 0;
-        } else if ((*at == '"' || *at == '\'') && (starts_word || at[-1] == '=')) {
-            quote = *at;
-        } else if ((*at == '#' || *at == ';') && starts_word) {
-            *at = '\0';
-            return;
-        }
-    }
-}
-
-/* inih would take an indented line for more of the value above, and the end of a long line for a new line. */
+/* inih's own readers end a line only at LF, so a file with CR alone would pass as one long comment. */
 static char *next_line(char *buffer, int size, void *context)
 {
     struct reading *reading = context;
-    char *line = reading->rest;
-    if (reading->error || !*line)
+    if (!*reading->rest)
         return NULL;
-    reading->line++;
-    char *end = line + strcspn(line, "\r\n");
+    reading->line = reading->rest;
+    int length = (int)strcspn(reading->line, "\r\n");
+    const char *end = reading->line + length;
     reading->rest = end + (strncmp(end, "\r\n", 2) == 0 ? 2 : *end != '\0');
-    *end = '\0';
-    cut_comment(line);
-    if (snprintf(buffer, (size_t)size, "%s\n", trim(line)) < size)
-        return buffer;
-    reading->error = memory_format("the line is too long; a setting may take %d bytes", size - 2);
-    return NULL;
+    snprintf(buffer, (size_t)size, "%.*s\n", length, reading->line);
+    return buffer;
 }
 
-static char *take_value(struct conf *conf, const char *key, char *value)
+/* From the line itself, since inih knows no quotes and would cut a comment out of them. A new string, or NULL. */
+static char *unquote(const char *line, char quote)
 {
-    size_t length = strlen(value);
-    if (*value == '"' || *value == '\'') {
-        if (length < 2 || value[length - 1] != *value)
-            return memory_format("the value of %s must end with the quote that it starts with", key);
-        value[length - 1] = '\0';
-        value++;
-    }
+    const char *start = strchr(line, quote) + 1, *end = start + strcspn(start, (char[]){quote, '\r', '\n', '\0'});
+    if (*end != quote || !strchr("#;\r\n", end[1 + strspn(end + 1, " \t")]))
+        return NULL;
+    return memory_format("%.*s", (int)(end - start), start);
+}
+
+static char *take_value(struct conf *conf, const char *key, const char *value)
+{
     bool is_path = strcasecmp(key, "socket_dir") == 0 || strcasecmp(key, "state_dir") == 0 ||
                    (strcasecmp(key, "listen_token_file") == 0 && *value);
     if (is_path && *value != '/')
@@ -90,32 +52,41 @@ static char *take_value(struct conf *conf, const char *key, char *value)
     return conf_set(conf, key, value, key);
 }
 
+static bool is_our_section(const char *section)
+{
+    char word[sizeof "daemon"], more = 0;
+    return !*section || (sscanf(section, " %6s %c", word, &more) == 1 && strcasecmp(word, "daemon") == 0);
+}
+
 static int on_setting(void *context, const char *section, const char *key, const char *value)
 {
     struct reading *reading = context;
-    char *heading = memory_format("%s", section), *copy = memory_format("%s", value ? value : "");
-    if (*section && strcasecmp(trim(heading), "daemon") != 0)
+    char *bare = *value == '"' || *value == '\'' ? unquote(reading->line, *value) : memory_format("%s", value);
+    if (!is_our_section(section))
         reading->error = memory_format("%s is in the section [%s], but the only section is [daemon]", key, section);
+    else if (!bare)
+        reading->error = memory_format("the value of %s must end with the quote that it starts with", key);
     else
-        reading->error = take_value(reading->conf, key, copy);
-    free(heading);
-    free(copy);
+        reading->error = take_value(reading->conf, key, bare);
+    free(bare);
     return !reading->error;
 }
 
 static char *parse(struct conf *conf, char *text, const char *path)
 {
-    blank_out(text, BYTE_ORDER_MARK);
-    blank_out(text, NO_BREAK_SPACE);
+    for (char *at = strstr(text, NO_BREAK_SPACE); at; at = strstr(at, NO_BREAK_SPACE))
+        memset(at, ' ', strlen(NO_BREAK_SPACE));
+    ini_allow_multiline = false;
+    ini_inline_comment_prefixes = "#;";
+    ini_stop_on_first_error = true;
+    ini_use_stack = false;
+    ini_initial_alloc = ini_max_line = FILE_MAX + sizeof "\r\n";
     struct reading reading = {.conf = conf, .rest = text};
-    int first = ini_parse_stream(next_line, &reading, on_setting, &reading);
-    if (first < 0)
+    int wrong_line = ini_parse_stream(next_line, &reading, on_setting, &reading);
+    if (wrong_line < 0)
         memory_exhausted();
-    char *error = NULL;
-    if (reading.error && (first == 0 || first == reading.line))
-        error = memory_format("%s:%d: %s", path, reading.line, reading.error);
-    else if (first)
-        error = memory_format("%s:%d: the line must be 'key = value', '[daemon]' or a comment after #", path, first);
+    const char *why = reading.error ? reading.error : "the line must be 'key = value', '[daemon]' or a comment after #";
+    char *error = wrong_line ? memory_format("%s:%d: %s", path, wrong_line, why) : NULL;
     free(reading.error);
     return error;
 }

@@ -73,6 +73,8 @@ static const char *const mistakes[][2] = {
     {"state_dir = state", "f:1: state_dir is 'state', but must be a path that starts with /"},
     {"group = a, b", "f:1: group is 'a, b', but must be the name of one group"},
     {"group = \"a", "f:1: the value of group must end with the quote"},
+    {"group = \"a\" b", "f:1: the value of group must end with the quote"},
+    {"group = \"a\ngarbage = \"1\"", "f:1: the value of group must end with the quote"},
     {"listen = 9477", "f:1: listen is '9477', but must be HOST:PORT"},
     {"listen = ::1:9477", "f:1: listen is"},
     {"listen = [::1", "f:1: listen is"},
@@ -102,8 +104,17 @@ START_TEST(no_part_of_a_long_line_becomes_a_setting)
         free(text);
     }
     char *text = memory_format("\nstate_dir = /%05000d\n", 0);
-    expect_error(text, strlen(text), "f:2: the line is too long");
+    expect_error(text, strlen(text), "f:2: state_dir is too long");
     free(text);
+}
+END_TEST
+
+START_TEST(a_comment_starts_only_outside_quotes)
+{
+    struct conf conf = read_clean("[daemon] # it's\nstate_dir = '/a #b ;c' # it's\nlisten = # off\ngroup = a#b\n");
+    ck_assert_str_eq(conf.state_dir, "/a #b ;c");
+    ck_assert_str_eq(conf.listen, "");
+    ck_assert_str_eq(conf.group, "a#b");
 }
 END_TEST
 
@@ -169,6 +180,7 @@ void unit_tests(TCase *tests)
     tcase_add_loop_test(tests, every_spelling_reads_alike, 0, COUNT(spellings));
     tcase_add_loop_test(tests, an_error_names_the_line_and_what_is_allowed, 0, COUNT(mistakes));
     tcase_add_test(tests, no_part_of_a_long_line_becomes_a_setting);
+    tcase_add_test(tests, a_comment_starts_only_outside_quotes);
     tcase_add_test(tests, utf16_is_named);
     tcase_add_test(tests, each_key_sets_its_own_field_and_prints_as_it_reads);
     tcase_add_test(tests, the_state_folder_follows_the_socket_folder);
