@@ -53,7 +53,7 @@ libdaemon_la_SOURCES = \
 	store/recorder.c store/recorder.h \
 	store/store.c store/store.h
 libdaemon_la_LIBADD = $(top_builddir)/profile/libprofile.la $(LIBEVENT_LIBS) $(JANSSON_LIBS) -lm
-libdaemon_la_LIBADD += $(INIH_LIBS) $(SYSTEMD_LIBS)
+libdaemon_la_LIBADD += $(INIH_LIBS) $(SYSTEMD_LIBS) -lresolv
 
 bin_PROGRAMS = heapsampled
 heapsampled_SOURCES = main.c

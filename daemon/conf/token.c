@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <resolv.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -16,7 +17,6 @@
 
 enum {
     FILE_MAX = 2 * TOKEN_MAX,
-    BASE64_BITS = 6,
 };
 
 static char *take(struct token *token, const char *start, const char *end, const char *path)
@@ -85,23 +85,10 @@ static bool equals(const struct token *token, const char *given, size_t length)
 /* `text` is user:password in base64. */
 static bool has_password(const struct token *token, const char *text)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    char pair[FILE_MAX];
-    size_t length = 0;
-    unsigned bits = 0, count = 0;
-    for (; *text && *text != '='; text++) {
-        const char *digit = strchr(digits, *text);
-        if (!digit || length == sizeof pair)
-            return false;
-        bits = bits << BASE64_BITS | (unsigned)(digit - digits);
-        count += BASE64_BITS;
-        if (count >= 8) {
-            count -= 8;
-            pair[length++] = (char)(bits >> count);
-        }
-    }
-    const char *colon = length ? memchr(pair, ':', length) : NULL;
-    return colon && equals(token, colon + 1, (size_t)(pair + length - colon - 1));
+    unsigned char pair[FILE_MAX];
+    int length = b64_pton(text, pair, sizeof pair);
+    const unsigned char *colon = length > 0 ? memchr(pair, ':', (size_t)length) : NULL;
+    return colon && equals(token, (const char *)colon + 1, (size_t)(pair + length - colon - 1));
 }
 
 /* What follows the scheme, or NULL if the header has another. */
