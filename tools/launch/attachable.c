@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,19 +14,17 @@
 
 enum {
     OLDEST_JDK = 11,
-    AFTER_SIZE = 256,
-    CHUNK_SIZE = 1 << 16,
-    SCAN_BYTES_MAX = 1 << 30,
+    VALUE_SIZE = 32,
+    COUNTERS_SIZE = 1 << 16, /* the JVM makes the ones that we read at its start, so they come early */
 };
 
 #define NO_ATTACH "-XX:+DisableAttachMechanism"
 #define NO_LOADING "-XX:-EnableDynamicAgentLoading"
 
-/* The paths are ours, and NULL for a file that is not mapped. */
 struct mapped {
     int pid;
-    char *libjvm, *counters;
-    bool agent, openj9;
+    char *counters; /* our path to its hsperfdata file, or NULL */
+    bool libjvm, agent, openj9, rt_jar;
 };
 
 struct flags {
@@ -40,48 +39,39 @@ static void note_mapping(char *line, void *context)
     if (!path)
         return;
     const char *name = strrchr(path, '/') + 1;
-    if (!mapped->libjvm && (strcmp(name, "libjvm.so") == 0 || strcmp(name, "libjvm.so (deleted)") == 0))
-        mapped->libjvm = process_path(mapped->pid, path);
+    mapped->libjvm |= strcmp(name, "libjvm.so") == 0 || strcmp(name, "libjvm.so (deleted)") == 0;
     /* Writable, since a JVM that monitors others maps their counters too. */
     if (!mapped->counters && strstr(path, "/hsperfdata_") && strstr(line, " rw-s "))
         mapped->counters = process_path(mapped->pid, path);
     mapped->agent |= strstr(name, "libheapsample.so") == name;
     mapped->openj9 |= strstr(name, "libj9vm") == name;
+    mapped->rt_jar |= strcmp(name, "rt.jar") == 0;
 }
 
-/* Copies what follows the first `mark` in a file; "" if there is none. The file is another user's, so it may be
- * anything. */
-static void read_after(const char *path, const char *mark, size_t mark_size, char after[AFTER_SIZE])
+/* Copies a counter that is text; "" if there is none. The file is another user's, so it may be anything. */
+static void read_counter(const struct mapped *mapped, const char *name, char value[VALUE_SIZE])
 {
-    memset(after, 0, AFTER_SIZE);
+    *value = '\0';
+    const char *path = mapped->counters;
     struct stat file;
     int fd = path && stat(path, &file) == 0 && S_ISREG(file.st_mode) ? open(path, O_RDONLY | O_NONBLOCK) : -1;
     if (fd < 0)
         return;
-    char chunk[CHUNK_SIZE];
-    for (off_t at = 0; at < SCAN_BYTES_MAX; at += CHUNK_SIZE - (off_t)mark_size) {
-        ssize_t size = pread(fd, chunk, sizeof chunk, at);
-        const char *found = size > 0 ? memmem(chunk, (size_t)size, mark, mark_size) : NULL;
-        if (found && pread(fd, after, AFTER_SIZE - 1, at + (found - chunk) + (off_t)mark_size) < 0)
-            *after = '\0';
-        if (found || size < CHUNK_SIZE)
-            break;
-    }
+    char counters[COUNTERS_SIZE + 1] = "";
+    ssize_t size = read(fd, counters, COUNTERS_SIZE);
     close(fd);
+    const char *found = size > 0 ? memmem(counters, (size_t)size, name, strlen(name) + 1) : NULL;
+    if (found)
+        snprintf(value, VALUE_SIZE, "%.*s", VALUE_SIZE - 1, found + strlen(name) + 1);
 }
 
-/* From the banner in libjvm.so, since not every JDK has a `release` file. 0 if unknown; then the agent finds out. */
+/* 0 if unknown; then the agent finds out. A JVM may run without counters, but JDK 8 was the last to have rt.jar. */
 static long jdk_version(const struct mapped *mapped)
 {
-    static const char mark[] = " JRE (";
-    char banner[AFTER_SIZE];
-    read_after(mapped->libjvm, mark, strlen(mark), banner);
-    char *end = strstr(banner, "), built");
-    if (!end)
-        return 0;
-    *end = '\0';
-    const char *last = strrchr(banner, '('); /* a vendor may put its own name first */
-    const char *version = last ? last + 1 : banner;
+    char version[VALUE_SIZE];
+    read_counter(mapped, "java.property.java.version", version);
+    if (!*version)
+        return mapped->rt_jar ? 8 : 0;
     return strtol(strncmp(version, "1.", 2) == 0 ? version + 2 : version, NULL, 10);
 }
 
@@ -117,9 +107,8 @@ static struct flags read_flags(const struct mapped *mapped)
     read_variable(mapped->pid, "JDK_JAVA_OPTIONS=", &flags);
     process_each(mapped->pid, "cmdline", '\0', note_flag, &flags);
     read_variable(mapped->pid, "_JAVA_OPTIONS=", &flags);
-    static const char counter[] = "sun.rt.jvmCapabilities";
-    char capabilities[AFTER_SIZE];
-    read_after(mapped->counters, counter, sizeof counter, capabilities);
+    char capabilities[VALUE_SIZE];
+    read_counter(mapped, "sun.rt.jvmCapabilities", capabilities);
     if (*capabilities)
         flags.no_attach = *capabilities == '0';
     return flags;
@@ -182,7 +171,6 @@ int attachable_check(int pid)
                               "as root with CAP_SYS_PTRACE",
                               pid, pid, strerror(errno));
     int status = check_jvm(&process, &mapped);
-    free(mapped.libjvm);
     free(mapped.counters);
     return status;
 }
