@@ -40,8 +40,13 @@ HS_LIBRARY([ZLIB], [zlib], [zlib], [zlib1g-dev])
 HS_LIBRARY([LIBEVENT], [libevent >= 2.1], [libevent], [libevent-dev])
 HS_LIBRARY([JANSSON], [jansson >= 2.11], [Jansson], [libjansson-dev])
 HS_LIBRARY([PROTOBUF_C], [libprotobuf-c >= 1.3], [protobuf-c], [libprotobuf-c-dev])
+AS_IF([test "$enable_agent_only" != yes],
+      [AC_CHECK_LIB([unistring], [u8_mbtoucr], [AC_SUBST([UNISTRING_LIBS], [-lunistring])],
+                    [HS_MISSING([libunistring], [libunistring-dev])])])
 AC_CHECK_PROG([PROTOC_C], [protoc-c], [protoc-c])
 AS_IF([test -z "$PROTOC_C" && test "$enable_agent_only" != yes], [HS_MISSING([protoc-c], [protobuf-c-compiler])])
+AC_CHECK_PROG([ESBUILD], [esbuild], [esbuild])
+AS_IF([test -z "$ESBUILD" && test "$enable_agent_only" != yes], [HS_MISSING([esbuild], [esbuild])])
 HS_LIBRARY([INIH], [inih], [inih], [libinih-dev])
 AS_IF([test "$enable_agent_only" != yes],
       [AC_CHECK_LIB([inih], [ini_allow_multiline], [:], [HS_MISSING([an inih with run-time options], [libinih-dev])])])

@@ -60,7 +60,7 @@ libprofile_la_SOURCES = \
 	util/text.c util/text.h
 libprofile_la_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS) $(PROTOBUF_C_CFLAGS) $(ZLIB_CFLAGS)
 libprofile_la_LIBADD = $(top_builddir)/hprofw/libhprofw.la $(top_builddir)/wire/libwire.la $(JANSSON_LIBS) -lm
-libprofile_la_LIBADD += $(PROTOBUF_C_LIBS) $(ZLIB_LIBS)
+libprofile_la_LIBADD += $(PROTOBUF_C_LIBS) $(UNISTRING_LIBS) $(ZLIB_LIBS)
 
 EXTRA_DIST = formats/pprof.proto
 nodist_libprofile_la_SOURCES = pprof.pb-c.c pprof.pb-c.h

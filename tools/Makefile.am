@@ -55,14 +55,17 @@ liblayout_la_SOURCES = \
 	cli/layout.c cli/layout.h \
 	cli/table.c cli/table.h \
 	cli/units.c cli/units.h
+liblayout_la_LIBADD = $(UNISTRING_LIBS)
 
-# The report's page, in order: a script comes after those that it imports.
+# The report's page, in order, and the modules that main.js imports.
 report_parts = \
 	report/page/head.html \
 	report/page/theme.css \
 	report/page/page.css \
 	report/page/views.css \
 	report/page/body.html \
+	report/page/main.js
+report_modules = \
 	report/page/dom.js \
 	report/page/units.js \
 	report/page/rows.js \
@@ -74,11 +77,11 @@ report_parts = \
 	report/page/canvas.js \
 	report/page/flame.js \
 	report/page/table.js \
-	report/page/sites.js \
-	report/page/main.js
-EXTRA_DIST = $(report_parts) report/page/embed.sh report/page/eslintrc.json report/page/tsconfig.json report/page/types.js
+	report/page/sites.js
+EXTRA_DIST = $(report_parts) $(report_modules) report/page/embed.sh
+EXTRA_DIST += report/page/eslintrc.json report/page/tsconfig.json report/page/types.js
 nodist_heapsamplectl_SOURCES = report_page_start.c
 CLEANFILES = report_page_start.c
 
-report_page_start.c: $(report_parts) report/page/embed.sh Makefile
-	$(AM_V_GEN)(cd '$(srcdir)' && $(SHELL) report/page/embed.sh $(report_parts)) >$@.tmp && mv $@.tmp $@
+report_page_start.c: $(report_parts) $(report_modules) report/page/embed.sh Makefile
+	$(AM_V_GEN)(cd '$(srcdir)' && ESBUILD='$(ESBUILD)' $(SHELL) report/page/embed.sh $(report_parts)) >$@.tmp && mv $@.tmp $@

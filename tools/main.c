@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <locale.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -100,7 +99,6 @@ static void reserve_standard_streams(void)
 int main(int argc, char **argv)
 {
     reserve_standard_streams();
-    setlocale(LC_CTYPE, "C.UTF-8"); /* names are UTF-8, and tables measure them */
     /* A write past the file size limit then fails like any other. Unlike SIG_IGN, a handler does not outlast exec. */
     signal(SIGXFSZ, do_nothing);
     int status = dispatch(argc - 1, argv + 1);

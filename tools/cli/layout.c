@@ -4,12 +4,15 @@
 #include "wire/quantity.h"
 
 #include <fnmatch.h>
+#include <langinfo.h>
+#include <locale.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
-#include <wchar.h>
+#include <unistr.h>
+#include <uniwidth.h>
 
 enum {
     USUAL_WIDTH = 80
@@ -27,34 +30,28 @@ size_t layout_width(FILE *out)
     return isatty(fileno(out)) ? USUAL_WIDTH : LAYOUT_UNLIMITED;
 }
 
-/* Steps over one character, and returns its width. */
-static size_t advance(const char **text)
-{
-    const char *start = (*text)++;
-    while ((**text & 0xC0) == 0x80)
-        ++*text;
-    wchar_t character = 0;
-    int width = mbtowc(&character, start, (size_t)(*text - start)) > 0 ? wcwidth(character) : 1;
-    return width < 0 ? 1 : (size_t)width;
-}
-
 bool layout_has_unicode(void)
 {
-    static const char *const names[] = {"LC_ALL", "LC_CTYPE", "LANG"};
-    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
-        const char *locale = getenv(names[i]);
-        if (locale && *locale)
-            return strcasestr(locale, "utf-8") || strcasestr(locale, "utf8");
-    }
-    return false;
+    locale_t locale = newlocale(LC_CTYPE_MASK, "", (locale_t)0);
+    if (!locale)
+        return false;
+    bool unicode = strcmp(nl_langinfo_l(CODESET, locale), "UTF-8") == 0;
+    freelocale(locale);
+    return unicode;
 }
 
 size_t layout_measure(const char *text)
 {
-    size_t width = 0;
-    while (*text)
-        width += advance(&text);
-    return width;
+    return (size_t)u8_strwidth((const uint8_t *)text, "UTF-8");
+}
+
+/* Steps over one character, and returns its width. */
+static size_t advance(const char **text)
+{
+    const uint8_t *start = (const uint8_t *)*text;
+    int size = u8_mbtouc(&(ucs4_t){0}, start, strlen(*text));
+    *text += size;
+    return (size_t)u8_width(start, (size_t)size, "UTF-8");
 }
 
 /*

@@ -13,7 +13,7 @@ enum {
 /* The terminal's, else $COLUMNS, else LAYOUT_UNLIMITED. */
 size_t layout_width(FILE *out);
 
-/* Whether the user's locale is a UTF-8 one, installed here or not. */
+/* Whether the user's locale is a UTF-8 one. */
 bool layout_has_unicode(void);
 
 size_t layout_measure(const char *text);

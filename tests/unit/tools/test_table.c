@@ -43,6 +43,15 @@ START_TEST(a_jar_has_no_package)
 }
 END_TEST
 
+START_TEST(wide_and_combining_characters_are_measured_and_cut_in_columns)
+{
+    ck_assert_uint_eq(layout_measure("注文e\xCC\x81"), 5);
+    char *name = layout_name("注文注文注文.run:1", LAYOUT_WHOLE, 12);
+    ck_assert_str_eq(name, "注文….run:1");
+    free(name);
+}
+END_TEST
+
 START_TEST(a_change_has_a_sign_and_may_be_smaller_than_its_error)
 {
     assert_words(units_change(120 << 20, 16 << 20, true), "+120 ± 16 MiB");
@@ -85,6 +94,7 @@ void unit_tests(TCase *tests)
 {
     tcase_add_test(tests, a_narrow_table_loses_packages_then_extras_then_letters);
     tcase_add_test(tests, a_jar_has_no_package);
+    tcase_add_test(tests, wide_and_combining_characters_are_measured_and_cut_in_columns);
     tcase_add_test(tests, a_change_has_a_sign_and_may_be_smaller_than_its_error);
     tcase_add_test(tests, a_sparkline_runs_from_its_base_to_the_largest_value);
     tcase_add_test(tests, numbers_have_units_and_three_digits_at_most);

@@ -1,18 +1,19 @@
 #!/bin/sh
 # embed.sh FILE...: prints the C source of the report's page, which is these files in this order.
-# A page can't load modules from itself, so the scripts become one module, without their imports and exports.
+# A page can't load modules from itself, so $ESBUILD bundles a script with all that it imports.
 set -eu
 
 page() {
-    script=
     for file; do
         case $file in
         *.css) printf '<style>\n%s\n</style>\n' "$(cat "$file")" ;;
-        *.js) script=$script$(sed -e '/^import /d' -e 's/^export //' "$file" && echo ';') ;;
+        *.js)
+            script=$("$ESBUILD" --bundle --format=esm --charset=utf8 --log-level=warning "$file")
+            printf '<script type="module">\n%s\n</script>\n' "$script"
+            ;;
         *) cat "$file" ;;
         esac
     done
-    printf '<script type="module">\n%s\n</script>\n' "$script"
 }
 
 text=$(page "$@")
