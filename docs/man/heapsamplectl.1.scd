@@ -16,16 +16,17 @@ heapsamplectl - find what leaks on a JVM's heap, and what owns it
 agent, or reads a snapshot file. Its figures are estimates from samples, each
 with its 95% margin.
 
-_TARGET_ is a pid, a name, an id from *list* or a snapshot file. Leave it out
-when there is one JVM.
+_TARGET_ is a pid, a name, an id from *list* or a snapshot file; *-* reads one
+from standard input. Leave it out when there is one JVM.
 
 # COMMANDS
 
 *heapsamplectl* _COMMAND_ *--help* lists a command's options. Each takes *--json*.
-Only *holders* and the option *--gc*, which forces a collection, pause the JVM.
+Only *holders* and the option *--gc*, which forces a full GC, pause a running JVM.
 
 *run*
-	Profile a program from start to end. It needs no running daemon.
+	Profile a program from start to end. It needs no running daemon. It walks
+	the heap as the JVM exits, which takes about as long as a heap dump.
 
 *attach* _PID_
 	Load the agent into a running JVM. Earlier objects are not seen.
@@ -35,11 +36,11 @@ Only *holders* and the option *--gc*, which forces a collection, pause the JVM.
 
 *leaks*
 	Say whether the heap leaks, where and how fast. *--since 10m* narrows the
-	window, and *--gc* forces the collection that a verdict may need.
+	window, and *--gc* forces the full GC that a verdict may need.
 
 *holders*
-	Print the chains of references that keep the growing sites' objects alive,
-	or those of *--site* _SITE_. It pauses the JVM a few times, each for at most
+	Print the chains of references from GC roots to the growing sites' objects,
+	or to those of *--site* _SITE_. It pauses the JVM a few times, each for at most
 	about *--max-pause* _MS_, 3000 by default. For a file or an ended JVM it
 	shows the saved result, as *leaks* and *report* do.
 
@@ -67,7 +68,8 @@ Only *holders* and the option *--gc*, which forces a collection, pause the JVM.
 	write a file for pprof or for flame graph tools, also from a saved snapshot.
 
 *start*, *stop*, *reset*
-	Resume or retune sampling; pause it; clear the totals.
+	Resume or retune sampling; pause it; clear the allocation totals, the
+	garbage and the peak.
 
 *agent-path*
 	Print the path for *java -agentpath:*.
@@ -98,4 +100,4 @@ heapsamplectl top
 
 # SEE ALSO
 
-*heapsampled*(8), and _find-a-leak.md_, _commands.md_ and _agent.md_ in _@manualdir@_
+*heapsampled*(8), and _find-a-leak.md_, _commands.md_ and _deploy.md_ in _@manualdir@_

@@ -43,7 +43,8 @@ Options win over the file of settings.
 
 *--listen* _HOST_:_PORT_
 	Serve pprof profiles and Prometheus metrics there, read-only. It needs
-	*--token-file*, or *listen_without_token = yes* in the settings.
+	*--token-file*, or *listen_without_token = yes* in the settings. It has no
+	TLS, so keep it on loopback.
 
 *--token-file* _FILE_
 	Holds the token that each request to the port must have, as a bearer
@@ -72,5 +73,5 @@ _/var/lib/heapsample_
 
 # SEE ALSO
 
-*heapsamplectl*(1), *heapsampled.conf*(5), and _daemon.md_, _port.md_ and
-_service.md_ in _@manualdir@_
+*heapsamplectl*(1), *heapsampled.conf*(5), and _daemon.md_ and
+_monitoring.md_ in _@manualdir@_
