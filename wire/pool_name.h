@@ -1,6 +1,6 @@
 /*
  * Reduces a thread's name to that of its pool. Servers put requests, users and ids into the name, so this keeps what it
- * knows to be harmless, and does not look for what is private. docs/views.md has the rules and examples.
+ * knows to be harmless, and does not look for what is private. docs/commands.md has the rules and examples.
  */
 #ifndef WIRE_POOL_NAME_H
 #define WIRE_POOL_NAME_H

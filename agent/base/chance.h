@@ -1,4 +1,4 @@
-/* Random numbers, and the probability that an allocation is sampled. docs/sampling.md derives the weights. */
+/* Random numbers, and the probability that an allocation is sampled. docs/accuracy.md derives the weights. */
 #ifndef AGENT_BASE_CHANCE_H
 #define AGENT_BASE_CHANCE_H
 

@@ -2,7 +2,7 @@
  * Tells when the whole heap has been collected, the old generation included.
  *
  * JVMTI has no event for that. But HotSpot notes the time for RMI's distributed collector, and libjvm exports its age.
- * Some collectors note something else there; docs/agent.md has the table.
+ * Some collectors note something else there; docs/accuracy.md has the table.
  */
 #ifndef AGENT_GC_OLD_GEN_H
 #define AGENT_GC_OLD_GEN_H

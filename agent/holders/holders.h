@@ -1,6 +1,6 @@
 /*
  * Finds the chains of references that keep some samples alive. It tags the samples, and each round over the heap finds
- * the referrers of what is tagged, until it has come back to the roots. docs/holders.md has the method and its cost.
+ * the referrers of what is tagged, until it has come back to the roots. docs/verdicts.md has the method.
  */
 #ifndef AGENT_HOLDERS_HOLDERS_H
 #define AGENT_HOLDERS_HOLDERS_H

@@ -1,7 +1,7 @@
 /*
  * Rations the tracking of objects that linger: those that a weak reference keeps in the heap, dead or not, until the
  * old generation is collected. Keeping a leak's objects costs nothing, so a stack's ration is large until there are
- * signs that its objects die. docs/sampling.md gives the rule. It has no lock of its own.
+ * signs that its objects die. docs/accuracy.md gives the rule. It has no lock of its own.
  */
 #ifndef AGENT_LEDGER_LINGERING_H
 #define AGENT_LEDGER_LINGERING_H

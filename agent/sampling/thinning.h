@@ -1,6 +1,6 @@
 /*
  * Decides which events are worth a stack walk. Every rule looks only at the past, so an event's probability is fixed
- * before its own fate is known. docs/sampling.md gives the rules and their reasons.
+ * before its own fate is known. docs/accuracy.md gives the rules and their reasons.
  *
  * An event passes two gates. The first needs only the object's size, and spares busy programs most of the reading of
  * frames. The second needs a key of the top few frames, which stands for the site.

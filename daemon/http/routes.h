@@ -1,4 +1,4 @@
-/* The table of routes, and their parameters. docs/daemon.md and docs/port.md describe them. */
+/* The table of routes, and their parameters. docs/daemon.md and docs/monitoring.md describe them. */
 #ifndef DAEMON_HTTP_ROUTES_H
 #define DAEMON_HTTP_ROUTES_H
 

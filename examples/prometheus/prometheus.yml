@@ -1,5 +1,5 @@
 # Scrapes this host's daemon and each of its JVMs. The port has no TLS, so reach another host's through a tunnel, as
-# docs/port.md shows, and add the tunnel's end to both lists.
+# docs/monitoring.md shows, and add the tunnel's end to both lists.
 # File names are relative to this file. heapsample.token is a copy of the daemon's token that only Prometheus may read.
 
 global:

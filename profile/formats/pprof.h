@@ -1,4 +1,4 @@
-/* Writes a profile as gzipped pprof, with the sample types of a Go heap profile. docs/pprof.md describes the result. */
+/* Writes a profile as gzipped pprof, with the sample types of a Go heap profile. docs/snapshots.md describes it. */
 #ifndef PROFILE_FORMATS_PPROF_H
 #define PROFILE_FORMATS_PPROF_H
 

@@ -1,7 +1,7 @@
 /*
  * The profile at the heap's highest point. Used heap is no guide to that, since garbage fills it before every
  * collection. So there are two candidates: the most live bytes, and the most live bytes together with *bursts*, which
- * are the young bytes of origins that have done little else than allocate them. docs/peaks.md gives the rule.
+ * are the young bytes of origins that have done little else than allocate them. docs/snapshots.md gives the rule.
  *
  * A peak's samples are not copied. They are those of the profile up to its last number, and those that have died since.
  */

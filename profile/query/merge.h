@@ -1,4 +1,4 @@
-/* The sum of several JVMs' profiles, which the views read as they read one. docs/merging.md says what each figure
+/* The sum of several JVMs' profiles, which the views read as they read one. docs/snapshots.md says what each figure
  * means. */
 #ifndef PROFILE_QUERY_MERGE_H
 #define PROFILE_QUERY_MERGE_H

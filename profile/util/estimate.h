@@ -1,4 +1,4 @@
-/* Sums of weighted samples, and how far they may be from the truth. docs/sampling.md derives the formulas. */
+/* Sums of weighted samples, and how far they may be from the truth. docs/accuracy.md derives the formulas. */
 #ifndef PROFILE_UTIL_ESTIMATE_H
 #define PROFILE_UTIL_ESTIMATE_H
 
