@@ -36,22 +36,22 @@ libprofile_la_SOURCES = \
 	query/merge.c query/merge.h \
 	query/recall.c query/recall.h \
 	query/summary.c query/summary.h \
+	snapshot/alloc_sites.c snapshot/alloc_sites.h \
+	snapshot/decoder.c snapshot/decoder.h \
+	snapshot/encoder.c snapshot/encoder.h \
+	snapshot/heap_dump.c snapshot/heap_dump.h \
+	snapshot/heap_plan.c snapshot/heap_plan.h \
+	snapshot/history_tables.c snapshot/history_tables.h \
+	snapshot/holders_tables.c snapshot/holders_tables.h \
+	snapshot/jdk_classes.c snapshot/jdk_classes.h \
+	snapshot/layout.h \
+	snapshot/peak_tables.c snapshot/peak_tables.h \
+	snapshot/sample_tables.c snapshot/sample_tables.h \
 	snapshot/snapshot.h \
-	snapshot/snapshot_heap.c snapshot/snapshot_heap.h \
-	snapshot/snapshot_history.c snapshot/snapshot_history.h \
-	snapshot/snapshot_holders.c snapshot/snapshot_holders.h \
-	snapshot/snapshot_in.c snapshot/snapshot_in.h \
-	snapshot/snapshot_layout.h \
-	snapshot/snapshot_out.c snapshot/snapshot_out.h \
-	snapshot/snapshot_peak.c snapshot/snapshot_peak.h \
-	snapshot/snapshot_plan.c snapshot/snapshot_plan.h \
-	snapshot/snapshot_platform.c snapshot/snapshot_platform.h \
 	snapshot/snapshot_read.c \
-	snapshot/snapshot_sites.c snapshot/snapshot_sites.h \
-	snapshot/snapshot_statics.c snapshot/snapshot_statics.h \
-	snapshot/snapshot_tables.c snapshot/snapshot_tables.h \
-	snapshot/snapshot_threads.c snapshot/snapshot_threads.h \
 	snapshot/snapshot_write.c \
+	snapshot/statics.c snapshot/statics.h \
+	snapshot/thread_tables.c snapshot/thread_tables.h \
 	util/estimate.c util/estimate.h \
 	util/gzout.c util/gzout.h \
 	util/intern.c util/intern.h \

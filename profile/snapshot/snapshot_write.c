@@ -1,10 +1,10 @@
 /* Puts a snapshot's records in order. */
 #include "profile/snapshot/snapshot.h"
 
-#include "profile/snapshot/snapshot_heap.h"
-#include "profile/snapshot/snapshot_platform.h"
-#include "profile/snapshot/snapshot_sites.h"
-#include "profile/snapshot/snapshot_statics.h"
+#include "profile/snapshot/alloc_sites.h"
+#include "profile/snapshot/heap_dump.h"
+#include "profile/snapshot/jdk_classes.h"
+#include "profile/snapshot/statics.h"
 #include "profile/util/memory.h"
 
 #include <stdlib.h>

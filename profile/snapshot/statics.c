@@ -1,4 +1,4 @@
-#include "profile/snapshot/snapshot_statics.h"
+#include "profile/snapshot/statics.h"
 
 #include "profile/snapshot/snapshot.h"
 #include "profile/util/memory.h"

@@ -1,4 +1,4 @@
-#include "profile/snapshot/snapshot_sites.h"
+#include "profile/snapshot/alloc_sites.h"
 
 #include "profile/util/memory.h"
 

@@ -1,4 +1,4 @@
-#include "profile/snapshot/snapshot_in.h"
+#include "profile/snapshot/decoder.h"
 
 #include "profile/model/site.h"
 #include "profile/util/memory.h"

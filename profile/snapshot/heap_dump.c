@@ -1,8 +1,8 @@
-#include "profile/snapshot/snapshot_heap.h"
+#include "profile/snapshot/heap_dump.h"
 
 #include "profile/model/site.h"
-#include "profile/snapshot/snapshot_platform.h"
-#include "profile/snapshot/snapshot_tables.h"
+#include "profile/snapshot/jdk_classes.h"
+#include "profile/snapshot/sample_tables.h"
 #include "profile/util/memory.h"
 
 #include <math.h>

@@ -1,9 +1,9 @@
 /* The tables that hold a profile's peaks, as entries for snapshot_tables. Each row starts with its kind of peak. */
-#ifndef PROFILE_SNAPSHOT_SNAPSHOT_PEAK_H
-#define PROFILE_SNAPSHOT_SNAPSHOT_PEAK_H
+#ifndef PROFILE_SNAPSHOT_PEAK_TABLES_H
+#define PROFILE_SNAPSHOT_PEAK_TABLES_H
 
 #include "profile/model/peak.h"
-#include "profile/snapshot/snapshot_tables.h"
+#include "profile/snapshot/sample_tables.h"
 
 enum {
     SNAPSHOT_PEAK_SIZE = 1 + 8 * JVM_INFO_PEAK_FACTS + 8 + SNAPSHOT_ESTIMATE_SIZE,

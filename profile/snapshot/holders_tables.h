@@ -1,8 +1,8 @@
 /* The tables that hold a profile's last search for holders, as entries for snapshot_tables. */
-#ifndef PROFILE_SNAPSHOT_SNAPSHOT_HOLDERS_H
-#define PROFILE_SNAPSHOT_SNAPSHOT_HOLDERS_H
+#ifndef PROFILE_SNAPSHOT_HOLDERS_TABLES_H
+#define PROFILE_SNAPSHOT_HOLDERS_TABLES_H
 
-#include "profile/snapshot/snapshot_tables.h"
+#include "profile/snapshot/sample_tables.h"
 
 enum {
     SNAPSHOT_SEARCH_SIZE = 5 * 8 + 1,

@@ -1,4 +1,4 @@
-#include "profile/snapshot/snapshot_out.h"
+#include "profile/snapshot/encoder.h"
 
 #include "profile/util/memory.h"
 

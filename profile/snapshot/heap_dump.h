@@ -1,9 +1,9 @@
 /* The heap that viewers show: a class for each site, an instance for each live sample, a thread for each big stack. */
-#ifndef PROFILE_SNAPSHOT_SNAPSHOT_HEAP_H
-#define PROFILE_SNAPSHOT_SNAPSHOT_HEAP_H
+#ifndef PROFILE_SNAPSHOT_HEAP_DUMP_H
+#define PROFILE_SNAPSHOT_HEAP_DUMP_H
 
-#include "profile/snapshot/snapshot_out.h"
-#include "profile/snapshot/snapshot_plan.h"
+#include "profile/snapshot/encoder.h"
+#include "profile/snapshot/heap_plan.h"
 
 void snapshot_heap_write(struct snapshot_out *out, const struct snapshot_plan *plan);
 

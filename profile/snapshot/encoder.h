@@ -4,12 +4,12 @@
  * Names and classes come first in the file, but are found while the rest is written. So the rest is written twice,
  * first to a writer that only measures. Both passes give names and classes the same ids.
  */
-#ifndef PROFILE_SNAPSHOT_SNAPSHOT_OUT_H
-#define PROFILE_SNAPSHOT_SNAPSHOT_OUT_H
+#ifndef PROFILE_SNAPSHOT_ENCODER_H
+#define PROFILE_SNAPSHOT_ENCODER_H
 
 #include "hprofw/writer.h"
 #include "profile/model/profile.h"
-#include "profile/snapshot/snapshot_layout.h"
+#include "profile/snapshot/layout.h"
 
 /* Both directions between names and classes, of which there are never more than names. */
 struct snapshot_class_link {

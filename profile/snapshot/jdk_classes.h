@@ -1,8 +1,8 @@
 /* The JDK classes that jhat and VisualVM look up by name in any heap. */
-#ifndef PROFILE_SNAPSHOT_SNAPSHOT_PLATFORM_H
-#define PROFILE_SNAPSHOT_SNAPSHOT_PLATFORM_H
+#ifndef PROFILE_SNAPSHOT_JDK_CLASSES_H
+#define PROFILE_SNAPSHOT_JDK_CLASSES_H
 
-#include "profile/snapshot/snapshot_out.h"
+#include "profile/snapshot/encoder.h"
 
 enum {
     SNAPSHOT_THREAD_SIZE = HPROF_ID_SIZE + 1 + 4 /* of the fields of java.lang.Thread: name, daemon, priority */

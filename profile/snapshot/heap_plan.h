@@ -1,6 +1,6 @@
 /* Decides what a snapshot's synthetic heap holds: which classes and instances, and which stacks become threads. */
-#ifndef PROFILE_SNAPSHOT_SNAPSHOT_PLAN_H
-#define PROFILE_SNAPSHOT_SNAPSHOT_PLAN_H
+#ifndef PROFILE_SNAPSHOT_HEAP_PLAN_H
+#define PROFILE_SNAPSHOT_HEAP_PLAN_H
 
 #include "profile/model/profile.h"
 

@@ -1,4 +1,4 @@
-#include "profile/snapshot/snapshot_threads.h"
+#include "profile/snapshot/thread_tables.h"
 
 size_t snapshot_threads_count(const struct profile *profile)
 {

@@ -1,4 +1,4 @@
-#include "profile/snapshot/snapshot_plan.h"
+#include "profile/snapshot/heap_plan.h"
 
 #include "profile/model/site.h"
 #include "profile/util/memory.h"

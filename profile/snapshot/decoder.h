@@ -2,12 +2,12 @@
  * A snapshot being read: the names, classes, frames and traces that later records refer to. Each kind is numbered from
  * 1 in the order of the file. A bad id fails the reader, and gives something harmless until that is noticed.
  */
-#ifndef PROFILE_SNAPSHOT_SNAPSHOT_IN_H
-#define PROFILE_SNAPSHOT_SNAPSHOT_IN_H
+#ifndef PROFILE_SNAPSHOT_DECODER_H
+#define PROFILE_SNAPSHOT_DECODER_H
 
 #include "hprofw/reader.h"
 #include "profile/model/profile.h"
-#include "profile/snapshot/snapshot_layout.h"
+#include "profile/snapshot/layout.h"
 
 struct snapshot_in_name;
 struct snapshot_in_trace;

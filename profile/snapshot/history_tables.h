@@ -1,8 +1,8 @@
 /* The history's tables in a snapshot: its sites, its points, and for each pair of them a cell and its turnover. */
-#ifndef PROFILE_SNAPSHOT_SNAPSHOT_HISTORY_H
-#define PROFILE_SNAPSHOT_SNAPSHOT_HISTORY_H
+#ifndef PROFILE_SNAPSHOT_HISTORY_TABLES_H
+#define PROFILE_SNAPSHOT_HISTORY_TABLES_H
 
-#include "profile/snapshot/snapshot_tables.h"
+#include "profile/snapshot/sample_tables.h"
 
 enum {
     SNAPSHOT_HISTORY_SITE_SIZE = 16,

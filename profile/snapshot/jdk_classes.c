@@ -1,4 +1,4 @@
-#include "profile/snapshot/snapshot_platform.h"
+#include "profile/snapshot/jdk_classes.h"
 
 #define REFERENCE "java.lang.ref.Reference"
 #define FIELDS(...) ((const struct snapshot_field[]){__VA_ARGS__, {0}})

@@ -2,11 +2,11 @@
  * The parts of a profile that only heapsample reads back, as tables of fixed-size rows. A new part is one more entry
  * in snapshot_tables: an older reader skips it, and it is empty in an older file.
  */
-#ifndef PROFILE_SNAPSHOT_SNAPSHOT_TABLES_H
-#define PROFILE_SNAPSHOT_SNAPSHOT_TABLES_H
+#ifndef PROFILE_SNAPSHOT_SAMPLE_TABLES_H
+#define PROFILE_SNAPSHOT_SAMPLE_TABLES_H
 
-#include "profile/snapshot/snapshot_in.h"
-#include "profile/snapshot/snapshot_out.h"
+#include "profile/snapshot/decoder.h"
+#include "profile/snapshot/encoder.h"
 
 struct snapshot_table {
     const char *name; /* of its static, so it never changes */

@@ -1,5 +1,5 @@
 /* These tables follow `origins`, and `peaks` is the first of them, so each row is checked as it is read. */
-#include "profile/snapshot/snapshot_peak.h"
+#include "profile/snapshot/peak_tables.h"
 
 #include "profile/util/memory.h"
 

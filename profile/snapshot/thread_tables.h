@@ -1,8 +1,8 @@
 /* The snapshot's table of allocation totals by thread and origin. It follows the table of origins. */
-#ifndef PROFILE_SNAPSHOT_SNAPSHOT_THREADS_H
-#define PROFILE_SNAPSHOT_SNAPSHOT_THREADS_H
+#ifndef PROFILE_SNAPSHOT_THREAD_TABLES_H
+#define PROFILE_SNAPSHOT_THREAD_TABLES_H
 
-#include "profile/snapshot/snapshot_tables.h"
+#include "profile/snapshot/sample_tables.h"
 
 enum {
     SNAPSHOT_THREAD_TOTAL_SIZE = 8 + SNAPSHOT_ESTIMATE_SIZE

@@ -2,10 +2,10 @@
  * The class heapsample.Snapshot, whose statics hold the facts and the tables. A number is a long. A text or a table is
  * a byte[], and those arrays follow the class in the order of its statics.
  */
-#ifndef PROFILE_SNAPSHOT_SNAPSHOT_STATICS_H
-#define PROFILE_SNAPSHOT_SNAPSHOT_STATICS_H
+#ifndef PROFILE_SNAPSHOT_STATICS_H
+#define PROFILE_SNAPSHOT_STATICS_H
 
-#include "profile/snapshot/snapshot_tables.h"
+#include "profile/snapshot/sample_tables.h"
 
 /* An array that a known static refers to. It holds one of the two. */
 struct snapshot_awaited {

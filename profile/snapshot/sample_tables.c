@@ -1,9 +1,9 @@
-#include "profile/snapshot/snapshot_tables.h"
+#include "profile/snapshot/sample_tables.h"
 
-#include "profile/snapshot/snapshot_history.h"
-#include "profile/snapshot/snapshot_holders.h"
-#include "profile/snapshot/snapshot_peak.h"
-#include "profile/snapshot/snapshot_threads.h"
+#include "profile/snapshot/history_tables.h"
+#include "profile/snapshot/holders_tables.h"
+#include "profile/snapshot/peak_tables.h"
+#include "profile/snapshot/thread_tables.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "profile/snapshot/snapshot_history.h"
+#include "profile/snapshot/history_tables.h"
 
 #include "profile/model/site.h"
 #include "profile/util/text.h"

@@ -1,5 +1,5 @@
 /* Each of these tables refers only to those before it, so each row is checked as it is read. */
-#include "profile/snapshot/snapshot_holders.h"
+#include "profile/snapshot/holders_tables.h"
 
 #include "profile/model/holders.h"
 

@@ -1,6 +1,6 @@
 /* The names and numbers on which the writer and the reader of snapshots agree. docs/format.md explains them. */
-#ifndef PROFILE_SNAPSHOT_SNAPSHOT_LAYOUT_H
-#define PROFILE_SNAPSHOT_SNAPSHOT_LAYOUT_H
+#ifndef PROFILE_SNAPSHOT_LAYOUT_H
+#define PROFILE_SNAPSHOT_LAYOUT_H
 
 /* With the version after it, the text of the first record. */
 #define SNAPSHOT_MARKER "heapsample snapshot, format "
