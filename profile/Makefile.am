@@ -47,9 +47,8 @@ libprofile_la_SOURCES = \
 	snapshot/layout.h \
 	snapshot/peak_tables.c snapshot/peak_tables.h \
 	snapshot/sample_tables.c snapshot/sample_tables.h \
-	snapshot/snapshot.h \
-	snapshot/snapshot_read.c \
-	snapshot/snapshot_write.c \
+	snapshot/snapshot_read.c snapshot/snapshot_read.h \
+	snapshot/snapshot_write.c snapshot/snapshot_write.h \
 	snapshot/statics.c snapshot/statics.h \
 	snapshot/thread_tables.c snapshot/thread_tables.h \
 	util/estimate.c util/estimate.h \

@@ -1,7 +1,6 @@
 #include "daemon/state/fork_pool.h"
 
 #include "daemon/base/log.h"
-#include "profile/snapshot/snapshot.h"
 #include "profile/util/memory.h"
 
 #include <errno.h>

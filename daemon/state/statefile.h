@@ -6,7 +6,8 @@
 #define DAEMON_STATE_STATEFILE_H
 
 #include "profile/query/summary.h"
-#include "profile/snapshot/snapshot.h"
+#include "profile/snapshot/snapshot_read.h"
+#include "profile/snapshot/snapshot_write.h"
 
 /* A snapshot in the folder. All zero for none. */
 struct statefile {

@@ -10,6 +10,7 @@
 #define SNAPSHOT_FACT_PREFIX "fact_"
 
 enum {
+    SNAPSHOT_VERSION = 1,
     SNAPSHOT_EMPTY_TRACE = 1,
     SNAPSHOT_ESTIMATE_SIZE = 32,
     SNAPSHOT_SAMPLE_SIZE = 48,      /* of a sample as a row */

@@ -1,5 +1,4 @@
-/* Walks a snapshot's records, and says what is wrong with a file that is not one. */
-#include "profile/snapshot/snapshot.h"
+#include "profile/snapshot/snapshot_read.h"
 
 #include "profile/snapshot/statics.h"
 #include "profile/util/memory.h"

@@ -1,5 +1,4 @@
-/* Puts a snapshot's records in order. */
-#include "profile/snapshot/snapshot.h"
+#include "profile/snapshot/snapshot_write.h"
 
 #include "profile/snapshot/alloc_sites.h"
 #include "profile/snapshot/heap_dump.h"

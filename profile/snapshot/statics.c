@@ -1,6 +1,5 @@
 #include "profile/snapshot/statics.h"
 
-#include "profile/snapshot/snapshot.h"
 #include "profile/util/memory.h"
 
 #include <stdlib.h>

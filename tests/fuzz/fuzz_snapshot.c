@@ -1,6 +1,7 @@
 /* A file, through the snapshot reader; what that accepts goes on to the views and the writer. */
 #include "profile/query/recall.h"
-#include "profile/snapshot/snapshot.h"
+#include "profile/snapshot/snapshot_read.h"
+#include "profile/snapshot/snapshot_write.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/views.h"
 #include "tests/unit/random_profile.h"

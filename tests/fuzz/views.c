@@ -6,7 +6,7 @@
 #include "profile/query/diff.h"
 #include "profile/query/group_named.h"
 #include "profile/query/summary.h"
-#include "profile/snapshot/snapshot.h"
+#include "profile/snapshot/snapshot_write.h"
 
 #include <assert.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "tools/client/client.h"
 
-#include "profile/snapshot/snapshot.h"
+#include "profile/snapshot/snapshot_read.h"
 #include "profile/util/memory.h"
 #include "tools/cli/message.h"
 #include "wire/socket_path.h"

@@ -1,6 +1,6 @@
 #include "tools/client/save.h"
 
-#include "profile/snapshot/snapshot.h"
+#include "profile/snapshot/snapshot_write.h"
 #include "profile/util/memory.h"
 #include "tools/cli/message.h"
 #include "tools/cli/units.h"

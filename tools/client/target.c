@@ -4,7 +4,7 @@
 #include "profile/query/merge.h"
 #include "profile/query/recall.h"
 #include "profile/query/summary.h"
-#include "profile/snapshot/snapshot.h"
+#include "profile/snapshot/snapshot_read.h"
 #include "tools/cli/message.h"
 #include "tools/view/view.h"
 

@@ -2,7 +2,8 @@
 #include "profile/holders/holders_path.h"
 #include "profile/model/peak.h"
 #include "profile/model/site.h"
-#include "profile/snapshot/snapshot.h"
+#include "profile/snapshot/snapshot_read.h"
+#include "profile/snapshot/snapshot_write.h"
 #include "tests/unit/random_profile.h"
 #include "tests/unit/unit.h"
 
