@@ -12,6 +12,7 @@ libprofile_la_SOURCES = \
 	leaks/heap_floor.c leaks/heap_floor.h \
 	leaks/judge.c leaks/judge.h \
 	leaks/leaks.c leaks/leaks.h \
+	leaks/leaks_row.c leaks/leaks_row.h \
 	leaks/off_heap.c leaks/off_heap.h \
 	leaks/pressure.c leaks/pressure.h \
 	leaks/trend.c leaks/trend.h \

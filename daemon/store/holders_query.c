@@ -32,7 +32,7 @@ struct path {
 struct holders_query *holders_query_new(const struct profile *profile, struct holders_question question, uint64_t seed,
                                         char **error)
 {
-    struct group_rows rows = holders_choose_sites(profile, question, error);
+    struct group_rows rows = holders_sites_choose(profile, question, error);
     struct holders_query *query = NULL;
     if (rows.count > 0) {
         query = memory_new(1, sizeof *query);
@@ -207,10 +207,10 @@ struct holders *holders_query_finish(struct holders_query *query, int64_t time_m
     }
     for (uint32_t site = 0; site < holders->site_count; site++) {
         add_members(query, site, &(struct path){{{.kind = WIRE_LINK_UNKNOWN}}, 1}, &missing);
-        holders->sites[site].unreachable = holders_estimate(&query->draw, site, &query->unreachable);
+        holders->sites[site].unreachable = holders_draw_estimate(&query->draw, site, &query->unreachable);
     }
     for (size_t i = 0; i < holders->chain_count; i++)
-        holders->chains[i].held = holders_estimate(&query->draw, holders->chains[i].site, &query->members[i]);
+        holders->chains[i].held = holders_draw_estimate(&query->draw, holders->chains[i].site, &query->members[i]);
     if (holders->chain_count > 0)
         qsort(holders->chains, holders->chain_count, sizeof *holders->chains, heavier_first);
     if (query->overflowed)

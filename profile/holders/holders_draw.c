@@ -28,7 +28,7 @@ static void fill_pools(struct pool *pools, const struct profile *profile, struct
     uint32_t *known = memory_new(profile->origin_keys.count, sizeof *known); /* by origin: its key's id plus one */
     for (size_t i = 0; i < profile->samples.count; i++) {
         const struct heap_sample *sample = &profile->samples.items[i];
-        if (sample->size == 0 || !(profile_is_live(profile, sample) || holders_takes_young(profile)))
+        if (sample->size == 0 || !(profile_is_live(profile, sample) || holders_sites_take_young(profile)))
             continue;
         if (!known[sample->origin])
             known[sample->origin] = 1 + intern_add(&keys, &key, site_index_key(&key, profile, sample->origin, app));
@@ -127,7 +127,7 @@ void holders_draw(struct holders_draw *draw, struct holders *holders, const stru
     fill_pools(pools, profile, rows, app);
     share_out(pools, rows.count);
     draw->count = 0;
-    holders->young = holders_takes_young(profile);
+    holders->young = holders_sites_take_young(profile);
     for (uint32_t site = 0; site < rows.count; site++) {
         add_site(holders, profile, &rows.items[site], app);
         double step = take_certain(draw, site, &pools[site]);
@@ -140,7 +140,7 @@ void holders_draw(struct holders_draw *draw, struct holders *holders, const stru
 }
 
 /* The second draw has a fixed size, so only the way in which it splits is noise. That term is Hajek's. */
-struct estimate holders_estimate(const struct holders_draw *draw, uint32_t site, const struct holders_set *set)
+struct estimate holders_draw_estimate(const struct holders_draw *draw, uint32_t site, const struct holders_set *set)
 {
     struct estimate sum = {0};
     double inside = 0, outside = 0, step = 0;

@@ -32,11 +32,11 @@ struct holders_set {
     bool has[HOLDERS_DRAWN_MAX];
 };
 
-/* Draws from the rows that holders_choose_sites gave for `app`, and makes them the sites of `holders`. */
+/* Draws from the rows that holders_sites_choose gave for `app`, and makes them the sites of `holders`. */
 void holders_draw(struct holders_draw *draw, struct holders *holders, const struct profile *profile,
                   struct group_rows rows, const char *app, uint64_t seed);
 
 /* What the site's picks in the set stand for. The variance is that of both draws. */
-struct estimate holders_estimate(const struct holders_draw *draw, uint32_t site, const struct holders_set *set);
+struct estimate holders_draw_estimate(const struct holders_draw *draw, uint32_t site, const struct holders_set *set);
 
 #endif

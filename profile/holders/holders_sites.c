@@ -13,14 +13,14 @@ enum {
     CANDIDATES = 8,
 };
 
-bool holders_takes_young(const struct profile *profile)
+bool holders_sites_take_young(const struct profile *profile)
 {
     return !jvm_info_has_live(&profile->facts);
 }
 
 static struct group_rows rows_of(const struct profile *profile, const char *app)
 {
-    bool young = holders_takes_young(profile);
+    bool young = holders_sites_take_young(profile);
     struct group_options options = {.by = GROUP_BY_SITE, .order = young ? GROUP_HELD : GROUP_LIVE, .app = app};
     struct group_rows rows = group_profile(profile, options);
     for (size_t i = 0; i < rows.count; i++)
@@ -79,7 +79,7 @@ static char *find_site(const struct profile *profile, struct group_rows rows, st
     return error;
 }
 
-char *holders_check_site(const struct profile *profile, struct holders_question question)
+char *holders_sites_check(const struct profile *profile, struct holders_question question)
 {
     if (!question.site)
         return NULL;
@@ -117,7 +117,7 @@ static size_t keep(const struct profile *profile, struct group_rows rows, const 
     return kept;
 }
 
-struct group_rows holders_choose_sites(const struct profile *profile, struct holders_question question, char **error)
+struct group_rows holders_sites_choose(const struct profile *profile, struct holders_question question, char **error)
 {
     char site[SITE_TEXT_SIZE] = "the JVM";
     struct group_rows rows = rows_of(profile, question.app);

@@ -10,15 +10,15 @@ struct holders_question {
 };
 
 /* Whether young samples stand for live ones, since no collection has run. */
-bool holders_takes_young(const struct profile *profile);
+bool holders_sites_take_young(const struct profile *profile);
 
 /* Returns NULL if the question names one site or none, else a sentence that lists candidates. The caller frees it. */
-char *holders_check_site(const struct profile *profile, struct holders_question question);
+char *holders_sites_check(const struct profile *profile, struct holders_question question);
 
 /*
  * At most HOLDERS_SITES_MAX rows by site and class, whose `live` has all the samples that may be drawn. Without any it
  * sets `*error`, a sentence. The caller frees both.
  */
-struct group_rows holders_choose_sites(const struct profile *profile, struct holders_question question, char **error);
+struct group_rows holders_sites_choose(const struct profile *profile, struct holders_question question, char **error);
 
 #endif

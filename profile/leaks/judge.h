@@ -4,7 +4,7 @@
 
 #include "profile/leaks/evidence.h"
 #include "profile/leaks/heap_floor.h"
-#include "profile/leaks/leaks.h"
+#include "profile/leaks/leaks_row.h"
 
 struct judge {
     struct evidence evidence;

@@ -8,22 +8,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-const char *leaks_verdict_name(enum leaks_verdict verdict)
-{
-    static const char *const names[] = {"growing", "unknown", "plateau", "churn"};
-    return names[verdict];
-}
-
 static double rank_of(const struct leaks_row *row)
 {
     if (row->verdict == LEAKS_PLATEAU)
         return row->sums.live.bytes;
     return row->verdict == LEAKS_CHURN ? row->sums.allocated.bytes : row->rate.bytes_per_hour;
-}
-
-bool leaks_is_suspect(const struct leaks_row *row)
-{
-    return row->verdict == LEAKS_UNKNOWN && !row->sparse && row->rate.bytes_per_hour > row->rate.error / 2;
 }
 
 /* By verdict, but a stray sample or two of unknown fate come after the plateaus. */
@@ -178,7 +167,7 @@ struct leaks leaks_judge(const struct profile *profile, struct leaks_options opt
         leaks.growing++;
     leaks.growth = sum_growth(&leaks);
     leaks.answer = answer_of(&leaks, &judge);
-    leaks.outside = outside_growth(&profile->history, leaks.from_ms);
+    leaks.off_heap = off_heap_growth(&profile->history, leaks.from_ms);
     judge_close(&judge);
     return leaks;
 }

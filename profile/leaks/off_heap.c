@@ -7,7 +7,7 @@ enum {
     BYTES_MIN = 32 << 20,
 };
 
-struct leaks_rate outside_growth(const struct history *history, int64_t from_ms)
+struct leaks_rate off_heap_growth(const struct history *history, int64_t from_ms)
 {
     static const struct leaks_rate none = {0};
     if (history->count == 0)

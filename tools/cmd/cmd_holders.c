@@ -14,9 +14,9 @@ static int check_question(const struct profile *profile, const struct options *o
     struct holders_question question = {options->text[OPTION_SITE], options->text[OPTION_APP]};
     char *error = NULL;
     if (options->text[OPTION_GC])
-        error = holders_check_site(profile, question);
+        error = holders_sites_check(profile, question);
     else
-        free(holders_choose_sites(profile, question, &error).items);
+        free(holders_sites_choose(profile, question, &error).items);
     int status = error ? message_failed("%s", error) : EXIT_DONE;
     free(error);
     return status;

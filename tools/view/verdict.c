@@ -86,10 +86,10 @@ static char *say_elsewhere(const struct jvm_info *facts, const struct leaks *lea
         free(end);
         return text;
     }
-    if (leaks->outside.bytes_per_hour <= 0)
+    if (leaks->off_heap.bytes_per_hour <= 0)
         return memory_format("%s", "");
     return memory_format(", but the process grows outside the Java heap by %s an hour",
-                         units_change(leaks->outside.bytes_per_hour, leaks->outside.error, false).text);
+                         units_change(leaks->off_heap.bytes_per_hour, leaks->off_heap.error, false).text);
 }
 
 static char *say_none(const struct profile *profile, const struct leaks *leaks, const char *app)
@@ -210,7 +210,7 @@ char *verdict_sentence(const struct profile *profile, const struct leaks *leaks,
 
 char *verdict_outside(const struct profile *profile, const struct leaks *leaks)
 {
-    if (leaks->outside.bytes_per_hour <= 0)
+    if (leaks->off_heap.bytes_per_hour <= 0)
         return NULL;
     char *pid =
         jvm_info_is_running(&profile->facts) ? memory_format("%" PRId64, profile->facts.pid) : memory_format("PID");
@@ -220,7 +220,7 @@ char *verdict_outside(const struct profile *profile, const struct leaks *leaks)
         "and at the number of threads ('jcmd %s Thread.print'). In a JVM started with "
         "-XX:NativeMemoryTracking=summary, 'jcmd %s VM.native_memory' accounts for all three. What it does not "
         "explain is malloc in native code, such as an Inflater that is never closed.",
-        units_change(leaks->outside.bytes_per_hour, leaks->outside.error, false).text, pid, pid, pid);
+        units_change(leaks->off_heap.bytes_per_hour, leaks->off_heap.error, false).text, pid, pid, pid);
     free(pid);
     return text;
 }
@@ -247,7 +247,7 @@ json_t *verdict_json(const struct profile *profile, const struct leaks *leaks, c
         [LEAKS_HEAP_FULL] = "heap_full",
     };
     char *sentence = verdict_sentence(profile, leaks, app, true), *advice = verdict_outside(profile, leaks);
-    json_t *outside = advice ? with_rate(json_pack("{s:s}", "advice", advice), leaks->outside) : json_null();
+    json_t *outside = advice ? with_rate(json_pack("{s:s}", "advice", advice), leaks->off_heap) : json_null();
     json_t *json =
         json_pack("{s:s, s:s, s:{s:I, s:I}, s:o, s:o, s:o}", "sentence", sentence, "answer", answers[leaks->answer],
                   "window", "from_ms", (json_int_t)leaks->from_ms, "to_ms", (json_int_t)leaks->to_ms, "growth",

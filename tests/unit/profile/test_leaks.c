@@ -78,7 +78,7 @@ static struct outcome judge_with(struct simulation plan, double seconds, const s
         outcome.others_growing += others_grow;
         outcome.answers[leaks.answer]++;
         outcome.full_in_s += leaks.full_in_ms / 1000 / RUNS;
-        outcome.outside_rate += leaks.outside.bytes_per_hour / 3600 / RUNS;
+        outcome.outside_rate += leaks.off_heap.bytes_per_hour / 3600 / RUNS;
         leaks_free(&leaks);
         store_free(store);
     }
