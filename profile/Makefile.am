@@ -47,6 +47,7 @@ libprofile_la_SOURCES = \
 	snapshot/jdk_classes.c snapshot/jdk_classes.h \
 	snapshot/layout.h \
 	snapshot/peak_tables.c snapshot/peak_tables.h \
+	snapshot/row.c snapshot/row.h \
 	snapshot/sample_tables.c snapshot/sample_tables.h \
 	snapshot/snapshot_read.c snapshot/snapshot_read.h \
 	snapshot/snapshot_write.c snapshot/snapshot_write.h \

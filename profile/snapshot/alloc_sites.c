@@ -40,15 +40,15 @@ static struct entry entry_of(const struct estimate *live, const struct estimate 
     return entry;
 }
 
-static void put_rows(struct snapshot_out *out, const struct heap_origin *origin, struct entry entry)
+static void put_rows(struct encoder *out, const struct heap_origin *origin, struct entry entry)
 {
     char name[SYMTAB_TEXT_MAX + 4];
-    enum hprof_type elements = hprof_class_name(name, symtab_string(&out->profile->symtab, origin->class_name));
-    uint32_t class = snapshot_out_class(out, name);
+    enum hprof_type elements = hprof_class_name(name, symtab_string(out->symtab, origin->class_name));
+    uint32_t class = encoder_class(out, name);
     for (uint64_t row = 0; row < entry.rows; row++) {
         hprof_put(out->writer, 1, elements);
         hprof_put(out->writer, 4, class);
-        hprof_put(out->writer, 4, out->traces[origin->stack]);
+        hprof_put(out->writer, 4, encoder_trace(out, origin->stack));
         for (int i = 0; i < FIGURES; i++) {
             uint64_t share = MIN(entry.figures[i], UINT32_MAX);
             hprof_put(out->writer, 4, share);
@@ -57,9 +57,8 @@ static void put_rows(struct snapshot_out *out, const struct heap_origin *origin,
     }
 }
 
-void snapshot_sites_write(struct snapshot_out *out, const struct estimate *live, bool gc_forced)
+void alloc_sites_write(struct encoder *out, const struct profile *profile, const struct estimate *live, bool gc_forced)
 {
-    const struct profile *profile = out->profile;
     struct entry *entries = memory_new(profile->origin_keys.count, sizeof *entries);
     struct entry total = {0};
     uint64_t spare_rows = EXTRA_ROWS_MAX;

@@ -2,9 +2,10 @@
 #ifndef PROFILE_SNAPSHOT_ALLOC_SITES_H
 #define PROFILE_SNAPSHOT_ALLOC_SITES_H
 
+#include "profile/model/profile.h"
 #include "profile/snapshot/encoder.h"
 
 /* `live` is by origin. */
-void snapshot_sites_write(struct snapshot_out *out, const struct estimate *live, bool gc_forced);
+void alloc_sites_write(struct encoder *out, const struct profile *profile, const struct estimate *live, bool gc_forced);
 
 #endif

@@ -13,7 +13,7 @@ enum {
 };
 
 /* Two fields for viewers, and then a sample's row. */
-static const struct snapshot_field sample_fields[] = {
+static const struct encoder_field sample_fields[] = {
     {"thread", HPROF_OBJECT, 0},        {"survived", HPROF_INT, 0},
     {"number", HPROF_LONG, 0},          {"size", HPROF_LONG, 0},
     {"birthMillis", HPROF_LONG, 0},     {"origin", HPROF_INT, 0},
@@ -22,9 +22,9 @@ static const struct snapshot_field sample_fields[] = {
     {"weight", HPROF_FLOAT, 0},         {0},
 };
 
-static char *thread_name(const struct profile *profile, const struct snapshot_plan *plan, uint32_t serial)
+static char *thread_name(const struct profile *profile, const struct heap_plan *plan, uint32_t serial)
 {
-    const struct snapshot_thread *thread = &plan->threads[serial - 1];
+    const struct heap_plan_thread *thread = &plan->threads[serial - 1];
     char site[SITE_TEXT_SIZE];
     site_text(&profile->symtab, thread->stack, NULL, site);
     bool small = thread->bytes < 0x1p20;
@@ -33,16 +33,16 @@ static char *thread_name(const struct profile *profile, const struct snapshot_pl
                          symtab_string(&profile->symtab, profile->origins[thread->origin].class_name), site);
 }
 
-static void write_threads(struct snapshot_out *out, const struct snapshot_plan *plan)
+static void write_threads(struct encoder *out, const struct profile *profile, const struct heap_plan *plan)
 {
-    uint32_t class = snapshot_out_dump_class(out, (struct snapshot_class){.name = "heapsample.Stack",
-                                                                          .parent = "java.lang.Thread",
-                                                                          .size = SNAPSHOT_THREAD_SIZE});
+    uint32_t class = encoder_dump_class(out, (struct encoder_class){.name = "heapsample.Stack",
+                                                                    .parent = "java.lang.Thread",
+                                                                    .size = JDK_CLASSES_THREAD_SIZE});
     for (uint32_t serial = 1; serial <= plan->thread_count; serial++) {
-        char *text = thread_name(out->profile, plan, serial);
-        uint64_t name = snapshot_out_string(out, text);
+        char *text = thread_name(profile, plan, serial);
+        uint64_t name = encoder_string(out, text);
         free(text);
-        uint64_t thread = snapshot_out_instance(out, class, SNAPSHOT_EMPTY_TRACE, SNAPSHOT_THREAD_SIZE);
+        uint64_t thread = encoder_instance(out, class, SNAPSHOT_EMPTY_TRACE, JDK_CLASSES_THREAD_SIZE);
         hprof_put_id(out->writer, name);
         hprof_put(out->writer, 1, false);
         hprof_put(out->writer, 4, NORMAL_PRIORITY);
@@ -50,20 +50,19 @@ static void write_threads(struct snapshot_out *out, const struct snapshot_plan *
         hprof_put_subrecord(out->writer, HPROF_ROOT_THREAD, HPROF_ID_SIZE + 8);
         hprof_put_id(out->writer, thread);
         hprof_put(out->writer, 4, serial);
-        hprof_put(out->writer, 4, out->traces[plan->threads[serial - 1].stack]);
+        hprof_put(out->writer, 4, encoder_trace(out, plan->threads[serial - 1].stack));
     }
 }
 
 /* The parts of a site are numbered, because jhat lists only one class of a name. */
-static uint32_t write_part(struct snapshot_out *out, const struct snapshot_plan *plan, const struct snapshot_part *part)
+static uint32_t write_part(struct encoder *out, const struct heap_plan *plan, const struct heap_plan_part *part)
 {
     const char *site = intern_key(&plan->sites, part->site);
     uint32_t parts = plan->parts[plan->last_parts[part->site] - 1].number;
     char *numbered = parts > 1 ? memory_format("%s (%u of %u)", site, part->number, parts) : NULL;
     uint32_t size = (uint32_t)estimate_round(fmax(1, part->bytes / part->instances));
-    uint32_t class = snapshot_out_dump_class(
-        out,
-        (struct snapshot_class){.name = numbered ? numbered : site, .parent = SNAPSHOT_SAMPLE_CLASS, .size = size});
+    uint32_t class = encoder_dump_class(
+        out, (struct encoder_class){.name = numbered ? numbered : site, .parent = SNAPSHOT_SAMPLE_CLASS, .size = size});
     free(numbered);
     return class;
 }
@@ -81,39 +80,39 @@ static void write_root(struct hprof_writer *writer, uint64_t object, uint32_t th
     hprof_put(writer, 4, 0); /* the innermost frame */
 }
 
-static void write_instances(struct snapshot_out *out, const struct snapshot_plan *plan, const uint32_t *classes)
+static void write_instances(struct encoder *out, const struct profile *profile, const struct heap_plan *plan,
+                            const uint32_t *classes)
 {
-    const struct profile *profile = out->profile;
     uint64_t *thread_names = memory_new(profile->symtab.strings.count, sizeof *thread_names);
     for (size_t i = 0; i < plan->piece_count; i++) {
-        const struct snapshot_piece *piece = &plan->pieces[i];
+        const struct heap_plan_piece *piece = &plan->pieces[i];
         struct heap_sample sample = *piece->sample;
         if (piece->filler)
             sample.weight = sample.live_weight = 0;
         if (thread_names[sample.thread] == 0)
-            thread_names[sample.thread] = snapshot_out_string(out, symtab_string(&profile->symtab, sample.thread));
-        if (snapshot_out_may_skip(out)) {
-            snapshot_out_string_name(out, sample.thread);
+            thread_names[sample.thread] = encoder_string(out, symtab_string(&profile->symtab, sample.thread));
+        if (encoder_may_skip(out)) {
+            encoder_string_name(out, sample.thread);
             continue;
         }
         uint32_t stack = profile->origins[sample.origin].stack;
-        uint64_t object = snapshot_out_instance(out, classes[piece->part], out->traces[stack],
-                                                SNAPSHOT_SAMPLE_LEAD_SIZE + SNAPSHOT_SAMPLE_SIZE);
+        uint64_t object = encoder_instance(out, classes[piece->part], encoder_trace(out, stack),
+                                           SNAPSHOT_SAMPLE_LEAD_SIZE + SNAPSHOT_SAMPLE_SIZE);
         hprof_put_id(out->writer, thread_names[sample.thread]);
         hprof_put(out->writer, 4, (uint32_t)profile->facts.collections - sample.birth_collections);
-        snapshot_put_sample(out, &sample);
+        sample_tables_put_sample(out, &sample);
         write_root(out->writer, object, plan->thread_serials[stack]);
     }
     free(thread_names);
 }
 
-void snapshot_heap_write(struct snapshot_out *out, const struct snapshot_plan *plan)
+void heap_dump_write(struct encoder *out, const struct profile *profile, const struct heap_plan *plan)
 {
-    write_threads(out, plan); /* jhat needs a thread's root before the roots in its frames */
-    snapshot_out_dump_class(out, (struct snapshot_class){.name = SNAPSHOT_SAMPLE_CLASS, .fields = sample_fields});
+    write_threads(out, profile, plan); /* jhat needs a thread's root before the roots in its frames */
+    encoder_dump_class(out, (struct encoder_class){.name = SNAPSHOT_SAMPLE_CLASS, .fields = sample_fields});
     uint32_t *classes = memory_new(plan->part_count, sizeof *classes);
     for (size_t i = 0; i < plan->part_count; i++)
         classes[i] = write_part(out, plan, &plan->parts[i]);
-    write_instances(out, plan, classes);
+    write_instances(out, profile, plan, classes);
     free(classes);
 }

@@ -5,6 +5,6 @@
 #include "profile/snapshot/encoder.h"
 #include "profile/snapshot/heap_plan.h"
 
-void snapshot_heap_write(struct snapshot_out *out, const struct snapshot_plan *plan);
+void heap_dump_write(struct encoder *out, const struct profile *profile, const struct heap_plan *plan);
 
 #endif

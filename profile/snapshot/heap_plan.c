@@ -14,7 +14,7 @@
 #define HEAP_BYTES_MAX 0x1p46
 
 /* jhat takes a name with a bracket for an array's, so braces stand in. */
-static uint32_t add_site(struct snapshot_plan *plan, const struct profile *profile, const struct heap_origin *origin)
+static uint32_t add_site(struct heap_plan *plan, const struct profile *profile, const struct heap_origin *origin)
 {
     char name[SITE_TEXT_SIZE + 1 + SYMTAB_TEXT_MAX];
     site_text(&profile->symtab, origin->stack, NULL, name);
@@ -25,13 +25,13 @@ static uint32_t add_site(struct snapshot_plan *plan, const struct profile *profi
 }
 
 /* Returns the part that takes the instance. */
-static uint32_t add_instance(struct snapshot_plan *plan, uint32_t site, double bytes)
+static uint32_t add_instance(struct heap_plan *plan, uint32_t site, double bytes)
 {
     uint32_t last = plan->last_parts[site];
     if (last == 0 || plan->parts[last - 1].bytes + bytes > PART_BYTES_MAX) {
         uint32_t number = last == 0 ? 1 : plan->parts[last - 1].number + 1;
         plan->parts = memory_grow(plan->parts, &plan->part_capacity, plan->part_count + 1, sizeof *plan->parts);
-        plan->parts[plan->part_count++] = (struct snapshot_part){.site = site, .number = number};
+        plan->parts[plan->part_count++] = (struct heap_plan_part){.site = site, .number = number};
         last = plan->last_parts[site] = (uint32_t)plan->part_count;
     }
     plan->parts[last - 1].instances++;
@@ -39,7 +39,7 @@ static uint32_t add_instance(struct snapshot_plan *plan, uint32_t site, double b
     return last - 1;
 }
 
-static void add_pieces(struct snapshot_plan *plan, const struct heap_sample *sample, uint32_t site)
+static void add_pieces(struct heap_plan *plan, const struct heap_sample *sample, uint32_t site)
 {
     double bytes = (double)sample->size * sample->live_weight;
     if (plan->total.bytes > HEAP_BYTES_MAX)
@@ -47,12 +47,12 @@ static void add_pieces(struct snapshot_plan *plan, const struct heap_sample *sam
     size_t count = bytes > PART_BYTES_MAX ? (size_t)ceil(bytes / PART_BYTES_MAX) : 1;
     plan->pieces = memory_grow(plan->pieces, &plan->piece_capacity, plan->piece_count + count, sizeof *plan->pieces);
     for (size_t i = 0; i < count; i++) {
-        plan->pieces[plan->piece_count++] = (struct snapshot_piece){
+        plan->pieces[plan->piece_count++] = (struct heap_plan_piece){
             .sample = sample, .part = add_instance(plan, site, bytes / (double)count), .filler = i > 0};
     }
 }
 
-static void plan_instances(struct snapshot_plan *plan, const struct profile *profile, size_t live_count)
+static void plan_instances(struct heap_plan *plan, const struct profile *profile, size_t live_count)
 {
     uint32_t *sites = memory_new(profile->origin_keys.count, sizeof *sites);
     for (uint32_t i = 0; i < profile->origin_keys.count; i++) {
@@ -67,20 +67,20 @@ static void plan_instances(struct snapshot_plan *plan, const struct profile *pro
 
 static int larger_first(const void *left, const void *right)
 {
-    const struct snapshot_thread *a = left;
-    const struct snapshot_thread *b = right;
+    const struct heap_plan_thread *a = left;
+    const struct heap_plan_thread *b = right;
     if (a->bytes != b->bytes)
         return a->bytes < b->bytes ? 1 : -1;
     return (a->stack > b->stack) - (a->stack < b->stack);
 }
 
-static void plan_threads(struct snapshot_plan *plan, const struct profile *profile)
+static void plan_threads(struct heap_plan *plan, const struct profile *profile)
 {
     uint32_t stacks = profile->symtab.stacks.count;
     plan->threads = memory_new(stacks, sizeof *plan->threads);
     for (uint32_t i = 0; i < profile->origin_keys.count; i++) {
         uint32_t stack = profile->origins[i].stack;
-        struct snapshot_thread *thread = &plan->threads[stack];
+        struct heap_plan_thread *thread = &plan->threads[stack];
         if (symtab_stack(&profile->symtab, stack).depth == 0)
             continue;
         if (thread->bytes == 0 || plan->live[i].bytes > plan->live[thread->origin].bytes)
@@ -90,13 +90,13 @@ static void plan_threads(struct snapshot_plan *plan, const struct profile *profi
     }
     qsort(plan->threads, stacks, sizeof *plan->threads, larger_first);
     plan->thread_serials = memory_new(stacks, sizeof *plan->thread_serials);
-    for (uint32_t i = 0; i < stacks && i < SNAPSHOT_THREADS_MAX && plan->threads[i].bytes > 0; i++)
+    for (uint32_t i = 0; i < stacks && i < HEAP_PLAN_THREADS_MAX && plan->threads[i].bytes > 0; i++)
         plan->thread_serials[plan->threads[i].stack] = ++plan->thread_count;
 }
 
-struct snapshot_plan snapshot_plan_of(const struct profile *profile)
+struct heap_plan heap_plan_of(const struct profile *profile)
 {
-    struct snapshot_plan plan = {.live = profile_live_by_origin(profile)};
+    struct heap_plan plan = {.live = profile_live_by_origin(profile)};
     for (uint32_t i = 0; i < profile->origin_keys.count; i++)
         estimate_merge(&plan.total, &plan.live[i]);
     plan_instances(&plan, profile, plan.total.samples);
@@ -104,7 +104,7 @@ struct snapshot_plan snapshot_plan_of(const struct profile *profile)
     return plan;
 }
 
-void snapshot_plan_release(struct snapshot_plan *plan)
+void heap_plan_release(struct heap_plan *plan)
 {
     free(plan->live);
     intern_clear(&plan->sites);

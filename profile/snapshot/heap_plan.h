@@ -5,11 +5,11 @@
 #include "profile/model/profile.h"
 
 enum {
-    SNAPSHOT_THREADS_MAX = 200 /* VisualVM's window froze with 5,000 */
+    HEAP_PLAN_THREADS_MAX = 200 /* VisualVM's window froze with 5,000 */
 };
 
 /* A class: a site, or as much of one as stays under 2 GiB. */
-struct snapshot_part {
+struct heap_plan_part {
     uint32_t site;
     uint32_t number; /* from 1 within its site */
     uint32_t instances;
@@ -17,33 +17,33 @@ struct snapshot_part {
 };
 
 /* An instance: a live sample, or a filler that continues a sample too large for one class. */
-struct snapshot_piece {
+struct heap_plan_piece {
     const struct heap_sample *sample;
     uint32_t part;
     bool filler;
 };
 
-struct snapshot_thread {
+struct heap_plan_thread {
     uint32_t stack;
     uint32_t origin; /* the heaviest of that stack */
     double bytes;
 };
 
-struct snapshot_plan {
+struct heap_plan {
     struct estimate total, *live; /* the latter by origin */
     struct intern sites;          /* their class names */
     uint32_t *last_parts;         /* by site: 1 + the index of its last part */
-    struct snapshot_part *parts;
+    struct heap_plan_part *parts;
     size_t part_count, part_capacity;
-    struct snapshot_piece *pieces; /* by rising sample number */
+    struct heap_plan_piece *pieces; /* by rising sample number */
     size_t piece_count, piece_capacity;
-    struct snapshot_thread *threads; /* largest first; the serial is the index + 1 */
+    struct heap_plan_thread *threads; /* largest first; the serial is the index + 1 */
     uint32_t thread_count;
     uint32_t *thread_serials; /* by stack, 0 for none */
 };
 
 /* The plan points into the profile. */
-struct snapshot_plan snapshot_plan_of(const struct profile *profile);
-void snapshot_plan_release(struct snapshot_plan *plan);
+struct heap_plan heap_plan_of(const struct profile *profile);
+void heap_plan_release(struct heap_plan *plan);
 
 #endif

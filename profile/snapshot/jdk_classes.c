@@ -1,9 +1,9 @@
 #include "profile/snapshot/jdk_classes.h"
 
 #define REFERENCE "java.lang.ref.Reference"
-#define FIELDS(...) ((const struct snapshot_field[]){__VA_ARGS__, {0}})
+#define FIELDS(...) ((const struct encoder_field[]){__VA_ARGS__, {0}})
 
-static const struct snapshot_class plain_classes[] = {
+static const struct encoder_class plain_classes[] = {
     {.name = "java.lang.Object"},
     {.name = "java.lang.Class"},
     {.name = "java.lang.ClassLoader"},
@@ -30,9 +30,8 @@ static const struct snapshot_class plain_classes[] = {
 };
 
 /* What VisualVM shows as the environment. */
-static uint64_t write_properties(struct snapshot_out *out)
+static uint64_t write_properties(struct encoder *out, const struct jvm_info *facts)
 {
-    const struct jvm_info *facts = &out->profile->facts;
     const char *const properties[][2] = {
         {"java.vm.name", "heapsample: sizes are estimates"},
         {"java.vm.version", facts->java_version},
@@ -50,28 +49,28 @@ static uint64_t write_properties(struct snapshot_out *out)
     uint64_t entries[COUNT];
     for (size_t i = 0; i < COUNT; i++) {
         uint64_t pair[2];
-        pair[0] = snapshot_out_string(out, properties[i][0]);
-        pair[1] = snapshot_out_string(out, properties[i][1]);
-        entries[i] = snapshot_out_object(out, "java.util.Hashtable$Entry", pair, 2);
+        pair[0] = encoder_string(out, properties[i][0]);
+        pair[1] = encoder_string(out, properties[i][1]);
+        entries[i] = encoder_object(out, "java.util.Hashtable$Entry", pair, 2);
     }
-    uint64_t table = snapshot_out_array(out, HPROF_OBJECT, COUNT);
+    uint64_t table = encoder_array(out, HPROF_OBJECT, COUNT);
     for (size_t i = 0; i < COUNT; i++)
         hprof_put_id(out->writer, entries[i]);
-    return snapshot_out_object(out, "java.util.Properties", &table, 1);
+    return encoder_object(out, "java.util.Properties", &table, 1);
 }
 
-void snapshot_platform_write(struct snapshot_out *out)
+void jdk_classes_write(struct encoder *out, const struct jvm_info *facts)
 {
     out->loader = 0;
     for (size_t i = 0; i < sizeof plain_classes / sizeof *plain_classes; i++)
-        snapshot_out_dump_class(out, plain_classes[i]);
+        encoder_dump_class(out, plain_classes[i]);
 
-    uint64_t queue = snapshot_out_object(out, "java.lang.ref.ReferenceQueue", &(uint64_t){0}, 1);
-    snapshot_out_dump_class(out, (struct snapshot_class){.name = "java.lang.ref.Finalizer",
-                                                         .parent = "java.lang.ref.FinalReference",
-                                                         .statics = FIELDS({"queue", HPROF_OBJECT, queue})});
-    uint64_t properties = write_properties(out);
-    snapshot_out_dump_class(out, (struct snapshot_class){.name = "java.lang.System",
-                                                         .statics = FIELDS({"props", HPROF_OBJECT, properties})});
-    out->loader = snapshot_out_object(out, "java.lang.ClassLoader", NULL, 0);
+    uint64_t queue = encoder_object(out, "java.lang.ref.ReferenceQueue", &(uint64_t){0}, 1);
+    encoder_dump_class(out, (struct encoder_class){.name = "java.lang.ref.Finalizer",
+                                                   .parent = "java.lang.ref.FinalReference",
+                                                   .statics = FIELDS({"queue", HPROF_OBJECT, queue})});
+    uint64_t properties = write_properties(out, facts);
+    encoder_dump_class(out, (struct encoder_class){.name = "java.lang.System",
+                                                   .statics = FIELDS({"props", HPROF_OBJECT, properties})});
+    out->loader = encoder_object(out, "java.lang.ClassLoader", NULL, 0);
 }

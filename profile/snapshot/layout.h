@@ -12,7 +12,6 @@
 enum {
     SNAPSHOT_VERSION = 1,
     SNAPSHOT_EMPTY_TRACE = 1,
-    SNAPSHOT_ESTIMATE_SIZE = 32,
     SNAPSHOT_SAMPLE_SIZE = 48,      /* of a sample as a row */
     SNAPSHOT_SAMPLE_LEAD_SIZE = 12, /* of the fields before that row in an instance, which only viewers use */
 };

@@ -1,5 +1,6 @@
 #include "profile/snapshot/snapshot_read.h"
 
+#include "profile/snapshot/sample_tables.h"
 #include "profile/snapshot/statics.h"
 #include "profile/util/memory.h"
 #include "wire/quantity.h"
@@ -10,8 +11,9 @@
 #include <string.h>
 
 struct reading {
-    struct snapshot_in in;
-    struct snapshot_statics statics;
+    struct profile *profile;
+    struct decoder in;
+    struct statics statics;
     uint64_t version; /* 0 without a marker */
     uint64_t sample_class;
     bool has_statics;
@@ -28,15 +30,15 @@ static size_t get_type_size(struct hprof_reader *reader, enum hprof_type *type)
 
 static void read_class_dump(struct reading *reading)
 {
-    struct snapshot_in *in = &reading->in;
+    struct decoder *in = &reading->in;
     uint64_t id = hprof_get_id(in->reader);
-    struct snapshot_in_class *class = snapshot_in_class(in, id);
+    struct decoder_class *class = decoder_class(in, id);
     if (!class)
         return;
     hprof_skip(in->reader, 4);
     uint64_t parent = hprof_get_id(in->reader);
     class->is_site = parent != 0 && parent == reading->sample_class;
-    const char *name = snapshot_in_name(in, class->name);
+    const char *name = decoder_name(in, class->name);
     if (strcmp(name, SNAPSHOT_SAMPLE_CLASS) == 0)
         reading->sample_class = id;
     bool is_snapshot = strcmp(name, SNAPSHOT_CLASS) == 0;
@@ -45,23 +47,23 @@ static void read_class_dump(struct reading *reading)
     hprof_skip(in->reader, 5 * HPROF_ID_SIZE + 4); /* from the loader to the instance size */
     hprof_require(in->reader, hprof_get(in->reader, 2) == 0, "a class has constants");
     for (uint64_t count = hprof_get(in->reader, 2); count > 0; count--) {
-        struct snapshot_field field = {.name = snapshot_in_name(in, hprof_get_id(in->reader))};
+        struct encoder_field field = {.name = decoder_name(in, hprof_get_id(in->reader))};
         field.value = hprof_get(in->reader, get_type_size(in->reader, &field.type));
         if (is_snapshot)
-            snapshot_statics_take(&reading->statics, in, field);
+            statics_take(&reading->statics, in, reading->profile, field);
     }
     hprof_skip(in->reader, hprof_get(in->reader, 2) * (HPROF_ID_SIZE + 1));
 }
 
-static void read_instance(struct snapshot_in *in)
+static void read_instance(struct decoder *in, struct profile *profile)
 {
     hprof_skip(in->reader, HPROF_ID_SIZE + 4);
-    const struct snapshot_in_class *class = snapshot_in_class(in, hprof_get_id(in->reader));
+    const struct decoder_class *class = decoder_class(in, hprof_get_id(in->reader));
     uint64_t size = hprof_get(in->reader, 4);
     const uint64_t known = SNAPSHOT_SAMPLE_LEAD_SIZE + SNAPSHOT_SAMPLE_SIZE;
     if (class && class->is_site && hprof_require(in->reader, size >= known, "a sample lacks fields")) {
         hprof_skip(in->reader, SNAPSHOT_SAMPLE_LEAD_SIZE);
-        snapshot_get_sample(in);
+        sample_tables_get_sample(in, profile);
         size -= known;
     }
     hprof_skip(in->reader, size);
@@ -76,7 +78,7 @@ static void read_primitive_array(struct reading *reading)
     enum hprof_type type = HPROF_NO_TYPE;
     size_t element_size = get_type_size(reader, &type);
     if (type == HPROF_BYTE)
-        snapshot_statics_read_array(&reading->statics, &reading->in, id, (uint32_t)length);
+        statics_read_array(&reading->statics, &reading->in, reading->profile, id, (uint32_t)length);
     else
         hprof_skip(reader, length * element_size);
 }
@@ -97,7 +99,7 @@ static void read_subrecord(struct reading *reading)
         read_class_dump(reading);
         break;
     case HPROF_INSTANCE:
-        read_instance(&reading->in);
+        read_instance(&reading->in, reading->profile);
         break;
     case HPROF_OBJECT_ARRAY:
         hprof_skip(reader, HPROF_ID_SIZE + 4);
@@ -116,7 +118,7 @@ static void read_end(struct reading *reading)
     struct hprof_reader *reader = reading->in.reader;
     hprof_require(reader, reading->has_statics && reading->statics.arrived == reading->statics.count,
                   "the data of " SNAPSHOT_CLASS " is missing");
-    snapshot_tables_check(&reading->in);
+    sample_tables_check(&reading->in, reading->profile);
     unsigned tag = 0; /* reading on also makes zlib verify its checksum */
     reading->complete = hprof_require(reader, !hprof_get_record(reader, &tag), "records follow its end");
 }
@@ -125,16 +127,16 @@ static void read_record(struct reading *reading, unsigned tag)
 {
     switch (tag) {
     case HPROF_UTF8:
-        snapshot_in_read_utf8(&reading->in);
+        decoder_read_utf8(&reading->in);
         break;
     case HPROF_LOAD_CLASS:
-        snapshot_in_read_class(&reading->in);
+        decoder_read_class(&reading->in);
         break;
     case HPROF_FRAME:
-        snapshot_in_read_frame(&reading->in);
+        decoder_read_frame(&reading->in);
         break;
     case HPROF_TRACE:
-        snapshot_in_read_trace(&reading->in);
+        decoder_read_trace(&reading->in);
         break;
     case HPROF_SEGMENT:
         while (hprof_left(reading->in.reader) > 0)
@@ -149,7 +151,7 @@ static void read_record(struct reading *reading, unsigned tag)
 }
 
 /* The version that the first record names, or 0. So a heap dump of any size is known by its first bytes. */
-static uint64_t read_marker(struct snapshot_in *in, unsigned tag)
+static uint64_t read_marker(struct decoder *in, unsigned tag)
 {
     char text[sizeof SNAPSHOT_MARKER + 16] = "";
     size_t prefix = strlen(SNAPSHOT_MARKER);
@@ -161,7 +163,7 @@ static uint64_t read_marker(struct snapshot_in *in, unsigned tag)
     if (length >= sizeof text || !hprof_get_bytes(in->reader, text, length) ||
         strncmp(text, SNAPSHOT_MARKER, prefix) != 0 || !wire_parse_count(text + prefix, UINT32_MAX, &version))
         return 0;
-    snapshot_in_add_name(in, text, length);
+    decoder_add_name(in, text, length);
     return version;
 }
 
@@ -199,7 +201,8 @@ struct profile *snapshot_read(int fd, char **error)
         *error = memory_format("cannot be read: %s", strerror(errno));
         return NULL;
     }
-    struct reading reading = {.in = {.profile = profile_new(), .reader = reader}};
+    struct profile *profile = profile_new();
+    struct reading reading = {.profile = profile, .in = {.symtab = &profile->symtab, .reader = reader}};
     unsigned tag = 0;
     bool has_records = hprof_get_record(reader, &tag);
     if (has_records)
@@ -207,14 +210,13 @@ struct profile *snapshot_read(int fd, char **error)
     while (reading.version == SNAPSHOT_VERSION && !reading.complete && hprof_get_record(reader, &tag))
         read_record(&reading, tag);
 
-    struct profile *profile = reading.in.profile;
     if (!reading.complete) {
         *error = explain(&reading, has_records);
         profile_free(profile);
         profile = NULL;
     }
     free(reading.statics.awaited);
-    snapshot_in_release(&reading.in);
+    decoder_release(&reading.in);
     hprof_reader_free(reader);
     return profile;
 }

@@ -5,28 +5,29 @@
 #ifndef PROFILE_SNAPSHOT_STATICS_H
 #define PROFILE_SNAPSHOT_STATICS_H
 
-#include "profile/snapshot/sample_tables.h"
+#include "profile/snapshot/row.h"
 
 /* An array that a known static refers to. It holds one of the two. */
-struct snapshot_awaited {
+struct statics_awaited {
     uint64_t id;
     const struct fact *fact;
-    const struct snapshot_table *table;
+    const struct row_table *table;
 };
 
 /* What a reader has learnt from the statics. Starts zeroed; the owner frees `awaited`. */
-struct snapshot_statics {
-    struct snapshot_awaited *awaited;
+struct statics {
+    struct statics_awaited *awaited;
     size_t count, capacity;
     size_t arrived;
 };
 
-void snapshot_statics_write(struct snapshot_out *out);
+void statics_write(struct encoder *out, const struct profile *profile);
 
 /* Takes one static, and ignores it if its name is unknown. */
-void snapshot_statics_take(struct snapshot_statics *statics, struct snapshot_in *in, struct snapshot_field field);
+void statics_take(struct statics *statics, struct decoder *in, struct profile *profile, struct encoder_field field);
 
 /* Reads or skips the elements of a byte[]. */
-void snapshot_statics_read_array(struct snapshot_statics *statics, struct snapshot_in *in, uint64_t id, uint32_t size);
+void statics_read_array(struct statics *statics, struct decoder *in, struct profile *profile, uint64_t id,
+                        uint32_t size);
 
 #endif

@@ -1,28 +1,36 @@
 #include "profile/snapshot/thread_tables.h"
 
-size_t snapshot_threads_count(const struct profile *profile)
+enum {
+    TOTAL_SIZE = 8 + ROW_ESTIMATE_SIZE
+};
+
+static size_t count_totals(const struct profile *profile)
 {
     return profile->threads.keys.count;
 }
 
-void snapshot_threads_put(struct snapshot_out *out, size_t row)
+static void put_total(struct encoder *out, const struct profile *profile, size_t row)
 {
-    const struct threads *threads = &out->profile->threads;
+    const struct threads *threads = &profile->threads;
     const struct thread_total *total = &threads->totals[row];
-    hprof_put(out->writer, 4, snapshot_out_name(out, intern_key(&threads->names, total->name)));
+    hprof_put(out->writer, 4, encoder_name(out, intern_key(&threads->names, total->name)));
     hprof_put(out->writer, 4, total->origin);
-    snapshot_put_estimate(out, &total->allocated);
+    row_put_estimate(out, &total->allocated);
 }
 
-void snapshot_threads_get(struct snapshot_in *in)
+static void get_total(struct decoder *in, struct profile *profile)
 {
-    struct profile *profile = in->profile;
-    const char *name = symtab_string(&profile->symtab, snapshot_in_string(in, hprof_get(in->reader, 4)));
+    const char *name = symtab_string(&profile->symtab, decoder_string(in, hprof_get(in->reader, 4)));
     uint32_t origin = (uint32_t)hprof_get(in->reader, 4);
-    struct estimate allocated = snapshot_get_estimate(in);
+    struct estimate allocated = row_get_estimate(in);
     if (!hprof_require(in->reader, origin < profile->origin_keys.count, "a thread's total has no stack and class"))
         return;
     struct estimate *total = threads_total(&profile->threads, name, origin, profile->origin_keys.count);
     if (total)
         estimate_merge(total, &allocated);
 }
+
+const struct row_table thread_tables[] = {
+    {"threads", TOTAL_SIZE, count_totals, put_total, get_total},
+    {0},
+};
