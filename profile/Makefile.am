@@ -58,7 +58,8 @@ libprofile_la_SOURCES = \
 	util/intern.c util/intern.h \
 	util/memory.c util/memory.h \
 	util/outfile.c util/outfile.h \
-	util/text.c util/text.h
+	util/text.c util/text.h \
+	util/texts.c util/texts.h
 libprofile_la_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS) $(PROTOBUF_C_CFLAGS) $(ZLIB_CFLAGS)
 libprofile_la_LIBADD = $(top_builddir)/hprofw/libhprofw.la $(top_builddir)/wire/libwire.la $(JANSSON_LIBS) -lm
 libprofile_la_LIBADD += $(PROTOBUF_C_LIBS) $(UNISTRING_LIBS) $(ZLIB_LIBS)

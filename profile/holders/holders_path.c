@@ -1,8 +1,10 @@
 #include "profile/holders/holders_path.h"
 
 #include "profile/model/profile.h"
+#include "profile/util/memory.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct name {
@@ -27,27 +29,27 @@ static struct name name_of(const char *names, int parts, enum holders_style styl
 }
 
 /* `words` and a name, or `alone` if there is no name. */
-static json_t *phrase(const char *words, struct name name, const char *alone)
+static char *phrase(const char *words, struct name name, const char *alone)
 {
-    return *name.text ? json_sprintf("%s%s", words, name.text) : json_string(alone);
+    return *name.text ? memory_format("%s%s", words, name.text) : memory_format("%s", alone);
 }
 
-static json_t *link_text(const struct holders *holders, const struct holders_link *link, enum holders_style style,
-                         bool is_root)
+static char *link_text(const struct holders *holders, const struct holders_link *link, enum holders_style style,
+                       bool is_root)
 {
     const char *text = holders_text(holders, link->text);
     enum holders_style names = is_root ? HOLDERS_FULL : style;
     switch (link->kind) {
     case WIRE_LINK_UNKNOWN:
-        return json_string("(unknown)");
+        return memory_format("(unknown)");
     case WIRE_LINK_STATIC:
         return phrase(style == HOLDERS_BRIEF ? "static " : "", name_of(text, 2, names), "static field");
     case WIRE_LINK_THREAD:
-        return json_sprintf("thread %s", text);
+        return memory_format("thread %s", text);
     case WIRE_LINK_THREAD_LOCAL:
         return phrase("ThreadLocal ", name_of(text, 2, names), "ThreadLocal");
     case WIRE_LINK_JNI_GLOBAL:
-        return json_string("JNI global");
+        return memory_format("JNI global");
     case WIRE_LINK_JVM:
         return phrase("class ", name_of(text, 1, names), "the JVM");
     case WIRE_LINK_LOCAL:
@@ -55,15 +57,15 @@ static json_t *link_text(const struct holders *holders, const struct holders_lin
     case WIRE_LINK_FIELD:
         return phrase("", name_of(text, 2, names), "(field)");
     case WIRE_LINK_SOFT:
-        return json_sprintf("%s (soft)", name_of(text, 2, names).text);
+        return memory_format("%s (soft)", name_of(text, 2, names).text);
     case WIRE_LINK_ELEMENT:
-        return json_string("[]");
+        return memory_format("[]");
     case WIRE_LINK_LOADER:
         return phrase("class loader ", name_of(text, 1, names), "class loader");
     case WIRE_LINK_CLASS:
         return phrase("class ", name_of(text, 1, names), "class");
     default:
-        return json_string(text);
+        return memory_format("%s", text);
     }
 }
 
@@ -77,22 +79,21 @@ static const struct holders_link *variable_of(const struct holders *holders, con
     return chain->length > 1 && local && links[1].kind == WIRE_LINK_THREAD ? &links[0] : NULL;
 }
 
-json_t *holders_path(const struct holders *holders, const struct holders_chain *chain, enum holders_style style)
+struct texts holders_path(const struct holders *holders, const struct holders_chain *chain, enum holders_style style)
 {
     const struct holders_link *links = &holders->links[chain->first], *variable = variable_of(holders, chain);
-    json_t *path = json_array();
+    struct texts path = {0};
     if (variable) {
-        json_t *words = link_text(holders, variable, style, true);
+        char *words = link_text(holders, variable, style, true);
         const char *thread = holders_text(holders, links[variable == links].text);
-        json_array_append_new(path, json_sprintf("%s in thread %s", json_string_value(words), thread));
-        json_decref(words);
+        texts_add(&path, memory_format("%s in thread %s", words, thread));
+        free(words);
     }
     for (uint32_t i = 0; i < chain->length; i++) {
         if (!variable || i > 1)
-            json_array_append_new(path, link_text(holders, &links[i], style, i == 0));
+            texts_add(&path, link_text(holders, &links[i], style, i == 0));
         if (links[i].loop != HOLDERS_NO_TEXT)
-            json_array_append_new(path,
-                                  json_sprintf("(%s)*", name_of(holders_text(holders, links[i].loop), 2, style).text));
+            texts_add(&path, memory_format("(%s)*", name_of(holders_text(holders, links[i].loop), 2, style).text));
     }
     return path;
 }
@@ -143,10 +144,11 @@ static json_t *row_json(const struct holders *holders, const struct holders_chai
     const struct holders_site *site = &holders->sites[chain->site];
     json_t *json = live_json(holders, site, &chain->held, holders_basis(site));
     double share = chain->held.bytes < site->live.bytes ? chain->held.bytes / site->live.bytes : 1;
-    json_object_update_new(json, json_pack("{s:f, s:o, s:s, s:b, s:b}", "share", share, "path",
-                                           holders_path(holders, chain, HOLDERS_FULL), "root",
-                                           root_kind(holders, chain), "soft", holders_is_soft(holders, chain),
+    struct texts path = holders_path(holders, chain, HOLDERS_FULL);
+    json_object_update_new(json, json_pack("{s:f, s:o, s:s, s:b, s:b}", "share", share, "path", texts_json(&path),
+                                           "root", root_kind(holders, chain), "soft", holders_is_soft(holders, chain),
                                            "complete", holders_is_complete(holders, chain)));
+    texts_clear(&path);
     return json;
 }
 

@@ -3,6 +3,7 @@
 #define PROFILE_HOLDERS_HOLDERS_PATH_H
 
 #include "profile/model/holders.h"
+#include "profile/util/texts.h"
 
 #include <jansson.h>
 
@@ -11,8 +12,8 @@ enum holders_style {
     HOLDERS_BRIEF, /* for people: only the root has its package */
 };
 
-/* A new array of strings, root first. */
-json_t *holders_path(const struct holders *holders, const struct holders_chain *chain, enum holders_style style);
+/* The links in words, root first. The caller clears them. */
+struct texts holders_path(const struct holders *holders, const struct holders_chain *chain, enum holders_style style);
 
 /* A new object with "searched_ms", "walk", "sites" and the first `most_rows` of "rows". */
 json_t *holders_json(const struct holders *holders, size_t most_rows);

@@ -52,21 +52,27 @@ static void find_unseen(struct summary *summary)
     summary->unseen_error = seen.error;
 }
 
+struct texts summary_stack(const struct profile *profile, uint32_t stack)
+{
+    struct symtab_stack frames = symtab_stack(&profile->symtab, stack);
+    struct texts texts = {0};
+    char text[SITE_TEXT_SIZE];
+    for (uint32_t i = 0; i < frames.depth; i++) {
+        site_frame_text(&profile->symtab, frames.frames[i], text);
+        texts_add(&texts, memory_format("%s", text));
+    }
+    return texts;
+}
+
 static void find_out_of_memory(struct summary *summary, const struct profile *profile)
 {
     int64_t origin = profile->facts.out_of_memory_origin;
     bool known = origin > 0 && origin <= profile->origin_keys.count;
-    uint32_t id = known ? profile->origins[origin - 1].stack : SYMTAB_EMPTY_STACK;
-    struct symtab_stack stack = symtab_stack(&profile->symtab, id);
-    char text[SITE_TEXT_SIZE];
-    site_text(&profile->symtab, id, NULL, text);
-    summary->out_of_memory.site = memory_format("%s", text);
-    summary->out_of_memory.depth = stack.depth;
-    summary->out_of_memory.frames = memory_new(stack.depth, sizeof(char *));
-    for (uint32_t i = 0; i < stack.depth; i++) {
-        site_frame_text(&profile->symtab, stack.frames[i], text);
-        summary->out_of_memory.frames[i] = memory_format("%s", text);
-    }
+    uint32_t stack = known ? profile->origins[origin - 1].stack : SYMTAB_EMPTY_STACK;
+    char site[SITE_TEXT_SIZE];
+    site_text(&profile->symtab, stack, NULL, site);
+    summary->out_of_memory.site = memory_format("%s", site);
+    summary->out_of_memory.stack = summary_stack(profile, stack);
 }
 
 struct summary *summary_of(const struct profile *profile)
@@ -99,9 +105,7 @@ void summary_free(struct summary *summary)
 {
     if (!summary)
         return;
-    for (size_t i = 0; i < summary->out_of_memory.depth; i++)
-        free(summary->out_of_memory.frames[i]);
-    free(summary->out_of_memory.frames);
+    texts_clear(&summary->out_of_memory.stack);
     free(summary->out_of_memory.site);
     free(summary);
 }
@@ -151,11 +155,9 @@ static json_t *totals_json(const struct summary *summary)
 
 static json_t *out_of_memory_json(const struct summary *summary)
 {
-    json_t *stack = json_array();
-    for (size_t i = 0; i < summary->out_of_memory.depth; i++)
-        json_array_append_new(stack, json_string(summary->out_of_memory.frames[i]));
     return json_pack("{s:I, s:s, s:s, s:o}", "time_ms", (json_int_t)summary->facts.out_of_memory_ms, "message",
-                     summary->facts.out_of_memory_message, "site", summary->out_of_memory.site, "stack", stack);
+                     summary->facts.out_of_memory_message, "site", summary->out_of_memory.site, "stack",
+                     texts_json(&summary->out_of_memory.stack));
 }
 
 json_t *summary_json(const struct summary *summary)
@@ -224,10 +226,8 @@ static void parse_out_of_memory(struct summary *summary, const json_t *error)
     summary->facts.out_of_memory_ms = json_integer_value(json_object_get(error, "time_ms"));
     parse_text(summary->facts.out_of_memory_message, json_object_get(error, "message"));
     summary->out_of_memory.site = memory_format("%s", text_of(json_object_get(error, "site")));
-    summary->out_of_memory.depth = json_array_size(stack);
-    summary->out_of_memory.frames = memory_new(json_array_size(stack), sizeof(char *));
     for (size_t i = 0; i < json_array_size(stack); i++)
-        summary->out_of_memory.frames[i] = memory_format("%s", text_of(json_array_get(stack, i)));
+        texts_add(&summary->out_of_memory.stack, memory_format("%s", text_of(json_array_get(stack, i))));
 }
 
 struct summary *summary_parse(const json_t *json)

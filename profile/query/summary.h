@@ -7,6 +7,7 @@
 
 #include "profile/model/profile.h"
 #include "profile/query/heap_gap.h"
+#include "profile/util/texts.h"
 
 #include <jansson.h>
 
@@ -28,8 +29,7 @@ struct summary {
     /* Where the last OutOfMemoryError was thrown; `facts` has the rest of it. Zeroed if there has been none. */
     struct {
         char *site;
-        char **frames; /* innermost first */
-        size_t depth;
+        struct texts stack;
     } out_of_memory;
 };
 
@@ -38,6 +38,9 @@ struct summary *summary_of(const struct profile *profile);
 
 /* Takes NULL. */
 void summary_free(struct summary *summary);
+
+/* A stack's frames in words, innermost first. The caller clears them. */
+struct texts summary_stack(const struct profile *profile, uint32_t stack);
 
 /* The agent's share of the process's CPU time. */
 double summary_cpu_share(const struct summary *summary);

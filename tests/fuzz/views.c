@@ -33,8 +33,10 @@ void views_compute(const struct profile *profile)
     interval_clear(&interval);
 
     const struct holders *holders = profile->holders;
-    for (size_t i = 0; holders && i < holders->chain_count; i++)
-        json_decref(holders_path(holders, &holders->chains[i], HOLDERS_BRIEF));
+    for (size_t i = 0; holders && i < holders->chain_count; i++) {
+        struct texts path = holders_path(holders, &holders->chains[i], HOLDERS_BRIEF);
+        texts_clear(&path);
+    }
     json_decref(holders ? holders_json(holders, SIZE_MAX) : NULL);
 
     struct summary *summary = summary_of(profile);

@@ -98,9 +98,11 @@ static json_t *tables_json(struct report_stacks *stacks, const struct profile *p
 static json_t *held_json(const struct holders *holders)
 {
     json_t *json = holders_json(holders, SIZE_MAX);
-    for (size_t i = 0; i < holders->chain_count; i++)
-        json_object_set_new(json_array_get(json_object_get(json, "rows"), i), "brief",
-                            holders_path(holders, &holders->chains[i], HOLDERS_BRIEF));
+    for (size_t i = 0; i < holders->chain_count; i++) {
+        struct texts brief = holders_path(holders, &holders->chains[i], HOLDERS_BRIEF);
+        json_object_set_new(json_array_get(json_object_get(json, "rows"), i), "brief", texts_json(&brief));
+        texts_clear(&brief);
+    }
     struct notes notes = {0};
     open_notes(&notes);
     holders_view_print_notes(holders, notes.out);

@@ -20,11 +20,11 @@ enum {
 static void print_chain(const struct holders *holders, const struct holders_chain *chain, FILE *out)
 {
     const char *arrow = layout_has_unicode() ? "→" : "->";
-    json_t *path = holders_path(holders, chain, HOLDERS_BRIEF);
+    struct texts path = holders_path(holders, chain, HOLDERS_BRIEF);
     size_t width = layout_width(out), column = PATH_COLUMN;
     fprintf(out, "%*s  ", SHARE_WIDTH, units_share(chain->held.bytes, holders->sites[chain->site].live.bytes).text);
-    for (size_t i = 0; i < json_array_size(path); i++) {
-        const char *link = json_string_value(json_array_get(path, i));
+    for (size_t i = 0; i < path.count; i++) {
+        const char *link = path.items[i];
         size_t length = layout_measure(link) + (i > 0 ? layout_measure(arrow) + 2 : 0);
         if (i > 0 && column + length > width) {
             column = PATH_COLUMN + 1;
@@ -36,7 +36,7 @@ static void print_chain(const struct holders *holders, const struct holders_chai
         column += length;
     }
     fputc('\n', out);
-    json_decref(path);
+    texts_clear(&path);
 }
 
 static void print_site(const struct holders *holders, uint32_t index, size_t most, FILE *out)
