@@ -3,7 +3,6 @@
 #include "profile/model/copy.h"
 #include "profile/util/memory.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +10,7 @@
 /* Until merge_finish, a sample's `birth_ms` holds its age, and the sum has only the live samples. */
 struct merge {
     struct profile *sum;
-    struct intern jvms; /* an id is the index of a part */
+    struct intern jvms; /* the parts' agent ids, in order. Pids and the daemons' ids repeat from host to host */
     struct heap_samples young;
     size_t share_capacity;
 };
@@ -21,16 +20,6 @@ struct merge *merge_new(void)
     struct merge *merge = memory_new(1, sizeof *merge);
     merge->sum = profile_new();
     return merge;
-}
-
-/* Pids and the daemons' ids repeat from host to host. The agent's id is random, but the oldest snapshots lack it. */
-static uint32_t add_jvm(struct intern *jvms, const struct jvm_info *facts)
-{
-    char *key = *facts->agent_id ? memory_format("%s", facts->agent_id)
-                                 : memory_format("%" PRId64 " %" PRId64, facts->pid, facts->start_ms);
-    uint32_t id = intern_add(jvms, key, strlen(key));
-    free(key);
-    return id;
 }
 
 static void add_totals(struct copy *copy)
@@ -154,7 +143,7 @@ static void add_least_samples(struct copy *copy)
 bool merge_add(struct merge *merge, const struct profile *part, size_t *twin)
 {
     uint32_t known = merge->jvms.count;
-    *twin = add_jvm(&merge->jvms, &part->facts);
+    *twin = intern_add(&merge->jvms, part->facts.agent_id, strlen(part->facts.agent_id));
     if (*twin < known)
         return false;
     struct copy copy = copy_open(part, merge->sum);
