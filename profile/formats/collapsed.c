@@ -42,7 +42,7 @@ static void add_row(struct lines *lines, const struct pprof_row *row, int64_t by
         path[length++] = lines->frame_names[stack.frames[i - 1]];
     path[length++] = add_name(lines, symtab_string(&row->profile->symtab, origin->class_name));
     int64_t *sum = &lines->bytes[intern_add(&lines->paths, path, length * sizeof *path)];
-    *sum = pprof_sum(*sum, bytes);
+    *sum = pprof_rows_sum(*sum, bytes);
     free(path);
 }
 
@@ -65,7 +65,7 @@ int collapsed_write(const struct profile *profile, int fd, struct collapsed_opti
                           .bytes = memory_new(rows.count, sizeof *lines.bytes)};
     for (uint32_t i = 0; i < profile->symtab.frames.count; i++) {
         char name[SITE_TEXT_SIZE];
-        pprof_function_name(profile, i, name);
+        site_method_text(&profile->symtab, i, name);
         lines.frame_names[i] = add_name(&lines, name);
     }
     for (size_t i = 0; i < rows.count; i++) {

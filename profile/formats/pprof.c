@@ -81,7 +81,7 @@ static uint64_t frame_location(struct encoder *out, const struct profile *profil
     if (*location == 0) {
         const struct symtab_frame *frame = symtab_frame(&profile->symtab, id);
         char name[SITE_TEXT_SIZE];
-        pprof_function_name(profile, id, name);
+        site_method_text(&profile->symtab, id, name);
         *location = location_id(out, name, symtab_string(&profile->symtab, frame->file), frame->line);
     }
     return *location;
@@ -193,7 +193,7 @@ static void put_folded(struct encoder *out, const struct pprof_row *rows, size_t
     int64_t values[PPROF_VALUES] = {0};
     for (size_t i = 0; i < count; i++) {
         for (int j = 0; j < PPROF_VALUES; j++)
-            values[j] = pprof_sum(values[j], rows[i].values[j]);
+            values[j] = pprof_rows_sum(values[j], rows[i].values[j]);
     }
     put_sample(out, (uint64_t[]){location_id(out, PPROF_FOLDED, "", 0)}, 1, values, PPROF_FOLDED);
     char *comment = memory_format("The %zu smallest stacks are summed under " PPROF_FOLDED ".", count);

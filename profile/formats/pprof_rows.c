@@ -4,19 +4,11 @@
 #include "profile/util/memory.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-void pprof_function_name(const struct profile *profile, uint32_t frame, char name[SITE_TEXT_SIZE])
-{
-    const struct symtab_frame *place = symtab_frame(&profile->symtab, frame);
-    snprintf(name, SITE_TEXT_SIZE, "%s.%s", symtab_string(&profile->symtab, place->class_name),
-             symtab_string(&profile->symtab, place->method));
-}
-
-int64_t pprof_sum(int64_t a, int64_t b)
+int64_t pprof_rows_sum(int64_t a, int64_t b)
 {
     int64_t sum = 0;
     if (__builtin_add_overflow(a, b, &sum))
@@ -70,7 +62,7 @@ static void undo_pruning(struct pprof_rows rows, const struct profile *profile)
             intern_find(&profile->origin_keys, key, sizeof key, &stackless))
             repay(row, &rows.items[stackless]);
         for (int i = PPROF_ALLOC_OBJECTS; i <= PPROF_ALLOC_SPACE; i++) {
-            unplaced.values[i] = MAX(-INT64_MAX, pprof_sum(unplaced.values[i], MIN(0, row->values[i])));
+            unplaced.values[i] = MAX(-INT64_MAX, pprof_rows_sum(unplaced.values[i], MIN(0, row->values[i])));
             row->values[i] = MAX(0, row->values[i]);
         }
     }

@@ -2,7 +2,7 @@
 #ifndef PROFILE_FORMATS_PPROF_ROWS_H
 #define PROFILE_FORMATS_PPROF_ROWS_H
 
-#include "profile/model/site.h"
+#include "profile/model/profile.h"
 
 /* Stands where outer frames are missing. */
 #define PPROF_CUT "(outer frames cut)"
@@ -34,10 +34,7 @@ struct pprof_rows {
  */
 struct pprof_rows pprof_rows_of(const struct profile *profile, const struct profile *before);
 
-/* Writes `com.acme.Cache.put`. */
-void pprof_function_name(const struct profile *profile, uint32_t frame, char name[SITE_TEXT_SIZE]);
-
 /* A sum that stops at the ends of the range, which only a forged snapshot reaches. */
-int64_t pprof_sum(int64_t a, int64_t b);
+int64_t pprof_rows_sum(int64_t a, int64_t b);
 
 #endif

@@ -5,14 +5,20 @@
 #include <stdio.h>
 #include <string.h>
 
-void site_frame_text(const struct symtab *symtab, uint32_t frame, char text[SITE_TEXT_SIZE])
+size_t site_method_text(const struct symtab *symtab, uint32_t frame, char text[SITE_TEXT_SIZE])
 {
     const struct symtab_frame *place = symtab_frame(symtab, frame);
     char *end = stpcpy(text, symtab_string(symtab, place->class_name));
     *end++ = '.';
-    end = stpcpy(end, symtab_string(symtab, place->method));
-    if (place->line > 0)
-        snprintf(end, SITE_TEXT_SIZE - (size_t)(end - text), ":%d", place->line);
+    return (size_t)(stpcpy(end, symtab_string(symtab, place->method)) - text);
+}
+
+void site_frame_text(const struct symtab *symtab, uint32_t frame, char text[SITE_TEXT_SIZE])
+{
+    size_t length = site_method_text(symtab, frame, text);
+    int32_t line = symtab_frame(symtab, frame)->line;
+    if (line > 0)
+        snprintf(text + length, SITE_TEXT_SIZE - length, ":%d", line);
 }
 
 bool site_is_in_app(const char *frame, const char *app)

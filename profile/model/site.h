@@ -10,6 +10,9 @@ enum {
     SITE_TEXT_SIZE = 2 * SYMTAB_TEXT_MAX + 16
 };
 
+/* Writes `com.acme.Cache.put`, and returns its length. */
+size_t site_method_text(const struct symtab *symtab, uint32_t frame, char text[SITE_TEXT_SIZE]);
+
 /* Writes `com.acme.Cache.put:42`, or the same with no `:42` when the frame has no line. */
 void site_frame_text(const struct symtab *symtab, uint32_t frame, char text[SITE_TEXT_SIZE]);
 
