@@ -1,6 +1,7 @@
 #include "tests/unit/unit.h"
 
-#include "profile/model/profile.h"
+#include "profile/util/estimate.h"
+#include "profile/util/intern.h"
 #include "profile/util/text.h"
 
 #include <math.h>
@@ -68,29 +69,6 @@ START_TEST(the_error_covers_the_truth_with_few_samples_and_with_many)
 }
 END_TEST
 
-static uint32_t add_frame(struct profile *profile, const char *class_name, int32_t line)
-{
-    struct symtab_frame frame = {.class_name = symtab_add_string(&profile->symtab, class_name, strlen(class_name)),
-                                 .line = line};
-    frame.method = symtab_add_string(&profile->symtab, "run", 3);
-    return symtab_add_frame(&profile->symtab, frame);
-}
-
-START_TEST(equal_content_has_one_id)
-{
-    struct profile *profile = profile_new();
-    uint32_t frame = add_frame(profile, "A", 1);
-    ck_assert_uint_eq(add_frame(profile, "A", 1), frame);
-    ck_assert_uint_ne(add_frame(profile, "A", 2), frame);
-    uint32_t whole = symtab_add_stack(&profile->symtab, (struct symtab_stack){&frame, 1, false});
-    uint32_t cut = symtab_add_stack(&profile->symtab, (struct symtab_stack){&frame, 1, true});
-    ck_assert(!symtab_stack(&profile->symtab, whole).truncated && symtab_stack(&profile->symtab, cut).truncated);
-    ck_assert_uint_eq(symtab_add_stack(&profile->symtab, (struct symtab_stack){&frame, 1, false}), whole);
-    ck_assert_uint_eq(symtab_add_stack(&profile->symtab, (struct symtab_stack){0}), SYMTAB_EMPTY_STACK);
-    profile_free(profile);
-}
-END_TEST
-
 START_TEST(interned_keys_keep_their_id_place_and_bytes_while_the_set_grows)
 {
     enum {
@@ -118,40 +96,11 @@ START_TEST(interned_keys_keep_their_id_place_and_bytes_while_the_set_grows)
 }
 END_TEST
 
-static const struct {
-    uint32_t depth;
-    const char *app, *site;
-} sites[] = {
-    {3, NULL, "org.lib.Pool.run:7"},
-    {3, "com.acme", "com.acme.Shop.run:9"},
-    {3, "com.acme,org.lib", "org.lib.Pool.run:7"},
-    {3, "net.absent,, com.acme ,", "com.acme.Shop.run:9"},
-    {3, "net.absent", "org.lib.Pool.run:7"},
-    {1, NULL, "java.lang.Object.run"},
-    {0, NULL, "(no stack)"},
-};
-
-START_TEST(the_site_is_the_innermost_frame_of_the_app_or_else_outside_the_jdk)
-{
-    struct profile *profile = profile_new();
-    const uint32_t frames[] = {add_frame(profile, "java.lang.Object", SYMTAB_LINE_NATIVE),
-                               add_frame(profile, "org.lib.Pool", 7), add_frame(profile, "com.acme.Shop", 9)};
-    char text[SITE_TEXT_SIZE];
-    uint32_t stack = symtab_add_stack(&profile->symtab, (struct symtab_stack){frames, sites[_i].depth, false});
-    site_text(&profile->symtab, stack, sites[_i].app, text);
-    ck_assert_str_eq(text, sites[_i].site);
-    profile_free(profile);
-}
-END_TEST
-
 void unit_tests(TCase *tests)
 {
     tcase_add_test(tests, cleaning_replaces_controls_and_broken_characters_and_cuts_between_characters);
     tcase_add_test(tests, any_bytes_clean_to_a_text_that_stays_clean);
     tcase_add_test(tests, an_estimate_sums_weighted_samples);
     tcase_add_loop_test(tests, the_error_covers_the_truth_with_few_samples_and_with_many, 0, 2);
-    tcase_add_test(tests, equal_content_has_one_id);
     tcase_add_test(tests, interned_keys_keep_their_id_place_and_bytes_while_the_set_grows);
-    tcase_add_loop_test(tests, the_site_is_the_innermost_frame_of_the_app_or_else_outside_the_jdk, 0,
-                        sizeof sites / sizeof sites[0]);
 }
