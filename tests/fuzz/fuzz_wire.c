@@ -89,7 +89,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     return 0;
 }
 
-static void encode_connection(struct wire_buffer *out, uint64_t samples)
+static void encode_connection(struct wire_buffer *out, uint64_t samples, bool exits)
 {
     const uint64_t first[] = {1, 2};
     const struct wire_examined examined = {.below = samples, .collections = 1, .time_ms = 9};
@@ -119,17 +119,28 @@ static void encode_connection(struct wire_buffer *out, uint64_t samples)
         {WIRE_STATUS, .status = {{30, 1, 4096, 4096, 1000, 64}}},
         {WIRE_OUT_OF_MEMORY, .out_of_memory = {1, 25, 1, wire_text_of("Java heap space")}},
         {WIRE_REPLY, .reply = {.id = 1}},
-        {.type = WIRE_GOODBYE},
+    };
+    const struct wire_record exit_walk[] = {
+        {WIRE_UNREACHED, .deaths = {40, 3, (const uint64_t[]){2, 7, samples + 8}}},
+        {WIRE_UNREACHED, .deaths = {41, 1, &samples}},
+        {WIRE_UNREACHED, .deaths = {.time_ms = 42}},
     };
     struct wire_delta previous = {0};
     for (size_t i = 0; i < sizeof before / sizeof *before; i++)
         wire_encode(out, &previous, &before[i]);
     for (uint64_t n = 1; n <= samples; n++) {
         struct wire_sample sample = {n, n, 0, n % 2, 1 + n % 3 % 2, 1, 16 * n, -1, 4, 4};
+        if (n % 3 == 0) { /* rationed, and tracked only every other time */
+            sample.rationed_weight = 16;
+            sample.live_weight = n % 2 ? sample.rationed_weight : 0;
+        }
         wire_encode(out, &previous, &(struct wire_record){WIRE_SAMPLE, .sample = sample});
     }
     for (size_t i = 0; i < sizeof after / sizeof *after; i++)
         wire_encode(out, &previous, &after[i]);
+    for (size_t i = 0; exits && i < sizeof exit_walk / sizeof *exit_walk; i++)
+        wire_encode(out, &previous, &exit_walk[i]);
+    wire_encode(out, &previous, &(struct wire_record){.type = WIRE_GOODBYE});
 }
 
 void fuzz_make_seeds(void)
@@ -137,7 +148,7 @@ void fuzz_make_seeds(void)
     for (uint64_t samples = 2; samples <= 32; samples *= 4) {
         struct wire_buffer out = {.limit = WIRE_BODY_MAX};
         for (uint64_t connection = 0; connection < 2; connection++) {
-            encode_connection(&out, samples + connection);
+            encode_connection(&out, samples + connection, connection == 1);
             fuzz_add_seed(out.bytes, out.length);
         }
         wire_buffer_release(&out);
