@@ -14,18 +14,18 @@ enum {
 };
 
 /* Takes a record of a search's answer, as if that search had just been asked for. */
-static bool take_answer(struct store *store, struct search **search, const struct wire_record *record)
+static bool take_answer(struct store *store, struct holders_query **search, const struct wire_record *record)
 {
     char *error = NULL;
     if (!*search)
-        *search = search_new(store_settle(store), (struct holders_question){0}, 1, &error);
+        *search = holders_query_new(store_settle(store), (struct holders_question){0}, 1, &error);
     free(error);
-    if (!*search || search_take(*search, record))
+    if (!*search || holders_query_take(*search, record))
         return false;
     if (record->type == WIRE_WALK) {
         holders_free(store->profile->holders);
-        store->profile->holders = search_finish(*search, CONNECTED_MS);
-        search_free(*search);
+        store->profile->holders = holders_query_finish(*search, CONNECTED_MS);
+        holders_query_free(*search);
         *search = NULL;
     }
     return true;
@@ -50,7 +50,7 @@ static size_t take_connection(struct store *store, const uint8_t *bytes, size_t 
     static struct wire_lists lists;
     struct wire_decoder decoder = {.lists = &lists};
     struct feed feed = {.store = store};
-    struct search *search = NULL;
+    struct holders_query *search = NULL;
     bool greeted = false;
     size_t at = 0;
     for (bool open = true; open;) {
@@ -70,7 +70,7 @@ static size_t take_connection(struct store *store, const uint8_t *bytes, size_t 
         if (result == WIRE_DECODED && record.type == WIRE_REPLY)
             store_settle(store); /* as for the command that waited */
     }
-    search_free(search);
+    holders_query_free(search);
     feed_close(&feed);
     return at;
 }
