@@ -11,7 +11,7 @@ enum {
 };
 
 #define ENTRY(name, type, section, merge, peak, gauge)                                                                 \
-    {#name, FACT_##type, section, FACT_##merge, peak, gauge, offsetof(struct jvm_info, name)},
+    {#name, section, FACT_##type, FACT_##merge, peak, gauge, offsetof(struct jvm_info, name)},
 
 const struct fact fact_table[] = {JVM_INFO_FACTS(ENTRY){0}};
 

@@ -137,9 +137,8 @@ enum fact_merge {
 };
 
 struct fact {
-    const char *name;
+    const char *name, *section;
     enum fact_type type;
-    const char *section;
     enum fact_merge merge;
     int peak, gauge; /* negative for none */
     size_t offset;
