@@ -36,6 +36,7 @@ def test_with_no_daemon_the_jvm_runs_and_the_agent_is_silent(start_jvm, jdk):
     assert jvm.stderr == ""
 
 
+@pytest.mark.quick
 def test_a_daemon_that_starts_late_gets_the_live_set(product, start_jvm, start_daemon):
     start_jvm("Sites", agent="interval=16k,rate=0").ask("keep", 64)
     start_daemon()
@@ -59,6 +60,7 @@ def test_a_copy_from_another_installation_counts_as_a_second_load(product, profi
     assert [listed["name"] for listed in product.json("list")["jvms"]] == ["first"]
 
 
+@pytest.mark.quick
 def test_a_paused_agent_samples_only_after_start(product, profiled_jvm, jdk):
     jvm = profiled_jvm("Sites", jdk=jdk, agent="paused")
     jvm.ask("spill", 64)
@@ -133,11 +135,13 @@ def test_a_sample_with_a_known_stack_averages_at_most_24_bytes(product, start_jv
     assert sum(samples) / len(samples) <= 24
 
 
+@pytest.mark.quick
 def test_the_agent_exports_only_its_entry_points(product):
     symbols = product.run("nm", "--dynamic", "--defined-only", "--format=just-symbols", product.agent).stdout
     assert set(symbols.split()) == {"Agent_OnLoad", "Agent_OnAttach", "Agent_OnUnload"}
 
 
+@pytest.mark.quick
 def test_the_agent_needs_only_the_c_library_and_stays_loaded(product):
     dynamic = product.run("readelf", "--dynamic", product.agent).stdout
     needed = set(re.findall(r"\(NEEDED\).*\[(.*?)\.so", dynamic))

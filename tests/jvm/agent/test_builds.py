@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness import MIB, line_of, rows_at, total_at, wait_for
+from harness import MIB, UNHURRIED, line_of, rows_at, total_at, wait_for
 
 DENSE = "interval=16k,rate=0"
 only_with_the_attach_bug = pytest.mark.parametrize("build", ["21.0.1"], indirect=True)
@@ -95,6 +95,6 @@ def test_every_call_that_the_agent_makes_works_and_prints_nothing(product, profi
     assert top["out_of_memory"]["site"] == f"Ordeal.hoard:{line_of('Ordeal', 'fails')}"
     assert rows_at(top, "Ordeal.hoard") and total_at(top, "Ordeal.hoard", "live_bytes") == 0
     assert int(jvm.ask("unloaded")) >= 500
-    assert "Ordeal.KEPT" in product.ctl("holders", "--site", "Ordeal.keep").stdout
+    assert "Ordeal.KEPT" in product.ctl("holders", "--site", "Ordeal.keep", *UNHURRIED).stdout
     jvm.finish()
     assert jvm.stderr == ""

@@ -5,12 +5,10 @@ import subprocess
 import pytest
 
 import safepoints
-from harness import PATIENCE, collector_flags, end, rows_at, wait_for
+from harness import PATIENCE, UNHURRIED, collector_flags, end, rows_at, wait_for
 
 DENSE = "interval=8k,rate=0"
 SECRET = "customer-4711"
-# However slow the machine is, no pass is cut short.
-UNHURRIED = ("--max-pause", 100_000)
 
 IN_LIST = "java.util.ArrayList.elementData → []"
 IN_MAP = "java.util.HashMap.table → [] → java.util.HashMap$Node.value"
@@ -181,6 +179,7 @@ def test_a_program_run_from_its_source_has_its_static_field_as_the_root(product,
     assert [(row["root"], chain_of(row)) for row in rows] == [("static", "Script.KEPT → []")]
 
 
+@pytest.mark.quick
 def test_it_announces_its_pauses_and_saves_its_result(product, daemon, profiled_jvm, log):
     jvm = profiled_jvm("Holders", agent=DENSE, flags=[log.flag])
     jvm.ask("maps")

@@ -1,7 +1,7 @@
 """Tracking a large array does not keep it from dying, and a leak of them is still found."""
 import pytest
 
-from harness import MIB, collector_flags, require_jdk, rows_at, wait_for
+from harness import MIB, UNHURRIED, collector_flags, require_jdk, rows_at, wait_for
 
 GENERATIONAL_ZGC = {21: ("-XX:+UseZGC", "-XX:+ZGenerational"), 25: ("-XX:+UseZGC",)}
 
@@ -39,7 +39,7 @@ def test_arrays_that_a_last_ditch_collection_moves_stay_live_and_have_their_hold
     jvm.ask("thin")
     assert jvm.ask("wedge", 100) == "true"  # no gap is that wide until the others have moved
     assert arrays_at(product.json("top", "--gc"), "Buffers.leak")["live_samples"] == 28
-    (chain,) = product.json("holders", "--site", "Buffers.leak")["rows"]
+    (chain,) = product.json("holders", "--site", "Buffers.leak", *UNHURRIED)["rows"]
     assert (chain["path"][0], chain["samples"]) == ("Buffers.LEAKED", 28)
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import MIB, collector_flags, require_jdk, rows_at, wait_for
+from harness import MIB, UNCHECKED, collector_flags, require_jdk, rows_at, wait_for
 
 KEPT = 16 * MIB
 
@@ -13,8 +13,6 @@ STRAYS = MIB // 4
 
 COLLECTORS = ["G1", "Parallel", "Serial", "Z", "Shenandoah"]
 
-# Under -Xcheck:jni, testing a weak reference while a concurrent collector marks keeps its object alive.
-UNCHECKED = "-XX:-CheckJNICalls"
 AGENT = "interval=64k,rate=0"
 
 
@@ -74,6 +72,7 @@ def test_young_collections_do_not_count(product, profiled_jvm, jdk, collector):
     assert kept(view) == pytest.approx(KEPT, rel=0.5)
 
 
+@pytest.mark.quick
 def test_a_concurrent_cycle_of_g1_counts(product, profiled_jvm, jdk):
     flags = [*collector_flags(jdk, "G1"), UNCHECKED, "-XX:+ExplicitGCInvokesConcurrent", "-Xms256m", "-Xmn16m",
              "-XX:MaxTenuringThreshold=0"]

@@ -7,7 +7,9 @@ import socket
 import threading
 
 import pinned
-from harness import CHECKOUT, PATIENCE, line_of, wait_for
+import pytest
+
+from harness import CHECKOUT, PATIENCE, UNHURRIED, line_of, wait_for
 
 WITH_WHOLE_NAMES = CHECKOUT / "tests" / "fixtures" / "format-1"
 PRIVATE = re.compile(rb"4111111111111111|someone|example\.org|/pay")
@@ -35,6 +37,7 @@ def relay(listener, daemon_socket, heard):
             (daemon if source is agent else agent).sendall(data)
 
 
+@pytest.mark.quick
 def test_nothing_private_crosses_the_socket(product, daemon, start_jvm, cleanups):
     folder, heard = product.dir / "relay", bytearray()
     folder.mkdir()
@@ -47,7 +50,8 @@ def test_nothing_private_crosses_the_socket(product, daemon, start_jvm, cleanups
     jvm = start_jvm("Requests", "--mail=someone@example.org", agent=f"dir={folder}", flags=["-Xlog:jvmti=off"])
     jvm.ask("serve", 32)
     (incident,) = wait_for(lambda: product.json("list")["incidents"], "the incident")
-    (chain, *_) = product.json("holders", "--gc", "--site", f"Requests.serve:{line_of('Requests', 'kept')}")["rows"]
+    site = f"Requests.serve:{line_of('Requests', 'kept')}"
+    (chain, *_) = product.json("holders", "--gc", "--site", site, *UNHURRIED)["rows"]
     assert chain["path"][0] == "ThreadLocal Requests.SESSION in thread http-worker-*"
     assert b"Java heap space" in heard and b"http-worker-*" in heard and not PRIVATE.search(heard)
     assert_nothing_private_is_written(product, incident["incident_of"])

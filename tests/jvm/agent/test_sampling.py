@@ -36,6 +36,7 @@ def test_allocations_are_seen_from_every_tier(product, profiled_jvm, jdk, tier):
     assert allocated_at(product, "Sites.churn") == about(AMOUNT * MIB, jdk)
 
 
+@pytest.mark.quick
 def test_objects_and_arrays_have_their_class_bytes_and_count(product, profiled_jvm, jdk):
     jvm = profiled_jvm("Kinds", jdk=jdk, agent=DENSE)
     for method, name, size in [("objects", "Kinds$Point", 48), ("primitiveArrays", "long[]", 256),

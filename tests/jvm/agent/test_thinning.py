@@ -14,6 +14,7 @@ def arrays_at(view, method):
     return row
 
 
+@pytest.mark.quick
 def test_leaks_keep_their_samples_beside_churn_even_through_the_same_jdk_frames(product, profiled_jvm):
     jvm = profiled_jvm("Blend", flags=["-Xmx1g"])
     play(jvm, 40)

@@ -49,6 +49,7 @@ def test_a_daemon_that_starts_late_or_again_has_the_whole_live_set(start_daemon,
         daemon.kill()
 
 
+@pytest.mark.quick
 def test_commands_reach_the_agent_and_an_ended_jvm_stays_a_target(daemon, start_jvm):
     jvm = start_jvm("Sites")
     wait_for(lambda: listed(daemon, "pid") == [jvm.pid], "the agent")
@@ -96,6 +97,7 @@ def test_a_command_fails_when_the_agent_refuses_or_goes(daemon, fake):
     assert "has ended (lost)" in answer(client, 409)["error"]
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("data, reason", [
     (b"GET / HTTP/1.1\r\n\r\n", "greeting"),
     (record(HELLO, "heapsample", 99), "another version"),

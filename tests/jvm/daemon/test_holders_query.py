@@ -43,6 +43,7 @@ def search(daemon, agent, records, error="", status=200):
     return answer(request, status)
 
 
+@pytest.mark.quick
 def test_a_partial_result_is_shown_and_outlasts_the_jvm_and_the_daemon(product, daemon, start_daemon, agent):
     with ThreadPoolExecutor() as pool:
         running = pool.submit(product.ctl, "holders", env={**os.environ, "LC_ALL": "C"})

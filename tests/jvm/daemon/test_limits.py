@@ -124,6 +124,7 @@ def test_a_user_has_only_half_of_the_snapshot_queue(daemon, send):
     assert sorted(client.getresponse().status for client in clients) == [200] * 32 + [503] * 8
 
 
+@pytest.mark.quick
 def test_a_name_reaches_no_terminal_and_becomes_no_path(daemon, product, send):
     send(greeting(1, "../up\x1b[2J\r\n\x07") + replay(sample(), last=1) + record(GOODBYE))
     wait_for(lambda: listed(daemon, "state") == ["exited"], "the goodbye")

@@ -1,4 +1,6 @@
 """What is left of an OutOfMemoryError that the JVM survives, and what the views say of a JVM that is lost."""
+import pytest
+
 from harness import MIB, line_of, total_at, wait_for
 
 
@@ -17,6 +19,7 @@ def test_a_survived_error_saves_one_snapshot_with_the_full_heap_and_the_failed_s
     assert "OutOfMemoryError (Java heap space)" in text and f"  {site}\n" in text
 
 
+@pytest.mark.quick
 def test_run_gives_its_file_with_the_error(product, java_command):
     result = product.ctl("run", "-o", "out.hprof", *java_command("Ordeal", flags=["-Xmx64m"]),
                          input="exhaust\n")

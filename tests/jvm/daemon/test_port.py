@@ -39,6 +39,7 @@ def status_with(port, authorization):
     return port.request("/", headers={"Authorization": authorization}).status
 
 
+@pytest.mark.quick
 def test_pprof_reads_the_url_and_shows_the_bytes_of_top(product, pprof, port, start_jvm):
     jvm = start_jvm("Hoard")
     jvm.ask("fill", 32)
@@ -137,6 +138,7 @@ def test_head_has_no_body_and_the_index_has_every_route(port, cleanups):
     assert all(re.search(rb"Content-Length: [1-9]", answer) for answer in answers) and rest == b""
 
 
+@pytest.mark.quick
 def test_only_the_whole_token_opens_the_port_and_it_is_never_shown(port):
     def basic(pair):
         return "Basic " + base64.b64encode(pair.encode()).decode()

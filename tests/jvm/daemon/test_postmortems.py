@@ -40,6 +40,7 @@ def saved(daemon, name):
     return path
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("ending, state", [("finish", "exited"), ("kill", "lost")])
 def test_every_view_works_on_an_ended_jvm_also_after_a_restart(product, daemon, start_daemon, profiled_jvm, ending,
                                                                state):

@@ -123,6 +123,7 @@ def test_prometheus_discovers_two_jvms_and_finds_the_leaking_site(product, port,
     assert [name for name in written if f"`{name.removeprefix('heapsample_')}`" not in described] == []
 
 
+@pytest.mark.quick
 def test_the_health_counts_what_went_wrong(product, start_port, send):
     port = configured(start_port, product, max_jvms=1, max_control_connections=1)
     shutil.rmtree(port.daemon.state_dir)

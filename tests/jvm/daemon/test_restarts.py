@@ -26,6 +26,7 @@ def checkpoint_of(daemon, status):
     return daemon.state_dir / f"{status['jvm']['id']}.hprof.gz"
 
 
+@pytest.mark.quick
 def test_totals_and_garbage_outlive_a_clean_restart(product, daemon, start_daemon, profiled_jvm):
     jvm = profiled_jvm("Sites", agent=DENSE)
     jvm.ask("keep", 16)

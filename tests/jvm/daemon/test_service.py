@@ -75,6 +75,7 @@ def test_a_wrong_or_missing_file_is_refused(product, conf, options):
     assert f"can't read {conf}: No such file" in product.run(*command, status=1).stderr
 
 
+@pytest.mark.quick
 def test_a_reload_applies_a_good_file_and_nothing_of_a_bad_one(product, conf, start_daemon, start_jvm):
     daemon = start_daemon("--config", conf)
 
@@ -162,10 +163,11 @@ def test_lines_have_priorities_only_in_the_journal(product, offset, start):
 def test_every_user_can_reach_the_sockets_whatever_the_umask(product, spawn):
     folder = product.dir / "new"
     spawn(product.program("heapsampled"), "--socket-dir", folder, umask=0o077)
-    wait_for((folder / "control.sock").exists, "the sockets")
+    wait_for(lambda: all((folder / name).exists() for name in SOCKETS), "the sockets")
     assert [(folder / name).stat().st_mode & 0o777 for name in (".", *SOCKETS)] == [0o755, 0o666, 0o666]
 
 
+@pytest.mark.quick
 def test_the_units_are_valid_and_hardened(product):
     units = copy_units(product)
     assert "heapsampled" not in product.run(tool("systemd-analyze"), "verify", *units.iterdir()).stderr

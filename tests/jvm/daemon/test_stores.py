@@ -32,6 +32,7 @@ def test_a_known_line_is_live_and_after_release_is_garbage(product, profiled_jvm
         assert sum(row["samples"] for row in arrays_at(product.json("garbage", store), site)) > 100
 
 
+@pytest.mark.quick
 def test_the_frequent_store_has_what_died_most_and_the_recent_one_what_died_last(product, profiled_jvm):
     jvm = profiled_jvm("Sites", agent=DENSE)
     jvm.ask("churn", 304)

@@ -136,6 +136,7 @@ def test_a_user_sees_and_commands_only_their_own_jvms(product, daemon, start_dae
     product.ctl("top", "secret", **user(SECOND))
 
 
+@pytest.mark.quick
 def test_the_group_sees_all(product, start_daemon, send_as):
     group = next(group for group in grp.getgrall() if group.gr_gid != 0)
     daemon = configured(start_daemon, product, group=group.gr_name)

@@ -42,7 +42,8 @@ def test_configure_names_the_package_of_a_missing_jdk(product, source):
 def test_an_installation_stays_in_its_prefix_and_needs_no_checkout(product, source, java_command):
     build, root, prefix = product.cwd / "build", product.cwd / "root", product.cwd / "prefix"
     build.mkdir()
-    product.run(source / "configure", f"--prefix={prefix}", "--disable-tests", "CFLAGS=-O0", cwd=build)
+    product.run(source / "configure", f"--prefix={prefix}", "--disable-tests", "--disable-dependency-tracking",
+                "CFLAGS=-O0", cwd=build)
     product.run("make", f"-j{os.cpu_count()}", "install", f"DESTDIR={root}", cwd=build)
     staged = root / prefix.relative_to("/")
     assert not prefix.exists()

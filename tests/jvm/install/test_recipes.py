@@ -32,6 +32,7 @@ def is_private(path):
     return path.stat().st_size > 0 and stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
 
 
+@pytest.mark.quick
 def test_no_recipe_has_a_known_hazard():
     texts = [(page, block) for page in PAGES for block in recipes(page)]
     texts += [(example, example.read_text()) for example in EXAMPLES]
@@ -55,14 +56,21 @@ def stand_in(product, name, script):
     (product.cwd / "tools" / name).chmod(0o755)
 
 
-def test_the_recipes_for_the_port_work_and_show_the_token_to_nobody(product, shell, start_jvm, pprof):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        number = str(free.getsockname()[1])
+@pytest.fixture
+def reserved_port():
+    """It is bound but not listening, so the kernel gives it to no other test, and the daemon may still take it."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
+
+
+def test_the_recipes_for_the_port_work_and_show_the_token_to_nobody(product, shell, start_jvm, pprof, reserved_port):
     start_jvm("Sites", agent="name=Shop").ask("keep", 16)
     for name in ("curl", "go", "sed", "install"):
         stand_in(product, name, f'echo "$@" >>arguments; PATH={shlex.quote(os.environ["PATH"])} exec {name} "$@"')
     script = "\n".join(["trap 'kill $!; wait' EXIT", recipe("heapsampled --listen", "curl"), "read -r line",
-                        recipe("pprof -top", "/debug/pprof/heap")]).replace("9477", number)
+                        recipe("pprof -top", "/debug/pprof/heap")]).replace("9477", str(reserved_port))
     with (product.cwd / "log").open("w") as log:
         process = subprocess.Popen(["sh", "-ec", script], stdin=subprocess.PIPE, stdout=log, stderr=log, **shell)
     try:
@@ -71,7 +79,7 @@ def test_the_recipes_for_the_port_work_and_show_the_token_to_nobody(product, she
         process.communicate(b"\n", timeout=PATIENCE)
     printed, token = (product.cwd / "log").read_text(), (product.cwd / "token").read_text().strip()
     assert end(process) == 0, printed
-    assert f"serving http://127.0.0.1:{number} " in printed
+    assert f"serving http://127.0.0.1:{reserved_port} " in printed
     assert "heapsample_build_info" in printed and "Sites.keep" in printed
     assert token not in printed + (product.cwd / "arguments").read_text()
     assert is_private(product.cwd / "token") and is_private(product.cwd / "heap.pb.gz")
@@ -89,6 +97,7 @@ def test_the_recipe_for_systemd_gives_settings_for_loopback(product, shell):
     assert "\nIPAddressAllow=localhost\n" in next(product.cwd.glob("etc/systemd/*/*/listen.conf")).read_text()
 
 
+@pytest.mark.quick
 def test_snapshots_that_a_recipe_fetches_are_private(product, shell, profiled_jvm):
     jvm = profiled_jvm("Sites", agent="name=Shop")
     stand_in(product, "ssh", 'shift; exec "$@"')

@@ -63,11 +63,13 @@ def assert_views_are_kept(product, path, *unstored):
         assert not lost, "\n".join([command, *lost])
 
 
+@pytest.mark.quick
 def test_snapshots_give_the_same_views(product, release):
     pinned.unpack_snapshots(release, product)
     assert_views_are_kept(product, release / "snapshots.jsonl")
 
 
+@pytest.mark.quick
 def test_snapshots_lose_nothing_when_they_are_written_again(product, release):
     pinned.unpack_snapshots(release, product)
     for path in list(product.cwd.glob("*.hprof*")):
@@ -75,6 +77,7 @@ def test_snapshots_lose_nothing_when_they_are_written_again(product, release):
     assert_views_are_kept(product, release / "snapshots.jsonl")
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("summaries", ["kept", "lost"])
 def test_a_state_folder_gives_the_same_views(product, cleanups, release, summaries):
     pinned.restore_state(release, product)
@@ -86,6 +89,7 @@ def test_a_state_folder_gives_the_same_views(product, cleanups, release, summari
     assert not (daemon.state_dir / "damaged").exists()
 
 
+@pytest.mark.quick
 def test_an_agent_that_outlives_an_upgrade_gives_the_same_views(product, cleanups, release):
     daemon = pinned.start_daemon(product, cleanups)
     pinned.replay_stream(release, product)

@@ -1,4 +1,6 @@
 """diff, between two moments of one JVM and between two builds."""
+import pytest
+
 import harness
 from harness import MIB, rows_at
 
@@ -15,6 +17,7 @@ def check_change(row, mib):
     assert abs(row["new_live_bytes"] - row["old_live_bytes"] - row["live_bytes_change"]) <= 1
 
 
+@pytest.mark.quick
 def test_within_one_jvm_what_stayed_cancels(product, profiled_jvm):
     jvm = profiled_jvm("Spike", agent=DENSE)
     jvm.ask("cache", 60)

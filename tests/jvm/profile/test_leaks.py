@@ -12,7 +12,7 @@ import pytest
 
 import harness
 from habits import LIGHT, SERIAL
-from harness import line_of, rows_at, wait_for
+from harness import UNCHECKED, line_of, rows_at, wait_for
 
 SCENARIOS = {}
 
@@ -89,7 +89,7 @@ def assert_rate(stage, row):
 @scenario
 def a_slow_leak_is_first_beside_a_larger_cache_and_churn(stage):
     marking = ("-XX:+UseG1GC", "-XX:-G1UseAdaptiveIHOP", "-XX:InitiatingHeapOccupancyPercent=10")
-    stage.start("leak cache churn", flags=[*marking, "-Xms512m", "-Xmx512m", "-Xmn128m"])
+    stage.start("leak cache churn", flags=[*marking, UNCHECKED, "-Xms512m", "-Xmx512m", "-Xmn128m"])
     views = (stage.leaks_at(second) for second in range(12, 40, 3))
     found = next(view for view in views if "leak" in growing(view))
     assert found["jvm"]["time_ms"] - found["jvm"]["start_ms"] <= 40_000
@@ -159,8 +159,7 @@ def a_leak_in_bursts_and_an_array_that_is_copied_are_found(stage):
 
 @scenario
 def a_queue_that_is_filled_faster_than_it_is_drained_is_growing(stage):
-    # With JNI checks on, a sample that the agent tests while G1 marks survives that cycle.
-    stage.start("backlog trickle", flags=["-Xmx512m", "-XX:-CheckJNICalls"])
+    stage.start("backlog trickle", flags=["-Xmx512m", UNCHECKED])
     for second in (25, 35, 45):
         assert stage.leaks_at(second)["answer"] != "none"
         assert stage.ctl("leaks", "--fail-on-growth", status=None).returncode in (1, 3)

@@ -16,6 +16,7 @@ def keeping(product, profiled_jvm, mebibytes, **options):
     return jvm
 
 
+@pytest.mark.quick
 def test_files_are_summed_with_their_errors_and_caveats(product, profiled_jvm):
     jvms = [keeping(product, profiled_jvm, 8), keeping(product, profiled_jvm, 16, jdk=harness.require_jdk(11)),
             keeping(product, profiled_jvm, 4)]

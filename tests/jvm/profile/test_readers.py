@@ -23,6 +23,7 @@ def busy_snapshot(product, profiled_jvm):
     return product.snapshot("--gc")
 
 
+@pytest.mark.quick
 def test_alloc_sites_have_the_figures_of_top_by_stack(product, profiled_jvm):
     path = busy_snapshot(product, profiled_jvm)
     flags, sites = hprof_parser.alloc_sites(path)
@@ -45,6 +46,7 @@ def test_alloc_sites_have_the_figures_of_top_by_stack(product, profiled_jvm):
     assert (frames[0], name) == (("Sites", "keep", "(I)V", "Sites.java", harness.line_of("Sites", "kept")), "byte[]")
 
 
+@pytest.mark.quick
 def test_a_reader_shows_the_bytes_that_top_does(product, profiled_jvm, reader):
     top, _ = check_sites(product, reader, busy_snapshot(product, profiled_jvm))
     assert harness.total_at(top, "Sites.keep", "live_bytes") > 8 * harness.MIB

@@ -23,20 +23,26 @@ KIB, MIB = 1 << 10, 1 << 20
 # Seconds. It ends a test that hangs; no test measures speed.
 PATIENCE = 180
 
+# For a search for holders: however slow the machine is, no pass is cut short.
+UNHURRIED = ("--max-pause", 100_000)
+
 # These would add to the flags that a test gives its JVM.
 JAVA_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 
 # Sends the warnings of -Xcheck:jni to stderr, since stdout carries a workload's replies.
 CHECKED = ("-Xcheck:jni", "-XX:+DisplayVMOutputToStderr")
+# Under -Xcheck:jni, testing a weak reference while a concurrent collector marks keeps its object alive.
+UNCHECKED = "-XX:-CheckJNICalls"
 JVM_COMPLAINT = re.compile(r"in native method|WARNING: JNI|Warning: Calling other JNI|A fatal error has been detected")
 
 
 def wait_for(condition, what):
     """Calls `condition` until it returns something true, and returns that."""
-    deadline = time.monotonic() + PATIENCE
+    start = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.02)
+        waited = time.monotonic() - start
+        assert waited < PATIENCE, f"gave up waiting for {what}"
+        time.sleep(min(max(waited / 20, 0.01), 0.2))  # a long wait leaves the cores to the tests beside it
     return result
 
 

@@ -1,5 +1,6 @@
 """attach loads the agent into a running JVM, and leaves alone whatever can't take it."""
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -60,6 +61,7 @@ def test_a_jvm_that_started_with_the_agent_has_nothing_unseen(product, profiled_
     assert product.json("status")["totals"]["unseen_bytes"] == 0
 
 
+@pytest.mark.quick
 def test_the_daemon_may_come_later(product, start_daemon, bare_jvm):
     jvm = bare_jvm()
     assert "no daemon" in product.ctl("attach", jvm.pid).stderr
@@ -145,15 +147,21 @@ def test_another_users_jvm_is_refused(product, bare_jvm):
 
 
 @pytest.fixture
-def contained_jvm(product, java_command, cleanups):
+def contained_jvm(product, java_command, workloads, default_jdk, cleanups):
     """contained_jvm(mounts) starts a JVM as pid 1 of its own namespaces, after a script. Also gives its host pid."""
     if subprocess.run([*NAMESPACES, "true"], capture_output=True).returncode != 0:
         pytest.skip("this user may not make PID and mount namespaces")
 
+    # Every such JVM has its attach socket at /tmp/.java_pid1, so each gets a /tmp with only what it needs.
+    own_tmp = "mkdir -p root; mount -t tmpfs none root; "
+    for folder in (shlex.quote(str(path)) for path in (product.dir, product.prefix, workloads, default_jdk.home)):
+        own_tmp += f"mkdir -p root{folder}; mount --bind {folder} root{folder}; "
+    own_tmp += "mount --rbind root/tmp /tmp"
+
     def start(mounts, *flags):
         java = java_command("Sites", flags=["-XX:-UsePerfData", *flags])
-        jvm = harness.Jvm([*NAMESPACES, "sh", "-ec", f'{mounts}; exec "$@"', "sh", *java], product.cwd,
-                          product.cwd / "contained.stderr")
+        jvm = harness.Jvm([*NAMESPACES, "sh", "-ec", f'{own_tmp}; {mounts}; exec "$@"', "sh", *java],
+                          product.cwd, product.cwd / "contained.stderr")
         cleanups.callback(jvm.finish)
         assert jvm.read_line() == "ready"
         pid = int(product.run("pgrep", "--parent", jvm.pid).stdout)

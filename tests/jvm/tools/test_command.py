@@ -119,6 +119,7 @@ def test_only_the_owner_can_read_what_is_written(product, java_command):
     assert [path.stat().st_mode & 0o777 for path in out.iterdir()] == [0o600] * 9
 
 
+@pytest.mark.quick
 def test_help_version_and_agent_path_need_no_daemon(product):
     assert "agent-path" in product.ctl(status=2).stderr
     assert "--sort" in product.ctl("top", "--help").stdout
@@ -141,6 +142,7 @@ def test_a_frozen_daemon_times_out(product, daemon):
         daemon.process.send_signal(signal.SIGCONT)
 
 
+@pytest.mark.quick
 def test_a_pid_a_name_an_id_and_a_file_give_the_same_rows(product, jvm):
     product.ctl("stop")
     view = product.json("top", "--gc")

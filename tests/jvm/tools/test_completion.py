@@ -13,6 +13,7 @@ echo "${COMPREPLY[@]}"
 """
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("line, offered", [
     ("heapsamplectl gar", "garbage"),
     ("heapsamplectl help agent", "agent-path"),

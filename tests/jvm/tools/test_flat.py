@@ -49,6 +49,7 @@ def test_what_a_command_cannot_do_is_wrong_usage(product, arguments, named):
     assert named in product.ctl(*arguments.split(), status=2).stderr
 
 
+@pytest.mark.quick
 def test_methods_have_self_and_total_and_recursion_counts_once(product, jvm):
     rows = {row["site"]: row for row in product.json("top", "--gc", "--by", "method")["rows"]}
     assert next(iter(rows)) == "Crew.keep"

@@ -301,6 +301,7 @@ def test_the_page_loads_nothing_and_may_not(open_report, leaky):
     page.complaints()
 
 
+@pytest.mark.quick
 def test_names_stay_text(product, profiled_jvm, open_report):
     name = "</script><b>\"'<!--<script>&amp;"
     jvm = profiled_jvm("Markup", agent=f"interval=16k,name={name}")

@@ -72,6 +72,7 @@ def children_of(process):
     return found
 
 
+@pytest.mark.quick
 def test_streams_pass_through_and_the_sites_go_to_stderr(product, java_command, monkeypatch):
     monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Dkept=yes")
     with tempfile.TemporaryDirectory(prefix="a b", dir="/tmp") as temporary:
