@@ -13,9 +13,9 @@ stage:
 	rm -rf '$(STAGE)'
 	$(MAKE) $(AM_MAKEFLAGS) -s -C $(top_builddir) install DESTDIR='$(STAGE)' >/dev/null
 
-# `make -C tests scenarios PYTEST_FLAGS='-k garbage'` runs some.
+# `make -C tests scenarios PYTEST_FLAGS='-k garbage'` runs some; `-n 0` runs them one at a time.
 scenarios: stage
-	HEAPSAMPLE_PREFIX='$(STAGE)$(prefix)' $(PYTEST) --junitxml=scenarios.xml $(srcdir)/jvm $(PYTEST_FLAGS)
+	HEAPSAMPLE_PREFIX='$(STAGE)$(prefix)' $(PYTEST) -n auto --junitxml=scenarios.xml $(srcdir)/jvm $(PYTEST_FLAGS)
 
 # A JVM can't load an agent that was built with AddressSanitizer.
 if !SANITIZERS_ENABLED
