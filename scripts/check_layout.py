@@ -9,7 +9,7 @@ FILES_MAX = 40
 
 # For each part: the parts that it may use, and its folders from the bottom up. The files beside those are on top.
 PARTS = {
-    "tools": ("profile hprofw wire", "cli client launch view report cmd"),
+    "tools": ("profile hprofw wire", "cli client launch notes view text json report cmd"),
     "daemon": ("profile hprofw wire", "base conf store state agents metrics http"),
     "agent": ("wire", "base jvm ledger gc sampling holders sweeper"),
     "profile": ("hprofw wire", "util model query leaks holders formats snapshot"),

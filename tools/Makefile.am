@@ -29,23 +29,23 @@ heapsamplectl_SOURCES = \
 	launch/process.c launch/process.h \
 	main.c \
 	report/report_data.c report/report_data.h \
-	report/report_fleet.c report/report_fleet.h \
+	view/fleet_verdict.c view/fleet_verdict.h \
 	report/report_history.c report/report_history.h \
 	report/report_page.c report/report_page.h \
 	report/report_stacks.c report/report_stacks.h \
-	view/alarm.c view/alarm.h \
+	notes/alarm.c notes/alarm.h \
 	view/diff_view.c view/diff_view.h \
 	view/fleet.c view/fleet.h \
-	view/heap_gap_view.c view/heap_gap_view.h \
+	notes/heap_gap_note.c notes/heap_gap_note.h \
 	view/holders_view.c view/holders_view.h \
 	view/leaks_view.c view/leaks_view.h \
-	view/oom_notes.c view/oom_notes.h \
-	view/top.c view/top.h \
-	view/top_rows.c view/top_rows.h \
+	notes/oom_notes.c notes/oom_notes.h \
+	view/top_view.c view/top_view.h \
+	view/column.c view/column.h \
 	view/top_threads.c view/top_threads.h \
 	view/verdict.c view/verdict.h \
-	view/view.c view/view.h \
-	view/view_notes.c
+	view/ranking.c view/ranking.h \
+	notes/caveats.c
 heapsamplectl_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"'
 heapsamplectl_CFLAGS = $(AM_CFLAGS) $(CURL_CFLAGS) $(JANSSON_CFLAGS)
 heapsamplectl_LDADD = liblayout.la $(top_builddir)/profile/libprofile.la $(CURL_LIBS) $(JANSSON_LIBS)

@@ -6,7 +6,7 @@
 #include "profile/query/summary.h"
 #include "profile/snapshot/snapshot_read.h"
 #include "tools/cli/message.h"
-#include "tools/view/view.h"
+#include "tools/view/ranking.h"
 
 #include <errno.h>
 #include <fcntl.h>

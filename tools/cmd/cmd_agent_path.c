@@ -1,6 +1,6 @@
 #include "tools/cli/command.h"
 #include "tools/launch/installed.h"
-#include "tools/view/view.h"
+#include "tools/view/ranking.h"
 
 #include <stdlib.h>
 

@@ -6,7 +6,7 @@
 #include "tools/launch/installed.h"
 #include "tools/launch/jattach.h"
 #include "tools/launch/process.h"
-#include "tools/view/view.h"
+#include "tools/view/ranking.h"
 #include "wire/quantity.h"
 
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* start, stop and reset, which differ only in their route. */
 #include "tools/cli/command.h"
 #include "tools/client/target.h"
-#include "tools/view/view.h"
+#include "tools/view/ranking.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "tools/cli/command.h"
 #include "tools/client/target.h"
-#include "tools/view/view.h"
+#include "tools/view/ranking.h"
 
 #include <inttypes.h>
 

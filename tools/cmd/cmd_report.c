@@ -2,9 +2,9 @@
 #include "tools/client/save.h"
 #include "tools/client/target.h"
 #include "tools/report/report_data.h"
-#include "tools/report/report_fleet.h"
+#include "tools/view/fleet_verdict.h"
 #include "tools/report/report_page.h"
-#include "tools/view/view.h"
+#include "tools/view/ranking.h"
 
 #include <stdlib.h>
 

@@ -6,7 +6,7 @@
 #include "tools/launch/installed.h"
 #include "tools/launch/private_daemon.h"
 #include "tools/view/leaks_view.h"
-#include "tools/view/top.h"
+#include "tools/view/top_view.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

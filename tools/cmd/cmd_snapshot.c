@@ -4,7 +4,7 @@
 #include "tools/cli/command.h"
 #include "tools/client/save.h"
 #include "tools/client/target.h"
-#include "tools/view/view.h"
+#include "tools/view/ranking.h"
 
 #include <stdlib.h>
 

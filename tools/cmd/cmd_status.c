@@ -1,7 +1,7 @@
 #include "tools/cli/command.h"
 #include "tools/client/target.h"
-#include "tools/view/alarm.h"
-#include "tools/view/view.h"
+#include "tools/notes/alarm.h"
+#include "tools/view/ranking.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #include "tools/cli/message.h"
 #include "tools/client/target.h"
 #include "tools/cmd/watch.h"
-#include "tools/view/top.h"
+#include "tools/view/top_view.h"
 
 enum {
     USUAL_ROWS = 20

@@ -4,7 +4,7 @@
 #include "tools/cli/layout.h"
 #include "tools/cli/message.h"
 #include "tools/client/target.h"
-#include "tools/view/top.h"
+#include "tools/view/top_view.h"
 
 #include <errno.h>
 #include <poll.h>

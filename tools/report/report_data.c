@@ -5,7 +5,7 @@
 #include "profile/query/diff.h"
 #include "profile/query/summary.h"
 #include "profile/util/memory.h"
-#include "tools/report/report_fleet.h"
+#include "tools/view/fleet_verdict.h"
 #include "tools/report/report_history.h"
 #include "tools/report/report_stacks.h"
 #include "tools/view/diff_view.h"
@@ -13,7 +13,7 @@
 #include "tools/view/holders_view.h"
 #include "tools/view/leaks_view.h"
 #include "tools/view/verdict.h"
-#include "tools/view/view.h"
+#include "tools/view/ranking.h"
 
 #include <stdlib.h>
 

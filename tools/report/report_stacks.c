@@ -3,7 +3,7 @@
 #include "profile/model/site.h"
 #include "profile/query/diff.h"
 #include "profile/util/memory.h"
-#include "tools/view/view.h"
+#include "tools/view/ranking.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,9 +3,9 @@
 #include "profile/model/site.h"
 #include "profile/query/diff.h"
 #include "profile/query/summary.h"
-#include "tools/view/alarm.h"
-#include "tools/view/heap_gap_view.h"
-#include "tools/view/view.h"
+#include "tools/notes/alarm.h"
+#include "tools/notes/heap_gap_note.h"
+#include "tools/view/ranking.h"
 
 #include <math.h>
 #include <stdlib.h>

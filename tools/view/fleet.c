@@ -4,8 +4,8 @@
 #include "profile/query/summary.h"
 #include "profile/util/memory.h"
 #include "tools/client/client.h"
-#include "tools/view/oom_notes.h"
-#include "tools/view/view.h"
+#include "tools/notes/oom_notes.h"
+#include "tools/view/ranking.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "profile/holders/holders_path.h"
 #include "profile/query/summary.h"
 #include "profile/util/memory.h"
-#include "tools/view/view.h"
+#include "tools/view/ranking.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

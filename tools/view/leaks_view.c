@@ -7,7 +7,7 @@
 #include "tools/client/target.h"
 #include "tools/view/holders_view.h"
 #include "tools/view/verdict.h"
-#include "tools/view/view.h"
+#include "tools/view/ranking.h"
 
 #include <math.h>
 #include <stdlib.h>

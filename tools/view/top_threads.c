@@ -1,6 +1,6 @@
 #include "tools/view/top_threads.h"
 
-#include "tools/view/top_rows.h"
+#include "tools/view/column.h"
 
 #include <string.h>
 

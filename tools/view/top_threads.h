@@ -2,7 +2,7 @@
 #ifndef TOOLS_VIEW_TOP_THREADS_H
 #define TOOLS_VIEW_TOP_THREADS_H
 
-#include "tools/view/view.h"
+#include "tools/view/ranking.h"
 
 void top_threads_print(const struct view *view, size_t most_threads, FILE *out);
 

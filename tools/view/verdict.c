@@ -3,8 +3,8 @@
 #include "profile/model/site.h"
 #include "profile/model/totals.h"
 #include "profile/util/memory.h"
-#include "tools/view/alarm.h"
-#include "tools/view/view.h"
+#include "tools/notes/alarm.h"
+#include "tools/view/ranking.h"
 
 #include <inttypes.h>
 #include <math.h>

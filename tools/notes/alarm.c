@@ -1,4 +1,4 @@
-#include "tools/view/alarm.h"
+#include "tools/notes/alarm.h"
 
 #include "profile/query/summary.h"
 #include "profile/util/memory.h"

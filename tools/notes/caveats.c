@@ -3,9 +3,9 @@
 #include "profile/util/memory.h"
 #include "tools/client/client.h"
 #include "tools/view/fleet.h"
-#include "tools/view/heap_gap_view.h"
-#include "tools/view/oom_notes.h"
-#include "tools/view/view.h"
+#include "tools/notes/heap_gap_note.h"
+#include "tools/notes/oom_notes.h"
+#include "tools/view/ranking.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* What every view says first about a JVM that is out of memory, or does little but collect. */
-#ifndef TOOLS_VIEW_ALARM_H
-#define TOOLS_VIEW_ALARM_H
+#ifndef TOOLS_NOTES_ALARM_H
+#define TOOLS_NOTES_ALARM_H
 
 #include "profile/leaks/pressure.h"
 #include "tools/cli/units.h"

@@ -1,6 +1,6 @@
 /* What the views share: their rows, heading and notes, as text and as JSON. */
-#ifndef TOOLS_VIEW_VIEW_H
-#define TOOLS_VIEW_VIEW_H
+#ifndef TOOLS_VIEW_RANKING_H
+#define TOOLS_VIEW_RANKING_H
 
 #include "profile/query/group_named.h"
 #include "tools/cli/layout.h"

@@ -1,11 +1,11 @@
-#include "tools/view/view.h"
+#include "tools/view/ranking.h"
 
 #include "profile/model/site.h"
 #include "profile/query/summary.h"
 #include "profile/util/memory.h"
 #include "profile/util/text.h"
 #include "tools/client/client.h"
-#include "tools/view/alarm.h"
+#include "tools/notes/alarm.h"
 #include "tools/view/fleet.h"
 
 #include <inttypes.h>

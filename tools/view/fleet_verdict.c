@@ -1,7 +1,7 @@
-#include "tools/report/report_fleet.h"
+#include "tools/view/fleet_verdict.h"
 
 #include "profile/util/memory.h"
-#include "tools/view/alarm.h"
+#include "tools/notes/alarm.h"
 #include "tools/view/verdict.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* What the views say about a JVM that ran out of memory, or may have. */
-#ifndef TOOLS_VIEW_OOM_NOTES_H
-#define TOOLS_VIEW_OOM_NOTES_H
+#ifndef TOOLS_NOTES_OOM_NOTES_H
+#define TOOLS_NOTES_OOM_NOTES_H
 
 #include "profile/model/jvm_info.h"
 

@@ -1,6 +1,6 @@
 /* The view of who owns the heap and who allocates, which `top` and `run` print. */
-#ifndef TOOLS_VIEW_TOP_H
-#define TOOLS_VIEW_TOP_H
+#ifndef TOOLS_VIEW_TOP_VIEW_H
+#define TOOLS_VIEW_TOP_VIEW_H
 
 #include "tools/cli/options.h"
 

@@ -1,8 +1,8 @@
 /* The figures of a row of `top`, as cells and as JSON keys. */
-#ifndef TOOLS_VIEW_TOP_ROWS_H
-#define TOOLS_VIEW_TOP_ROWS_H
+#ifndef TOOLS_VIEW_COLUMN_H
+#define TOOLS_VIEW_COLUMN_H
 
-#include "tools/view/view.h"
+#include "tools/view/ranking.h"
 
 /* False when the view is sorted by allocation. */
 bool top_rows_are_live(const struct view *view);

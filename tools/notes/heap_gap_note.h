@@ -1,6 +1,6 @@
 /* Sets a view's total beside the JVM's used heap, and explains the gap. */
-#ifndef TOOLS_VIEW_HEAP_GAP_VIEW_H
-#define TOOLS_VIEW_HEAP_GAP_VIEW_H
+#ifndef TOOLS_NOTES_HEAP_GAP_NOTE_H
+#define TOOLS_NOTES_HEAP_GAP_NOTE_H
 
 #include <jansson.h>
 #include <stdio.h>

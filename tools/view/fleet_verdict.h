@@ -1,7 +1,7 @@
 /* The verdict of a merged report. Mixed samples have no history, so each JVM is judged alone and the results are
  * summed. */
-#ifndef TOOLS_REPORT_REPORT_FLEET_H
-#define TOOLS_REPORT_REPORT_FLEET_H
+#ifndef TOOLS_VIEW_FLEET_VERDICT_H
+#define TOOLS_VIEW_FLEET_VERDICT_H
 
 #include "tools/client/target.h"
 

@@ -1,10 +1,10 @@
-#include "tools/view/top.h"
+#include "tools/view/top_view.h"
 
 #include "profile/model/totals.h"
 #include "tools/cli/layout.h"
 #include "tools/view/fleet.h"
-#include "tools/view/oom_notes.h"
-#include "tools/view/top_rows.h"
+#include "tools/notes/oom_notes.h"
+#include "tools/view/column.h"
 #include "tools/view/top_threads.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "tools/view/oom_notes.h"
+#include "tools/notes/oom_notes.h"
 
 #include "tools/client/client.h"
-#include "tools/view/view.h"
+#include "tools/view/ranking.h"
 
 #include <inttypes.h>
 #include <string.h>

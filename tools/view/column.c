@@ -1,4 +1,4 @@
-#include "tools/view/top_rows.h"
+#include "tools/view/column.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "tools/view/heap_gap_view.h"
+#include "tools/notes/heap_gap_note.h"
 
 #include "profile/query/heap_gap.h"
 #include "tools/cli/layout.h"
