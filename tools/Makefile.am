@@ -20,7 +20,17 @@ heapsamplectl_SOURCES = \
 	cmd/cmd_snapshot.c \
 	cmd/cmd_status.c \
 	cmd/cmd_top.c \
+	cmd/growth_check.c cmd/growth_check.h \
 	cmd/watch.c cmd/watch.h \
+	json/diff_json.c json/diff_json.h \
+	json/emit.c json/emit.h \
+	json/garbage_json.c json/garbage_json.h \
+	json/leaks_json.c json/leaks_json.h \
+	json/list_json.c json/list_json.h \
+	json/ranking_json.c json/ranking_json.h \
+	json/report_json.c json/report_json.h \
+	json/subject_json.c json/subject_json.h \
+	json/top_json.c json/top_json.h \
 	launch/attachable.c launch/attachable.h \
 	launch/child.c launch/child.h \
 	launch/installed.c launch/installed.h \
@@ -28,26 +38,38 @@ heapsamplectl_SOURCES = \
 	launch/private_daemon.c launch/private_daemon.h \
 	launch/process.c launch/process.h \
 	main.c \
+	notes/alarm.c notes/alarm.h \
+	notes/caveats.c notes/caveats.h \
+	notes/heap_gap_note.c notes/heap_gap_note.h \
+	notes/notes.c notes/notes.h \
+	notes/oom_notes.c notes/oom_notes.h \
 	report/report_data.c report/report_data.h \
-	view/fleet_verdict.c view/fleet_verdict.h \
 	report/report_history.c report/report_history.h \
 	report/report_page.c report/report_page.h \
 	report/report_stacks.c report/report_stacks.h \
-	notes/alarm.c notes/alarm.h \
+	report/report_tables.c report/report_tables.h \
+	text/diff_text.c text/diff_text.h \
+	text/garbage_text.c text/garbage_text.h \
+	text/holders_text.c text/holders_text.h \
+	text/leaks_text.c text/leaks_text.h \
+	text/list_text.c text/list_text.h \
+	text/ranking_text.c text/ranking_text.h \
+	text/status_text.c text/status_text.h \
+	text/subject_text.c text/subject_text.h \
+	text/top_text.c text/top_text.h \
+	view/column.c view/column.h \
 	view/diff_view.c view/diff_view.h \
-	view/fleet.c view/fleet.h \
-	notes/heap_gap_note.c notes/heap_gap_note.h \
+	view/fleet_verdict.c view/fleet_verdict.h \
+	view/garbage_view.c view/garbage_view.h \
 	view/holders_view.c view/holders_view.h \
 	view/leaks_view.c view/leaks_view.h \
-	notes/oom_notes.c notes/oom_notes.h \
-	view/top_view.c view/top_view.h \
-	view/column.c view/column.h \
-	view/top_threads.c view/top_threads.h \
-	view/verdict.c view/verdict.h \
 	view/ranking.c view/ranking.h \
-	notes/caveats.c
+	view/report_view.c view/report_view.h \
+	view/subject.c view/subject.h \
+	view/top_view.c view/top_view.h \
+	view/verdict.c view/verdict.h
 heapsamplectl_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"'
-heapsamplectl_CFLAGS = $(AM_CFLAGS) $(CURL_CFLAGS) $(JANSSON_CFLAGS)
+AM_CFLAGS += $(CURL_CFLAGS) $(JANSSON_CFLAGS)
 heapsamplectl_LDADD = liblayout.la $(top_builddir)/profile/libprofile.la $(CURL_LIBS) $(JANSSON_LIBS)
 
 noinst_LTLIBRARIES = liblayout.la

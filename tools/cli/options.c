@@ -250,6 +250,13 @@ const char *options_socket_dir(const struct options *options)
     return options->text[OPTION_SOCKET_DIR] ? options->text[OPTION_SOCKET_DIR] : wire_default_dir();
 }
 
+size_t options_most_rows(const struct options *options, size_t usual_rows)
+{
+    if (options->text[OPTION_ROWS])
+        return options->number[OPTION_ROWS];
+    return options->text[OPTION_JSON] ? SIZE_MAX : usual_rows;
+}
+
 struct group_options options_grouping(const struct options *options, enum group_order order)
 {
     uint64_t by = options->number[options->text[OPTION_BY_ANY] ? OPTION_BY_ANY : OPTION_BY];

@@ -82,6 +82,9 @@ void options_print_help(FILE *out, struct syntax syntax);
 /* The daemon's folder. */
 const char *options_socket_dir(const struct options *options);
 
+/* Without -n, that is all rows as JSON and `usual_rows` as text. */
+size_t options_most_rows(const struct options *options, size_t usual_rows);
+
 struct group_options options_grouping(const struct options *options, enum group_order order);
 struct leaks_options options_judging(const struct options *options);
 

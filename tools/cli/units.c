@@ -14,7 +14,7 @@ enum {
     SPARK_LEVELS = 8,
 };
 
-__attribute__((format(printf, 1, 2))) static struct words words_of(const char *format, ...)
+struct words units_words(const char *format, ...)
 {
     struct words words;
     va_list arguments;
@@ -41,7 +41,7 @@ static int decimals(double value, int unit)
 struct words units_size(double bytes)
 {
     int unit = scale(&bytes, 1024);
-    return words_of("%.*f %s", decimals(bytes, unit), bytes, size_units[unit]);
+    return units_words("%.*f %s", decimals(bytes, unit), bytes, size_units[unit]);
 }
 
 struct words units_estimate(double bytes, double error, uint64_t samples)
@@ -49,35 +49,45 @@ struct words units_estimate(double bytes, double error, uint64_t samples)
     if (error < 0.5)
         return units_size(bytes);
     if (samples < UNITS_FEW_SAMPLES)
-        return words_of("at most %s", units_size(bytes + error).text);
+        return units_words("at most %s", units_size(bytes + error).text);
     double larger = fmax(bytes, error);
     int unit = scale(&larger, 1024);
     bytes = ldexp(bytes, -10 * unit);
     error = ldexp(error, -10 * unit);
     int places = unit > 0 && error < 0.095 ? 2 : decimals(fmin(larger, 10 * error), unit);
     /* An error too small to show is rounded up, since 0 would claim an exact figure. */
-    return words_of("%.*f ± %.*f %s", places, bytes, places, fmax(error, pow(10, -places)), size_units[unit]);
+    return units_words("%.*f ± %.*f %s", places, bytes, places, fmax(error, pow(10, -places)), size_units[unit]);
+}
+
+struct words units_sum(const struct estimate *sum, const struct estimate *basis)
+{
+    return units_estimate(sum->bytes, estimate_error(sum, basis), sum->samples);
+}
+
+struct words units_total(struct summary_total total)
+{
+    return units_estimate((double)total.bytes, (double)total.error, (uint64_t)total.samples);
 }
 
 struct words units_change(double bytes, double error, bool plus)
 {
     struct words size = units_estimate(fabs(bytes), error, UNITS_FEW_SAMPLES);
     bool shows_as_zero = size.text[strspn(size.text, "0.")] == ' ';
-    return words_of("%s%s", shows_as_zero ? "" : bytes < 0 ? "-" : plus ? "+" : "", size.text);
+    return units_words("%s%s", shows_as_zero ? "" : bytes < 0 ? "-" : plus ? "+" : "", size.text);
 }
 
 struct words units_count(double count)
 {
     static const char *const units[] = {"", "k", "M", "G", "T", "P", "E"};
     int unit = scale(&count, 1000);
-    return words_of("%.*f%s", decimals(count, unit), count, units[unit]);
+    return units_words("%.*f%s", decimals(count, unit), count, units[unit]);
 }
 
 struct words units_share(double part, double whole)
 {
     if (part <= 0 || whole <= 0)
-        return words_of("-");
-    return part < whole / 100 ? words_of("<1%%") : words_of("%.0f%%", 100 * part / whole);
+        return units_words("-");
+    return part < whole / 100 ? units_words("<1%%") : units_words("%.0f%%", 100 * part / whole);
 }
 
 struct words units_duration(double ms)
@@ -93,7 +103,7 @@ struct words units_duration(double ms)
     while (ms / units[unit].ms >= units[unit].below)
         unit++;
     double value = ms / units[unit].ms;
-    return words_of("%.*f %s", decimals(value, unit), value, units[unit].name);
+    return units_words("%.*f %s", decimals(value, unit), value, units[unit].name);
 }
 
 struct words units_time(int64_t ms)

@@ -2,9 +2,7 @@
 #ifndef TOOLS_CLI_UNITS_H
 #define TOOLS_CLI_UNITS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "profile/query/summary.h"
 
 enum {
     UNITS_FEW_SAMPLES = 5 /* with fewer, only an upper bound is worth showing */
@@ -14,11 +12,18 @@ struct words {
     char text[64];
 };
 
+/* As printf would print it, cut to fit. Not for names, which may be long. */
+struct words units_words(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* 512 B, 1.5 KiB, 120 MiB */
 struct words units_size(double bytes);
 
 /* 120 ± 16 MiB; "at most 2.0 MiB" from few samples; the plain size when it is exact */
 struct words units_estimate(double bytes, double error, uint64_t samples);
+
+/* The same for a sum of samples, with `basis` as for estimate_error, and for a summary's total. */
+struct words units_sum(const struct estimate *sum, const struct estimate *basis);
+struct words units_total(struct summary_total total);
 
 /* -120 ± 16 MiB, and with `plus` +120 ± 16 MiB. The error may be larger than the change. */
 struct words units_change(double bytes, double error, bool plus);

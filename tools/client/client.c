@@ -57,8 +57,9 @@ static int explain_failure(CURLcode code, const struct sockaddr_un *address, lon
 static int explain_refusal(FILE *body, long http_status)
 {
     json_t *reply = json_loadf(body, 0, NULL);
-    if (*client_text(reply, "error"))
-        message("%s", client_text(reply, "error"));
+    const char *error = json_string_value(json_object_get(reply, "error"));
+    if (error)
+        message("%s", error);
     else
         message("the daemon answered with HTTP status %ld; see heapsampled's log", http_status);
     json_decref(reply);
@@ -129,7 +130,7 @@ static int fetch(struct request request, FILE **body)
     return status;
 }
 
-int client_json(struct request request, json_t **reply)
+static int fetch_json(struct request request, json_t **reply)
 {
     FILE *body = NULL;
     int status = fetch(request, &body);
@@ -140,9 +141,66 @@ int client_json(struct request request, json_t **reply)
     return *reply ? EXIT_DONE : message_failed("the answer from %s is not JSON; is that heapsampled?", request.dir);
 }
 
-int client_list(const char *dir, json_t **list)
+static int explain_stranger(const char *dir)
 {
-    return client_json((struct request){.dir = dir, .route = "/v1/jvms", .timeout_s = CLIENT_QUICK_S}, list);
+    return message_failed("the answer from %s does not describe a JVM; is that heapsampled?", dir);
+}
+
+int client_summary(struct request request, struct summary **summary)
+{
+    json_t *reply = NULL;
+    int status = fetch_json(request, &reply);
+    *summary = summary_parse(reply);
+    json_decref(reply);
+    return status == EXIT_DONE && !*summary ? explain_stranger(request.dir) : status;
+}
+
+int client_search(struct request request, bool *saved)
+{
+    json_t *reply = NULL;
+    int status = fetch_json(request, &reply);
+    *saved = !json_is_false(json_object_get(reply, "saved"));
+    json_decref(reply);
+    return status;
+}
+
+static bool parse_entries(struct client_entries *entries, const json_t *array)
+{
+    entries->items = memory_new(json_array_size(array), sizeof(struct summary *));
+    for (; entries->count < json_array_size(array); entries->count++) {
+        entries->items[entries->count] = summary_parse_entry(json_array_get(array, entries->count));
+        if (!entries->items[entries->count])
+            return false;
+    }
+    return true;
+}
+
+int client_list(const char *dir, struct client_list *list)
+{
+    json_t *reply = NULL;
+    *list = (struct client_list){0};
+    int status = fetch_json((struct request){.dir = dir, .route = "/v1/jvms", .timeout_s = CLIENT_QUICK_S}, &reply);
+    if (status == EXIT_DONE && !(parse_entries(&list->jvms, json_object_get(reply, "jvms")) &&
+                                 parse_entries(&list->incidents, json_object_get(reply, "incidents")))) {
+        client_list_clear(list);
+        status = explain_stranger(dir);
+    }
+    json_decref(reply);
+    return status;
+}
+
+static void free_entries(struct client_entries entries)
+{
+    for (size_t i = 0; i < entries.count; i++)
+        summary_free(entries.items[i]);
+    free(entries.items);
+}
+
+void client_list_clear(struct client_list *list)
+{
+    free_entries(list->jvms);
+    free_entries(list->incidents);
+    *list = (struct client_list){0};
 }
 
 int client_snapshot(struct request request, struct profile **profile)
@@ -166,15 +224,4 @@ int client_snapshot(struct request request, struct profile **profile)
 int client_profile(const char *dir, const char *jvm, struct profile **profile)
 {
     return client_snapshot((struct request){.dir = dir, .jvm = jvm}, profile);
-}
-
-const char *client_text(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-int64_t client_number(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
 }

@@ -2,9 +2,7 @@
 #ifndef TOOLS_CLIENT_CLIENT_H
 #define TOOLS_CLIENT_CLIENT_H
 
-#include "profile/model/profile.h"
-
-#include <jansson.h>
+#include "profile/query/summary.h"
 
 enum {
     CLIENT_QUICK_S = 10,  /* for what the daemon answers from running totals */
@@ -21,11 +19,24 @@ struct request {
     long timeout_s;
 };
 
-/* The caller owns `*reply`, an object. */
-int client_json(struct request request, json_t **reply);
+struct client_entries {
+    struct summary **items; /* each has only what summary_parse_entry reads */
+    size_t count;
+};
 
-/* The caller owns `*list`, whose "jvms" and "incidents" are arrays of flat objects. */
-int client_list(const char *dir, json_t **list);
+struct client_list {
+    struct client_entries jvms, incidents;
+};
+
+/* For a route that answers with a JVM's summary. The caller owns `*summary`. */
+int client_summary(struct request request, struct summary **summary);
+
+/* For a search for holders. `*saved` is false if the daemon has kept an earlier result in place of this one. */
+int client_search(struct request request, bool *saved);
+
+/* The caller clears the list, which is empty after a failure. */
+int client_list(const char *dir, struct client_list *list);
+void client_list_clear(struct client_list *list);
 
 /* The caller owns `*profile`. client_snapshot fills in the request's route and timeout. */
 int client_snapshot(struct request request, struct profile **profile);
@@ -36,9 +47,5 @@ char *client_parameter(const char *name, const char *value);
 
 /* Whether something listens on the control socket. Says nothing. */
 bool client_can_connect(const char *dir);
-
-/* A key's value in a reply: "" or 0 when it is missing. */
-const char *client_text(const json_t *object, const char *key);
-int64_t client_number(const json_t *object, const char *key);
 
 #endif

@@ -1,12 +1,9 @@
 #include "tools/client/target.h"
 
-#include "profile/model/totals.h"
 #include "profile/query/merge.h"
 #include "profile/query/recall.h"
-#include "profile/query/summary.h"
 #include "profile/snapshot/snapshot_read.h"
 #include "tools/cli/message.h"
-#include "tools/view/ranking.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -76,31 +73,27 @@ static int read_file(const char *path, struct profile **profile)
 }
 
 /* Slow requests start with this quick one. It finds a frozen daemon early, and its id pins them to one JVM. */
-static int ask_status(const struct options *options, json_t **summary)
+static int ask_status(const struct options *options, struct summary **summary)
 {
     struct request request = {
         .dir = options_socket_dir(options), .route = "/v1/status", .jvm = options->target, .timeout_s = CLIENT_QUICK_S};
-    return client_json(request, summary);
+    return client_summary(request, summary);
 }
 
-static const char *id_in(const json_t *summary)
-{
-    return client_text(json_object_get(summary, "jvm"), "id");
-}
-
-int target_post(const struct options *options, struct request request, json_t **summary)
+int target_post(const struct options *options, struct request request, struct summary **summary)
 {
     if (options->target && looks_like_path(options->target))
         return message_usage("%s is a file, and this needs a running JVM; see 'heapsamplectl list'",
                              name_of(options->target));
-    json_t *before = NULL;
+    struct summary *before = NULL;
     int status = ask_status(options, &before);
+    if (status != EXIT_DONE)
+        return status;
     request.dir = options_socket_dir(options);
-    request.jvm = id_in(before);
+    request.jvm = before->facts.id;
     request.post = true;
-    if (status == EXIT_DONE)
-        status = client_json(request, summary);
-    json_decref(before);
+    status = client_summary(request, summary);
+    summary_free(before);
     return status;
 }
 
@@ -111,12 +104,12 @@ static int latest_profile(const struct options *options, struct profile **profil
         return message_usage("--gc needs a running JVM, and %s is a file; leave --gc out", name_of(options->target));
     if (target_is_file(options->target))
         return read_file(options->target, profile);
-    json_t *summary = NULL;
+    struct summary *summary = NULL;
     struct request collection = {.route = "/v1/gc", .timeout_s = CLIENT_PAUSE_S};
     int status = collect ? target_post(options, collection, &summary) : ask_status(options, &summary);
     if (status == EXIT_DONE)
-        status = client_profile(options_socket_dir(options), id_in(summary), profile);
-    json_decref(summary);
+        status = client_profile(options_socket_dir(options), summary->facts.id, profile);
+    summary_free(summary);
     return status;
 }
 
@@ -128,22 +121,21 @@ int target_profile(const struct options *options, struct profile **profile)
     int status = latest_profile(options, profile);
     if (status != EXIT_DONE || !peak || recall_peak(*profile))
         return status;
-    const char *why = totals_of(*profile).live.samples > 0
-                          ? "it was recorded by a heapsample that kept none"
-                          : "no sample has survived a collection, and there has been no burst of allocation";
     profile_free(*profile);
     *profile = NULL;
-    return message_failed("%s has no peak: %s; leave --peak out", name_of(options->target), why);
+    return message_failed("%s has no peak: no sample has survived a collection, and there has been no burst of "
+                          "allocation; leave --peak out",
+                          name_of(options->target));
 }
 
-int target_summary(const struct options *options, json_t **summary)
+int target_summary(const struct options *options, struct summary **summary)
 {
     if (!target_is_file(options->target))
         return ask_status(options, summary);
     struct profile *profile = NULL;
     int status = read_file(options->target, &profile);
     if (status == EXIT_DONE)
-        *summary = view_summary_json(profile);
+        *summary = summary_of(profile);
     profile_free(profile);
     return status;
 }
@@ -166,13 +158,13 @@ static int add_part(struct merge *merge, const struct options *options, const st
                           name_of(options->targets[twin]), name_of(options->targets[index]), profile->facts.pid);
 }
 
-int target_merged(const struct options *options, target_visitor *visit, struct profile **sum, json_t **parts)
+int target_merged(const struct options *options, struct profile **sum, struct fleet *fleet, target_visitor *visit,
+                  void *context)
 {
     bool any_jvm = false;
     for (size_t i = 0; i < options->target_count; i++)
         any_jvm |= !target_is_file(options->targets[i]);
     struct merge *merge = merge_new();
-    *parts = json_array();
     int status = EXIT_DONE;
     for (size_t i = 0; i < options->target_count && status == EXIT_DONE; i++) {
         struct options one = options_for_target(options, i);
@@ -184,13 +176,10 @@ int target_merged(const struct options *options, target_visitor *visit, struct p
             message("nothing was merged, because '%s' is no snapshot file and could not be read as a JVM", one.target);
         if (status == EXIT_DONE)
             status = add_part(merge, options, profile, i);
-        if (status == EXIT_DONE) {
-            json_t *part = view_summary_json(profile);
-            json_object_set_new(part, "target", view_path(one.target));
-            if (visit)
-                visit(profile, options, part);
-            json_array_append_new(*parts, part);
-        }
+        if (status == EXIT_DONE)
+            fleet_add(fleet, one.target, profile);
+        if (status == EXIT_DONE && visit)
+            visit(context, profile, options);
         profile_free(profile);
     }
     *sum = merge_finish(merge);

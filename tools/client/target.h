@@ -2,6 +2,7 @@
 #ifndef TOOLS_CLIENT_TARGET_H
 #define TOOLS_CLIENT_TARGET_H
 
+#include "profile/query/fleet.h"
 #include "tools/cli/options.h"
 #include "tools/client/client.h"
 
@@ -17,19 +18,20 @@ int target_profile(const struct options *options, struct profile **profile);
 /* The first two targets. --gc collects in the second. The caller owns both profiles, also after a failure. */
 int target_pair(const struct options *options, struct profile **before, struct profile **after);
 
-/* Sees each JVM before it is merged and freed, and may add to its entry in `parts`. */
-typedef void target_visitor(const struct profile *profile, const struct options *options, json_t *part);
+/* Sees each JVM before it is merged and freed. */
+typedef void target_visitor(void *context, const struct profile *profile, const struct options *options);
 
 /*
- * The sum of all targets, which are read one at a time. --gc collects in those that are not files. `visit` may be NULL.
- * The caller owns `*sum` and `*parts` (see parts.h), also after a failure.
+ * The sum of all targets, which are read one at a time and added to the fleet. --gc collects in those that are not
+ * files. `visit` may be NULL. The caller owns `*sum`, also after a failure.
  */
-int target_merged(const struct options *options, target_visitor *visit, struct profile **sum, json_t **parts);
+int target_merged(const struct options *options, struct profile **sum, struct fleet *fleet, target_visitor *visit,
+                  void *context);
 
-/* The caller owns `*summary`, which is as summary_json makes it. */
-int target_summary(const struct options *options, json_t **summary);
+/* The caller owns `*summary`. */
+int target_summary(const struct options *options, struct summary **summary);
 
 /* Has the JVM do something, and gives its summary afterwards. `request` needs a route and a timeout. */
-int target_post(const struct options *options, struct request request, json_t **summary);
+int target_post(const struct options *options, struct request request, struct summary **summary);
 
 #endif

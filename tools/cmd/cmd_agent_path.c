@@ -1,6 +1,6 @@
 #include "tools/cli/command.h"
+#include "tools/json/emit.h"
 #include "tools/launch/installed.h"
-#include "tools/view/ranking.h"
 
 #include <stdlib.h>
 
@@ -10,9 +10,8 @@ static int agent_path(const struct options *options)
     if (!path)
         return EXIT_FAILED;
     if (options->text[OPTION_JSON]) {
-        json_t *reply = json_pack("{s:o}", "path", view_path(path));
-        view_dump(reply, stdout);
-        json_decref(reply);
+        json_t *reply = json_pack("{s:o}", "path", emit_text(path));
+        emit_print(reply, stdout);
     } else {
         puts(path);
     }

@@ -1,12 +1,13 @@
 #include "profile/util/memory.h"
 #include "tools/cli/agent_options.h"
 #include "tools/cli/command.h"
+#include "tools/cli/layout.h"
 #include "tools/client/client.h"
+#include "tools/json/emit.h"
 #include "tools/launch/attachable.h"
 #include "tools/launch/installed.h"
 #include "tools/launch/jattach.h"
 #include "tools/launch/process.h"
-#include "tools/view/ranking.h"
 #include "wire/quantity.h"
 
 #include <limits.h>
@@ -61,21 +62,22 @@ static int load(int pid, const char *library, const char *given, const char *dir
 }
 
 /* Leaves `*found` NULL if the daemon does not list the JVM yet. */
-static int find_listed(const char *dir, int pid, json_t **found)
+static int find_listed(const char *dir, int pid, struct summary **found)
 {
-    json_t *list = NULL;
+    struct client_list list;
     int status = client_list(dir, &list);
-    const json_t *jvms = json_object_get(list, "jvms");
-    for (size_t i = 0; i < json_array_size(jvms) && !*found; i++) {
-        json_t *jvm = json_array_get(jvms, i);
-        if (client_number(jvm, "pid") == pid && strcmp(client_text(jvm, "state"), FACT_RUNNING) == 0)
-            *found = json_incref(jvm);
+    for (size_t i = 0; i < list.jvms.count && !*found; i++) {
+        struct summary **jvm = &list.jvms.items[i];
+        if ((*jvm)->facts.pid == pid && jvm_info_is_running(&(*jvm)->facts)) {
+            *found = *jvm;
+            *jvm = NULL;
+        }
     }
-    json_decref(list);
+    client_list_clear(&list);
     return status;
 }
 
-static int wait_until_listed(const char *dir, int pid, json_t **jvm)
+static int wait_until_listed(const char *dir, int pid, struct summary **jvm)
 {
     if (!client_can_connect(dir)) {
         message("there is no daemon at %s yet; the agent samples, and connects once heapsampled runs", dir);
@@ -93,15 +95,16 @@ static int wait_until_listed(const char *dir, int pid, json_t **jvm)
 
 static int report(const struct options *options, const char *dir, int pid)
 {
-    json_t *jvm = NULL;
+    struct summary *jvm = NULL;
     int status = wait_until_listed(dir, pid, &jvm);
-    json_t *reply = json_pack("{s:i, s:b, s:o?}", "pid", pid, "listed", jvm != NULL, "jvm", jvm);
     if (status == EXIT_DONE && options->text[OPTION_JSON])
-        view_dump(reply, stdout);
+        emit_print(json_pack("{s:i, s:b, s:o?}", "pid", pid, "listed", jvm != NULL, "jvm",
+                             jvm ? summary_entry_json(jvm) : NULL),
+                   stdout);
     else if (status == EXIT_DONE)
         layout_paragraph(stdout, 0, "Attached to pid %d. 'heapsamplectl top %d' shows what it allocates from now on.",
                          pid, pid);
-    json_decref(reply);
+    summary_free(jvm);
     return status;
 }
 

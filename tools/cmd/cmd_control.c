@@ -1,25 +1,26 @@
 /* start, stop and reset, which differ only in their route. */
 #include "tools/cli/command.h"
+#include "tools/cli/layout.h"
+#include "tools/cli/units.h"
 #include "tools/client/target.h"
-#include "tools/view/ranking.h"
+#include "tools/json/emit.h"
 
 #include <inttypes.h>
 
 static int control(const struct options *options, const char *route, const char *query, const char *done)
 {
-    json_t *summary = NULL;
+    struct summary *summary = NULL;
     struct request request = {.route = route, .query = query, .timeout_s = CLIENT_AGENT_S};
     int status = target_post(options, request, &summary);
     if (status != EXIT_DONE)
         return status;
-    const json_t *jvm = json_object_get(summary, "jvm"), *agent = json_object_get(summary, "agent");
+    const struct jvm_info *facts = &summary->facts;
     if (options->text[OPTION_JSON])
-        view_dump(summary, stdout);
+        emit_print(summary_json(summary), stdout);
     else
-        layout_paragraph(stdout, 2, "%s (pid %" PRId64 "): %s; interval %s, rate %" PRId64, client_text(jvm, "name"),
-                         client_number(jvm, "pid"), done, units_size((double)client_number(agent, "interval")).text,
-                         client_number(agent, "rate"));
-    json_decref(summary);
+        layout_paragraph(stdout, 2, "%s (pid %" PRId64 "): %s; interval %s, rate %" PRId64, facts->name, facts->pid,
+                         done, units_size((double)facts->interval).text, facts->rate);
+    summary_free(summary);
     return EXIT_DONE;
 }
 

@@ -1,6 +1,23 @@
 #include "tools/cli/command.h"
 #include "tools/client/target.h"
-#include "tools/view/diff_view.h"
+#include "tools/json/diff_json.h"
+#include "tools/json/emit.h"
+#include "tools/text/diff_text.h"
+
+enum {
+    USUAL_ROWS = 20
+};
+
+static void show(const struct profile *before, const struct profile *after, const struct options *options)
+{
+    struct group_options grouping = options_grouping(options, (enum group_order)options->number[OPTION_SORT]);
+    struct diff_view view = diff_view_open(before, after, grouping, options_most_rows(options, USUAL_ROWS));
+    if (options->text[OPTION_JSON])
+        emit_print(diff_json(&view), stdout);
+    else
+        diff_text_print(&view, stdout);
+    diff_view_close(&view);
+}
 
 static int diff(const struct options *options)
 {
@@ -11,7 +28,7 @@ static int diff(const struct options *options)
     struct profile *before = NULL, *after = NULL;
     int status = target_pair(options, &before, &after);
     if (status == EXIT_DONE)
-        changes_print(before, after, options, stdout);
+        show(before, after, options);
     profile_free(before);
     profile_free(after);
     return status;

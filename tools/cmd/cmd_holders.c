@@ -1,12 +1,20 @@
+#include "profile/holders/holders_path.h"
 #include "profile/holders/holders_sites.h"
 #include "profile/util/memory.h"
 #include "tools/cli/command.h"
 #include "tools/client/target.h"
-#include "tools/view/holders_view.h"
+#include "tools/json/emit.h"
+#include "tools/json/subject_json.h"
+#include "tools/text/holders_text.h"
+#include "tools/text/subject_text.h"
 #include "wire/max_pause.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+enum {
+    USUAL_CHAINS = 5 /* for each site */
+};
 
 /* Says so before anything is paused if there is nothing to search for. A collection may yet bring live samples. */
 static int check_question(const struct profile *profile, const struct options *options)
@@ -22,36 +30,34 @@ static int check_question(const struct profile *profile, const struct options *o
     return status;
 }
 
-static int post(const struct options *options, const struct jvm_info *facts, struct request request, json_t **reply)
+static int collect_in(const char *dir, const char *id)
 {
-    request.dir = options_socket_dir(options);
-    request.jvm = facts->id;
-    request.post = true;
-    json_decref(*reply);
-    *reply = NULL;
-    return client_json(request, reply);
+    struct summary *summary = NULL;
+    struct request request = {.dir = dir, .route = "/v1/gc", .jvm = id, .post = true, .timeout_s = CLIENT_PAUSE_S};
+    int status = client_summary(request, &summary);
+    summary_free(summary);
+    return status;
 }
 
-/* Sets `*unsaved` if the daemon has kept an earlier result in place of this one. */
-static int ask(const struct options *options, const struct jvm_info *facts, bool *unsaved)
+static int ask(const struct options *options, const struct jvm_info *facts, bool *saved)
 {
     uint64_t pause_ms = options->text[OPTION_MAX_PAUSE] ? options->number[OPTION_MAX_PAUSE] : WIRE_PAUSE_USUAL_MS;
     bool collect = options->text[OPTION_GC];
     message("this will pause %s (pid %" PRId64 ") %sa few times, each for at most about %" PRIu64 " ms", facts->name,
             facts->pid, collect ? "for a collection, and then " : "", pause_ms);
-    json_t *reply = NULL;
-    int status = collect
-                     ? post(options, facts, (struct request){.route = "/v1/gc", .timeout_s = CLIENT_PAUSE_S}, &reply)
-                     : EXIT_DONE;
+    const char *dir = options_socket_dir(options);
+    int status = collect ? collect_in(dir, facts->id) : EXIT_DONE;
     char *site = client_parameter("site", options->text[OPTION_SITE]);
     char *app = client_parameter("app", options->text[OPTION_APP]);
     char *query = memory_format("&max_pause=%" PRIu64 "%s%s", pause_ms, site, app);
-    struct request request = {
-        .route = "/v1/holders", .query = query, .timeout_s = wire_search_seconds(pause_ms) + CLIENT_AGENT_S};
+    struct request request = {.dir = dir,
+                              .route = "/v1/holders",
+                              .jvm = facts->id,
+                              .query = query,
+                              .post = true,
+                              .timeout_s = wire_search_seconds(pause_ms) + CLIENT_AGENT_S};
     if (status == EXIT_DONE)
-        status = post(options, facts, request, &reply);
-    *unsaved = json_is_false(json_object_get(reply, "saved"));
-    json_decref(reply);
+        status = client_search(request, saved);
     free(query);
     free(app);
     free(site);
@@ -62,19 +68,19 @@ static int ask(const struct options *options, const struct jvm_info *facts, bool
 static int search(const struct options *options, struct profile **profile)
 {
     const struct jvm_info facts = (*profile)->facts;
-    bool unsaved = false;
+    bool saved = true;
     int status = check_question(*profile, options);
     if (status == EXIT_DONE)
-        status = ask(options, &facts, &unsaved);
+        status = ask(options, &facts, &saved);
     if (status != EXIT_DONE)
         return status;
-    if (unsaved)
+    if (!saved)
         message("this result is partial, so the saved one stays the last complete search; 'heapsamplectl leaks' shows "
                 "that");
     profile_free(*profile);
     *profile = NULL;
     struct request request = {
-        .dir = options_socket_dir(options), .jvm = facts.id, .query = unsaved ? "&partial=1" : NULL};
+        .dir = options_socket_dir(options), .jvm = facts.id, .query = saved ? NULL : "&partial=1"};
     return client_snapshot(request, profile);
 }
 
@@ -83,14 +89,22 @@ static int show(const struct profile *profile, const struct options *options, bo
     if (!profile->holders)
         return message_failed("%s has no saved search for holders, and only a running JVM can be searched",
                               options->target ? options->target : profile->facts.name);
-    holders_view_print(profile, options, stdout);
+    struct subject subject = subject_open(profile, NULL);
+    struct holders_view view = holders_view_open(profile->holders);
+    size_t most = options_most_rows(options, USUAL_CHAINS);
+    if (options->text[OPTION_JSON]) {
+        emit_print(subject_json(&subject, holders_json(view.holders, most)), stdout);
+    } else {
+        subject_text_heading(&subject, stdout);
+        holders_text_print(&view, most, stdout);
+    }
     fflush(stdout);
-    char *pauses = holders_view_pauses(profile->holders);
     if (searched)
-        message("%s", pauses);
+        message("%s", view.pauses);
     else
-        message("this is the whole saved result, so nothing was paused now; that search %s", pauses);
-    free(pauses);
+        message("this is the whole saved result, so nothing was paused now; that search %s", view.pauses);
+    holders_view_close(&view);
+    subject_close(&subject);
     return EXIT_DONE;
 }
 

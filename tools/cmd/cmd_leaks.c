@@ -1,13 +1,23 @@
 #include "tools/cli/command.h"
 #include "tools/client/target.h"
-#include "tools/view/leaks_view.h"
+#include "tools/cmd/growth_check.h"
+#include "tools/json/emit.h"
+#include "tools/json/leaks_json.h"
+#include "tools/text/leaks_text.h"
 
 static int leaks(const struct options *options)
 {
     struct profile *profile = NULL;
     int status = target_profile(options, &profile);
-    if (status == EXIT_DONE)
-        status = leaks_view_print(profile, options, stdout);
+    if (status != EXIT_DONE)
+        return status;
+    struct leaks_view view = leaks_view_open(profile, options, target_is_running(options, profile));
+    if (options->text[OPTION_JSON])
+        emit_print(leaks_json(&view), stdout);
+    else
+        leaks_text_print(&view, stdout);
+    status = growth_check(&view.verdict, options, false);
+    leaks_view_close(&view);
     profile_free(profile);
     return status;
 }

@@ -1,10 +1,11 @@
 #include "tools/cli/command.h"
+#include "tools/cli/layout.h"
 #include "tools/client/save.h"
 #include "tools/client/target.h"
+#include "tools/json/emit.h"
+#include "tools/json/report_json.h"
 #include "tools/report/report_data.h"
-#include "tools/view/fleet_verdict.h"
 #include "tools/report/report_page.h"
-#include "tools/view/ranking.h"
 
 #include <stdlib.h>
 
@@ -19,25 +20,6 @@ static int write_page(int fd, const void *context)
     return report_page_write(page->data, fd, page->gzip);
 }
 
-static void print_result(json_t *data, const struct saved *saved, const struct options *options, FILE *out)
-{
-    json_t *verdict = json_object_get(data, "verdict");
-    if (!options->text[OPTION_JSON]) {
-        layout_paragraph(out, 0, "%s", client_text(verdict, "sentence"));
-        save_print(saved, out);
-        return;
-    }
-    json_t *subjects = json_object_get(data, "subjects");
-    json_t *newest = json_array_get(subjects, json_array_size(subjects) - 1);
-    json_t *reply = json_pack("{s:O, s:O, s:O, s:o}", "jvm", json_object_get(newest, "jvm"), "totals",
-                              json_object_get(newest, "totals"), "sentence", json_object_get(verdict, "sentence"),
-                              "file", view_path(saved->path));
-    if (json_object_get(newest, "parts"))
-        json_object_set(reply, "parts", json_object_get(newest, "parts"));
-    view_dump(reply, out);
-    json_decref(reply);
-}
-
 static bool compares(const struct options *options)
 {
     return options->target_count == 2 && !options->text[OPTION_MERGE];
@@ -48,39 +30,49 @@ static bool merges(const struct options *options)
     return options->target_count > 1 && !compares(options);
 }
 
-static int gather(const struct options *options, json_t **data, int64_t *pid)
+static int save_page(const struct report_view *view, const struct options *options, struct destination destination)
 {
-    struct profile *before = NULL, *profile = NULL;
-    json_t *parts = NULL;
-    int status = merges(options)     ? target_merged(options, report_parts_judge, &profile, &parts)
-                 : compares(options) ? target_pair(options, &before, &profile)
-                                     : target_profile(options, &profile);
-    if (status == EXIT_DONE) {
-        *data = parts    ? report_data_merged(profile, parts, options)
-                : before ? report_data_compared(before, profile, options)
-                         : report_data(profile, options);
-        *pid = profile->facts.pid;
+    struct page page = {report_data(view), save_is_gzip(destination)};
+    struct saved saved = {0};
+    FILE *out = save_remarks(destination);
+    int status = save_file(write_page, &page, view->profile->facts.pid, destination, &saved);
+    if (status == EXIT_DONE && view->kind == REPORT_VIEW_CHANGE)
+        message("two targets are compared, the first as OLD; --merge sums two JVMs instead");
+    if (status == EXIT_DONE && options->text[OPTION_JSON]) {
+        emit_print(report_json(view, saved.path), out);
+    } else if (status == EXIT_DONE) {
+        layout_paragraph(out, 0, "%s", view->sentence);
+        save_print(&saved, out);
     }
-    profile_free(before);
-    profile_free(profile);
-    json_decref(parts);
+    free(saved.path);
+    json_decref(page.data);
     return status;
+}
+
+static void judge_part(void *verdict, const struct profile *profile, const struct options *options)
+{
+    fleet_verdict_add(verdict, profile, options);
 }
 
 static int save_report(const struct options *options, struct destination destination)
 {
-    struct page page = {.gzip = save_is_gzip(destination)};
-    struct saved saved = {0};
-    int64_t pid = 0;
-    int status = gather(options, &page.data, &pid);
-    if (status == EXIT_DONE)
-        status = save_file(write_page, &page, pid, destination, &saved);
-    if (status == EXIT_DONE && compares(options))
-        message("two targets are compared, the first as OLD; --merge sums two JVMs instead");
-    if (status == EXIT_DONE)
-        print_result(page.data, &saved, options, save_remarks(destination));
-    free(saved.path);
-    json_decref(page.data);
+    struct profile *before = NULL, *profile = NULL;
+    struct fleet fleet = {0};
+    struct fleet_verdict verdict = {0};
+    int status = merges(options)     ? target_merged(options, &profile, &fleet, judge_part, &verdict)
+                 : compares(options) ? target_pair(options, &before, &profile)
+                                     : target_profile(options, &profile);
+    if (status == EXIT_DONE) {
+        struct report_view *view = merges(options)     ? report_view_of_fleet(profile, &fleet, &verdict, options)
+                                   : compares(options) ? report_view_of_change(before, profile, options)
+                                                       : report_view_of_jvm(profile, options);
+        status = save_page(view, options, destination);
+        report_view_free(view);
+    }
+    fleet_verdict_clear(&verdict);
+    fleet_clear(&fleet);
+    profile_free(before);
+    profile_free(profile);
     return status;
 }
 

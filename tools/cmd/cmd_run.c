@@ -2,11 +2,15 @@
 #include "tools/cli/command.h"
 #include "tools/client/client.h"
 #include "tools/client/save.h"
+#include "tools/cmd/growth_check.h"
+#include "tools/json/emit.h"
+#include "tools/json/leaks_json.h"
+#include "tools/json/top_json.h"
 #include "tools/launch/child.h"
 #include "tools/launch/installed.h"
 #include "tools/launch/private_daemon.h"
-#include "tools/view/leaks_view.h"
-#include "tools/view/top_view.h"
+#include "tools/text/leaks_text.h"
+#include "tools/text/top_text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -52,49 +56,40 @@ static int inject_agent(const char *agent, const char *agent_options, const char
     return status;
 }
 
-static double held_bytes(const json_t *jvm)
+static bool is_incident_of(const struct summary *incident, const struct summary *jvm)
 {
-    return (double)client_number(jvm, "live_bytes") + (double)client_number(jvm, "young_bytes");
-}
-
-static const json_t *find_by(const json_t *entries, const char *key, const char *id)
-{
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        if (strcmp(client_text(json_array_get(entries, i), key), id) == 0)
-            return json_array_get(entries, i);
-    }
-    return NULL;
+    return strcmp(incident->facts.incident_of, jvm->facts.id) == 0;
 }
 
 /* Whether every JVM has ended, and the incident of each OutOfMemoryError has been written. */
-static bool is_complete(const json_t *list)
+static bool is_complete(const struct client_list *list)
 {
-    const json_t *jvms = json_object_get(list, "jvms");
-    for (size_t i = 0; i < json_array_size(jvms); i++) {
-        const json_t *jvm = json_array_get(jvms, i);
-        if (client_number(jvm, "out_of_memory_errors") > 0 &&
-            !find_by(json_object_get(list, "incidents"), "incident_of", client_text(jvm, "id")))
+    for (size_t i = 0; i < list->jvms.count; i++) {
+        const struct summary *jvm = list->jvms.items[i];
+        bool written = jvm->facts.out_of_memory_errors == 0;
+        for (size_t j = 0; j < list->incidents.count; j++)
+            written |= is_incident_of(list->incidents.items[j], jvm);
+        if (!written || jvm_info_is_running(&jvm->facts))
             return false;
     }
-    return !find_by(jvms, "state", FACT_RUNNING);
+    return true;
 }
 
 /*
  * Lists the JVMs once the daemon has read their last words, or after a short while for those that live on. A command
  * that succeeded with no JVM so far may have started one in the background.
  */
-static int list_when_settled(const char *dir, bool failed, json_t **list)
+static int list_when_settled(const char *dir, bool failed, struct client_list *list)
 {
     size_t known = 0;
     for (int poll = 0;; poll++) {
         int status = client_list(dir, list);
-        size_t count = json_array_size(json_object_get(*list, "jvms"));
-        bool settled = count == 0 ? failed && poll >= POLLS_AFTER_A_FAILURE : count == known && is_complete(*list);
+        size_t count = list->jvms.count;
+        bool settled = count == 0 ? failed && poll >= POLLS_AFTER_A_FAILURE : count == known && is_complete(list);
         if (status != EXIT_DONE || settled || poll >= POLLS)
             return status;
         known = count;
-        json_decref(*list);
-        *list = NULL;
+        client_list_clear(list);
         usleep(POLL_US);
     }
 }
@@ -123,6 +118,26 @@ static int worse(int status, int other)
     return status == EXIT_DONE || other == EXIT_FAILED ? other : status;
 }
 
+/* Returns the status that --fail-on-growth asks for. */
+static int show(const struct profile *profile, const struct options *options, const char *file)
+{
+    bool json = options->text[OPTION_JSON], asked = options->text[OPTION_FAIL_ON_GROWTH];
+    struct top_view top = top_view_open(profile, options, (struct top_view_extras){.usual_rows = USUAL_ROWS});
+    struct leaks_view leaks = leaks_view_open(profile, options, false);
+    if (json) {
+        emit_print(top_json(&top, file), stderr);
+        if (asked)
+            emit_print(leaks_json(&leaks), stderr);
+    } else {
+        top_text_print(&top, stderr);
+        leaks_text_append(&leaks, asked, stderr);
+    }
+    int status = growth_check(&leaks.verdict, options, json); /* the stream must stay JSON */
+    leaks_view_close(&leaks);
+    top_view_close(&top);
+    return status;
+}
+
 static int report_jvm(const struct options *options, const char *dir, const char *id, struct destination destination)
 {
     struct profile *profile = NULL;
@@ -133,8 +148,7 @@ static int report_jvm(const struct options *options, const char *dir, const char
     bool text = !options->text[OPTION_JSON];
     if (text)
         fputc('\n', stderr);
-    top_print(profile, options, (struct top_extras){.usual_rows = USUAL_ROWS, .file = saved.path}, stderr);
-    status = worse(status, leaks_view_append(profile, options, stderr));
+    status = worse(status, show(profile, options, saved.path));
     if (text && jvm_info_is_running(&profile->facts))
         message("pid %" PRId64 " outlives the command; this is its profile so far", profile->facts.pid);
     if (text && saved.path)
@@ -145,63 +159,64 @@ static int report_jvm(const struct options *options, const char *dir, const char
 }
 
 /* A wrapper's other JVMs, such as a `java -version`, are the lesser ones. */
-static size_t busiest(const json_t *jvms)
+static size_t busiest(struct client_entries jvms)
 {
     size_t best = 0;
-    for (size_t i = 1; i < json_array_size(jvms); i++) {
-        if (client_number(json_array_get(jvms, i), "alloc_bytes") >
-            client_number(json_array_get(jvms, best), "alloc_bytes"))
+    for (size_t i = 1; i < jvms.count; i++) {
+        if (jvms.items[i]->allocated.bytes > jvms.items[best]->allocated.bytes)
             best = i;
     }
     return best;
 }
 
 /* A `java -version` never has a verdict, and must not keep every run of its wrapper from passing. */
-static bool is_brief(const json_t *jvm)
+static bool is_brief(const struct summary *jvm)
 {
-    return client_number(jvm, "time_ms") - client_number(jvm, "start_ms") < LEAKS_SPAN_MIN_MS &&
-           client_number(jvm, "alloc_bytes") < BRIEF_BYTES;
+    return jvm->facts.time_ms - jvm->facts.start_ms < LEAKS_SPAN_MIN_MS && jvm->allocated.bytes < BRIEF_BYTES;
 }
 
 /* An incident gets a file of its own only if its JVM let go of memory afterwards, and so ended with less to tell. */
-static int report_incidents(const struct options *options, const char *dir, const json_t *list,
+static int report_incidents(const struct options *options, const char *dir, const struct client_list *list,
                             struct destination destination)
 {
-    const json_t *incidents = json_object_get(list, "incidents");
     int status = EXIT_DONE;
     destination.add_pid = true;
-    for (size_t i = 0; i < json_array_size(incidents); i++) {
-        const json_t *incident = json_array_get(incidents, i);
-        const json_t *jvm = find_by(json_object_get(list, "jvms"), "id", client_text(incident, "incident_of"));
-        if (held_bytes(jvm) < 0.9 * held_bytes(incident))
-            status = worse(status, report_jvm(options, dir, client_text(incident, "id"), destination));
+    for (size_t i = 0; i < list->incidents.count; i++) {
+        const struct summary *incident = list->incidents.items[i];
+        int64_t held_at_end = 0;
+        for (size_t j = 0; j < list->jvms.count; j++) {
+            if (is_incident_of(incident, list->jvms.items[j]))
+                held_at_end = list->jvms.items[j]->sampled.bytes;
+        }
+        if ((double)held_at_end < 0.9 * (double)incident->sampled.bytes)
+            status = worse(status, report_jvm(options, dir, incident->facts.id, destination));
     }
     return status;
 }
 
 static int report(const struct options *options, const char *dir, struct destination destination, int command_status)
 {
-    json_t *list = NULL;
+    struct client_list list;
     if (list_when_settled(dir, command_status != 0, &list) != EXIT_DONE)
         return message_failed("the private daemon is gone, and the profile with it");
-    const json_t *jvms = json_object_get(list, "jvms");
-    if (json_array_size(jvms) == 0 && command_status != 0)
+    struct client_entries jvms = list.jvms;
+    if (jvms.count == 0 && command_status != 0)
         message("no JVM connected, so there is no snapshot; '%s' ended with status %d before one did",
                 options->command[0], command_status);
-    else if (json_array_size(jvms) == 0)
+    else if (jvms.count == 0)
         message("no JVM connected, so there is no snapshot; '%s' must start Java 11 or later, as this user, and keep "
                 "JAVA_TOOL_OPTIONS",
                 options->command[0]);
     size_t main_jvm = busiest(jvms);
-    int status = json_array_size(jvms) == 0 && options->text[OPTION_FAIL_ON_GROWTH] ? EXIT_UNSETTLED : EXIT_DONE;
-    for (size_t i = 0; i < json_array_size(jvms); i++) {
+    int status = jvms.count == 0 && options->text[OPTION_FAIL_ON_GROWTH] ? EXIT_UNSETTLED : EXIT_DONE;
+    for (size_t i = 0; i < jvms.count; i++) {
         destination.add_pid = i != main_jvm;
-        int own = report_jvm(options, dir, client_text(json_array_get(jvms, i), "id"), destination);
-        if (own != EXIT_UNSETTLED || i == main_jvm || !is_brief(json_array_get(jvms, i)))
+        int own = report_jvm(options, dir, jvms.items[i]->facts.id, destination);
+        if (own != EXIT_UNSETTLED || i == main_jvm || !is_brief(jvms.items[i]))
             status = worse(status, own);
     }
-    status = worse(status, report_incidents(options, dir, list, destination));
-    json_decref(list);
+    status = worse(status, report_incidents(options, dir, &list, destination));
+    client_list_clear(&list);
     return status;
 }
 

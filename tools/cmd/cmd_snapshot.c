@@ -1,10 +1,11 @@
 #include "profile/formats/collapsed.h"
 #include "profile/formats/pprof.h"
-#include "profile/query/summary.h"
 #include "tools/cli/command.h"
 #include "tools/client/save.h"
 #include "tools/client/target.h"
-#include "tools/view/ranking.h"
+#include "tools/json/emit.h"
+#include "tools/notes/caveats.h"
+#include "tools/text/subject_text.h"
 
 #include <stdlib.h>
 
@@ -59,31 +60,34 @@ static int save(struct job *job, const struct profile *profile, struct destinati
 
 static void print_json(const struct job *job, const struct saved *saved)
 {
-    json_t *reply = view_summary_json(job->profile);
-    json_object_set_new(reply, "file", view_path(saved->path));
+    struct summary *summary = summary_of(job->profile);
+    json_t *reply = summary_json(summary);
+    summary_free(summary);
+    json_object_set_new(reply, "file", emit_text(saved->path));
     json_object_set_new(reply, "file_bytes", saved->bytes >= 0 ? json_integer(saved->bytes) : json_null());
-    json_object_set_new(reply, "write_ms", json_integer(estimate_round(saved->ms)));
+    json_object_set_new(reply, "write_ms", emit_number(saved->ms));
     json_object_set_new(reply, "format", json_string(formats[job->format].name));
     if (job->format == FORMAT_PPROF) { /* a file is whole, but programs read these keys */
         json_object_set_new(reply, "folded_stacks", json_integer(0));
         json_object_set_new(reply, "cut_stacks", json_integer(0));
     }
-    view_dump(reply, stdout);
-    json_decref(reply);
+    emit_print(reply, stdout);
 }
 
 static void print_text(const struct job *job, const struct saved *saved, FILE *out)
 {
-    const struct profile *profile = job->profile;
+    const struct caveat *uncollected = &caveats[CAVEAT_UNCOLLECTED];
+    struct summary *summary = summary_of(job->profile);
+    struct notes notes = {0};
+    if (!jvm_info_has_live(&summary->facts) && !job->allocations)
+        notes_add(&notes, "%s%s, and %s; on a running JVM, --gc forces one.", uncollected->fact, uncollected->effect,
+                  formats[job->format].without_live);
+    caveats_of_jvm(&notes, summary);
     save_print(saved, out);
     fflush(out);
-    if (!jvm_info_has_live(&profile->facts) && !job->allocations)
-        VIEW_NOTE(stderr,
-                  "no collection had run, so nothing counts as live, and %s; on a running JVM, --gc forces one.",
-                  formats[job->format].without_live);
-    json_t *summary = view_summary_json(profile);
-    view_print_caveats(summary, stderr);
-    json_decref(summary);
+    subject_text_notes(&notes, stderr);
+    notes_clear(&notes);
+    summary_free(summary);
 }
 
 static int snapshot(const struct options *options)

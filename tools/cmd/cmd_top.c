@@ -1,12 +1,23 @@
 #include "tools/cli/command.h"
-#include "tools/cli/message.h"
 #include "tools/client/target.h"
 #include "tools/cmd/watch.h"
-#include "tools/view/top_view.h"
+#include "tools/json/emit.h"
+#include "tools/json/top_json.h"
+#include "tools/text/top_text.h"
 
 enum {
     USUAL_ROWS = 20
 };
+
+static void show(const struct profile *profile, const struct fleet *fleet, const struct options *options)
+{
+    struct top_view view = top_view_open(profile, options, (struct top_view_extras){USUAL_ROWS, .fleet = fleet});
+    if (options->text[OPTION_JSON])
+        emit_print(top_json(&view, NULL), stdout);
+    else
+        top_text_print(&view, stdout);
+    top_view_close(&view);
+}
 
 static int top(const struct options *options)
 {
@@ -17,12 +28,12 @@ static int top(const struct options *options)
     if (options->text[OPTION_WATCH])
         return watch_top(options, USUAL_ROWS);
     struct profile *profile = NULL;
-    struct top_extras extras = {.usual_rows = USUAL_ROWS};
-    int status = merges ? target_merged(options, NULL, &profile, &extras.parts) : target_profile(options, &profile);
+    struct fleet fleet = {0};
+    int status = merges ? target_merged(options, &profile, &fleet, NULL, NULL) : target_profile(options, &profile);
     if (status == EXIT_DONE)
-        top_print(profile, options, extras, stdout);
+        show(profile, merges ? &fleet : NULL, options);
     profile_free(profile);
-    json_decref(extras.parts);
+    fleet_clear(&fleet);
     return status;
 }
 

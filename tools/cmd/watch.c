@@ -4,7 +4,9 @@
 #include "tools/cli/layout.h"
 #include "tools/cli/message.h"
 #include "tools/client/target.h"
-#include "tools/view/top_view.h"
+#include "tools/json/emit.h"
+#include "tools/json/top_json.h"
+#include "tools/text/top_text.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -49,11 +51,16 @@ static void close_frame(FILE *out)
         memory_exhausted();
 }
 
-static struct frame render(const struct profile *profile, const struct options *options, struct top_extras extras)
+static struct frame render(const struct profile *profile, const struct options *options, struct top_view_extras extras)
 {
     struct frame frame = {0};
     FILE *out = open_frame(&frame);
-    top_print(profile, options, extras, out);
+    struct top_view view = top_view_open(profile, options, extras);
+    if (options->text[OPTION_JSON])
+        emit_print_line(top_json(&view, NULL), out);
+    else
+        top_text_print(&view, out);
+    top_view_close(&view);
     if (!options->text[OPTION_JSON] && !isatty(STDOUT_FILENO))
         fputc('\n', out);
     close_frame(out);
@@ -70,7 +77,7 @@ static size_t count_lines(struct frame frame)
 
 /* Draws over the last frame. Rows give way before the notes do, and the last line stays free, so nothing scrolls. */
 static struct frame render_in_place(const struct profile *profile, const struct options *options,
-                                    struct top_extras extras)
+                                    struct top_view_extras extras)
 {
     struct winsize window = {0};
     size_t height = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_row > 1 ? window.ws_row - 1U : SIZE_MAX;
@@ -119,7 +126,7 @@ static int show(const struct profile *earlier, const struct profile *profile, co
     setenv("COLUMNS", width, 1);
     free(width);
     struct interval interval = interval_between(earlier, profile);
-    struct top_extras extras = {.usual_rows = usual_rows, .interval = &interval};
+    struct top_view_extras extras = {.usual_rows = usual_rows, .interval = &interval};
     bool in_place = isatty(STDOUT_FILENO) && !options->text[OPTION_JSON];
     struct frame frame = (in_place ? render_in_place : render)(profile, options, extras);
     int error = write_frame(frame);

@@ -1,28 +1,15 @@
 #include "tools/notes/alarm.h"
 
-#include "profile/query/summary.h"
+#include "profile/leaks/pressure.h"
 #include "profile/util/memory.h"
-#include "tools/cli/layout.h"
-#include "tools/client/client.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-static struct jvm_info facts_of(const json_t *summary)
+static struct pressure pressure_in(const struct summary *summary)
 {
-    struct summary *parsed = summary_parse(summary);
-    struct jvm_info facts = parsed->facts;
-    summary_free(parsed);
-    return facts;
-}
-
-static struct pressure pressure_in(const json_t *summary)
-{
-    const json_t *totals = json_object_get(summary, "totals");
-    struct jvm_info facts = facts_of(summary);
-    return pressure_of(&facts,
-                       (double)client_number(totals, "live_bytes") + (double)client_number(totals, "live_bytes_error"));
+    return pressure_of(&summary->facts, (double)summary->live.bytes + (double)summary->live.error);
 }
 
 /* Each of these three reads on after "The JVM". */
@@ -46,13 +33,13 @@ static char *say_state(const struct jvm_info *facts, struct pressure pressure)
                                                               : "nearly out of memory");
 }
 
-static char *say_all(const struct jvm_info *facts, struct pressure pressure)
+static char *say_all(const struct summary *summary)
 {
-    char *state = say_state(facts, pressure);
+    const struct jvm_info *facts = &summary->facts;
+    char *state = say_state(facts, pressure_in(summary));
     char *pauses = facts->gc_pauses == 0
                        ? memory_format("%s", "")
-                       : memory_format("GC pauses took %s of the last 10 s, and ",
-                                       alarm_pause_share((double)facts->gc_pause_permille, 1000).text);
+                       : memory_format("GC pauses took %s of the last 10 s, and ", alarm_pause_share(facts).text);
     bool collected = facts->collections > 0;
     char *text = memory_format(
         "%s%s%s %s of %s in use", state, pauses, collected ? "the last collection left" : "the heap had",
@@ -63,50 +50,40 @@ static char *say_all(const struct jvm_info *facts, struct pressure pressure)
     return text;
 }
 
-struct words alarm_pause_share(double paused, double all)
+struct words alarm_pause_share(const struct jvm_info *facts)
 {
-    return paused > 0 ? units_share(fmin(paused, all), all) : (struct words){"<1%"};
+    double permille = (double)facts->gc_pause_permille;
+    return permille > 0 ? units_share(fmin(permille, 1000), 1000) : (struct words){"<1%"};
 }
 
-char *alarm_sentence(const struct jvm_info *facts, struct pressure pressure)
+char *alarm_of_jvm(const struct summary *summary)
 {
-    if (pressure.state == PRESSURE_NONE)
+    if (pressure_in(summary).state == PRESSURE_NONE)
         return NULL;
-    char *rest = say_all(facts, pressure), *text = memory_format("The JVM %s.", rest);
+    char *rest = say_all(summary), *text = memory_format("The JVM %s.", rest);
     free(rest);
     return text;
 }
 
-char *alarm_of_parts(const json_t *parts)
+char *alarm_of_fleet(const struct fleet *fleet)
 {
-    const json_t *worst = NULL;
-    struct pressure most = {PRESSURE_NONE, false};
+    const struct fleet_part *worst = NULL;
+    enum pressure_state most = PRESSURE_NONE;
     size_t count = 0;
-    for (size_t i = 0; i < json_array_size(parts); i++) {
-        struct pressure pressure = pressure_in(json_array_get(parts, i));
-        count += pressure.state != PRESSURE_NONE;
-        if (pressure.state > most.state) {
-            most = pressure;
-            worst = json_array_get(parts, i);
+    for (const struct fleet_part *part = fleet->parts; part < fleet->parts + fleet->count; part++) {
+        enum pressure_state state = pressure_in(part->summary).state;
+        count += state != PRESSURE_NONE;
+        if (state > most) {
+            most = state;
+            worst = part;
         }
     }
     if (!worst)
         return NULL;
-    struct jvm_info facts = facts_of(worst);
-    char *rest = say_all(&facts, most);
-    char *text = count == 1 ? memory_format("The JVM %s %s.", client_text(worst, "target"), rest)
+    char *rest = say_all(worst->summary);
+    char *text = count == 1 ? memory_format("The JVM %s %s.", worst->target, rest)
                             : memory_format("%zu of the %zu JVMs are short of memory. The JVM %s %s.", count,
-                                            json_array_size(parts), client_text(worst, "target"), rest);
+                                            fleet->count, worst->target, rest);
     free(rest);
     return text;
-}
-
-void alarm_print(const json_t *summary, FILE *out)
-{
-    const json_t *parts = json_object_get(summary, "parts");
-    struct jvm_info facts = facts_of(summary);
-    char *text = parts ? alarm_of_parts(parts) : alarm_sentence(&facts, pressure_in(summary));
-    if (text)
-        layout_paragraph(out, 0, "%s", text);
-    free(text);
 }

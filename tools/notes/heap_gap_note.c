@@ -1,12 +1,8 @@
 #include "tools/notes/heap_gap_note.h"
 
-#include "profile/query/heap_gap.h"
-#include "tools/cli/layout.h"
 #include "tools/cli/units.h"
-#include "tools/client/client.h"
 
 #include <math.h>
-#include <string.h>
 
 static const char *const explanations[HEAP_GAP_CAUSES] = {
     [HEAP_GAP_NOISE] = "within the sampling error",
@@ -19,21 +15,13 @@ static const char *const explanations[HEAP_GAP_CAUSES] = {
     [HEAP_GAP_UNSWEPT] = "objects that are freed but not yet found dead, or rare sampling noise",
 };
 
-void heap_gap_print(const json_t *summary, FILE *out)
+void heap_gap_note_add(struct notes *notes, const struct summary *summary)
 {
-    const json_t *totals = json_object_get(summary, "totals");
-    size_t cause = 0;
-    while (cause < HEAP_GAP_CAUSES && strcmp(heap_gap_names[cause], client_text(totals, "heap_gap_cause")) != 0)
-        cause++;
-    double used = (double)client_number(totals, "heap_used_bytes");
-    if (cause == HEAP_GAP_CAUSES || used == 0)
+    double used = (double)summary->facts.heap_used_bytes, gap = (double)summary->gap.bytes;
+    if (used == 0)
         return;
-    uint64_t samples =
-        (uint64_t)client_number(totals, "live_samples") + (uint64_t)client_number(totals, "young_samples");
-    struct words sampled = units_estimate((double)client_number(totals, "sampled_bytes"),
-                                          (double)client_number(totals, "sampled_bytes_error"), samples);
-    double gap = (double)client_number(totals, "heap_gap_bytes");
-    layout_paragraph(out, sizeof "Heap:", "Heap: %s in use, and live and young samples come to %s. The %s of %s is %s.",
-                     units_size(used).text, sampled.text, gap < 0 ? "excess" : "gap", units_size(fabs(gap)).text,
-                     explanations[cause]);
+    struct note *note = notes_add(notes, "%s in use, and live and young samples come to %s. The %s of %s is %s.",
+                                  units_size(used).text, units_total(summary->sampled).text, gap < 0 ? "excess" : "gap",
+                                  units_size(fabs(gap)).text, explanations[summary->gap.cause]);
+    note->label = "Heap";
 }

@@ -1,7 +1,7 @@
 #include "tools/notes/oom_notes.h"
 
-#include "tools/client/client.h"
-#include "tools/view/ranking.h"
+#include "profile/util/memory.h"
+#include "tools/cli/units.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -13,7 +13,7 @@ enum {
 
 #define NEARLY_FULL 0.7 /* a generational heap can fail with its survivor spaces and much of its eden empty */
 
-bool ending_was_sudden(const struct jvm_info *facts)
+bool oom_notes_ended_suddenly(const struct jvm_info *facts)
 {
     if (facts->peak)
         return false;
@@ -21,39 +21,34 @@ bool ending_was_sudden(const struct jvm_info *facts)
            (facts->out_of_memory_errors > 0 && facts->time_ms - facts->out_of_memory_ms < JUST_BEFORE_MS);
 }
 
-static void explain_loss(const json_t *totals, FILE *out)
+static void explain_loss(struct notes *notes, double used, double most)
 {
-    double most = (double)client_number(totals, "heap_max_bytes");
-    double used = (double)client_number(totals, "heap_used_bytes");
     if (used >= NEARLY_FULL * most)
-        VIEW_NOTE(out, "its heap was %s full, so it may have run out; what filled it last is under YOUNG.",
+        notes_add(notes, "its heap was %s full, so it may have run out; what filled it last is under YOUNG.",
                   units_share(used, most).text);
     else
-        VIEW_NOTE(
-            out,
-            "its heap was far from full (%s of %s), so the cause may be one large request, or a kill from outside "
-            "such as the kernel's when the host or container is out of memory.",
-            units_size(used).text, units_size(most).text);
+        notes_add(notes,
+                  "its heap was far from full (%s of %s), so the cause may be one large request, or a kill from "
+                  "outside such as the kernel's when the host or container is out of memory.",
+                  units_size(used).text, units_size(most).text);
 }
 
-static void explain_error(const json_t *error, int64_t count, FILE *out)
+static void explain_error(struct notes *notes, const struct jvm_info *facts, const struct texts *stack)
 {
-    const json_t *stack = json_object_get(error, "stack");
-    VIEW_NOTE(out, "OutOfMemoryError (%s) at %s; %" PRId64 " so far. The allocation that failed:",
-              client_text(error, "message"), units_time(client_number(error, "time_ms")).text, count);
-    for (size_t i = 0; i < json_array_size(stack) && i < FRAMES_SHOWN; i++)
-        layout_paragraph(out, 8, "        %s", json_string_value(json_array_get(stack, i)));
-    if (json_array_size(stack) > FRAMES_SHOWN)
-        layout_paragraph(out, 8, "        (%zu more; --json has them all)", json_array_size(stack) - FRAMES_SHOWN);
+    struct note *note =
+        notes_add(notes, "OutOfMemoryError (%s) at %s; %" PRId64 " so far. The allocation that failed:",
+                  facts->out_of_memory_message, units_time(facts->out_of_memory_ms).text, facts->out_of_memory_errors);
+    for (size_t i = 0; i < stack->count && i < FRAMES_SHOWN; i++)
+        texts_add(&note->frames, memory_format("%s", stack->items[i]));
+    if (stack->count > FRAMES_SHOWN)
+        texts_add(&note->frames, memory_format("(%zu more; --json has them all)", stack->count - FRAMES_SHOWN));
 }
 
-void ending_print_notes(const json_t *summary, FILE *out)
+void oom_notes_add(struct notes *notes, const struct summary *summary)
 {
-    const json_t *totals = json_object_get(summary, "totals"), *error = json_object_get(summary, "out_of_memory");
-    bool lost = strcmp(client_text(json_object_get(summary, "jvm"), "state"), FACT_LOST) == 0;
-    if (lost && !json_is_true(json_object_get(json_object_get(summary, "jvm"), "peak")) &&
-        client_number(totals, "heap_max_bytes") > 0)
-        explain_loss(totals, out);
-    if (error)
-        explain_error(error, client_number(totals, "out_of_memory_errors"), out);
+    const struct jvm_info *facts = &summary->facts;
+    if (strcmp(facts->state, FACT_LOST) == 0 && !facts->peak && facts->heap_max_bytes > 0)
+        explain_loss(notes, (double)facts->heap_used_bytes, (double)facts->heap_max_bytes);
+    if (facts->out_of_memory_errors > 0)
+        explain_error(notes, facts, &summary->out_of_memory.stack);
 }

@@ -2,15 +2,12 @@
 #ifndef TOOLS_NOTES_OOM_NOTES_H
 #define TOOLS_NOTES_OOM_NOTES_H
 
-#include "profile/model/jvm_info.h"
-
-#include <jansson.h>
-#include <stdbool.h>
-#include <stdio.h>
+#include "profile/query/summary.h"
+#include "tools/notes/notes.h"
 
 /* Whether the profile ends in a loss or an OutOfMemoryError. Then what filled the heap may still be young. */
-bool ending_was_sudden(const struct jvm_info *facts);
+bool oom_notes_ended_suddenly(const struct jvm_info *facts);
 
-void ending_print_notes(const json_t *summary, FILE *out);
+void oom_notes_add(struct notes *notes, const struct summary *summary);
 
 #endif

@@ -1,225 +1,144 @@
 #include "tools/report/report_data.h"
 
 #include "profile/holders/holders_path.h"
-#include "profile/model/site.h"
-#include "profile/query/diff.h"
-#include "profile/query/summary.h"
-#include "profile/util/memory.h"
-#include "tools/view/fleet_verdict.h"
+#include "tools/cli/units.h"
 #include "tools/report/report_history.h"
-#include "tools/report/report_stacks.h"
-#include "tools/view/diff_view.h"
-#include "tools/view/fleet.h"
-#include "tools/view/holders_view.h"
-#include "tools/view/leaks_view.h"
-#include "tools/view/verdict.h"
-#include "tools/view/ranking.h"
+#include "tools/report/report_tables.h"
 
 #include <stdlib.h>
 
-/* Takes the text. */
-static json_t *string_from(char *text)
-{
-    json_t *string = json_string(text);
-    free(text);
-    return string;
-}
-
-/* Catches what the text views print. */
-struct notes {
-    FILE *out;
-    char *text;
-    size_t length;
-};
-
-static void open_notes(struct notes *notes)
-{
-    notes->out = open_memstream(&notes->text, &notes->length);
-    if (!notes->out)
-        memory_exhausted();
-}
-
-static json_t *close_notes(struct notes *notes)
-{
-    if (fclose(notes->out) != 0)
-        memory_exhausted();
-    return string_from(notes->text);
-}
-
-static json_t *row_json(struct report_stacks *stacks, const struct profile *profile, uint32_t id, const char *app)
-{
-    char site[SITE_TEXT_SIZE];
-    const char *class_name = profile_site(profile, id, app, site);
-    return json_pack("{s:s, s:s, s:I}", "site", site, "class", class_name, "path",
-                     report_stacks_path(stacks, profile, id));
-}
-
-static void set_sum(json_t *row, const char *name, const struct estimate *sum, const struct estimate *basis)
-{
-    view_set_estimate(row, name, sum, basis);
-    char *key = memory_format("%s_samples", name);
-    json_object_set_new(row, key, json_integer((json_int_t)sum->samples));
-    free(key);
-}
-
-static json_t *rows_json(struct report_stacks *stacks, const struct profile *profile, const struct options *options,
-                         enum group_order order)
+static json_t *notes_json(const struct notes *notes)
 {
     json_t *array = json_array();
-    struct group_rows rows = group_profile(profile, options_grouping(options, order));
-    for (size_t i = 0; i < rows.count; i++) {
-        const struct group_row *row = &rows.items[i];
-        json_t *json = row_json(stacks, profile, row->origin, options->text[OPTION_APP]);
-        if (order == GROUP_LIVE) {
-            set_sum(json, "live", &row->live, &row->basis);
-            set_sum(json, "young", &row->young, &row->basis);
-            set_sum(json, "alloc", &row->allocated, &row->allocated);
-            json_object_set_new(json, "age_ms", json_integer(estimate_round(row->age_ms)));
-        } else {
-            set_sum(json, "garbage", &row->garbage, &row->allocated);
-            json_object_set_new(json, "lifetime_ms", json_integer(estimate_round(row->lifetime_ms)));
-        }
-        json_array_append_new(array, json);
-    }
-    free(rows.items);
+    for (size_t i = 0; i < notes->count; i++)
+        json_array_append_new(array, json_pack("{s:s, s:s, s:o}", "label", notes->items[i].label, "text",
+                                               notes->items[i].text, "frames", texts_json(&notes->items[i].frames)));
     return array;
 }
 
-/* Takes `judged`. */
-static json_t *tables_json(struct report_stacks *stacks, const struct profile *profile, json_t *judged,
-                           const struct options *options)
+static struct words heap_words(const struct jvm_info *facts)
 {
-    return json_pack("{s:o, s:o, s:{s:o, s:o}}", "leaks", judged, "sites",
-                     rows_json(stacks, profile, options, GROUP_LIVE), "garbage", "frequent",
-                     rows_json(stacks, profile, options, GROUP_FREQUENT), "recent",
-                     rows_json(stacks, profile, options, GROUP_RECENT));
+    return units_words("%s of %s", units_size((double)facts->heap_used_bytes).text,
+                       units_size((double)facts->heap_max_bytes).text);
 }
 
-static json_t *held_json(const struct holders *holders)
+static json_t *subject_json(const struct summary *summary)
 {
-    json_t *json = holders_json(holders, SIZE_MAX);
-    for (size_t i = 0; i < holders->chain_count; i++) {
-        struct texts brief = holders_path(holders, &holders->chains[i], HOLDERS_BRIEF);
-        json_object_set_new(json_array_get(json_object_get(json, "rows"), i), "brief", texts_json(&brief));
-        texts_clear(&brief);
+    const struct jvm_info *facts = &summary->facts;
+    struct words pauses = units_words("%g%%", (double)facts->gc_pause_permille / 10);
+    json_t *figures = json_pack("{s:s, s:s, s:s, s:s, s:s}", "Live", units_total(summary->live).text, "Young",
+                                units_total(summary->young).text, "Allocated", units_total(summary->allocated).text,
+                                "Heap in use", heap_words(facts).text, "GC pauses, last 10 s",
+                                facts->gc_pauses > 0 ? pauses.text : REPORT_TABLES_BLANK);
+    return json_pack("{s:s, s:I, s:s, s:s, s:I, s:b, s:o}", "name", facts->name, "pid", (json_int_t)facts->pid,
+                     "java_version", facts->java_version, "state", facts->state, "time_ms", (json_int_t)facts->time_ms,
+                     "any_live", summary->live.bytes > 0, "figures", figures);
+}
+
+static json_t *verdict_json(const struct report_view *view)
+{
+    json_t *suspects = json_array();
+    size_t shown = 0;
+    for (; shown < view->suspect_count && shown < REPORT_VIEW_SUSPECTS; shown++) {
+        const struct verdict_site *site = view->suspects[shown];
+        struct words live = units_estimate(site->row.sums.live.bytes, site->live_error, UNITS_FEW_SAMPLES);
+        json_array_append_new(suspects, json_pack("{s:s, s:s, s:o, s:s, s:o}", "site", site->site, "class",
+                                                  site->class_name, "stack", texts_json(&site->stack), "live",
+                                                  live.text, "leak", report_tables_leak(&site->row, site->jvms)));
     }
-    struct notes notes = {0};
-    open_notes(&notes);
-    holders_view_print_notes(holders, notes.out);
-    json_object_set_new(json, "notes", close_notes(&notes));
-    json_object_set_new(json, "pauses", string_from(holders_view_pauses(holders)));
+    return json_pack("{s:s, s:s, s:b, s:s*, s:o, s:I}", "sentence", view->sentence, "answer", view->answer, "alarm",
+                     view->subject.alarm != NULL, "outside", view->verdict.outside, "suspects", suspects,
+                     "more_suspects", (json_int_t)(view->suspect_count - shown));
+}
+
+static json_t *chain_json(const struct holders *holders, const struct holders_chain *chain)
+{
+    const struct holders_site *site = &holders->sites[chain->site];
+    struct estimate basis = holders_basis(site);
+    struct texts brief = holders_path(holders, chain, HOLDERS_BRIEF), path = holders_path(holders, chain, HOLDERS_FULL);
+    json_t *json =
+        json_pack("{s:s, s:s, s:o, s:o, s:b}", "share", units_share(chain->held.bytes, site->live.bytes).text, "live",
+                  units_sum(&chain->held, &basis).text, "brief", texts_json(&brief), "path", texts_json(&path),
+                  "complete", holders_is_complete(holders, chain));
+    texts_clear(&brief);
+    texts_clear(&path);
     return json;
 }
 
-static json_t *findings_json(struct report_stacks *stacks, const struct profile *profile, const struct leaks *leaks,
-                             const struct options *options)
+static json_t *held_json(const struct holders_view *view)
 {
-    json_t *judged = json_array();
-    for (size_t i = 0; i < leaks->count; i++) {
-        json_t *row = verdict_row_json(profile, &leaks->rows[i], options->text[OPTION_APP]);
-        json_object_del(row, "stack");
-        json_object_set_new(row, "path", json_integer(report_stacks_path(stacks, profile, leaks->rows[i].sums.origin)));
-        json_array_append_new(judged, row);
+    const struct holders *holders = view->holders;
+    json_t *sites = json_array();
+    for (uint32_t index = 0; index < holders->site_count; index++) {
+        const struct holders_site *site = &holders->sites[index];
+        json_t *chains = json_array();
+        for (size_t i = 0; i < holders->chain_count; i++) {
+            if (holders->chains[i].site == index)
+                json_array_append_new(chains, chain_json(holders, &holders->chains[i]));
+        }
+        struct words unfound = units_share(site->unreachable.bytes, site->live.bytes);
+        json_array_append_new(sites, json_pack("{s:s, s:s, s:s, s:o, s:s*}", "site", holders_text(holders, site->site),
+                                               "class", holders_text(holders, site->class_name), "live",
+                                               units_sum(&site->live, &site->basis).text, "chains", chains, "unfound",
+                                               site->unreachable.samples > 0 ? unfound.text : NULL));
     }
-    json_t *findings = tables_json(stacks, profile, judged, options);
-    json_object_set_new(findings, "history",
-                        report_history(profile, leaks, options->text[OPTION_SINCE] ? leaks->from_ms : 0));
-    if (profile->holders)
-        json_object_set_new(findings, "holders", held_json(profile->holders));
-    return findings;
+    return json_pack("{s:I, s:s, s:o, s:o}", "searched_ms", (json_int_t)holders->time_ms, "pauses", view->pauses,
+                     "sites", sites, "notes", notes_json(&view->notes));
 }
 
-/* Takes all but the view, whose notes it adds to those that are there. */
-static json_t *page_json(const struct view *view, struct notes *notes, json_t *verdict, struct report_stacks *stacks,
-                         json_t *findings)
+static json_t *part_json(const struct fleet_part *part, const struct fleet_verdict_part *judged)
 {
-    view_print_notes(view, notes->out);
-    return json_pack("{s:[O], s:o, s:o, s:o, s:o}", "subjects", view->summary, "notes", close_notes(notes), "verdict",
-                     verdict, "stacks", report_stacks_close(stacks), "findings", findings);
+    static const struct words blank = {REPORT_TABLES_BLANK};
+    const struct leaks *leaks = &judged->verdict.leaks;
+    bool grows = leaks->answer == LEAKS_FOUND;
+    struct words rate = grows ? report_tables_rate(leaks->growth) : blank;
+    struct words full_in = leaks->full_in_ms < 0 ? blank : units_duration(leaks->full_in_ms);
+    struct words live = part->summary->facts.collections > 0 ? units_total(part->summary->live) : blank;
+    const char *calm = judged->verdict.settled ? "no growth" : "unknown";
+    return json_pack("{s:s, s:o, s:s, s:s*, s:s, s:s, s:s, s:s, s:s}", "target", part->target, "jvm",
+                     subject_json(part->summary), "sentence", judged->sentence, "outside", judged->verdict.outside,
+                     "verdict", grows ? "growing" : calm, "rate", rate.text, "full_in", full_in.text, "live", live.text,
+                     "heap", heap_words(&part->summary->facts).text);
 }
 
-json_t *report_data(const struct profile *profile, const struct options *options)
+static json_t *parts_json(const struct fleet *fleet, const struct fleet_verdict *verdict)
 {
-    struct leaks leaks = leaks_judge(profile, options_judging(options));
-    struct report_stacks stacks = report_stacks_open(profile);
-    json_t *findings = findings_json(&stacks, profile, &leaks, options);
-    struct view view = view_open(profile, options, GROUP_LIVE, SIZE_MAX);
-    struct notes notes = {0};
-    open_notes(&notes);
-    leaks_view_print_notes(profile, &leaks, notes.out);
-    json_t *data =
-        page_json(&view, &notes, verdict_json(profile, &leaks, options->text[OPTION_APP]), &stacks, findings);
-    view_close(&view);
-    leaks_free(&leaks);
+    json_t *parts = json_array();
+    size_t *order = fleet_verdict_by_urgency(verdict);
+    for (size_t i = 0; i < fleet->count; i++)
+        json_array_append_new(parts, part_json(&fleet->parts[order[i]], &verdict->parts[order[i]]));
+    free(order);
+    return parts;
+}
+
+static json_t *change_data(const struct report_view *view)
+{
+    const struct diff_view *diff = &view->diff;
+    struct report_stacks stacks = report_stacks_compare(diff->before.profile, diff->after.profile);
+    json_t *sites = report_tables_changes(&stacks, diff);
+    return json_pack("{s:[o, o], s:o, s:o, s:o, s:o}", "subjects", subject_json(diff->before.subject.summary),
+                     subject_json(diff->after.subject.summary), "verdict", verdict_json(view), "notes",
+                     notes_json(&diff->notes), "sites", sites, "stacks", report_stacks_close(&stacks));
+}
+
+json_t *report_data(const struct report_view *view)
+{
+    if (view->kind == REPORT_VIEW_CHANGE)
+        return change_data(view);
+    struct report_stacks stacks = report_stacks_open(view->profile);
+    json_t *data = json_pack("{s:[o], s:o, s:o}", "subjects", subject_json(view->subject.summary), "verdict",
+                             verdict_json(view), "notes", notes_json(&view->notes));
+    json_object_set_new(data, "sites", report_tables_sites(&stacks, view));
+    json_t *frequent = report_tables_garbage(&stacks, &view->frequent);
+    json_t *recent = report_tables_garbage(&stacks, &view->recent);
+    json_object_set_new(data, "garbage", json_pack("{s:o, s:o}", "frequent", frequent, "recent", recent));
+    json_object_set_new(data, "stacks", report_stacks_close(&stacks));
+    if (view->holders.holders)
+        json_object_set_new(data, "holders", held_json(&view->holders));
+    if (view->kind == REPORT_VIEW_FLEET)
+        json_object_set_new(data, "parts", parts_json(view->subject.fleet, view->fleet_verdict));
+    else
+        json_object_set_new(data, "history",
+                            report_history(view->profile, &view->verdict.leaks, view->history_from_ms));
     return data;
-}
-
-json_t *report_data_merged(const struct profile *sum, json_t *parts, const struct options *options)
-{
-    json_t *growing = report_parts_growing(parts), *verdict = report_parts_verdict(parts, growing);
-    for (size_t i = 0; i < json_array_size(parts); i++)
-        json_object_del(json_object_get(json_array_get(parts, i), "verdict"), "growing");
-    struct view view = view_open(sum, options, GROUP_LIVE, SIZE_MAX);
-    parts_annotate(view.summary, parts);
-    struct report_stacks stacks = report_stacks_open(sum);
-    struct notes notes = {0};
-    open_notes(&notes);
-    if (sum->facts.attached && json_array_size(growing) > 0)
-        VIEW_NOTE(notes.out,
-                  "after a late attach, a cache looks like growth until it has replaced all its entries once.");
-    json_t *data = page_json(&view, &notes, verdict, &stacks, tables_json(&stacks, sum, growing, options));
-    view_close(&view);
-    return data;
-}
-
-static json_t *change_json(struct report_stacks *stacks, const struct profile *profile, const struct diff_row *row,
-                           const char *app)
-{
-    json_t *json = row_json(stacks, profile, row->in_after ? row->after.origin : row->before.origin, app);
-    set_sum(json, "old_live", &row->before.live, &row->before.basis);
-    set_sum(json, "new_live", &row->after.live, &row->after.basis);
-    json_object_set_new(json, "live_bytes_change", json_real(row->change));
-    json_object_set_new(json, "live_bytes_change_error", json_real(row->error));
-    json_object_set_new(json, "moved", json_boolean(row->moved));
-    json_object_set_new(json, "summed", json_boolean(row->summed));
-    return json;
-}
-
-/* `changes` holds the rows as JSON. */
-static char *compared_sentence(const struct diff_rows *rows, const json_t *changes)
-{
-    struct words total = units_change(rows->total.change, rows->total.error, true);
-    const char *doubt = diff_within_error(&rows->total) ? ", which is within the error" : "";
-    for (size_t i = 0; i < rows->count; i++) {
-        const struct diff_row *row = &rows->items[i];
-        if (!diff_within_error(row))
-            return memory_format("The live bytes changed by %s%s. The largest clear change is %s, at %s.", total.text,
-                                 doubt, units_change(row->change, row->error, true).text,
-                                 json_string_value(json_object_get(json_array_get(changes, i), "site")));
-    }
-    return memory_format("The live bytes changed by %s%s. No site changed by more than its error.", total.text, doubt);
-}
-
-json_t *report_data_compared(const struct profile *before, const struct profile *after, const struct options *options)
-{
-    struct diff_rows rows = diff_profiles(before, after, options_grouping(options, GROUP_LIVE));
-    struct report_stacks stacks = report_stacks_compare(before, after);
-    json_t *changes = json_array();
-    for (size_t i = 0; i < rows.count; i++) {
-        const struct diff_row *row = &rows.items[i];
-        json_array_append_new(changes,
-                              change_json(&stacks, row->in_after ? after : before, row, options->text[OPTION_APP]));
-    }
-    char *sentence =
-        jvm_info_has_live(&before->facts) && jvm_info_has_live(&after->facts)
-            ? compared_sentence(&rows, changes)
-            : memory_format("Only the allocated bytes can be compared, since one side has nothing live yet.");
-    struct notes notes = {0};
-    open_notes(&notes);
-    changes_print_notes(before, after, &rows, notes.out);
-    free(rows.items);
-    return json_pack("{s:[o, o], s:o, s:{s:o, s:s}, s:o, s:o}", "subjects", view_summary_json(before),
-                     view_summary_json(after), "notes", close_notes(&notes), "verdict", "sentence",
-                     string_from(sentence), "answer", "compared", "stacks", report_stacks_close(&stacks), "changes",
-                     changes);
 }

@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum {
-    SERIES_MAX = 7,      /* report/theme.css has as many colours */
+    SERIES_MAX = 7,      /* page/theme.css has as many colours */
     VISIBLE_PARTS = 100, /* a site that stays under one such part of the largest can't be seen */
 };
 

@@ -1,4 +1,4 @@
-/* The report's chart, as `Timeline` in report/types.js. */
+/* The report's chart, as `Timeline` in page/types.js. */
 #ifndef TOOLS_REPORT_REPORT_HISTORY_H
 #define TOOLS_REPORT_REPORT_HISTORY_H
 

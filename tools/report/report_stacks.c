@@ -15,10 +15,7 @@ enum {
     METRICS
 };
 
-static const struct {
-    const char *key;
-    enum group_order order;
-} metrics[METRICS] = {{"live", GROUP_LIVE}, {"alloc", GROUP_ALLOCATED}};
+static const enum group_order orders[METRICS] = {GROUP_LIVE, GROUP_ALLOCATED};
 
 static json_t *sum_json(const struct estimate *sum)
 {
@@ -41,7 +38,7 @@ static uint32_t add_name(struct report_stacks *stacks, const char *name)
 {
     uint32_t known = stacks->names.count, id = intern_add(&stacks->names, name, strlen(name));
     if (id == known)
-        json_array_append_new(json_object_get(stacks->json, "names"), json_string(name));
+        json_array_append_new(stacks->names_json, json_string(name));
     return id;
 }
 
@@ -51,7 +48,7 @@ json_int_t report_stacks_path(struct report_stacks *stacks, const struct profile
     uint32_t *path = memory_new((size_t)stack.depth + 2, sizeof *path);
     size_t length = 0;
     if (stack.truncated || stack.depth == 0)
-        path[length++] = add_name(stacks, stack.truncated ? VIEW_CUT : SITE_NO_STACK);
+        path[length++] = add_name(stacks, stack.truncated ? RANKING_CUT : SITE_NO_STACK);
     char text[SITE_TEXT_SIZE];
     for (uint32_t i = stack.depth; i > 0; i--) {
         site_frame_text(&profile->symtab, stack.frames[i - 1], text);
@@ -63,7 +60,7 @@ json_int_t report_stacks_path(struct report_stacks *stacks, const struct profile
         json_t *names = json_array();
         for (size_t i = 0; i < length; i++)
             json_array_append_new(names, json_integer(path[i]));
-        json_array_append_new(json_object_get(stacks->json, "paths"), names);
+        json_array_append_new(stacks->paths_json, names);
     }
     free(path);
     return id;
@@ -71,15 +68,18 @@ json_int_t report_stacks_path(struct report_stacks *stacks, const struct profile
 
 static struct report_stacks open_stacks(json_t *raised)
 {
-    return (struct report_stacks){
-        .json = json_pack("{s:[], s:[], s:[], s:[], s:o}", "names", "paths", "live", "alloc", "raised", raised)};
+    return (struct report_stacks){.names_json = json_array(),
+                                  .paths_json = json_array(),
+                                  .leaves = {json_array(), json_array()},
+                                  .raised = raised};
 }
 
 json_t *report_stacks_close(struct report_stacks *stacks)
 {
     intern_clear(&stacks->names);
     intern_clear(&stacks->paths);
-    return stacks->json;
+    return json_pack("{s:o, s:o, s:o, s:o, s:o}", "names", stacks->names_json, "paths", stacks->paths_json, "live",
+                     stacks->leaves[METRIC_LIVE], "alloc", stacks->leaves[METRIC_ALLOCATED], "raised", stacks->raised);
 }
 
 struct report_stacks report_stacks_open(const struct profile *profile)
@@ -90,10 +90,9 @@ struct report_stacks report_stacks_open(const struct profile *profile)
         const struct group_row *row = &rows.items[i];
         json_int_t path = report_stacks_path(&stacks, profile, row->origin);
         for (size_t m = 0; m < METRICS; m++)
-            json_array_append_new(json_object_get(stacks.json, metrics[m].key),
-                                  json_pack("{s:I, s:[o], s:[o]}", "path", path, "sums",
-                                            metric_json(row, metrics[m].order), "allocated",
-                                            sum_json(&row->allocated)));
+            json_array_append_new(stacks.leaves[m],
+                                  json_pack("{s:I, s:[o], s:[o]}", "path", path, "sums", metric_json(row, orders[m]),
+                                            "allocated", sum_json(&row->allocated)));
     }
     free(rows.items);
     return stacks;
@@ -102,9 +101,9 @@ struct report_stacks report_stacks_open(const struct profile *profile)
 static void add_change(struct report_stacks *stacks, size_t metric, json_int_t path, const struct diff_row *row,
                        struct estimate noise)
 {
-    enum group_order order = metrics[metric].order;
+    enum group_order order = orders[metric];
     struct diff_doubt doubt = order == GROUP_LIVE ? row->doubt : (struct diff_doubt){0};
-    json_array_append_new(json_object_get(stacks->json, metrics[metric].key),
+    json_array_append_new(stacks->leaves[metric],
                           json_pack("{s:I, s:[o, o], s:[o, o], s:o, s:[f, f]}", "path", path, "sums",
                                     metric_json(&row->before, order), metric_json(&row->after, order), "allocated",
                                     sum_json(&row->before.allocated), sum_json(&row->after.allocated), "noise",
@@ -116,7 +115,7 @@ struct report_stacks report_stacks_compare(const struct profile *before, const s
     struct report_stacks stacks = open_stacks(json_pack("[o, o]", raised_json(before), raised_json(after)));
     for (size_t m = 0; m < METRICS; m++) {
         struct diff_rows rows =
-            diff_profiles(before, after, (struct group_options){.by = GROUP_BY_STACK, .order = metrics[m].order});
+            diff_profiles(before, after, (struct group_options){.by = GROUP_BY_STACK, .order = orders[m]});
         for (size_t i = 0; i < rows.count; i++) {
             const struct diff_row *row = &rows.items[i];
             json_int_t path = row->in_after ? report_stacks_path(&stacks, after, row->after.origin)

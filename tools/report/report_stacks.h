@@ -1,4 +1,4 @@
-/* The report's stacks, as `Stacks` in report/types.js. The flame graphs and the tables share them. */
+/* The report's stacks, as `Stacks` in page/types.js. The flame graphs and the tables share them. */
 #ifndef TOOLS_REPORT_REPORT_STACKS_H
 #define TOOLS_REPORT_REPORT_STACKS_H
 
@@ -8,8 +8,9 @@
 
 /* Each name and each path is written once. */
 struct report_stacks {
-    json_t *json;
     struct intern names, paths;
+    json_t *names_json, *paths_json, *raised;
+    json_t *leaves[2]; /* of the live and the allocated bytes */
 };
 
 /* Both start with all that the flame graphs need. */

@@ -1,139 +1,149 @@
 #include "tools/view/column.h"
 
-#include <string.h>
-
-enum {
-    KEY_SIZE = 64
-};
-
-static const struct words none = {"-"};
-
-bool top_rows_are_live(const struct view *view)
+static struct words as_estimate(struct column_figure figure)
 {
-    return view->grouping.order == GROUP_LIVE || view->grouping.order == GROUP_HELD;
+    return units_estimate(figure.value, figure.error, figure.samples);
 }
 
-static double rate_error(const struct view *view, const struct group_row *row)
+static struct words as_rate(struct column_figure figure)
 {
-    return interval_per_second(view->grouping.interval, estimate_error(&row->lately, &row->allocated));
+    return units_words("%s/s", as_estimate(figure).text);
 }
 
-struct words top_rows_rate(const struct view *view, const struct group_row *row)
+static struct words as_size(struct column_figure figure)
 {
-    double rate = interval_per_second(view->grouping.interval, row->lately.bytes);
-    struct words words = units_estimate(rate, rate_error(view, row), row->lately.samples);
-    size_t length = strlen(words.text);
-    snprintf(words.text + length, sizeof words.text - length, "/s");
-    return words;
+    return units_size(figure.value);
 }
 
-void top_rows_set_rate(json_t *object, const struct view *view, const struct group_row *row)
+static struct words as_count(struct column_figure figure)
 {
-    if (!view->grouping.interval)
-        return;
-    double rate = interval_per_second(view->grouping.interval, row->lately.bytes);
-    json_object_set_new(object, "alloc_bytes_per_second", json_integer(estimate_round(rate)));
-    json_object_set_new(object, "alloc_bytes_per_second_error", json_integer(estimate_round(rate_error(view, row))));
+    return units_count(figure.value);
 }
 
-static void set_figures(json_t *object, const struct view *view, const struct group_row *row)
+static struct words as_duration(struct column_figure figure)
 {
-    json_object_set_new(object, "samples", json_integer((json_int_t)group_samples(row)));
-    view_set_estimate(object, "live", &row->live, &row->basis);
-    json_object_set_new(object, "live_samples", json_integer((json_int_t)row->live.samples));
-    view_set_estimate(object, "young", &row->young, &row->basis);
-    json_object_set_new(object, "young_samples", json_integer((json_int_t)row->young.samples));
-    view_set_estimate(object, "alloc", &row->allocated, &row->allocated);
-    json_object_set_new(object, "mean_age_ms", json_integer(estimate_round(row->age_ms)));
-    json_object_set_new(object, "max_age_ms", json_integer(estimate_round(row->oldest_ms)));
-    top_rows_set_rate(object, view, row);
+    return units_duration(figure.value);
 }
 
-static void set_prefixed(json_t *object, const char *prefix, const struct view *view, const struct group_row *row)
+static struct words as_share(struct column_figure figure)
 {
-    json_t *figures = json_object();
-    set_figures(figures, view, row);
-    for (void *at = json_object_iter(figures); at; at = json_object_iter_next(figures, at)) {
-        char key[KEY_SIZE];
-        snprintf(key, sizeof key, "%s_%s", prefix, json_object_iter_key(at));
-        json_object_set(object, key, json_object_iter_value(at));
-    }
-    json_decref(figures);
+    return units_share(figure.value, 1);
 }
 
-void top_rows_keys(json_t *object, const struct view *view, const struct group_row *row)
+static struct words as_time(struct column_figure figure)
 {
-    bool named = row != &view->matched;
-    if (named && view->grouping.by == GROUP_BY_THREAD)
-        json_object_set_new(object, "thread", json_string(intern_key(&view->named.names, row->name)));
-    set_figures(object, view, row);
-    if (named && view->grouping.by == GROUP_BY_METHOD) {
-        set_prefixed(object, "self", view, row);
-        set_prefixed(object, "total", view, &view->named.sums[row->name]);
-    }
+    return units_time(estimate_round(figure.value));
 }
 
-static struct words live_cell(const struct group_row *row)
+static struct column_figure estimated(const struct estimate *sum, const struct estimate *basis, bool blank)
 {
-    return view_estimate(&row->live, &row->basis);
+    return (struct column_figure){sum->bytes, estimate_error(sum, basis), sum->objects, sum->samples, blank};
 }
 
-static struct words allocated_cell(const struct view *view, const struct group_row *row)
+static struct column_figure plain(double value, bool blank)
 {
-    if (!view->grouping.interval)
-        return view_estimate(&row->allocated, &row->allocated);
-    return row->lately.samples ? top_rows_rate(view, row) : none;
+    return (struct column_figure){.value = value, .blank = blank};
 }
 
-static struct words sorted_cell(const struct view *view, const struct group_row *row)
+static struct column_figure live(const struct ranking *ranking, const struct group_row *row)
 {
-    if (group_samples(row) == 0)
-        return none;
-    return top_rows_are_live(view) ? live_cell(row) : allocated_cell(view, row);
+    (void)ranking;
+    return estimated(&row->live, &row->basis, group_samples(row) == 0);
 }
 
-static enum table_kind kind_if(bool shown, enum table_kind kind)
+static struct column_figure young(const struct ranking *ranking, const struct group_row *row)
 {
-    return shown ? kind : TABLE_HIDDEN;
+    (void)ranking;
+    return estimated(&row->young, &row->basis, row->young.samples == 0);
 }
 
-void top_rows_columns(const struct view *view, struct table_column columns[TABLE_COLUMNS_MAX])
+static struct column_figure allocated(const struct ranking *ranking, const struct group_row *row)
 {
-    bool by_live = top_rows_are_live(view), watched = view->grouping.interval;
-    bool collected = jvm_info_has_live(&view->profile->facts);
-    const char *allocated = watched ? "ALLOCATING" : "ALLOCATED";
-    const struct table_column of_methods[TABLE_COLUMNS_MAX] = {
-        {"SELF", TABLE_NUMBER},
-        {"SHARE", TABLE_EXTRA},
-        {"TOTAL", TABLE_NUMBER},
-        {"SHARE", TABLE_EXTRA},
-        {"YOUNG", kind_if(view->grouping.order == GROUP_HELD, TABLE_NUMBER)},
-        {allocated, kind_if(watched && by_live, TABLE_NUMBER)},
-    };
-    const struct table_column of_sites[TABLE_COLUMNS_MAX] = {
-        {by_live ? "LIVE" : allocated, TABLE_NUMBER},
-        {"SHARE", TABLE_EXTRA},
-        {"OBJECTS", kind_if(view->grouping.order != GROUP_LATELY, TABLE_EXTRA)},
-        {"AGE", kind_if(collected, by_live ? TABLE_SECOND : TABLE_EXTRA)},
-        {"YOUNG", watched ? TABLE_EXTRA : TABLE_NUMBER},
-        {by_live ? allocated : "LIVE", kind_if(collected, watched && by_live ? TABLE_NUMBER : TABLE_SECOND)},
-    };
-    memcpy(columns, view->grouping.by == GROUP_BY_METHOD ? of_methods : of_sites, sizeof of_sites);
+    (void)ranking;
+    return estimated(&row->allocated, &row->allocated, group_samples(row) == 0);
 }
 
-void top_rows_fill(struct words *cells, const struct view *view, const struct group_row *row)
+static struct column_figure samples(const struct ranking *ranking, const struct group_row *row)
 {
-    bool by_live = top_rows_are_live(view);
-    cells[0] = sorted_cell(view, row);
-    cells[1] = view_share(view, row);
-    if (view->grouping.by == GROUP_BY_METHOD) {
-        cells[2] = sorted_cell(view, &view->named.sums[row->name]);
-        cells[3] = view_share(view, &view->named.sums[row->name]);
-    } else {
-        const struct estimate *first = by_live ? &row->live : &row->allocated;
-        cells[2] = first->samples ? units_count(first->objects) : none;
-        cells[3] = row->live.samples ? units_duration(row->age_ms) : none;
-    }
-    cells[4] = row->young.samples ? units_size(row->young.bytes) : none;
-    cells[5] = by_live ? allocated_cell(view, row) : live_cell(row);
+    (void)ranking;
+    return plain((double)group_samples(row), false);
+}
+
+static struct column_figure age(const struct ranking *ranking, const struct group_row *row)
+{
+    (void)ranking;
+    return plain(row->age_ms, row->live.samples == 0);
+}
+
+static struct column_figure oldest(const struct ranking *ranking, const struct group_row *row)
+{
+    (void)ranking;
+    return plain(row->oldest_ms, row->live.samples == 0);
+}
+
+static struct column_figure share(const struct ranking *ranking, const struct group_row *row)
+{
+    enum group_order order = ranking_is_by_live(ranking) ? GROUP_LIVE : ranking->grouping.order;
+    double whole = group_measure(&ranking->whole, order).bytes;
+    return plain(whole > 0 ? group_measure(row, order).bytes / whole : 0, false);
+}
+
+static struct column_figure objects(const struct ranking *ranking, const struct group_row *row)
+{
+    const struct estimate *sum = ranking_is_by_live(ranking) ? &row->live : &row->allocated;
+    return plain(sum->objects, sum->samples == 0);
+}
+
+static struct column_figure rate(const struct ranking *ranking, const struct group_row *row)
+{
+    struct column_figure figure = estimated(&row->lately, &row->allocated, row->lately.samples == 0);
+    figure.value = interval_per_second(ranking->grouping.interval, figure.value);
+    figure.error = interval_per_second(ranking->grouping.interval, figure.error);
+    return figure;
+}
+
+static struct column_figure garbage(const struct ranking *ranking, const struct group_row *row)
+{
+    (void)ranking;
+    return estimated(&row->garbage, &row->allocated, false);
+}
+
+static struct column_figure deaths(const struct ranking *ranking, const struct group_row *row)
+{
+    (void)ranking;
+    return plain((double)row->garbage.samples, false);
+}
+
+static struct column_figure lifetime(const struct ranking *ranking, const struct group_row *row)
+{
+    (void)ranking;
+    return plain(row->lifetime_ms, false);
+}
+
+static struct column_figure last_death(const struct ranking *ranking, const struct group_row *row)
+{
+    (void)ranking;
+    return plain((double)row->last_death_ms, false);
+}
+
+#define ESTIMATE_KEYS(name) .key = name "_bytes", .error_key = name "_bytes_error", .objects_key = name "_objects"
+
+const struct column column_live = {"Live", live, as_estimate, ESTIMATE_KEYS("live"), .samples_key = "live_samples"};
+const struct column column_young = {"Young", young, as_size, ESTIMATE_KEYS("young"), .samples_key = "young_samples"};
+const struct column column_allocated = {"Allocated", allocated, as_estimate, ESTIMATE_KEYS("alloc")};
+const struct column column_samples = {"Samples", samples, as_count, .key = "samples"};
+const struct column column_age = {"Age", age, as_duration, .key = "mean_age_ms"};
+const struct column column_oldest = {"Oldest", oldest, as_duration, .key = "max_age_ms"};
+const struct column column_share = {"Share", share, as_share, .key = NULL};
+const struct column column_objects = {"Objects", objects, as_count, .key = NULL};
+const struct column column_rate = {"Allocating", rate, as_rate, .key = "alloc_bytes_per_second",
+                                   .error_key = "alloc_bytes_per_second_error"};
+const struct column column_garbage = {"Garbage", garbage, as_estimate, ESTIMATE_KEYS("garbage")};
+const struct column column_deaths = {"Samples", deaths, as_count, .key = "samples"};
+const struct column column_lifetime = {"Lived", lifetime, as_duration, .key = "mean_lifetime_ms"};
+const struct column column_last_death = {"Last death", last_death, as_time, .key = "last_death_ms"};
+
+struct words column_words(const struct column *column, const struct ranking *ranking, const struct group_row *row)
+{
+    return column->unit(column->measure(ranking, row));
 }

@@ -1,15 +1,37 @@
-/* The view of `diff`. */
+/* The result of `diff`: what grew and shrank from OLD to NEW. */
 #ifndef TOOLS_VIEW_DIFF_VIEW_H
 #define TOOLS_VIEW_DIFF_VIEW_H
 
 #include "profile/query/diff.h"
-#include "tools/cli/options.h"
+#include "tools/view/subject.h"
 
-/* As text, or with --json as JSON. `options` has the two targets. */
-void changes_print(const struct profile *before, const struct profile *after, const struct options *options, FILE *out);
+struct diff_view_side {
+    const struct profile *profile;
+    struct subject subject;
+};
 
-/* What the reader must know to trust rows of live bytes. */
-void changes_print_notes(const struct profile *before, const struct profile *after, const struct diff_rows *rows,
-                         FILE *out);
+struct diff_view {
+    struct diff_view_side before, after;
+    struct group_options grouping;
+    struct diff_rows rows;
+    size_t shown;   /* the first so many rows */
+    bool any_moved; /* of those */
+    struct notes notes;
+};
+
+/* What a row is called on one side. */
+struct diff_view_name {
+    const struct profile *profile;
+    uint32_t origin;
+    const char *class_name;
+    char site[SITE_TEXT_SIZE];
+};
+
+struct diff_view diff_view_open(const struct profile *before, const struct profile *after,
+                                struct group_options grouping, size_t most_rows);
+void diff_view_close(struct diff_view *view);
+
+/* The row must be in that side; `row->in_after` gives its usual name. */
+struct diff_view_name diff_view_name(const struct diff_view *view, const struct diff_row *row, bool after);
 
 #endif

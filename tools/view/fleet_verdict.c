@@ -1,145 +1,184 @@
 #include "tools/view/fleet_verdict.h"
 
 #include "profile/util/memory.h"
-#include "tools/notes/alarm.h"
-#include "tools/view/verdict.h"
+#include "tools/cli/units.h"
+#include "tools/view/subject.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-void report_parts_judge(const struct profile *profile, const struct options *options, json_t *part)
+/* A name has no control character. */
+static char *key_of(const char *site, const char *class_name)
 {
-    const char *app = options->text[OPTION_APP];
-    struct leaks leaks = leaks_judge(profile, options_judging(options));
-    json_t *verdict = verdict_json(profile, &leaks, app), *growing = json_array();
-    for (size_t i = 0; i < leaks.growing; i++)
-        json_array_append_new(growing, verdict_row_json(profile, &leaks.rows[i], app));
-    json_object_set_new(verdict, "growing", growing);
-    json_object_set_new(verdict, "settled", json_boolean(verdict_is_settled(&leaks)));
-    json_object_set_new(part, "verdict", verdict);
-    leaks_free(&leaks);
+    return memory_format("%s\n%s", site, class_name);
 }
 
-static double real_of(const json_t *object, const char *key)
+/* Takes over the site. With --app several rows of one JVM may share a name; `own` has the names that it has had. */
+static void add_site(struct fleet_verdict *verdict, struct verdict_site site, struct intern *own)
 {
-    return json_number_value(json_object_get(object, key));
-}
-
-/* The JVMs' errors are independent, so their squares add. */
-static void add_figure(json_t *sum, const json_t *row, const char *key, const char *error_key)
-{
-    json_object_set_new(sum, key, json_integer(estimate_round(real_of(sum, key) + real_of(row, key))));
-    json_object_set_new(sum, error_key,
-                        json_integer(estimate_round(hypot(real_of(sum, error_key), real_of(row, error_key)))));
-}
-
-struct site {
-    json_t *row;
-    size_t last_part; /* plus one; with --app, several rows of one JVM may share a site */
-};
-
-struct sites {
-    struct intern keys;
-    struct site *items; /* keys.count of them */
-    size_t capacity;
-};
-
-static void add_row(struct sites *sites, const json_t *row, size_t part)
-{
-    char *key = memory_format("%s\n%s", client_text(row, "site"), client_text(row, "class"));
-    uint32_t known = sites->keys.count, id = intern_add(&sites->keys, key, strlen(key));
+    char *key = key_of(site.site, site.class_name);
+    uint32_t known = verdict->keys.count, id = intern_add(&verdict->keys, key, strlen(key));
     free(key);
-    sites->items = memory_grow(sites->items, &sites->capacity, (size_t)id + 1, sizeof *sites->items);
-    struct site *site = &sites->items[id];
-    if (id == known)
-        *site = (struct site){.row = json_pack("{s:s, s:s, s:s, s:O}", "site", client_text(row, "site"), "class",
-                                               client_text(row, "class"), "verdict", client_text(row, "verdict"),
-                                               "stack", json_object_get(row, "stack"))};
-    if (site->last_part != part + 1)
-        json_object_set_new(site->row, "jvms", json_integer(client_number(site->row, "jvms") + 1));
-    site->last_part = part + 1;
-    add_figure(site->row, row, "bytes_per_hour", "bytes_per_hour_error");
-    add_figure(site->row, row, "live_bytes", "live_bytes_error");
+    verdict->growing = memory_grow(verdict->growing, &verdict->growing_capacity, (size_t)id + 1, sizeof site);
+    struct verdict_site *sum = &verdict->growing[id];
+    if (id == known) {
+        *sum = site;
+    } else {
+        /* The JVMs' errors are independent, so their squares add. */
+        sum->row.rate.bytes_per_hour += site.row.rate.bytes_per_hour;
+        sum->row.rate.error = hypot(sum->row.rate.error, site.row.rate.error);
+        sum->row.sums.live.bytes += site.row.sums.live.bytes;
+        sum->live_error = hypot(sum->live_error, site.live_error);
+        verdict_site_close(&site);
+    }
+    uint32_t met = own->count;
+    sum->jvms += intern_add(own, &id, sizeof id) == met;
+}
+
+void fleet_verdict_add(struct fleet_verdict *verdict, const struct profile *profile, const struct options *options)
+{
+    struct fleet_verdict_part part = {.verdict = verdict_open(profile, options)};
+    struct subject subject = subject_open(profile, NULL);
+    part.sentence = subject_alarm_first(&subject, part.verdict.sentence);
+    subject_close(&subject);
+
+    struct leaks *leaks = &part.verdict.leaks;
+    struct intern own = {0};
+    for (size_t i = 0; i < leaks->growing; i++)
+        add_site(verdict, verdict_site_open(profile, &leaks->rows[i], options->text[OPTION_APP]), &own);
+    intern_clear(&own);
+    leaks_free(leaks);
+    leaks->rows = NULL;
+    leaks->count = leaks->growing = 0;
+    verdict->parts = memory_grow(verdict->parts, &verdict->capacity, verdict->count + 1, sizeof part);
+    verdict->parts[verdict->count++] = part;
+}
+
+void fleet_verdict_clear(struct fleet_verdict *verdict)
+{
+    for (size_t i = 0; i < verdict->count; i++) {
+        verdict_close(&verdict->parts[i].verdict);
+        free(verdict->parts[i].sentence);
+    }
+    for (uint32_t i = 0; i < verdict->keys.count; i++)
+        verdict_site_close(&verdict->growing[i]);
+    free(verdict->parts);
+    free(verdict->growing);
+    intern_clear(&verdict->keys);
+    *verdict = (struct fleet_verdict){0};
+}
+
+const struct verdict_site *fleet_verdict_find(const struct fleet_verdict *verdict, const char *site,
+                                              const char *class_name)
+{
+    char *key = key_of(site, class_name);
+    uint32_t id = 0;
+    bool found = intern_find(&verdict->keys, key, strlen(key), &id);
+    free(key);
+    return found ? &verdict->growing[id] : NULL;
 }
 
 static int fastest_first(const void *left, const void *right)
 {
-    const struct site *a = left, *b = right;
-    double difference = real_of(b->row, "bytes_per_hour") - real_of(a->row, "bytes_per_hour");
+    const struct verdict_site *const *a = left, *const *b = right;
+    double difference = (*b)->row.rate.bytes_per_hour - (*a)->row.rate.bytes_per_hour;
     return (difference > 0) - (difference < 0);
 }
 
-static const json_t *verdict_of(const json_t *part)
+const struct verdict_site **fleet_verdict_fastest(const struct fleet_verdict *verdict)
 {
-    return json_object_get(part, "verdict");
+    const struct verdict_site **sites = memory_new(verdict->keys.count, sizeof(struct verdict_site *));
+    for (uint32_t i = 0; i < verdict->keys.count; i++)
+        sites[i] = &verdict->growing[i];
+    qsort(sites, verdict->keys.count, sizeof(struct verdict_site *), fastest_first);
+    return sites;
 }
 
-json_t *report_parts_growing(const json_t *parts)
+static int rank_of(const struct verdict *verdict)
 {
-    struct sites sites = {.items = memory_new(1, sizeof *sites.items), .capacity = 1};
-    for (size_t part = 0; part < json_array_size(parts); part++) {
-        const json_t *rows = json_object_get(verdict_of(json_array_get(parts, part)), "growing");
-        for (size_t i = 0; i < json_array_size(rows); i++)
-            add_row(&sites, json_array_get(rows, i), part);
-    }
-    qsort(sites.items, sites.keys.count, sizeof *sites.items, fastest_first);
-    json_t *growing = json_array();
-    for (uint32_t i = 0; i < sites.keys.count; i++)
-        json_array_append_new(growing, sites.items[i].row);
-    intern_clear(&sites.keys);
-    free(sites.items);
-    return growing;
+    return verdict->leaks.answer == LEAKS_FOUND ? 0 : verdict->settled ? 2 : 1;
 }
 
-static bool is_running(const json_t *part)
+static double time_left(const struct verdict *verdict)
 {
-    const json_t *jvm = json_object_get(part, "jvm");
-    return strcmp(client_text(jvm, "state"), FACT_RUNNING) == 0 && !*client_text(jvm, "incident_of");
+    return verdict->leaks.full_in_ms < 0 ? INFINITY : verdict->leaks.full_in_ms;
 }
 
-/* One that still runs matters more than any that has ended. */
-static bool fills_sooner(const json_t *part, const json_t *other)
+static int most_urgent_first(const void *left, const void *right, void *context)
 {
-    if (is_running(part) != is_running(other))
-        return is_running(part);
-    return real_of(verdict_of(part), "full_in_ms") < real_of(verdict_of(other), "full_in_ms");
+    const struct fleet_verdict_part *parts = context;
+    size_t i = *(const size_t *)left, j = *(const size_t *)right;
+    const struct verdict *a = &parts[i].verdict, *b = &parts[j].verdict;
+    if (rank_of(a) != rank_of(b))
+        return rank_of(a) - rank_of(b);
+    if (time_left(a) != time_left(b))
+        return time_left(a) < time_left(b) ? -1 : 1;
+    return (i > j) - (i < j);
 }
 
-static char *say_full_first(const json_t *parts)
+size_t *fleet_verdict_by_urgency(const struct fleet_verdict *verdict)
 {
-    const json_t *first = NULL;
-    for (size_t i = 0; i < json_array_size(parts); i++) {
-        const json_t *part = json_array_get(parts, i);
-        if (json_is_number(json_object_get(verdict_of(part), "full_in_ms")) && (!first || fills_sooner(part, first)))
-            first = part;
+    size_t *order = memory_new(verdict->count, sizeof *order);
+    for (size_t i = 0; i < verdict->count; i++)
+        order[i] = i;
+    qsort_r(order, verdict->count, sizeof *order, most_urgent_first, verdict->parts);
+    return order;
+}
+
+static size_t count_settled(const struct fleet_verdict *verdict)
+{
+    size_t settled = 0;
+    for (size_t i = 0; i < verdict->count; i++)
+        settled += verdict->parts[i].verdict.settled;
+    return settled;
+}
+
+const char *fleet_verdict_answer(const struct fleet_verdict *verdict)
+{
+    if (verdict->keys.count > 0)
+        return "growing";
+    return count_settled(verdict) == verdict->count ? "none" : "unsettled";
+}
+
+static char *say_full_first(const struct fleet_verdict *verdict, const struct fleet *fleet)
+{
+    const struct fleet_part *first = NULL;
+    double ms = 0;
+    bool running = false;
+    for (size_t i = 0; i < fleet->count; i++) {
+        double own_ms = verdict->parts[i].verdict.leaks.full_in_ms;
+        bool runs = jvm_info_is_running(&fleet->parts[i].summary->facts);
+        /* One that still runs matters more than any that has ended. */
+        if (own_ms >= 0 && (!first || (runs != running ? runs : own_ms < ms))) {
+            first = &fleet->parts[i];
+            ms = own_ms;
+            running = runs;
+        }
     }
     if (!first)
         return memory_format("%s", "");
-    double ms = real_of(verdict_of(first), "full_in_ms");
-    const char *target = client_text(first, "target");
-    const json_t *jvm = json_object_get(first, "jvm");
-    int64_t pid = client_number(jvm, "pid");
-    if (strtoll(target, NULL, 10) == pid && !target[strspn(target, "0123456789")])
-        target = client_text(jvm, "name");
+    const struct jvm_info *facts = &first->summary->facts;
+    const char *target = first->target;
+    if (strtoll(target, NULL, 10) == facts->pid && !target[strspn(target, "0123456789")])
+        target = facts->name;
     if (ms < 1000)
-        return memory_format(" The heap of %s (pid %" PRId64 ") %s full.", target, pid,
-                             is_running(first) ? "is" : "was");
-    return memory_format(" The heap of %s (pid %" PRId64 ") %s full first, in about %s.", target, pid,
-                         is_running(first) ? "is" : "would have been", units_duration(ms).text);
+        return memory_format(" The heap of %s (pid %" PRId64 ") %s full.", target, facts->pid, running ? "is" : "was");
+    return memory_format(" The heap of %s (pid %" PRId64 ") %s full first, in about %s.", target, facts->pid,
+                         running ? "is" : "would have been", units_duration(ms).text);
 }
 
-static char *say_growing(const json_t *parts, const json_t *row)
+static char *say_growing(const struct fleet_verdict *verdict, const struct fleet *fleet)
 {
-    char *full = say_full_first(parts);
-    int64_t jvms = client_number(row, "jvms");
-    char *text =
-        memory_format("%s (%s) is growing in %" PRId64 " of %zu JVMs, by %s an hour%s.%s", client_text(row, "site"),
-                      client_text(row, "class"), jvms, json_array_size(parts),
-                      units_change(real_of(row, "bytes_per_hour"), real_of(row, "bytes_per_hour_error"), false).text,
-                      jvms > 1 ? " in all" : "", full);
+    const struct verdict_site **sites = fleet_verdict_fastest(verdict), *site = sites[0];
+    char *full = say_full_first(verdict, fleet);
+    char *text = memory_format("%s (%s) is growing in %zu of %zu JVMs, by %s an hour%s.%s", site->site,
+                               site->class_name, site->jvms, fleet->count,
+                               units_change(site->row.rate.bytes_per_hour, site->row.rate.error, false).text,
+                               site->jvms > 1 ? " in all" : "", full);
     free(full);
+    free(sites);
     return text;
 }
 
@@ -153,24 +192,14 @@ static char *with_count(char *text, const char *what, size_t count, size_t all)
     return longer;
 }
 
-json_t *report_parts_verdict(const json_t *parts, const json_t *growing)
+char *fleet_verdict_sentence(const struct fleet_verdict *verdict, const struct fleet *fleet)
 {
-    size_t all = json_array_size(parts), settled = 0, outside = 0;
-    for (size_t i = 0; i < all; i++) {
-        const json_t *verdict = verdict_of(json_array_get(parts, i));
-        settled += json_is_true(json_object_get(verdict, "settled"));
-        outside += json_is_object(json_object_get(verdict, "outside_heap"));
-    }
-    const json_t *fastest = json_array_get(growing, 0);
-    char *text = fastest ? say_growing(parts, fastest)
-                         : with_count(memory_format("%s", ""), "No site has been growing in", settled, all);
+    size_t all = verdict->count, settled = count_settled(verdict), outside = 0;
+    for (size_t i = 0; i < all; i++)
+        outside += verdict->parts[i].verdict.outside != NULL;
+    char *text = verdict->keys.count > 0
+                     ? say_growing(verdict, fleet)
+                     : with_count(memory_format("%s", ""), "No site has been growing in", settled, all);
     text = with_count(text, "The process grows outside the Java heap in", outside, all);
-    text = with_count(text, "There is no verdict for", all - settled, all);
-    const char *calm = settled == all ? "none" : "unsettled";
-    char *alarm = alarm_of_parts(parts);
-    json_t *verdict = json_pack("{s:s++, s:s, s:s?}", "sentence", alarm ? alarm : "", alarm ? " " : "", text, "answer",
-                                fastest ? "growing" : calm, "pressure", alarm ? "some" : NULL);
-    free(alarm);
-    free(text);
-    return verdict;
+    return with_count(text, "There is no verdict for", all - settled, all);
 }

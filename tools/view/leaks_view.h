@@ -1,17 +1,25 @@
-/* The view of which sites grow, which `leaks` and `run` print. */
+/* The result of `leaks`: which sites grow. */
 #ifndef TOOLS_VIEW_LEAKS_VIEW_H
 #define TOOLS_VIEW_LEAKS_VIEW_H
 
-#include "profile/leaks/leaks.h"
 #include "tools/cli/options.h"
+#include "tools/view/holders_view.h"
+#include "tools/view/subject.h"
+#include "tools/view/verdict.h"
 
-/* Each judges the profile as the options say, and returns the exit status that --fail-on-growth asks for. */
-int leaks_view_print(const struct profile *profile, const struct options *options, FILE *out);
+struct leaks_view {
+    const struct profile *profile;
+    const char *app;
+    struct subject subject;
+    struct verdict verdict;
+    size_t shown; /* the first so many of its rows */
+    struct notes verdict_notes, notes;
+    struct holders_view holders; /* none with --filter, since a search covers whole sites */
+    bool can_search;             /* a site grows, and `holders` has yet to be asked why */
+};
 
-/* To follow another view: the verdict with --fail-on-growth, else only the sentence, and that only if a site grows. */
-int leaks_view_append(const struct profile *profile, const struct options *options, FILE *out);
-
-/* What the reader must know to trust the verdicts, besides the notes of every view. */
-void leaks_view_print_notes(const struct profile *profile, const struct leaks *leaks, FILE *out);
+/* `running` says that the profile is of a JVM that can be told things. */
+struct leaks_view leaks_view_open(const struct profile *profile, const struct options *options, bool running);
+void leaks_view_close(struct leaks_view *view);
 
 #endif

@@ -1,12 +1,11 @@
 #include "tools/view/top_view.h"
 
-#include "profile/model/totals.h"
-#include "tools/cli/layout.h"
-#include "tools/view/fleet.h"
+#include "profile/util/memory.h"
+#include "tools/cli/units.h"
+#include "tools/notes/caveats.h"
 #include "tools/notes/oom_notes.h"
-#include "tools/view/column.h"
-#include "tools/view/top_threads.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -14,111 +13,95 @@ enum {
     USUAL_THREAD_ROWS = 5,
 };
 
-static void print_totals(const struct jvm_info *facts, const struct totals *sums, FILE *out)
+static bool ended_suddenly(const struct profile *profile, const struct fleet *fleet)
 {
-    struct words young = view_estimate(&sums->young, &sums->basis);
-    struct words allocated = view_estimate(&sums->allocated, &sums->allocated);
-    struct words span = units_duration((double)(facts->time_ms - facts->totals_since_ms));
-    if (!jvm_info_has_live(facts)) {
-        layout_paragraph(out, 2, "Allocated %s in %s; young %s", allocated.text, span.text, young.text);
-        return;
-    }
-    layout_paragraph(out, 2, "Live %s, young %s; allocated %s in %s", view_estimate(&sums->live, &sums->basis).text,
-                     young.text, allocated.text, span.text);
-    if (facts->peak_unexamined_bytes > 0)
-        return;
-    if (facts->settled) {
-        layout_paragraph(out, 2, "%sLive is what was reachable at the exit%s.",
-                         facts->collections > 0 ? "" : "No collection had run. ",
-                         facts->confirmed_below == facts->examined_below
-                             ? ""
-                             : ". Sites with nothing left by then, as when main held their objects, are as of the last "
-                               "collection");
-        return;
-    }
-    layout_paragraph(out, 2, "Live is as of the last collection, %s earlier, which left %s in use.",
-                     units_duration((double)(facts->time_ms - facts->collection_ms)).text,
-                     units_size((double)facts->heap_after_collection_bytes).text);
+    if (!fleet)
+        return oom_notes_ended_suddenly(&profile->facts);
+    bool any = false;
+    for (size_t i = 0; i < fleet->count; i++)
+        any |= oom_notes_ended_suddenly(&fleet->parts[i].summary->facts);
+    return any;
 }
 
-/* The JVMs have no time in common, so this gives none. */
-static void print_merged_totals(const struct jvm_info *facts, const struct totals *sums, FILE *out)
+static enum group_order choose_order(const struct profile *profile, const struct options *options,
+                                     struct top_view_extras extras)
 {
-    layout_paragraph(out, 2, "Live %s, young %s; allocated %s",
-                     jvm_info_has_live(facts) ? view_estimate(&sums->live, &sums->basis).text : "nothing yet",
-                     view_estimate(&sums->young, &sums->basis).text,
-                     view_estimate(&sums->allocated, &sums->allocated).text);
-    if (facts->collections > 0 && facts->peak_unexamined_bytes == 0)
-        layout_paragraph(out, 2, "Live is as of each JVM's last collection; those left %s in use.",
-                         units_size((double)facts->heap_after_collection_bytes).text);
+    const struct jvm_info *facts = &profile->facts;
+    if (options->number[OPTION_SORT] == GROUP_ALLOCATED || !jvm_info_has_live(facts))
+        return extras.interval ? GROUP_LATELY : GROUP_ALLOCATED;
+    bool left_open = facts->settled && facts->examined_below <= facts->last_number;
+    bool young_matter = left_open || ended_suddenly(profile, extras.fleet);
+    return young_matter && !options->text[OPTION_JSON] ? GROUP_HELD : GROUP_LIVE;
 }
 
-static void print_text(const struct view *view, const struct options *options, FILE *out)
+static void find_threads(struct top_view *view, const struct options *options)
 {
-    const struct jvm_info *facts = &view->profile->facts;
-    struct totals sums = totals_of(view->profile);
-    struct table_column columns[TABLE_COLUMNS_MAX];
-    top_rows_columns(view, columns);
-    view_print_heading(view->summary, out);
-    if (json_object_get(view->summary, "parts"))
-        print_merged_totals(facts, &sums, out);
+    const struct ranking *ranking = &view->ranking;
+    struct top_view_thread *thread = NULL;
+    view->threads = memory_new(ranking->named.names.count, sizeof *view->threads);
+    for (struct group_row *row = ranking->rows.items; row < ranking->rows.items + ranking->rows.count; row++) {
+        if (!thread || row->name != thread->rows.items->name) {
+            thread = &view->threads[view->thread_count++];
+            *thread = (struct top_view_thread){.sum = &ranking->named.sums[row->name], .rows.items = row};
+        }
+        thread->rows.count++;
+        thread->shown += thread->shown < ranking->shown;
+    }
+    bool all = options->text[OPTION_ROWS] || options->text[OPTION_JSON] || view->thread_count < USUAL_THREADS;
+    view->threads_shown = all ? view->thread_count : USUAL_THREADS;
+}
+
+static void add_rest_note(struct notes *notes, const struct ranking *ranking, bool is_sum)
+{
+    uint32_t rest = 0;
+    if (!intern_find(&ranking->named.names, THREADS_REST, strlen(THREADS_REST), &rest) ||
+        ranking->named.sums[rest].allocated.samples == 0)
+        return;
+    if (ranking->profile->facts.peak)
+        notes_add(notes, "there are no allocation totals by thread for a peak, so they are under " THREADS_REST
+                         ". Live and young bytes have their threads.");
     else
-        print_totals(facts, &sums, out);
-    if (view->grouping.interval)
-        layout_paragraph(out, 2, "Allocating %s over the last %s", top_rows_rate(view, &view->whole).text,
-                         units_duration((double)view->grouping.interval->ms).text);
-    view_print_filter(view, out);
-    if (view->grouping.by == GROUP_BY_METHOD && view->shown > 0)
-        layout_paragraph(out, 2, "SELF is the %s bytes of a method's own sites; TOTAL adds all that it calls.",
-                         top_rows_are_live(view) ? "live" : "allocated");
-    if (view->grouping.by == GROUP_BY_THREAD)
-        top_threads_print(view, options->text[OPTION_ROWS] ? SIZE_MAX : USUAL_THREADS, out);
-    else
-        view_print_table(view, out, columns, top_rows_fill);
-    if (group_samples(&view->whole) == 0)
-        layout_paragraph(out, 0, "No samples: one is taken for about every %s allocated.",
-                         units_size((double)facts->interval).text);
-    else if (!jvm_info_has_live(facts))
-        VIEW_NOTE(out, "no collection has run, so nothing counts as live and the rows are sorted by allocation.%s",
+        notes_add(notes,
+                  "%s of the allocated bytes are under " THREADS_REST ", for want of room%s, so a thread may have "
+                  "allocated more than is shown. Live and young bytes have their threads.",
+                  units_share(ranking->named.sums[rest].allocated.bytes, ranking->matched.allocated.bytes).text,
+                  is_sum ? " or from a peak" : "");
+}
+
+static void add_order_notes(struct notes *notes, const struct ranking *ranking)
+{
+    const struct jvm_info *facts = &ranking->profile->facts;
+    const struct caveat *uncollected = &caveats[CAVEAT_UNCOLLECTED];
+    if (group_samples(&ranking->whole) > 0 && !jvm_info_has_live(facts))
+        notes_add(notes, "%s%s and the rows are sorted by allocation.%s", uncollected->fact, uncollected->effect,
                   strcmp(facts->state, FACT_RUNNING) == 0 ? " On a running JVM, --gc forces one." : "");
-    if (view->grouping.order == GROUP_HELD)
-        VIEW_NOTE(out, "the rows are sorted by live and young bytes together.");
-    view_print_notes(view, out);
+    if (ranking->grouping.order == GROUP_HELD)
+        notes_add(notes, "the rows are sorted by live and young bytes together.");
 }
 
-static void print_json(struct view *view, const char *file, FILE *out)
+struct top_view top_view_open(const struct profile *profile, const struct options *options,
+                              struct top_view_extras extras)
 {
-    json_object_set_new(view->summary, "sort", json_string(view->grouping.order == GROUP_LIVE ? "live" : "alloc"));
-    if (file)
-        json_object_set_new(view->summary, "file", view_path(file));
-    if (view->grouping.interval)
-        json_object_set_new(view->summary, "interval_ms", json_integer(view->grouping.interval->ms));
-    top_rows_set_rate(json_object_get(view->summary, "totals"), view, &view->whole);
-    if (view->grouping.by == GROUP_BY_THREAD)
-        top_threads_prepare_json(view);
-    view_print_json(view, out, top_rows_keys);
-}
-
-void top_print(const struct profile *profile, const struct options *options, struct top_extras extras, FILE *out)
-{
-    enum group_order order = (enum group_order)options->number[OPTION_SORT];
-    if (!jvm_info_has_live(&profile->facts))
-        order = GROUP_ALLOCATED;
-    bool sudden = extras.parts ? parts_ended_suddenly(extras.parts) : ending_was_sudden(&profile->facts);
-    bool left_open = profile->facts.settled && profile->facts.examined_below <= profile->facts.last_number;
-    if (order == GROUP_LIVE && !options->text[OPTION_JSON] && (sudden || left_open))
-        order = GROUP_HELD;
-    if (order == GROUP_ALLOCATED && extras.interval)
-        order = GROUP_LATELY;
-    struct group_options grouping = options_grouping(options, order);
+    struct group_options grouping = options_grouping(options, choose_order(profile, options, extras));
     grouping.interval = extras.interval;
-    struct view view = view_open_grouped(profile, options, grouping,
-                                         grouping.by == GROUP_BY_THREAD ? USUAL_THREAD_ROWS : extras.usual_rows);
-    if (extras.parts)
-        parts_annotate(view.summary, extras.parts);
-    if (options->text[OPTION_JSON])
-        print_json(&view, extras.file, out);
-    else
-        print_text(&view, options, out);
-    view_close(&view);
+    bool by_thread = grouping.by == GROUP_BY_THREAD;
+    size_t most_rows = options_most_rows(options, by_thread ? USUAL_THREAD_ROWS : extras.usual_rows);
+    struct top_view view = {.subject = subject_open(profile, extras.fleet),
+                            .ranking = ranking_open(profile, grouping, most_rows)};
+    if (by_thread) {
+        find_threads(&view, options);
+        add_rest_note(&view.notes, &view.ranking, extras.fleet);
+    }
+    add_order_notes(&view.notes, &view.ranking);
+    subject_add_notes(&view.notes, &view.subject);
+    ranking_add_notes(&view.notes, &view.ranking);
+    return view;
+}
+
+void top_view_close(struct top_view *view)
+{
+    subject_close(&view->subject);
+    ranking_close(&view->ranking);
+    free(view->threads);
+    notes_clear(&view->notes);
 }

@@ -1,15 +1,14 @@
 #include "tools/view/verdict.h"
 
-#include "profile/model/site.h"
 #include "profile/model/totals.h"
+#include "profile/query/summary.h"
 #include "profile/util/memory.h"
-#include "tools/notes/alarm.h"
+#include "tools/cli/units.h"
+#include "tools/notes/caveats.h"
 #include "tools/view/ranking.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 static struct words window(const struct leaks *leaks)
 {
@@ -115,7 +114,7 @@ static char *say_heap_full(const struct profile *profile, const struct leaks *le
     char *text = memory_format("No verdict: the data can't tell a leak from a heap that is too small. %s holds the "
                                "most%s, %s.",
                                name, leaks->filtered ? " of what matches the filter" : "",
-                               view_estimate(&held, &largest->sums.basis).text);
+                               units_sum(&held, &largest->sums.basis).text);
     free(name);
     return text;
 }
@@ -198,17 +197,7 @@ static char *say_answer(const struct profile *profile, const struct leaks *leaks
     return memory_format("Too little data: there are no samples, so %s.", more_samples(&profile->facts));
 }
 
-char *verdict_sentence(const struct profile *profile, const struct leaks *leaks, const char *app, bool with_alarm)
-{
-    char *answer = say_answer(profile, leaks, app);
-    char *alarm = with_alarm ? alarm_sentence(&profile->facts, leaks->pressure) : NULL;
-    char *text = memory_format("%s%s%s", alarm ? alarm : "", alarm ? " " : "", answer);
-    free(alarm);
-    free(answer);
-    return text;
-}
-
-char *verdict_outside(const struct profile *profile, const struct leaks *leaks)
+static char *say_outside(const struct profile *profile, const struct leaks *leaks)
 {
     if (leaks->off_heap.bytes_per_hour <= 0)
         return NULL;
@@ -225,19 +214,7 @@ char *verdict_outside(const struct profile *profile, const struct leaks *leaks)
     return text;
 }
 
-bool verdict_is_settled(const struct leaks *leaks)
-{
-    return leaks->answer == LEAKS_FOUND || leaks->answer == LEAKS_NONE;
-}
-
-static json_t *with_rate(json_t *object, struct leaks_rate rate)
-{
-    json_object_set_new(object, "bytes_per_hour", view_whole(rate.bytes_per_hour));
-    json_object_set_new(object, "bytes_per_hour_error", view_whole(rate.error));
-    return object;
-}
-
-json_t *verdict_json(const struct profile *profile, const struct leaks *leaks, const char *app)
+struct verdict verdict_open(const struct profile *profile, const struct options *options)
 {
     static const char *const answers[] = {
         [LEAKS_FOUND] = "growing",           [LEAKS_NONE] = "none",
@@ -246,36 +223,55 @@ json_t *verdict_json(const struct profile *profile, const struct leaks *leaks, c
         [LEAKS_STOPPED] = "stopped",         [LEAKS_UNSEEN] = "unconfirmed",
         [LEAKS_HEAP_FULL] = "heap_full",
     };
-    char *sentence = verdict_sentence(profile, leaks, app, true), *advice = verdict_outside(profile, leaks);
-    json_t *outside = advice ? with_rate(json_pack("{s:s}", "advice", advice), leaks->off_heap) : json_null();
-    json_t *json =
-        json_pack("{s:s, s:s, s:{s:I, s:I}, s:o, s:o, s:o}", "sentence", sentence, "answer", answers[leaks->answer],
-                  "window", "from_ms", (json_int_t)leaks->from_ms, "to_ms", (json_int_t)leaks->to_ms, "growth",
-                  with_rate(json_object(), leaks->growth), "full_in_ms",
-                  leaks->full_in_ms < 0 ? json_null() : view_whole(leaks->full_in_ms), "outside_heap", outside);
-    const char *pressure = pressure_name(leaks->pressure.state);
-    json_object_set_new(json, "pressure", pressure ? json_string(pressure) : json_null());
-    free(sentence);
-    free(advice);
-    return json;
+    struct leaks leaks = leaks_judge(profile, options_judging(options));
+    return (struct verdict){
+        .leaks = leaks,
+        .settled = leaks.answer == LEAKS_FOUND || leaks.answer == LEAKS_NONE,
+        .answer = answers[leaks.answer],
+        .sentence = say_answer(profile, &leaks, options->text[OPTION_APP]),
+        .outside = say_outside(profile, &leaks),
+    };
 }
 
-json_t *verdict_row_json(const struct profile *profile, const struct leaks_row *row, const char *app)
+void verdict_close(struct verdict *verdict)
+{
+    leaks_free(&verdict->leaks);
+    free(verdict->sentence);
+    free(verdict->outside);
+}
+
+void verdict_add_notes(struct notes *notes, const struct verdict *verdict, const struct jvm_info *facts)
+{
+    if (facts->attached && verdict->leaks.count > 0 && verdict->leaks.rows[0].verdict <= LEAKS_UNKNOWN)
+        caveats_add_refill(notes);
+}
+
+bool verdict_rises(const struct leaks_row *row)
+{
+    return row->verdict == LEAKS_GROWING ||
+           (row->verdict == LEAKS_UNKNOWN && row->rate.bytes_per_hour > row->rate.error);
+}
+
+struct verdict_site verdict_site_open(const struct profile *profile, const struct leaks_row *row, const char *app)
 {
     char site[SITE_TEXT_SIZE];
     const char *class_name = profile_site(profile, row->sums.origin, app, site);
-    json_t *json =
-        json_pack("{s:s, s:s, s:s}", "site", site, "class", class_name, "verdict", leaks_verdict_name(row->verdict));
-    with_rate(json, row->rate);
-    json_object_set_new(json, "since_ms", json_integer(row->since_ms));
-    json_object_set_new(json, "samples", json_integer((json_int_t)group_samples(&row->sums)));
-    view_set_estimate(json, "live", &row->sums.live, &row->sums.basis);
-    json_object_set_new(json, "unconfirmed_bytes", view_whole(row->unconfirmed_bytes));
-    view_set_estimate(json, "alloc", &row->sums.allocated, &row->sums.allocated);
-    json_t *curve = json_array();
-    for (size_t i = 0; i < LEAKS_CURVE_POINTS; i++)
-        json_array_append_new(curve, view_whole(row->curve[i]));
-    json_object_set_new(json, "curve", curve);
-    view_set_stack(json, profile, row->sums.origin);
-    return json;
+    uint32_t stack = profile->origins[row->sums.origin].stack;
+    struct texts frames = summary_stack(profile, stack);
+    if (symtab_stack(&profile->symtab, stack).truncated)
+        texts_add(&frames, memory_format(RANKING_CUT));
+    return (struct verdict_site){
+        .site = memory_format("%s", site),
+        .class_name = memory_format("%s", class_name),
+        .stack = frames,
+        .row = *row,
+        .live_error = estimate_error(&row->sums.live, &row->sums.basis),
+    };
+}
+
+void verdict_site_close(struct verdict_site *site)
+{
+    free(site->site);
+    free(site->class_name);
+    texts_clear(&site->stack);
 }

@@ -1,28 +1,41 @@
-/* What leaks_judge found, in words and as JSON, for `leaks`, `run` and the report. The caller owns every result. */
+/* What leaks_judge found in one JVM, with its sentences, for `leaks`, `run` and the report. */
 #ifndef TOOLS_VIEW_VERDICT_H
 #define TOOLS_VIEW_VERDICT_H
 
 #include "profile/leaks/leaks.h"
-#include "tools/cli/units.h"
+#include "tools/cli/options.h"
+#include "tools/notes/notes.h"
 
-#include <jansson.h>
+/* It points into no profile, but its rows have the origins of one. */
+struct verdict {
+    struct leaks leaks;
+    bool settled;       /* the data was enough for a yes or a no */
+    const char *answer; /* as in JSON */
+    char *sentence;     /* the answer, or why there is none and what would help */
+    char *outside;      /* where to look when the process grows outside its Java heap; NULL when it does not */
+};
 
-/*
- * The answer, or why there is none and what would help. `app` is as for site_text, here and below. `with_alarm` puts
- * that of alarm.h first, for where no heading has said it.
- */
-char *verdict_sentence(const struct profile *profile, const struct leaks *leaks, const char *app, bool with_alarm);
+/* A row with its names in words, so that it outlasts its profile. */
+struct verdict_site {
+    char *site, *class_name;
+    struct texts stack;
+    struct leaks_row row;
+    double live_error;
+    size_t jvms; /* in a sum, how many it grows in; else 0 */
+};
 
-/* Where to look when the process grows outside its Java heap; NULL when it does not. */
-char *verdict_outside(const struct profile *profile, const struct leaks *leaks);
+/* Judges as the options say. */
+struct verdict verdict_open(const struct profile *profile, const struct options *options);
+void verdict_close(struct verdict *verdict);
 
-/* Whether the data was enough for a yes or a no. */
-bool verdict_is_settled(const struct leaks *leaks);
+/* What the reader must know to trust it, besides the notes of every view. */
+void verdict_add_notes(struct notes *notes, const struct verdict *verdict, const struct jvm_info *facts);
 
-/* All but the rows: the sentence, the answer, the window, the time until full, the pressure and the growth outside the
- * heap. */
-json_t *verdict_json(const struct profile *profile, const struct leaks *leaks, const char *app);
+/* Whether a row grows, or is unknown and clearly seems to. */
+bool verdict_rises(const struct leaks_row *row);
 
-json_t *verdict_row_json(const struct profile *profile, const struct leaks_row *row, const char *app);
+/* `app` is as for site_text. */
+struct verdict_site verdict_site_open(const struct profile *profile, const struct leaks_row *row, const char *app);
+void verdict_site_close(struct verdict_site *site);
 
 #endif

@@ -32,7 +32,7 @@ export class Flame {
       .map(([colour, meaning]) => element('span', '', swatch(colour), meaning)),
     this.compares ? 'Width is old and new bytes together.' : '');
     this.listen();
-    const anyLive = subjects.some(subject => subject.totals.live_bytes > 0);
+    const anyLive = subjects.some(subject => subject.any_live);
     choice('flame', anyLive ? ['live', 'alloc'] : ['alloc', 'live'], metric => this.rebuild(metric));
   }
 

@@ -1,6 +1,7 @@
 // What the last search found to hold each site's objects.
 import {byId, element} from './dom.js';
-import {bytesText, shareText, timeText} from './units.js';
+import {noteOf} from './rows.js';
+import {timeText} from './units.js';
 
 const FIRST_CHAINS = 3;
 
@@ -11,36 +12,31 @@ function chainLine(chain) {
     : [element('strong', chain.complete ? '' : 'unknown', link)]);
   const path = element('code', '', ...links);
   path.title = chain.path.join(' → ');
-  return element('div', 'chain', element('span', '', shareText(chain.share, 1)), path,
-    element('span', 'muted', bytesText({...chain, live_samples: chain.samples}, 'live')));
+  return element('div', 'chain', element('span', '', chain.share), path, element('span', 'muted', chain.live));
 }
 
-/**
- * @param {HeldSite} site
- * @param {Chain[]} chains
- */
-function heldSite(site, chains) {
-  const lines = chains.filter(chain => chain.site === site.site && chain.class === site.class).map(chainLine);
+/** @param {HeldSite} site */
+function heldSite(site) {
+  const lines = site.chains.map(chainLine);
   const block = element('div', 'held',
-    element('p', '', element('code', '', site.site), ' ', element('code', 'muted', site.class), ' · ',
-      bytesText({...site, live_samples: site.samples}, 'live')),
+    element('p', '', element('code', '', site.site), ' ', element('code', 'muted', site.class), ' · ', site.live),
     ...lines.slice(0, FIRST_CHAINS));
   if (lines.length > FIRST_CHAINS) {
     block.append(element('details', '', element('summary', 'muted', `${lines.length - FIRST_CHAINS} more`),
       ...lines.slice(FIRST_CHAINS)));
   }
-  if (site.unreachable_bytes > 0) {
-    block.append(element('div', 'chain', element('span', '', shareText(site.unreachable_bytes, site.live_bytes)),
+  if (site.unfound) {
+    block.append(element('div', 'chain', element('span', '', site.unfound),
       element('span', 'muted', 'holder not found')));
   }
   return block;
 }
 
 /** @param {Holders} holders */
-export function showHolders({searched_ms: searchedMs, pauses, sites, rows, notes}) {
+export function showHolders({searched_ms: searchedMs, pauses, sites, notes}) {
   byId('holders').append(
     element('p', 'muted', `As searched at ${timeText(searchedMs)}, which ${pauses}.`),
-    ...sites.map(site => heldSite(site, rows)),
-    ...notes.split(/\n(?! )/).filter(Boolean).map(note => element('p', 'muted', note)));
+    ...sites.map(heldSite),
+    ...notes.map(note => element('p', 'muted', ...noteOf(note))));
   byId('holders').hidden = false;
 }

@@ -4,7 +4,7 @@ import {byId, hideTooltip} from './dom.js';
 import {Flame} from './flame.js';
 import {showHolders} from './holders.js';
 import {showParts} from './fleet.js';
-import {showChanges, showGarbage, showSites} from './sites.js';
+import {showGarbage, showSites} from './sites.js';
 import {showSummary} from './summary.js';
 
 /**
@@ -26,10 +26,9 @@ function followTheme(changed) {
  * Gives each row its frames as text, innermost first.
  * @param {PageData} data
  */
-function nameFrames({stacks, findings, changes}) {
-  const tables = findings ? [findings.leaks, findings.sites, ...Object.values(findings.garbage)] : [changes || []];
-  for (const row of tables.flat()) {
-    row.stack = row.stack || stacks.paths[row.path].slice(0, -1).reverse().map(name => stacks.names[name]);
+function nameFrames({stacks, sites, garbage}) {
+  for (const row of [sites, ...Object.values(garbage || {})].flatMap(table => table.rows)) {
+    row.stack = stacks.paths[row.path].slice(0, -1).reverse().map(name => stacks.names[name]);
   }
 }
 
@@ -38,24 +37,23 @@ function showPage(data) {
   nameFrames(data);
   /** @type {HTMLElement} */ (document.querySelector('main')).hidden = false;
   showSummary(data);
-  const flame = new Flame(data), {parts} = data.subjects[0];
-  if (data.findings) {
-    showSites(data.findings, flame, parts?.length);
-    showGarbage(data.findings, flame);
+  const flame = new Flame(data);
+  showSites(data.sites, flame);
+  if (data.garbage) {
+    showGarbage(data.garbage, flame);
   } else {
     byId('garbage').remove();
-    showChanges(data.changes || [], flame);
   }
-  if (data.findings?.history) {
-    showChart(data.findings.history);
+  if (data.history) {
+    showChart(data.history);
   } else {
     byId('history').remove();
   }
-  if (data.findings?.holders) {
-    showHolders(data.findings.holders);
+  if (data.holders) {
+    showHolders(data.holders);
   }
-  if (parts) {
-    showParts(parts);
+  if (data.parts) {
+    showParts(data.parts);
   }
   followTheme(() => flame.paint());
   addEventListener('scroll', hideTooltip);

@@ -1,16 +1,22 @@
 // A table of rows that sorts, filters and opens a row's stack. It holds only a page of rows until more are asked for.
 import {element} from './dom.js';
-import {keyOf, nameOf, stackOf} from './rows.js';
+import {nameOf, stackOf} from './rows.js';
 
 /**
- * @typedef {object} Column
- * @property {string} title
- * @property {(row: Row) => number | string} value what it sorts by
- * @property {(row: Row) => Node | string} cell
- * @property {boolean} [text] it is set to the left, and sorts upwards first
+ * A column with what it sorts by and what it shows.
+ * @typedef {Column & {value: (row: Row) => number | string, cell: (row: Row) => Node}} ShownColumn
  */
 
 const FIRST_ROWS = 15, MORE_ROWS = 200;
+
+/**
+ * @param {Column} column
+ * @param {number} i its place among a row's cells
+ * @returns {ShownColumn}
+ */
+function figureColumn(column, i) {
+  return {...column, value: row => row.cells[i][0], cell: ({cells}) => element('span', cells[i][2] || '', cells[i][1])};
+}
 
 export class Table {
   /**
@@ -19,12 +25,15 @@ export class Table {
    * @param {(row: Row) => (Node | string)[]} details what an opened row shows below its stack
    */
   constructor(section, columns, details) {
-    /** @type {Column[]} */
-    this.columns = [{title: 'Site and class', text: true, value: keyOf, cell: row => this.opener(row)}, ...columns];
+    /** @type {ShownColumn[]} */
+    this.columns = [
+      {title: 'Site and class', text: true, value: row => `${row.site}\n${row.class}`, cell: row => this.opener(row)},
+      ...columns.map(figureColumn),
+    ];
     this.details = details;
     /** @type {Row[]} */
     this.rows = [];
-    /** @type {Column | undefined} */
+    /** @type {ShownColumn | undefined} */
     this.sortedBy = undefined;
     this.ascending = false;
     this.limit = FIRST_ROWS;
@@ -52,12 +61,12 @@ export class Table {
     this.fill();
   }
 
-  /** @param {Column} column */
+  /** @param {ShownColumn} column */
   heading(column) {
     const button = element('button', '', column.title);
     const heading = element('th', column.text ? 'text' : '', button);
     button.onclick = () => {
-      this.ascending = column === this.sortedBy ? !this.ascending : Boolean(column.text);
+      this.ascending = column === this.sortedBy ? !this.ascending : column.text;
       this.sortedBy = column;
       this.headings.forEach(other => other.removeAttribute('aria-sort'));
       heading.setAttribute('aria-sort', this.ascending ? 'ascending' : 'descending');

@@ -1,9 +1,37 @@
 // The data that report_data.c puts in the page. Only the type checker reads this file.
 
 /**
- * A site and class, with the numbers of its table. main.js makes `stack` from `path`.
- * @typedef {{site: string, class: string, path: number, stack: string[], [key: string]: any}} Row
+ * @typedef {object} Leak
+ * @property {string} verdict
+ * @property {string} growth
+ * @property {number} [since_ms] not of a sum, and nor are the two below
+ * @property {string} [unconfirmed]
+ * @property {number[]} [curve]
  */
+
+/** @typedef {[sortsBy: number, text: string, className?: string]} Cell */
+
+/**
+ * A site and class in a table.
+ * @typedef {object} Row
+ * @property {string} site
+ * @property {string} class
+ * @property {number} path an index of Stacks.paths
+ * @property {string[]} stack innermost first; main.js makes it from `path`
+ * @property {Cell[]} cells
+ * @property {Leak} [leak]
+ * @property {string} [remark]
+ */
+
+/**
+ * @typedef {object} Column
+ * @property {string} title
+ * @property {boolean} text it is set to the left, and sorts upwards first
+ */
+
+/** @typedef {{columns: Column[], rows: Row[]}} TableData */
+
+/** @typedef {{label: string, text: string, frames: string[]}} Note */
 
 /** @typedef {[bytes: number, variance: number, samples: number, leastSample: number]} Sum */
 
@@ -29,22 +57,40 @@
 /**
  * One JVM or file, or the sum of several.
  * @typedef {object} Subject
- * @property {{name: string, pid: number, java_version: string, state: string, time_ms: number}} jvm
- * @property {Record<string, number>} totals
- * @property {Part[]} [parts] of a sum
+ * @property {string} name
+ * @property {number} pid
+ * @property {string} java_version
+ * @property {string} state
+ * @property {number} time_ms
+ * @property {boolean} any_live
+ * @property {Record<string, string>} figures by title
  */
+
+/** @typedef {{site: string, class: string, stack: string[], live: string, leak: Leak}} Suspect */
 
 /**
  * @typedef {object} Verdict
  * @property {string} sentence
  * @property {string} answer
- * @property {string | null} [pressure] set if the sentence opens with a JVM that is short of memory
- * @property {{advice: string} | null} [outside_heap]
+ * @property {boolean} alarm the sentence opens with a JVM that is short of memory
+ * @property {string} [outside] advice on growth outside the heap
+ * @property {Suspect[]} suspects
+ * @property {number} more_suspects
  */
 
-/** @typedef {{settled: boolean, growth: Record<string, number>, full_in_ms: number | null}} Outlook */
-
-/** @typedef {Subject & {target: string, verdict: Verdict & Outlook}} Part */
+/**
+ * One JVM of a sum.
+ * @typedef {object} Part
+ * @property {string} target
+ * @property {Subject} jvm
+ * @property {string} sentence
+ * @property {string} [outside]
+ * @property {string} verdict
+ * @property {string} rate
+ * @property {string} full_in
+ * @property {string} live
+ * @property {string} heap
+ */
 
 /** @typedef {{site: string, class: string, bytes: number[], errors: number[]}} Series */
 
@@ -54,27 +100,21 @@
  * @property {Series[]} series the last is the rest
  */
 
-/** @typedef {{site: string, class: string, [key: string]: any}} HeldSite */
+/** @typedef {{share: string, live: string, path: string[], brief: string[], complete: boolean}} Chain */
 
-/** @typedef {HeldSite & {path: string[], brief: string[], share: number, complete: boolean}} Chain */
+/** @typedef {{site: string, class: string, live: string, chains: Chain[], unfound?: string}} HeldSite */
 
-/** @typedef {{searched_ms: number, pauses: string, notes: string, sites: HeldSite[], rows: Chain[]}} Holders */
-
-/**
- * @typedef {object} Findings
- * @property {Row[]} leaks
- * @property {Timeline} [history] not of a sum
- * @property {Holders} [holders] the last search, if there was one
- * @property {Row[]} sites
- * @property {{frequent: Row[], recent: Row[]}} garbage
- */
+/** @typedef {{searched_ms: number, pauses: string, sites: HeldSite[], notes: Note[]}} Holders */
 
 /**
  * @typedef {object} PageData
  * @property {Subject[]} subjects one, or the old and the new
- * @property {string} notes as the text views print them
- * @property {Stacks} stacks
  * @property {Verdict} verdict
- * @property {Findings} [findings] of one subject
- * @property {Row[]} [changes] between two
+ * @property {Note[]} notes
+ * @property {Stacks} stacks
+ * @property {TableData} sites or their changes
+ * @property {{frequent: TableData, recent: TableData}} [garbage] of one subject
+ * @property {Timeline} [history] of one JVM
+ * @property {Holders} [holders] the last search, if there was one
+ * @property {Part[]} [parts] of a sum, the most urgent first
  */

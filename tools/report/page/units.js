@@ -1,30 +1,25 @@
-// Numbers as people read them, in the forms of tools/cli/units.c.
+// Sizes in the forms of tools/cli/units.c, for the figures that the reader's clicks make in the flame graph and the
+// chart. All other figures come in words, but for times, which are in the reader's zone.
 
 const SIZE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
-export const FEW_SAMPLES = 5;
+const FEW_SAMPLES = 5;
 
 /**
- * Divides by `step` until three digits are enough.
- * @param {number} value
- * @param {number} step
+ * The first unit in which three digits are enough.
+ * @param {number} bytes
  */
-function scaled(value, step) {
+function unitOf(bytes) {
   let unit = 0;
-  for (; value >= 999.5 && unit < SIZE_UNITS.length - 1; unit++) {
-    value /= step;
+  while (bytes / 1024 ** unit >= 999.5 && unit < SIZE_UNITS.length - 1) {
+    unit++;
   }
-  return {value, unit};
-}
-
-/** @param {{value: number, unit: number}} number */
-function digits({value, unit}) {
-  return value.toFixed(unit > 0 && value < 9.95 ? 1 : 0);
+  return unit;
 }
 
 /** @param {number} bytes */
 export function sizeText(bytes) {
-  const size = scaled(bytes, 1024);
-  return `${digits(size)} ${SIZE_UNITS[size.unit]}`;
+  const unit = unitOf(bytes), value = bytes / 1024 ** unit;
+  return `${value.toFixed(unit > 0 && value < 9.95 ? 1 : 0)} ${SIZE_UNITS[unit]}`;
 }
 
 /**
@@ -39,20 +34,10 @@ export function estimateText(bytes, error, samples = FEW_SAMPLES) {
   if (samples < FEW_SAMPLES) {
     return `at most ${sizeText(bytes + error)}`;
   }
-  const {unit} = scaled(Math.max(bytes, error), 1024);
+  const unit = unitOf(Math.max(bytes, error));
   const value = bytes / 1024 ** unit, margin = error / 1024 ** unit;
-  const places = unit === 0 ? 0 : margin < 0.095 ? 2 : Number(Math.min(value, 10 * margin) < 9.95);
+  const places = unit === 0 ? 0 : margin < 0.095 ? 2 : Number(Math.min(Math.max(value, margin), 10 * margin) < 9.95);
   return `${value.toFixed(places)} ± ${Math.max(margin, 10 ** -places).toFixed(places)} ${SIZE_UNITS[unit]}`;
-}
-
-/**
- * The estimate NAME_bytes of a row or of the totals.
- * @param {Record<string, any>} row
- * @param {string} name
- */
-export function bytesText(row, name) {
-  const samples = `${name}_samples` in row ? row[`${name}_samples`] : row.samples;
-  return estimateText(row[`${name}_bytes`], row[`${name}_bytes_error`], samples);
 }
 
 /**
@@ -71,25 +56,12 @@ export function trendOf(change, error) {
   return Math.abs(change) <= error ? 'noise' : change > 0 ? 'grew' : 'shrank';
 }
 
-/** @param {number} count */
-export function countText(count) {
-  const number = scaled(count, 1000);
-  return digits(number) + ['', 'k', 'M', 'G', 'T', 'P', 'E'][number.unit];
-}
-
 /**
  * @param {number} part
  * @param {number} whole
  */
 export function shareText(part, whole) {
   return part <= 0 || whole <= 0 ? '0%' : part < whole / 100 ? '<1%' : `${Math.round(100 * part / whole)}%`;
-}
-
-/** @param {number} ms */
-export function durationText(ms) {
-  const unit = [999.5, 99.5e3, 99.5 * 60e3, 47.5 * 3600e3, Infinity].findIndex(limit => ms < limit);
-  const value = Math.max(0, ms) / [1, 1e3, 60e3, 3600e3, 86400e3][unit];
-  return `${digits({value, unit})} ${['ms', 's', 'min', 'h', 'days'][unit]}`;
 }
 
 /**

@@ -1,0 +1,89 @@
+#include "tools/text/diff_text.h"
+
+#include "tools/cli/layout.h"
+#include "tools/text/ranking_text.h"
+#include "tools/text/subject_text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static struct words side_size(const struct diff_view *view, const struct group_row *side)
+{
+    struct estimate sum = group_measure(side, view->grouping.order);
+    return sum.samples > 0 ? units_size(sum.bytes) : (struct words){"-"};
+}
+
+static struct words remark_on(const struct diff_view *view, const struct diff_row *row, const char *site)
+{
+    if (row->summed || !row->moved)
+        return units_words("%s", row->summed ? "all lines" : "");
+    struct diff_view_name old = diff_view_name(view, row, false);
+    const char *line = strcmp(old.site, site) != 0 ? strrchr(old.site, ':') : NULL;
+    return line ? units_words("was %.16s", line) : units_words("in a caller");
+}
+
+static void add_row(struct table *table, const struct diff_view *view, const struct diff_row *row)
+{
+    struct diff_view_name name = diff_view_name(view, row, row->in_after);
+    struct words change = units_change(row->change, row->error, true), remark = remark_on(view, row, name.site);
+    struct words before = side_size(view, &row->before), after = side_size(view, &row->after);
+    table_add_row(table, (const char *[]){change.text, diff_within_error(row) ? "~" : "", before.text, after.text,
+                                          name.site, name.class_name, remark.text});
+    if (view->grouping.by == GROUP_BY_STACK)
+        ranking_text_stack(table, name.profile, name.origin);
+}
+
+static void print_table(const struct diff_view *view, FILE *out)
+{
+    bool faint = false;
+    for (size_t i = 0; i < view->shown; i++)
+        faint |= diff_within_error(&view->rows.items[i]);
+    const struct table_column columns[] = {
+        {"CHANGE", TABLE_NUMBER},
+        {"", faint ? TABLE_WORD : TABLE_HIDDEN},
+        {"OLD", TABLE_EXTRA},
+        {"NEW", TABLE_SECOND},
+        {"SITE", view->grouping.by == GROUP_BY_CLASS ? TABLE_HIDDEN : TABLE_NAME},
+        {"CLASS", TABLE_NAME},
+        {"MOVED", view->any_moved ? TABLE_WORD : TABLE_HIDDEN},
+        {0},
+    };
+    struct table *table = table_new(columns);
+    for (size_t i = 0; i < view->shown; i++) {
+        if (view->grouping.by == GROUP_BY_STACK && i > 0)
+            table_add_detail(table, "");
+        add_row(table, view, &view->rows.items[i]);
+    }
+    fputc('\n', out);
+    table_finish(table, out, layout_width(out));
+    fputc('\n', out);
+    ranking_text_more(view->shown, view->rows.count, out);
+    if (faint)
+        layout_paragraph(out, 0, "~ marks a change within its error, which may be no change at all.");
+}
+
+static void print_heading(const char *side, const struct jvm_info *facts, FILE *out)
+{
+    layout_paragraph(out, 5, "%s: %s (pid %" PRId64 ", %s) at %s%s, heap %s used", side, facts->name, facts->pid,
+                     facts->state, units_time(facts->time_ms).text, facts->peak ? ", its peak" : "",
+                     units_size((double)facts->heap_used_bytes).text);
+}
+
+void diff_text_print(const struct diff_view *view, FILE *out)
+{
+    const struct diff_row *total = &view->rows.total;
+    const char *bytes = view->grouping.order == GROUP_ALLOCATED ? "Allocated" : "Live";
+    const char *filtered = view->grouping.filter ? " that pass the filter" : "";
+    print_heading("OLD", &view->before.profile->facts, out);
+    print_heading("NEW", &view->after.profile->facts, out);
+    subject_text_alarm(&view->after.subject, out);
+    if (view->rows.count == 0)
+        layout_paragraph(out, 0, "%s bytes: none on either side%s.", bytes, filtered);
+    else
+        layout_paragraph(out, 2, "%s bytes%s: %s%s", bytes, filtered,
+                         units_change(total->change, total->error, true).text,
+                         diff_within_error(total) ? ", which is within the error" : "");
+    if (view->shown > 0)
+        print_table(view, out);
+    subject_text_notes(&view->notes, out);
+}

@@ -1,0 +1,11 @@
+/* `diff` in a terminal. */
+#ifndef TOOLS_TEXT_DIFF_TEXT_H
+#define TOOLS_TEXT_DIFF_TEXT_H
+
+#include "tools/view/diff_view.h"
+
+#include <stdio.h>
+
+void diff_text_print(const struct diff_view *view, FILE *out);
+
+#endif

@@ -1,0 +1,63 @@
+#include "tools/text/holders_text.h"
+
+#include "profile/holders/holders_path.h"
+#include "tools/cli/layout.h"
+#include "tools/cli/units.h"
+#include "tools/text/subject_text.h"
+
+enum {
+    SHARE_WIDTH = 5,
+    PATH_COLUMN = SHARE_WIDTH + 2,
+};
+
+/* Lines break before an arrow, and never within a link. */
+static void print_chain(const struct holders *holders, const struct holders_chain *chain, FILE *out)
+{
+    const char *arrow = layout_has_unicode() ? "→" : "->";
+    struct texts path = holders_path(holders, chain, HOLDERS_BRIEF);
+    size_t width = layout_width(out), column = PATH_COLUMN;
+    fprintf(out, "%*s  ", SHARE_WIDTH, units_share(chain->held.bytes, holders->sites[chain->site].live.bytes).text);
+    for (size_t i = 0; i < path.count; i++) {
+        size_t length = layout_measure(path.items[i]) + (i > 0 ? layout_measure(arrow) + 2 : 0);
+        if (i > 0 && column + length > width) {
+            column = PATH_COLUMN + 1;
+            fprintf(out, "\n%*s", (int)column, "");
+        }
+        if (i > 0)
+            fprintf(out, " %s ", arrow);
+        fputs(path.items[i], out);
+        column += length;
+    }
+    fputc('\n', out);
+    texts_clear(&path);
+}
+
+static void print_site(const struct holders *holders, uint32_t index, size_t most, FILE *out)
+{
+    const struct holders_site *site = &holders->sites[index];
+    fprintf(out, "%s %s   %s\n", holders_text(holders, site->site), holders_text(holders, site->class_name),
+            units_sum(&site->live, &site->basis).text);
+    size_t count = 0;
+    for (size_t i = 0; i < holders->chain_count; i++) {
+        if (holders->chains[i].site == index && count++ < most)
+            print_chain(holders, &holders->chains[i], out);
+    }
+    if (count > most)
+        layout_paragraph(out, PATH_COLUMN, "%*s(%zu more; -n of 'heapsamplectl holders' shows them)", PATH_COLUMN, "",
+                         count - most);
+    if (site->unreachable.samples > 0)
+        layout_paragraph(out, PATH_COLUMN, "%*s  holder not found", SHARE_WIDTH,
+                         units_share(site->unreachable.bytes, site->live.bytes).text);
+}
+
+void holders_text_print(const struct holders_view *view, size_t most_chains, FILE *out)
+{
+    const struct holders *holders = view->holders;
+    layout_paragraph(out, 0, "Holders, as searched at %s:", units_time(holders->time_ms).text);
+    for (uint32_t site = 0; site < holders->site_count; site++) {
+        fputc('\n', out);
+        print_site(holders, site, most_chains, out);
+    }
+    fputc('\n', out);
+    subject_text_notes(&view->notes, out);
+}

@@ -1,0 +1,167 @@
+#include "tools/view/report_view.h"
+
+#include "profile/model/site_index.h"
+#include "profile/util/memory.h"
+#include "tools/cli/units.h"
+#include "tools/notes/caveats.h"
+
+#include <stdlib.h>
+
+static struct report_view *new_view(enum report_view_kind kind, const struct profile *profile,
+                                    const struct fleet *fleet)
+{
+    struct report_view *view = memory_new(1, sizeof *view);
+    view->kind = kind;
+    view->profile = profile;
+    view->subject = subject_open(profile, fleet);
+    return view;
+}
+
+/* Takes over the sentence. */
+static void set_answer(struct report_view *view, const char *answer, char *sentence)
+{
+    view->answer = answer;
+    view->sentence = subject_alarm_first(&view->subject, sentence);
+    free(sentence);
+}
+
+static void add_tables(struct report_view *view, const struct options *options)
+{
+    view->ranking = ranking_open(view->profile, options_grouping(options, GROUP_LIVE), SIZE_MAX);
+    view->frequent = ranking_open(view->profile, options_grouping(options, GROUP_FREQUENT), SIZE_MAX);
+    view->recent = ranking_open(view->profile, options_grouping(options, GROUP_RECENT), SIZE_MAX);
+    view->sites = memory_new(view->ranking.rows.count, sizeof *view->sites);
+    for (size_t i = 0; i < view->ranking.rows.count; i++)
+        view->sites[i].row = &view->ranking.rows.items[i];
+    subject_add_notes(&view->notes, &view->subject);
+    ranking_add_notes(&view->notes, &view->ranking);
+}
+
+static bool grows(const struct report_view_site *site)
+{
+    return site->leak && site->leak->verdict == LEAKS_GROWING;
+}
+
+/* The others keep the order of the ranking. */
+static int growing_first(const void *left, const void *right)
+{
+    const struct report_view_site *a = left, *b = right;
+    return grows(a) != grows(b) ? grows(b) - grows(a) : (a->row > b->row) - (a->row < b->row);
+}
+
+/* With --app, several verdicts may share a name. The gravest comes first, and stands for all. */
+static void match_verdicts(struct report_view *view, const char *app)
+{
+    const struct leaks *leaks = &view->verdict.leaks;
+    struct intern keys = {0};
+    struct site_key key;
+    size_t *firsts = memory_new(leaks->count, sizeof *firsts);
+    for (size_t i = 0; i < leaks->count; i++) {
+        uint32_t known = keys.count;
+        if (intern_add(&keys, &key, site_index_key(&key, view->profile, leaks->rows[i].sums.origin, app)) == known)
+            firsts[known] = i;
+    }
+    for (struct report_view_site *site = view->sites; site < view->sites + view->ranking.rows.count; site++) {
+        uint32_t id = 0;
+        if (intern_find(&keys, &key, site_index_key(&key, view->profile, site->row->origin, app), &id))
+            site->leak = &leaks->rows[firsts[id]];
+    }
+    free(firsts);
+    intern_clear(&keys);
+}
+
+static void find_suspects(struct report_view *view, const char *app)
+{
+    const struct leaks *leaks = &view->verdict.leaks;
+    for (const struct leaks_row *row = leaks->rows; row < leaks->rows + leaks->count; row++) {
+        if (view->verdict.settled ? row->verdict != LEAKS_GROWING : !verdict_rises(row))
+            continue;
+        size_t i = view->suspect_count++;
+        if (i < REPORT_VIEW_SUSPECTS) {
+            view->own_suspects[i] = verdict_site_open(view->profile, row, app);
+            view->suspects[i] = &view->own_suspects[i];
+        }
+    }
+}
+
+struct report_view *report_view_of_jvm(const struct profile *profile, const struct options *options)
+{
+    struct report_view *view = new_view(REPORT_VIEW_JVM, profile, NULL);
+    view->verdict = verdict_open(profile, options);
+    set_answer(view, view->verdict.answer, memory_format("%s", view->verdict.sentence));
+    verdict_add_notes(&view->notes, &view->verdict, &profile->facts);
+    add_tables(view, options);
+    match_verdicts(view, options->text[OPTION_APP]);
+    qsort(view->sites, view->ranking.rows.count, sizeof *view->sites, growing_first);
+    find_suspects(view, options->text[OPTION_APP]);
+    view->holders = holders_view_open(profile->holders);
+    view->history_from_ms = options->text[OPTION_SINCE] ? view->verdict.leaks.from_ms : 0;
+    return view;
+}
+
+struct report_view *report_view_of_fleet(const struct profile *sum, const struct fleet *fleet,
+                                         const struct fleet_verdict *verdict, const struct options *options)
+{
+    struct report_view *view = new_view(REPORT_VIEW_FLEET, sum, fleet);
+    view->fleet_verdict = verdict;
+    set_answer(view, fleet_verdict_answer(verdict), fleet_verdict_sentence(verdict, fleet));
+    if (sum->facts.attached && verdict->keys.count > 0)
+        caveats_add_refill(&view->notes);
+    add_tables(view, options);
+    for (struct report_view_site *site = view->sites; site < view->sites + view->ranking.rows.count; site++) {
+        char name[SITE_TEXT_SIZE];
+        const char *class_name = ranking_site(&view->ranking, site->row, name);
+        const struct verdict_site *growing = fleet_verdict_find(verdict, name, class_name);
+        if (growing)
+            *site = (struct report_view_site){site->row, &growing->row, growing->jvms};
+    }
+    qsort(view->sites, view->ranking.rows.count, sizeof *view->sites, growing_first);
+    const struct verdict_site **fastest = fleet_verdict_fastest(verdict);
+    view->suspect_count = verdict->keys.count;
+    for (size_t i = 0; i < view->suspect_count && i < REPORT_VIEW_SUSPECTS; i++)
+        view->suspects[i] = fastest[i];
+    free(fastest);
+    return view;
+}
+
+static char *say_change(const struct diff_view *diff)
+{
+    if (!jvm_info_has_live(&diff->before.profile->facts) || !jvm_info_has_live(&diff->after.profile->facts))
+        return memory_format("Only the allocated bytes can be compared, since one side has nothing live yet.");
+    const struct diff_rows *rows = &diff->rows;
+    struct words total = units_change(rows->total.change, rows->total.error, true);
+    const char *doubt = diff_within_error(&rows->total) ? ", which is within the error" : "";
+    for (const struct diff_row *row = rows->items; row < rows->items + rows->count; row++) {
+        if (!diff_within_error(row))
+            return memory_format("The live bytes changed by %s%s. The largest clear change is %s, at %s.", total.text,
+                                 doubt, units_change(row->change, row->error, true).text,
+                                 diff_view_name(diff, row, row->in_after).site);
+    }
+    return memory_format("The live bytes changed by %s%s. No site changed by more than its error.", total.text, doubt);
+}
+
+struct report_view *report_view_of_change(const struct profile *before, const struct profile *after,
+                                          const struct options *options)
+{
+    struct report_view *view = new_view(REPORT_VIEW_CHANGE, after, NULL);
+    view->diff = diff_view_open(before, after, options_grouping(options, GROUP_LIVE), SIZE_MAX);
+    set_answer(view, "compared", say_change(&view->diff));
+    return view;
+}
+
+void report_view_free(struct report_view *view)
+{
+    subject_close(&view->subject);
+    free(view->sentence);
+    diff_view_close(&view->diff);
+    notes_clear(&view->notes);
+    ranking_close(&view->ranking);
+    ranking_close(&view->frequent);
+    ranking_close(&view->recent);
+    free(view->sites);
+    holders_view_close(&view->holders);
+    verdict_close(&view->verdict);
+    for (size_t i = 0; i < REPORT_VIEW_SUSPECTS; i++)
+        verdict_site_close(&view->own_suspects[i]);
+    free(view);
+}
