@@ -38,7 +38,7 @@ def test_files_are_summed_with_their_errors_and_caveats(product, profiled_jvm):
     assert merged["agent"]["sampler_bias"] > 0
     text = product.ctl("top", *files).stdout
     assert text.startswith("3 JVMs of Sites")
-    assert "(young.hprof), no collection has run" in text and "b.hprof.gz), the JDK is 11" in text
+    assert "(young.hprof), no collection had run" in text and "b.hprof.gz), the JDK is 11" in text
 
     peaks = [product.json("top", file, "--peak")["totals"]["live_bytes"] for file in files[:2]]
     merged = product.json("top", *files[:2], "--peak")

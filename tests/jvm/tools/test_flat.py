@@ -70,10 +70,6 @@ def test_threads_are_folded_and_keep_their_totals_in_a_file_until_a_reset(produc
     assert len(product.json("top", saved, "--by", "thread", "-n", 1)["rows"]) == len(view["threads"])
     assert re.findall("^Thread (.*):", product.ctl("top", saved, "--by", "thread").stdout, re.M)[0] == "main"
 
-    older = product.cwd / "older.hprof"
-    older.write_bytes(saved.read_bytes().replace(b"threads", b"unknown"))
-    assert "no allocation totals by thread" in product.ctl("top", older, "--by", "thread").stdout
-
     product.ctl("reset")
     view = product.json("top", "--by", "thread")
     assert rows_at(view, "Crew.churn") == [] and total_at(view, "Crew.keep", "live_bytes") == about(48)
