@@ -8,9 +8,9 @@
 /* A list of these ends with a NULL column. The site and the class come after them. */
 struct ranking_text_column {
     const struct column *column;
-    enum table_kind kind;
     const char *title; /* NULL for the column's own */
-    bool of_name;      /* it shows the sum of the row's method, and not the row */
+    enum table_kind kind;
+    bool of_name; /* it shows the sum of the row's method, and not the row */
 };
 
 /* The rows that are shown, between blank lines, and how many were left out. */

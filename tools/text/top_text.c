@@ -25,10 +25,10 @@ static struct columns columns_of(const struct ranking *ranking)
     const struct column *first = by_live ? &column_live : allocated, *other = by_live ? allocated : &column_live;
     if (ranking->grouping.by == GROUP_BY_METHOD)
         return (struct columns){{
-            {first, TABLE_NUMBER, .title = "Self"},
+            {first, "Self", .kind = TABLE_NUMBER},
             {&column_share, .kind = TABLE_EXTRA},
-            {first, TABLE_NUMBER, "Total", .of_name = true},
-            {&column_share, TABLE_EXTRA, .of_name = true},
+            {first, "Total", TABLE_NUMBER, .of_name = true},
+            {&column_share, .kind = TABLE_EXTRA, .of_name = true},
             {&column_young, .kind = kind_if(ranking->grouping.order == GROUP_HELD, TABLE_NUMBER)},
             {other, .kind = kind_if(watched && by_live, TABLE_NUMBER)},
         }};
