@@ -26,6 +26,7 @@ libheapsample_la_SOURCES = \
 	base/jni_util.c base/jni_util.h \
 	gc/canary.c gc/canary.h \
 	gc/g1_regions.c gc/g1_regions.h \
+	gc/gc_watch.c \
 	gc/humongous.c gc/humongous.h \
 	gc/old_gen.c gc/old_gen.h \
 	gc/pauses.c gc/pauses.h \
@@ -45,9 +46,8 @@ libheapsample_la_SOURCES = \
 	sampling/sampler.c sampling/sampler.h \
 	sampling/symbols.c sampling/symbols.h \
 	sweeper/sweeper.c sweeper/sweeper.h \
-	sweeper/sweeper_orders.c \
-	sweeper/sweeper_private.h \
-	sweeper/sweeper_watch.c
+	sweeper/command_queue.c \
+	sweeper/sweeper_private.h
 libheapsample_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS)
 # JVMTI fixes the parameters of its callbacks.
 libheapsample_la_CFLAGS = $(AM_CFLAGS) -Wno-unused-parameter
