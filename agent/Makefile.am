@@ -16,17 +16,20 @@ libagent_la_SOURCES = \
 	ledger/sender.c ledger/sender.h \
 	ledger/tracked.c ledger/tracked.h \
 	sampling/oversampling.c sampling/oversampling.h \
-	sampling/thinning.c sampling/thinning.h
+	sampling/thinning.c sampling/thinning.h \
+	sweeper/command_queue.c sweeper/command_queue.h
 libagent_la_LIBADD = $(top_builddir)/wire/libwire.la -lm
 
 pkglib_LTLIBRARIES = libheapsample.la
 libheapsample_la_SOURCES = \
-	agent.c agent.h \
+	agent.c \
+	base/host.h \
 	base/hotspot.c base/hotspot.h \
 	base/jni_util.c base/jni_util.h \
+	base/shutdown.h \
 	gc/canary.c gc/canary.h \
 	gc/g1_regions.c gc/g1_regions.h \
-	gc/gc_watch.c \
+	gc/gc_watch.c gc/gc_watch.h \
 	gc/humongous.c gc/humongous.h \
 	gc/old_gen.c gc/old_gen.h \
 	gc/pauses.c gc/pauses.h \
@@ -36,6 +39,7 @@ libheapsample_la_SOURCES = \
 	holders/catalog.c holders/catalog.h \
 	holders/holders.c holders/holders.h \
 	holders/reach.c holders/reach.h \
+	holders/request.h \
 	holders/search.c holders/search.h \
 	holders/steps.c holders/steps.h \
 	holders/walk.c holders/walk.h \
@@ -45,9 +49,7 @@ libheapsample_la_SOURCES = \
 	sampling/capture.c sampling/capture.h \
 	sampling/sampler.c sampling/sampler.h \
 	sampling/symbols.c sampling/symbols.h \
-	sweeper/sweeper.c sweeper/sweeper.h \
-	sweeper/command_queue.c \
-	sweeper/sweeper_private.h
+	sweeper/sweeper.c sweeper/sweeper.h
 libheapsample_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS)
 # JVMTI fixes the parameters of its callbacks.
 libheapsample_la_CFLAGS = $(AM_CFLAGS) -Wno-unused-parameter

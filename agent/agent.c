@@ -1,18 +1,16 @@
-/* The entry points, and the JVMTI events handed on to the modules that act on them. */
-#include "agent/agent.h"
-
+/* The entry points. It makes the agent's parts, gives each what it needs, and hands the JVMTI events on to them. */
 #include "agent/base/chance.h"
-#include "agent/base/clock.h"
+#include "agent/base/host.h"
 #include "agent/base/jni_util.h"
-#include "agent/gc/sentinels.h"
+#include "agent/gc/gc_watch.h"
 #include "agent/jvm/attach_guard.h"
 #include "agent/jvm/jvm_log.h"
 #include "agent/jvm/redefinitions.h"
 #include "agent/ledger/ledger.h"
 #include "agent/ledger/sender.h"
 #include "agent/sampling/sampler.h"
-#include "agent/sampling/thinning.h"
 #include "agent/sweeper/sweeper.h"
+#include "wire/agent_options.h"
 #include "wire/encode.h"
 
 #include <link.h>
@@ -29,29 +27,36 @@ enum {
     LAST_SEND_MS = 500,
 };
 
-/* JVMTI's callbacks carry no context. */
-static struct agent the_agent;
-static bool attaches_are_guarded;
+/*
+ * A global, since JVMTI's callbacks carry no context. Nothing in it is freed: they can come after the JVM's death.
+ * The fields that are not atomic are set once, before the threads and events that use them.
+ */
+static struct agent {
+    struct agent_options options;
+    struct host host;
+    bool attached, attaches_are_guarded;
+    uint64_t start_wall_ms;
+    atomic_bool sizes_may_wrap; /* before JDK 21 an event has the size in 32 bits, and the heap is over 4 GiB */
+    struct wakeup sender_wakeup;
 
-uint64_t agent_time_ms(const struct agent *agent)
-{
-    return clock_ms() - agent->start_clock_ms;
-}
-
-uint64_t agent_sampling_ms(const struct agent *agent)
-{
-    uint64_t stopped_ms = agent->stopped_ms; /* first, so that it is never ahead of the clock */
-    return agent_time_ms(agent) - stopped_ms;
-}
+    struct shutdown shutdown;
+    struct ledger *ledger;
+    struct tracker tracker;
+    struct gc_watch *watch;
+    struct capture capture;
+    struct sampler *sampler;
+    struct sweeper *sweeper;
+    struct sender *_Atomic sender; /* NULL until the agent is alive */
+} the_agent;
 
 static void say(const char *message)
 {
     fprintf(stderr, "heapsample: %s\n", message);
 }
 
-static void on_command(void *agent, uint64_t connection, const struct wire_command *command)
+static void on_command(void *sweeper, uint64_t connection, const struct wire_command *command)
 {
-    sweeper_submit(((struct agent *)agent)->sweeper, connection, command);
+    sweeper_submit(sweeper, connection, command);
 }
 
 static struct sender *start_sender(struct agent *agent, JNIEnv *jni)
@@ -75,7 +80,8 @@ static struct sender *start_sender(struct agent *agent, JNIEnv *jni)
                   jni_util_property(jni, "java.class.path", class_path));
     hello.name = wire_text_of(*agent->options.name ? agent->options.name : program);
 
-    struct sender_setup setup = {agent->options.socket, agent->ledger, agent->sender_wakeup, on_command, agent};
+    struct sender_setup setup = {agent->options.socket, agent->ledger, agent->sender_wakeup, on_command,
+                                 agent->sweeper};
     return sender_start(setup, &hello);
 }
 
@@ -83,6 +89,17 @@ static void listen_to_exhaustion(jvmtiEnv *jvmti, JavaVM *vm, JNIEnv *jni)
 {
     jvm_log_mute_jvmti(vm, jni);
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_RESOURCE_EXHAUSTED, NULL);
+}
+
+static bool open_heap(struct agent *agent, JNIEnv *jni)
+{
+    if (!gc_watch_open(agent->watch, jni))
+        return false;
+    const struct jni_util_heap *heap = &gc_watch_news(agent->watch)->heap;
+    ledger_ration(agent->ledger, NULL, heap->used, heap->max); /* nothing lingers yet */
+    tracker_open(&agent->tracker, agent->host.jvmti, agent->host.jdk);
+    agent->sizes_may_wrap = agent->host.jdk < 21 && heap->max > UINT32_MAX;
+    return true;
 }
 
 /* The part of the start that needs a running JVM. */
@@ -93,13 +110,15 @@ static bool come_alive(struct agent *agent, JNIEnv *jni)
         return false;
     }
     sampler_ignore_thread(true);
-    agent->thread_name_field = jni_util_thread_name_field(jni);
+    agent->capture.thread_name_field = jni_util_thread_name_field(jni);
     JavaVM *vm = NULL;
     (*jni)->GetJavaVM(jni, &vm);
-    redefinitions_open(vm, agent->jvmti, jni);
-    listen_to_exhaustion(agent->jvmti, vm, jni);
-    if ((!attaches_are_guarded || attach_guard_start(jni)) && sweeper_start(agent->sweeper, jni))
+    redefinitions_open(vm, agent->host.jvmti, jni);
+    listen_to_exhaustion(agent->host.jvmti, vm, jni);
+    if ((!agent->attaches_are_guarded || attach_guard_start(jni)) && open_heap(agent, jni) &&
+        sweeper_start(agent->sweeper, jni))
         agent->sender = start_sender(agent, jni);
+    sweeper_count_sender(agent->sweeper, agent->sender);
     if (agent->sender && !agent->attached)
         sampler_prime_thread(agent->sampler, jni);
     if (!agent->sender) {
@@ -119,7 +138,7 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    if (attaches_are_guarded)
+    if (the_agent.attaches_are_guarded)
         attach_guard_finish();
     if (the_agent.sender) {
         sweeper_finish(the_agent.sweeper, jni, LAST_SWEEP_MS);
@@ -148,24 +167,24 @@ static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, 
 {
     if (size < 0 || the_agent.sizes_may_wrap)
         (*jvmti)->GetObjectSize(jvmti, object, &size);
-    sampler_event(the_agent.sampler, &(struct allocation){jni, thread, object, class, (uint64_t)size});
+    sampler_event(the_agent.sampler, &(struct allocation){jvmti, jni, thread, object, class, (uint64_t)size});
 }
 
 static void JNICALL on_exhaustion(jvmtiEnv *jvmti, JNIEnv *jni, jint flags, const void *reserved, const char *message)
 {
     /* The agent's own allocation can fail too, and would take the place of the program's error and its stack. */
     if (flags & JVMTI_RESOURCE_EXHAUSTED_OOM_ERROR && !sampler_ignores_thread())
-        capture_out_of_memory(&the_agent, jni, message);
+        capture_out_of_memory(&the_agent.capture, jvmti, jni, message, host_time_ms(&the_agent.host));
 }
 
 static void JNICALL on_pause_start(jvmtiEnv *jvmti)
 {
-    pauses_begin(&the_agent);
+    gc_watch_pause_started(the_agent.watch);
 }
 
 static void JNICALL on_pause_end(jvmtiEnv *jvmti)
 {
-    pauses_end(&the_agent);
+    gc_watch_pause_ended(the_agent.watch);
 }
 
 static bool listen_to_events(jvmtiEnv *jvmti)
@@ -201,25 +220,49 @@ static bool listen_to_events(jvmtiEnv *jvmti)
 
 static bool make_parts(struct agent *agent)
 {
-    if (!wakeup_open(&agent->sender_wakeup) || !wakeup_open(&agent->sweeper_wakeup))
+    const struct agent_options *options = &agent->options;
+    struct wakeup sweeper_wakeup;
+    if (!wakeup_open(&agent->sender_wakeup) || !wakeup_open(&sweeper_wakeup))
         return false;
-    agent->ledger = ledger_new((struct ledger_setup){.track = agent->options.track,
+    agent->ledger = ledger_new((struct ledger_setup){.track = options->track,
                                                      .dictionary_bytes = DICTIONARY_BYTES,
                                                      .outbox_bytes = OUTBOX_BYTES,
                                                      .seed = chance_seed(),
                                                      .sender = agent->sender_wakeup,
-                                                     .sweeper = agent->sweeper_wakeup});
-    agent->thinning = thinning_new();
-    agent->sentinels = sentinels_new();
-    agent->sampler = agent->thinning ? sampler_new(agent, attaches_are_guarded) : NULL;
-    agent->sweeper = sweeper_new(agent);
-    return agent->ledger && agent->sentinels && agent->sampler && agent->sweeper;
+                                                     .sweeper = sweeper_wakeup});
+    struct thinning *thinning = agent->ledger ? thinning_new() : NULL;
+    if (!thinning)
+        return false;
+    agent->watch = gc_watch_new((struct gc_watch_setup){.host = agent->host,
+                                                        .ledger = agent->ledger,
+                                                        .tracker = &agent->tracker,
+                                                        .shutdown = &agent->shutdown,
+                                                        .sweeper = sweeper_wakeup});
+    agent->capture = (struct capture){.ledger = agent->ledger, .tracker = &agent->tracker, .depth = options->depth};
+    agent->sampler = sampler_new((struct sampler_setup){.host = agent->host,
+                                                        .thinning = thinning,
+                                                        .capture = &agent->capture,
+                                                        .sweeper = sweeper_wakeup,
+                                                        .guarded = agent->attaches_are_guarded},
+                                 options->interval, options->rate);
+    if (!agent->watch || !agent->sampler)
+        return false;
+    agent->sweeper = sweeper_new((struct sweeper_setup){.host = agent->host,
+                                                        .ledger = agent->ledger,
+                                                        .tracker = &agent->tracker,
+                                                        .watch = agent->watch,
+                                                        .sampler = agent->sampler,
+                                                        .thinning = thinning,
+                                                        .shutdown = &agent->shutdown,
+                                                        .wakeup = sweeper_wakeup,
+                                                        .settle = options->settle});
+    return agent->sweeper != NULL;
 }
 
 /* Says why it failed. */
 static bool open_jvmti(struct agent *agent, JavaVM *vm)
 {
-    agent->start_clock_ms = clock_ms();
+    uint64_t load_ms = clock_ms();
     agent->start_wall_ms = clock_ns(CLOCK_REALTIME) / NS_PER_MS;
     jvmtiEnv *jvmti = NULL;
     jint version = 0;
@@ -227,9 +270,8 @@ static bool open_jvmti(struct agent *agent, JavaVM *vm)
         say("this JVM can't sample allocations, which takes JDK 11 or later; it runs without the agent");
         return false;
     }
-    agent->jvmti = jvmti;
-    agent->jdk = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
-    attaches_are_guarded = attach_guard_keep(jvmti, on_guarded_attach);
+    agent->host = (struct host){jvmti, (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR, load_ms};
+    agent->attaches_are_guarded = attach_guard_keep(jvmti, on_guarded_attach);
     if (!make_parts(agent)) {
         say("the process is out of memory or file descriptors; the JVM runs without the agent");
         return false;
@@ -265,7 +307,7 @@ static bool is_loaded_already(void)
 {
     int copies = 0;
     dl_iterate_phdr(count_copy, &copies);
-    bool loaded = the_agent.jvmti || copies > 1;
+    bool loaded = the_agent.host.jvmti || copies > 1;
     if (loaded)
         say("the agent is already loaded in this JVM; this second load does nothing");
     return loaded;

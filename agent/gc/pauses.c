@@ -1,45 +1,18 @@
 #include "agent/gc/pauses.h"
 
-#include "agent/agent.h"
 #include "agent/base/clock.h"
-#include "agent/gc/humongous.h"
-#include "agent/gc/sentinels.h"
-#include "agent/ledger/ledger.h"
 
 #include <string.h>
 
-enum {
-    BRIEF_POLL_MS = 10
-};
-
-void pauses_begin(struct agent *agent)
+void pauses_begin(struct pauses *pauses)
 {
-    agent->pauses.start_ns = clock_ns(CLOCK_MONOTONIC);
-    if (agent->tracker.humongous)
-        humongous_pause_started(agent->tracker.humongous);
-    old_gen_pause_started(&agent->old_gen);
-    sentinels_pause_started(agent->sentinels, ledger_next_number(agent->ledger));
+    pauses->start_ns = clock_ns(CLOCK_MONOTONIC);
 }
 
-void pauses_end(struct agent *agent)
+void pauses_end(struct pauses *pauses)
 {
-    if (agent->pauses.start_ns > 0) /* an attach can fall inside a pause */
-        agent->pauses.total_ns += clock_ns(CLOCK_MONOTONIC) - agent->pauses.start_ns;
-    if (agent->tracker.humongous)
-        humongous_pause_ended(agent->tracker.humongous);
-    sentinels_pause_ended(agent->sentinels);
-    old_gen_pause_ended(&agent->old_gen);
-    if (!agent->pauses.brief)
-        wakeup_send(&agent->sweeper_wakeup);
-}
-
-void pauses_wait(const struct agent *agent, uint64_t seen, int timeout_ms)
-{
-    int step_ms = agent->pauses.brief ? BRIEF_POLL_MS : timeout_ms;
-    for (int waited_ms = 0; waited_ms < timeout_ms; waited_ms += step_ms) {
-        if (wakeup_wait(&agent->sweeper_wakeup, step_ms) || sentinels_pauses(agent->sentinels) != seen)
-            return;
-    }
+    if (pauses->start_ns > 0) /* an attach can fall inside a pause */
+        pauses->total_ns += clock_ns(CLOCK_MONOTONIC) - pauses->start_ns;
 }
 
 uint64_t pauses_recent_permille(struct pauses *pauses, uint64_t now_ms)

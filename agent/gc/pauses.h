@@ -1,4 +1,4 @@
-/* What the agent does inside a GC pause, where no JNI is allowed, and how much of the time such pauses take. */
+/* How much of the time the collector's pauses take. */
 #ifndef AGENT_GC_PAUSES_H
 #define AGENT_GC_PAUSES_H
 
@@ -13,7 +13,6 @@ enum {
 struct pauses {
     uint64_t start_ns; /* the VM thread's */
     _Atomic uint64_t total_ns;
-    atomic_bool brief; /* as those of ZGC and Shenandoah are, which waking a thread would make twice as long */
     /* The reader's: at most one reading a second, oldest first. */
     struct pauses_reading {
         uint64_t time_ms, total_ns;
@@ -21,14 +20,9 @@ struct pauses {
     int reading_count;
 };
 
-struct agent;
-
-/* JVMTI's two callbacks. */
-void pauses_begin(struct agent *agent);
-void pauses_end(struct agent *agent);
-
-/* For the sweeper: waits for its bell, the end of a pause beyond the first `seen`, or the timeout. */
-void pauses_wait(const struct agent *agent, uint64_t seen, int timeout_ms);
+/* For the two callbacks inside a pause. */
+void pauses_begin(struct pauses *pauses);
+void pauses_end(struct pauses *pauses);
 
 /* The share of about the last PAUSES_RECENT_S seconds that pauses took, in thousandths. For one thread at a time. */
 uint64_t pauses_recent_permille(struct pauses *pauses, uint64_t now_ms);

@@ -23,6 +23,18 @@ void tracker_open(struct tracker *tracker, jvmtiEnv *jvmti, int jdk)
     }
 }
 
+void tracker_pause_started(const struct tracker *tracker)
+{
+    if (tracker->humongous)
+        humongous_pause_started(tracker->humongous);
+}
+
+void tracker_pause_ended(const struct tracker *tracker)
+{
+    if (tracker->humongous)
+        humongous_pause_ended(tracker->humongous);
+}
+
 static bool is_watch(const struct tracker *tracker, const void *handle)
 {
     return tracker->humongous && humongous_owns(tracker->humongous, handle);

@@ -17,6 +17,10 @@ struct tracker {
 /* Needs a running JVM. */
 void tracker_open(struct tracker *tracker, jvmtiEnv *jvmti, int jdk);
 
+/* For the two callbacks inside a pause. */
+void tracker_pause_started(const struct tracker *tracker);
+void tracker_pause_ended(const struct tracker *tracker);
+
 /* A handle for the object behind a local reference, or NULL when memory is short. */
 void *tracker_follow(const struct tracker *tracker, JNIEnv *jni, jobject object, uint64_t size);
 

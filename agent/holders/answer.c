@@ -105,7 +105,7 @@ static bool send_text(const struct answer *answer, int chain)
             text->numbers[count++] = request->command->numbers[i];
     }
     struct wire_record record = {WIRE_CHAIN, .chain = {count, text->numbers, text->length, text->links}};
-    return count == 0 || ledger_answer(request->agent->ledger, request->connection, &record);
+    return count == 0 || ledger_answer(request->ledger, request->connection, &record);
 }
 
 static bool send_lone_link(const struct answer *answer, int chain, enum wire_link_kind kind)

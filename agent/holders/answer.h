@@ -3,7 +3,7 @@
 #define AGENT_HOLDERS_ANSWER_H
 
 #include "agent/holders/chains.h"
-#include "agent/holders/holders.h"
+#include "agent/holders/request.h"
 #include "agent/holders/steps.h"
 
 /* `nodes` are those of the request's samples; 0 for one that had died. False if not all chains found room. */

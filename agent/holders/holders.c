@@ -2,6 +2,7 @@
 
 #include "agent/base/clock.h"
 #include "agent/base/hotspot.h"
+#include "agent/base/shutdown.h"
 #include "agent/holders/answer.h"
 #include "agent/holders/search.h"
 #include "agent/ledger/ledger.h"
@@ -34,9 +35,9 @@ enum {
  */
 static double fixed_cost_ms(const struct holders_request *request)
 {
-    if (request->agent->jdk >= 21)
+    if (request->jdk >= 21)
         return 0;
-    struct ledger_totals totals = ledger_totals(request->agent->ledger);
+    struct ledger_totals totals = ledger_totals(request->ledger);
     double objects = totals.objects + fmax(0, (double)request->heap_used - totals.bytes) / UNSEEN_OBJECT_BYTES;
     double ns_per_object = hotspot_is_on("UseZGC") || hotspot_is_on("UseShenandoahGC") ? 70 : 20;
     return objects * ns_per_object / NS_PER_MS;
@@ -54,7 +55,7 @@ static bool open_search(struct search *search, jvmtiEnv *jvmti)
         .graph = &search->graph,
         .catalog = &search->catalog,
         .cancelled = request->cancelled,
-        .eager_min = request->agent->jdk < 17 ? TAGS_THAT_GROW_OLD_TABLE : TAGS_THAT_GROW_TABLE,
+        .eager_min = request->jdk < 17 ? TAGS_THAT_GROW_OLD_TABLE : TAGS_THAT_GROW_TABLE,
         .eager_max = nodes / 8 * 7,
         .slice_length = places / 16 * 15,
         .near = calloc(WALK_BLOCKS / 8, 1),
@@ -68,8 +69,8 @@ static void tag_samples(struct search *search)
     const struct holders_request *request = search->request;
     JNIEnv *jni = request->jni;
     for (size_t i = 0; i < request->command->count; i++) {
-        void *handle = ledger_object(request->agent->ledger, request->command->numbers[i]);
-        jobject object = handle ? tracker_object(&request->agent->tracker, jni, handle) : NULL;
+        void *handle = ledger_object(request->ledger, request->command->numbers[i]);
+        jobject object = handle ? tracker_object(request->tracker, jni, handle) : NULL;
         search->samples[i] = catalog_node(&search->catalog, object);
         (*jni)->DeleteLocalRef(jni, object);
     }
@@ -100,12 +101,11 @@ static const char *search_with(const struct holders_request *request, jvmtiEnv *
     if (done) {
         if (!answer_chains(request, search->samples, &search->graph, &search->chains, search->steps))
             search->result.end = WIRE_WALK_MEMORY;
-        ledger_answer(request->agent->ledger, request->connection,
-                      &(struct wire_record){WIRE_WALK, .walk = search->result});
+        ledger_answer(request->ledger, request->connection, &(struct wire_record){WIRE_WALK, .walk = search->result});
     }
     close_search(search);
     if (*request->cancelled)
-        return "the JVM is shutting down";
+        return SHUTDOWN_REFUSAL;
     return done ? NULL : "the JVM did not let its heap be walked, or there was not enough memory for the search";
 }
 

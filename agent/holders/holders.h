@@ -5,22 +5,10 @@
 #ifndef AGENT_HOLDERS_HOLDERS_H
 #define AGENT_HOLDERS_HOLDERS_H
 
-#include "agent/agent.h"
-#include "wire/records.h"
+#include "agent/holders/request.h"
 
 enum {
     HOLDERS_ERROR_SIZE = 256
-};
-
-struct holders_request {
-    struct agent *agent;
-    JNIEnv *jni;
-    uint64_t connection;
-    const struct wire_command *command;
-    uint64_t heap_used;
-    const atomic_bool *cancelled;
-    void (*rest)(void *context, uint64_t ms); /* lets the program run between two pauses */
-    void *context;
 };
 
 /* For the sweeper. Queues the records that come before the reply, and returns NULL; or says why not, in `error`. */

@@ -2,7 +2,6 @@
 
 #include "agent/base/clock.h"
 #include "agent/holders/catalog.h"
-#include "agent/ledger/ledger.h"
 
 #include <stdlib.h>
 
@@ -46,12 +45,12 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
 }
 
 /* A sample that the catalog has tagged is a class, a loader or a thread, and counts as reached. */
-static void tag_samples(struct reach *reach, const struct agent *agent, const struct tracked *samples, size_t count)
+static void tag_samples(struct reach *reach, const struct tracker *tracker, const struct tracked *samples, size_t count)
 {
     JNIEnv *jni = reach->catalog.jni;
     jvmtiEnv *jvmti = reach->catalog.jvmti;
     for (size_t i = 0; i < count; i++) {
-        jobject object = tracker_object(&agent->tracker, jni, samples[i].object);
+        jobject object = tracker_object(tracker, jni, samples[i].object);
         jlong tag = 0;
         reach->unreached[i] = !object || (!(*jvmti)->GetTag(jvmti, object, &tag) && tag == 0 &&
                                           !(*jvmti)->SetTag(jvmti, object, FIRST_SAMPLE_TAG + (jlong)i));
@@ -59,22 +58,22 @@ static void tag_samples(struct reach *reach, const struct agent *agent, const st
     }
 }
 
-void reach_report(const struct agent *agent, JNIEnv *jni)
+void reach_report(const struct host *host, JNIEnv *jni, struct ledger *ledger, const struct tracker *tracker)
 {
     size_t count = 0;
-    const struct tracked *samples = ledger_samples(agent->ledger, &count);
-    jvmtiEnv *jvmti = ledger_totals(agent->ledger).objects <= OBJECTS_MAX ? catalog_new_environment(jni) : NULL;
+    const struct tracked *samples = ledger_samples(ledger, &count);
+    jvmtiEnv *jvmti = ledger_totals(ledger).objects <= OBJECTS_MAX ? catalog_new_environment(jni) : NULL;
     if (!jvmti)
         return;
     struct graph graph = {0};
     struct reach reach = {.catalog = {.jvmti = jvmti, .jni = jni, .graph = &graph},
                           .unreached = calloc(count + 1, sizeof(bool))};
     if (reach.unreached && graph_open(&graph, CATALOG_NODES) && catalog_open(&reach.catalog)) {
-        tag_samples(&reach, agent, samples, count);
+        tag_samples(&reach, tracker, samples, count);
         reach.deadline_ns = clock_ns(CLOCK_MONOTONIC) + (uint64_t)PAUSE_MAX_MS * NS_PER_MS;
         jvmtiHeapCallbacks callbacks = {.heap_reference_callback = on_reference};
         if (!(*jvmti)->FollowReferences(jvmti, 0, NULL, NULL, &callbacks, &reach) && !reach.aborted)
-            ledger_report_unreached(agent->ledger, reach.unreached, agent_time_ms(agent));
+            ledger_report_unreached(ledger, reach.unreached, host_time_ms(host));
     }
     catalog_close(&reach.catalog);
     graph_close(&graph);

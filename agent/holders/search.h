@@ -3,7 +3,7 @@
 #define AGENT_HOLDERS_SEARCH_H
 
 #include "agent/holders/chains.h"
-#include "agent/holders/holders.h"
+#include "agent/holders/request.h"
 #include "agent/holders/steps.h"
 
 struct search {

@@ -1,11 +1,23 @@
-/* Turns an event into a sample, on the allocating thread: thins it by site, walks its stack and records it. */
+/* Reads an allocation's stack, class and thread, and enters it in the ledger. All of it runs on the allocating thread.
+ */
 #ifndef AGENT_SAMPLING_CAPTURE_H
 #define AGENT_SAMPLING_CAPTURE_H
 
-#include "agent/agent.h"
+#include "agent/gc/tracker.h"
+#include "agent/ledger/ledger.h"
+#include "agent/sampling/symbols.h"
+
+/* Set before the first event, but for the last field. */
+struct capture {
+    struct ledger *ledger;
+    const struct tracker *tracker;
+    size_t depth;                        /* the most frames that a stack keeps */
+    _Atomic(jfieldID) thread_name_field; /* NULL until the JVM runs */
+};
 
 /* The arguments of a SampledObjectAlloc event. */
 struct allocation {
+    jvmtiEnv *jvmti;
     JNIEnv *jni;
     jthread thread;
     jobject object;
@@ -13,10 +25,32 @@ struct allocation {
     uint64_t size;
 };
 
-/* `chance` is the probability that the allocation got this far. Returns the sample's weight, or 0 if it was thinned. */
-double capture_sample(const struct agent *agent, const struct allocation *allocation, double chance, uint64_t *random);
+enum {
+    /* 16 KiB, well inside the 80 KiB that HotSpot keeps free for native code below the deepest Java frame. */
+    CAPTURE_FRAMES = 1024 + 1
+};
+
+struct capture_stack {
+    struct symbols_stack walked;
+    jvmtiFrameInfo *deep; /* holds the frames if there are more than CAPTURE_FRAMES */
+    jvmtiFrameInfo frames[CAPTURE_FRAMES];
+};
+
+/* A thinning_site_key for a struct allocation. */
+uint64_t capture_site_key(const void *allocation, size_t depth);
+
+/* Walks the stack. capture_record must follow. */
+void capture_walk(const struct capture *capture, const struct allocation *allocation, struct capture_stack *stack);
+
+/*
+ * Adds the stack, class, thread and object to the sample, records it, and releases the stack. Returns how many of the
+ * innermost frames are the JDK's.
+ */
+size_t capture_record(const struct capture *capture, const struct allocation *allocation, struct capture_stack *stack,
+                      struct ledger_sample *sample);
 
 /* Reports an OutOfMemoryError with the stack of the present thread. It allocates nothing in the Java heap. */
-void capture_out_of_memory(const struct agent *agent, JNIEnv *jni, const char *message);
+void capture_out_of_memory(const struct capture *capture, jvmtiEnv *jvmti, JNIEnv *jni, const char *message,
+                           uint64_t now_ms);
 
 #endif

@@ -4,12 +4,10 @@
 #include "agent/base/clock.h"
 #include "agent/base/jni_util.h"
 #include "agent/jvm/attach_guard.h"
-#include "agent/ledger/ledger.h"
-#include "agent/sampling/capture.h"
 #include "agent/sampling/oversampling.h"
-#include "agent/sampling/thinning.h"
 #include "wire/setting_limits.h"
 
+#include <alloca.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,13 +21,13 @@ enum {
     PRIMING_ARRAYS_MAX = 16384,
 };
 
-/* Every event reads the fields before `seed`, which seldom change. The others are on a cache line of their own. */
+/* Events read the fields before `seed`, which seldom change. The others are on a cache line of their own. */
 struct sampler {
-    struct agent *agent;
-    bool guarded;
+    struct sampler_setup setup;
     atomic_bool sampling;
     _Atomic uint64_t interval, jvm_interval;
     uint64_t first_jvm_interval; /* the one that threads older than our events drew their first gap with */
+    _Atomic uint64_t stopped_ms; /* the time for which sampling has been off, up to its last start */
     struct oversampling oversampling;
     _Alignas(64) _Atomic uint64_t seed;
     _Atomic uint64_t cpu_ns;
@@ -48,17 +46,29 @@ static _Thread_local struct local {
     uint64_t cpu_ns;          /* not yet added to the sampler's */
 } this_thread;
 
-struct sampler *sampler_new(struct agent *agent, bool guarded)
+struct sampler *sampler_new(struct sampler_setup setup, uint64_t interval, uint64_t rate)
 {
     struct sampler *sampler = aligned_alloc(_Alignof(struct sampler), sizeof *sampler);
     if (!sampler)
         return NULL;
-    *sampler = (struct sampler){.agent = agent, .guarded = guarded};
-    sampler->interval = agent->options.interval;
+    *sampler = (struct sampler){.setup = setup};
+    sampler->interval = interval;
     sampler->jvm_interval = sampler->first_jvm_interval = JVM_DEFAULT_INTERVAL;
     sampler->seed = chance_seed();
-    thinning_set_rate(agent->thinning, agent->options.rate, 0);
+    thinning_set_rate(setup.thinning, rate, 0);
     return sampler;
+}
+
+struct moment {
+    uint64_t time_ms;
+    uint64_t sampling_ms; /* thinning's clock: without the time for which sampling was off. Valid only while it is on */
+};
+
+static struct moment read_clock(const struct sampler *sampler)
+{
+    uint64_t stopped_ms = sampler->stopped_ms; /* first, so that it is never ahead of the clock */
+    uint64_t time_ms = host_time_ms(&sampler->setup.host);
+    return (struct moment){time_ms, time_ms - stopped_ms};
 }
 
 static const jvmtiCapabilities sampling_capability = {.can_generate_sampled_object_alloc_events = 1};
@@ -69,8 +79,8 @@ static const char too_many_attaches[] =
 
 static void switch_event(const struct sampler *sampler, bool on)
 {
-    jvmtiEnv *jvmti = sampler->agent->jvmti;
-    if (sampler->guarded)
+    jvmtiEnv *jvmti = sampler->setup.host.jvmti;
+    if (sampler->setup.guarded)
         attach_guard_want_event(on);
     else
         (*jvmti)->SetEventNotificationMode(jvmti, on ? JVMTI_ENABLE : JVMTI_DISABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC,
@@ -79,19 +89,19 @@ static void switch_event(const struct sampler *sampler, bool on)
 
 static bool is_overrun(const struct sampler *sampler)
 {
-    return sampler->guarded && attach_guard_is_overrun();
+    return sampler->setup.guarded && attach_guard_is_overrun();
 }
 
 static void set_jvm_interval(struct sampler *sampler, uint64_t interval)
 {
-    jvmtiEnv *jvmti = sampler->agent->jvmti;
+    jvmtiEnv *jvmti = sampler->setup.host.jvmti;
     if ((*jvmti)->SetHeapSamplingInterval(jvmti, (jint)interval) == JVMTI_ERROR_NONE)
         sampler->jvm_interval = interval;
 }
 
 static uint64_t wanted_jvm_interval(struct sampler *sampler)
 {
-    struct oversampling_load load = {.now_ms = agent_time_ms(sampler->agent),
+    struct oversampling_load load = {.now_ms = host_time_ms(&sampler->setup.host),
                                      .heap_bytes = sampler->heap_bytes,
                                      .threads = sampler->threads,
                                      .allocated_bytes = atomic_exchange(&sampler->sampled_bytes, 0)};
@@ -110,17 +120,16 @@ void sampler_retune(struct sampler *sampler, uint64_t heap_bytes)
     uint64_t interval = wanted_jvm_interval(sampler);
     if (interval != sampler->jvm_interval)
         set_jvm_interval(sampler, interval);
-    uint64_t now_ms = agent_sampling_ms(sampler->agent);
+    uint64_t now_ms = read_clock(sampler).sampling_ms;
     if (now_ms >= sampler->next_tick_ms) {
-        thinning_tick(sampler->agent->thinning, now_ms);
+        thinning_tick(sampler->setup.thinning, now_ms);
         sampler->next_tick_ms = now_ms + THINNING_TICK_MS;
     }
 }
 
 const char *sampler_start(struct sampler *sampler, int64_t interval, int64_t rate)
 {
-    struct agent *agent = sampler->agent;
-    jvmtiEnv *jvmti = agent->jvmti;
+    jvmtiEnv *jvmti = sampler->setup.host.jvmti;
     if (interval > (int64_t)WIRE_INTERVAL_MAX || rate > (int64_t)WIRE_RATE_MAX)
         return "the interval or the rate is out of range";
     if (is_overrun(sampler))
@@ -129,20 +138,20 @@ const char *sampler_start(struct sampler *sampler, int64_t interval, int64_t rat
         return "another agent in this JVM is sampling allocations, and only one can; stop it, then run "
                "'heapsamplectl start'";
     if (!sampler->sampling)
-        agent->stopped_ms += agent_time_ms(agent) - sampler->stop_ms;
+        sampler->stopped_ms += host_time_ms(&sampler->setup.host) - sampler->stop_ms;
     if (interval >= 0)
         sampler->interval = (uint64_t)interval;
     if (rate >= 0)
-        thinning_set_rate(agent->thinning, (uint64_t)rate, agent_sampling_ms(agent));
+        thinning_set_rate(sampler->setup.thinning, (uint64_t)rate, read_clock(sampler).sampling_ms);
     if (sampler->oversampling.jdk == 0)
-        oversampling_init(&sampler->oversampling, agent->jdk, agent_time_ms(agent));
+        oversampling_init(&sampler->oversampling, sampler->setup.host.jdk, host_time_ms(&sampler->setup.host));
     set_jvm_interval(sampler, wanted_jvm_interval(sampler));
 
     jvmtiPhase phase = JVMTI_PHASE_LIVE;
     (*jvmti)->GetPhase(jvmti, &phase);
     if (phase == JVMTI_PHASE_ONLOAD)
         sampler->first_jvm_interval = sampler->jvm_interval;
-    ledger_set_open(agent->ledger, true);
+    ledger_set_open(sampler->setup.capture->ledger, true);
     switch_event(sampler, true);
     sampler->sampling = true;
     return NULL;
@@ -150,15 +159,15 @@ const char *sampler_start(struct sampler *sampler, int64_t interval, int64_t rat
 
 void sampler_stop(struct sampler *sampler)
 {
-    jvmtiEnv *jvmti = sampler->agent->jvmti;
+    jvmtiEnv *jvmti = sampler->setup.host.jvmti;
     if (!sampler->sampling)
         return;
     switch_event(sampler, false);
-    ledger_set_open(sampler->agent->ledger, false);
+    ledger_set_open(sampler->setup.capture->ledger, false);
     set_jvm_interval(sampler, JVM_DEFAULT_INTERVAL); /* as the next agent expects to find it */
     (*jvmti)->RelinquishCapabilities(jvmti, &sampling_capability);
     sampler->sampling = false;
-    sampler->stop_ms = agent_time_ms(sampler->agent);
+    sampler->stop_ms = host_time_ms(&sampler->setup.host);
 }
 
 void sampler_report(const struct sampler *sampler, struct wire_status *status)
@@ -166,8 +175,8 @@ void sampler_report(const struct sampler *sampler, struct wire_status *status)
     status->gauges[WIRE_SAMPLING] = sampler->sampling;
     status->gauges[WIRE_INTERVAL] = sampler->interval;
     status->gauges[WIRE_JVM_INTERVAL] = sampler->jvm_interval;
-    status->gauges[WIRE_RATE] = thinning_rate(sampler->agent->thinning);
-    status->gauges[WIRE_DEPTH] = sampler->agent->options.depth;
+    status->gauges[WIRE_RATE] = thinning_rate(sampler->setup.thinning);
+    status->gauges[WIRE_DEPTH] = sampler->setup.capture->depth;
     status->gauges[WIRE_AGENT_CPU_NS] += sampler->cpu_ns;
 }
 
@@ -178,7 +187,7 @@ static void meet_thread(struct sampler *sampler, struct local *local, uint64_t j
     uint64_t serial = atomic_fetch_add(&sampler->seed, 1);
     local->random = XXH64(&serial, sizeof serial, 0);
     /* JDK 11 draws no first gap: a thread's first allocation is always an event, as it would be at an interval of 0. */
-    local->jvm_interval = sampler->agent->jdk <= 11 ? 0 : jvm_interval;
+    local->jvm_interval = sampler->setup.host.jdk <= 11 ? 0 : jvm_interval;
     local->known = true;
 }
 
@@ -191,7 +200,7 @@ void sampler_thread_started(struct sampler *sampler)
 static void hasten_retune(const struct sampler *sampler)
 {
     if (sampler->jvm_interval > OVERSAMPLING_LARGEST_INTERVAL)
-        wakeup_send(&sampler->agent->sweeper_wakeup);
+        wakeup_send(&sampler->setup.sweeper);
 }
 
 void sampler_thread_ended(struct sampler *sampler)
@@ -229,30 +238,57 @@ void sampler_prime_thread(const struct sampler *sampler, JNIEnv *jni)
     this_thread.ignored = ignored;
 }
 
-static void consider(struct sampler *sampler, struct local *local, const struct allocation *allocation,
-                     uint64_t jvm_interval)
+/* Thins the JVM's events to the user's interval. Returns the probability of getting this far, or 0 if this one goes. */
+static double thin_to_interval(struct sampler *sampler, struct local *local, uint64_t size, uint64_t jvm_interval)
 {
     uint64_t last_size = local->last_size;
-    local->last_size = allocation->size;
-    local->allocated_bytes += allocation->size + jvm_interval;
-    if (oversampling_note_object(&sampler->oversampling, allocation->size))
+    local->last_size = size;
+    local->allocated_bytes += size + jvm_interval;
+    if (oversampling_note_object(&sampler->oversampling, size))
         hasten_retune(sampler);
-    if (sampler->agent->jdk <= 11 && chance_is_surplus(&local->random, allocation->size, last_size, jvm_interval))
+    if (sampler->setup.host.jdk <= 11 && chance_is_surplus(&local->random, size, last_size, jvm_interval))
+        return 0;
+    return chance_thin(&local->random, size, jvm_interval, sampler->interval);
+}
+
+/* The way of a sample, from the JVM's event to the ledger. */
+static void take_sample(struct sampler *sampler, struct local *local, const struct allocation *allocation,
+                        uint64_t jvm_interval)
+{
+    const struct sampler_setup *setup = &sampler->setup;
+
+    /* Thinning, by the interval and then by site. Most events end here, and have taken no lock. */
+    double chance = thin_to_interval(sampler, local, allocation->size, jvm_interval);
+    struct thinning_choice choice;
+    if (chance == 0 ||
+        !thinning_choose(setup->thinning, allocation->size, capture_site_key, allocation, &local->random, &choice))
         return;
-    double chance = chance_thin(&local->random, allocation->size, jvm_interval, sampler->interval);
-    double weight = chance > 0 ? capture_sample(sampler->agent, allocation, chance, &local->random) : 0;
-    if (weight > 0)
-        sampler->sampled_bytes += (uint64_t)(weight * (double)allocation->size);
+    struct moment now = read_clock(sampler);
+    struct ledger_sample sample = {.size = allocation->size,
+                                   .time_ms = now.time_ms,
+                                   .weight = (float)(1 / (chance * choice.glance * choice.keep)),
+                                   .site = thinning_kept(setup->thinning, &choice, now.sampling_ms)};
+
+    /* The stack. Its 16 KiB are taken only now, so that the events that went don't pay for them. */
+    struct capture_stack *stack = alloca(sizeof *stack);
+    capture_walk(setup->capture, allocation, stack);
+
+    /* The ledger. */
+    size_t jdk_frames = capture_record(setup->capture, allocation, stack, &sample);
+
+    /* What the sample teaches about the next events. */
+    thinning_note_stack(setup->thinning, &choice, jdk_frames);
+    sampler->sampled_bytes += (uint64_t)(sample.weight * (double)allocation->size);
 }
 
 /* Out of line, as it is rare. */
-__attribute__((noinline)) static void consider_and_time(struct sampler *sampler, struct local *local,
-                                                        const struct allocation *allocation, uint64_t jvm_interval)
+__attribute__((noinline)) static void take_sample_and_time(struct sampler *sampler, struct local *local,
+                                                           const struct allocation *allocation, uint64_t jvm_interval)
 {
     /* Reading the clock takes longer than most events do, so the time between two bare readings is taken off. */
     uint64_t before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     uint64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    consider(sampler, local, allocation, jvm_interval);
+    take_sample(sampler, local, allocation, jvm_interval);
     uint64_t took_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
     if (took_ns > start_ns - before_ns)
         local->cpu_ns += (took_ns - (start_ns - before_ns)) * TIME_ONE_IN;
@@ -275,8 +311,8 @@ void sampler_event(struct sampler *sampler, const struct allocation *allocation)
 
     int host_errno = errno; /* the allocation may be a native method's, between a system call and its check */
     if (chance_draw(&local->random) * TIME_ONE_IN < 1)
-        consider_and_time(sampler, local, allocation, jvm_interval);
+        take_sample_and_time(sampler, local, allocation, jvm_interval);
     else
-        consider(sampler, local, allocation, jvm_interval);
+        take_sample(sampler, local, allocation, jvm_interval);
     errno = host_errno;
 }

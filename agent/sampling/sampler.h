@@ -1,12 +1,23 @@
-/* Switches the JVM's sampler, and thins its events to the user's interval. */
+/* Switches the JVM's sampler, and takes each of its events through thinning and a stack walk into the ledger. */
 #ifndef AGENT_SAMPLING_SAMPLER_H
 #define AGENT_SAMPLING_SAMPLER_H
 
+#include "agent/base/host.h"
 #include "agent/sampling/capture.h"
-#include "wire/records.h"
+#include "agent/sampling/thinning.h"
 
-/* With `guarded`, the event is switched through attach_guard.h. NULL when memory is short. */
-struct sampler *sampler_new(struct agent *agent, bool guarded);
+struct sampler_setup {
+    struct host host;
+    struct thinning *thinning;
+    const struct capture *capture;
+    struct wakeup sweeper; /* sent when sampler_retune is urgent */
+    bool guarded;          /* the event is switched through attach_guard.h */
+};
+
+struct sampler;
+
+/* Sampling is off until sampler_start. NULL when memory is short. Never freed. */
+struct sampler *sampler_new(struct sampler_setup setup, uint64_t interval, uint64_t rate);
 
 /* The next four are for one thread at a time. */
 

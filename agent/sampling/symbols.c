@@ -2,7 +2,6 @@
 
 #include "agent/base/names.h"
 #include "agent/jvm/redefinitions.h"
-#include "agent/ledger/ledger.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
@@ -29,19 +28,19 @@ static bool read_class_name(jvmtiEnv *jvmti, jclass class, char name[NAMES_SIZE]
     return is_array;
 }
 
-struct symbols_class symbols_recall_class(const struct agent *agent, jclass class)
+struct symbols_class symbols_recall_class(jvmtiEnv *jvmti, jclass class)
 {
     jlong tag = 0;
-    (*agent->jvmti)->GetTag(agent->jvmti, class, &tag);
+    (*jvmti)->GetTag(jvmti, class, &tag);
     return (struct symbols_class){.name = (uint64_t)tag >> 1, .is_array = tag & 1};
 }
 
-struct symbols_class symbols_define_class(const struct agent *agent, jclass class)
+struct symbols_class symbols_define_class(struct ledger *ledger, jvmtiEnv *jvmti, jclass class)
 {
     char name[NAMES_SIZE];
-    bool is_array = read_class_name(agent->jvmti, class, name);
-    uint64_t id = ledger_add_string(agent->ledger, name);
-    (*agent->jvmti)->SetTag(agent->jvmti, class, (jlong)(id << 1 | is_array));
+    bool is_array = read_class_name(jvmti, class, name);
+    uint64_t id = ledger_add_string(ledger, name);
+    (*jvmti)->SetTag(jvmti, class, (jlong)(id << 1 | is_array));
     return (struct symbols_class){id, is_array};
 }
 
@@ -62,9 +61,9 @@ static int32_t read_line(jvmtiEnv *jvmti, jvmtiFrameInfo frame)
     return best.line_number;
 }
 
-static uint64_t define_frame(const struct agent *agent, JNIEnv *jni, jvmtiFrameInfo frame, struct dictionary_key key)
+static uint64_t define_frame(struct ledger *ledger, jvmtiEnv *jvmti, JNIEnv *jni, jvmtiFrameInfo frame,
+                             struct dictionary_key key)
 {
-    jvmtiEnv *jvmti = agent->jvmti;
     char class_name[NAMES_SIZE] = "?";
     char *method = NULL;
     char *signature = NULL;
@@ -78,7 +77,7 @@ static uint64_t define_frame(const struct agent *agent, JNIEnv *jni, jvmtiFrameI
     }
     struct dictionary_frame names = {class_name, method ? names_to_utf8(method) : "?", names_to_utf8(signature),
                                      names_to_utf8(file), read_line(jvmti, frame)};
-    uint64_t id = ledger_add_frame(agent->ledger, key, &names);
+    uint64_t id = ledger_add_frame(ledger, key, &names);
     release(jvmti, method);
     release(jvmti, signature);
     release(jvmti, file);
@@ -104,32 +103,32 @@ static struct dictionary_key frame_key(const jvmtiFrameInfo *frame)
     return (struct dictionary_key){{(uintptr_t)frame->method, version << 32 | (uint32_t)frame->location}};
 }
 
-static bool define_frames(const struct agent *agent, JNIEnv *jni, struct symbols_stack stack,
+static bool define_frames(struct ledger *ledger, jvmtiEnv *jvmti, JNIEnv *jni, struct symbols_stack stack,
                           struct dictionary_key *keys, uint64_t *ids)
 {
     for (size_t i = 0; i < stack.depth; i++)
         keys[i] = frame_key(&stack.frames[i]);
-    ledger_find_frames(agent->ledger, keys, stack.depth, ids);
+    ledger_find_frames(ledger, keys, stack.depth, ids);
     for (size_t i = 0; i < stack.depth; i++) {
         if (ids[i] == 0) /* in a recursion, an earlier round may have defined it */
-            ledger_find_frames(agent->ledger, &keys[i], 1, &ids[i]);
+            ledger_find_frames(ledger, &keys[i], 1, &ids[i]);
         if (ids[i] == 0)
-            ids[i] = define_frame(agent, jni, stack.frames[i], keys[i]);
+            ids[i] = define_frame(ledger, jvmti, jni, stack.frames[i], keys[i]);
         if (ids[i] == 0)
             return false;
     }
     return true;
 }
 
-void symbols_define_stack(const struct agent *agent, JNIEnv *jni, struct symbols_stack stack)
+void symbols_define_stack(struct ledger *ledger, jvmtiEnv *jvmti, JNIEnv *jni, struct symbols_stack stack)
 {
     struct dictionary_key *keys = calloc(stack.depth + 1, sizeof *keys);
     uint64_t *ids = calloc(stack.depth + 1, sizeof *ids);
     /* Before the lookups, so that a redefinition in their midst can't leave old lines under the new key. */
     struct dictionary_key key = symbols_stack_key(stack);
-    if (keys && ids && define_frames(agent, jni, stack, keys, ids)) {
+    if (keys && ids && define_frames(ledger, jvmti, jni, stack, keys, ids)) {
         struct wire_stack definition = {.truncated = stack.truncated, .depth = stack.depth, .frames = ids};
-        ledger_add_stack(agent->ledger, key, &definition);
+        ledger_add_stack(ledger, key, &definition);
     }
     free(keys);
     free(ids);

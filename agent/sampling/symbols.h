@@ -5,8 +5,9 @@
 #ifndef AGENT_SAMPLING_SYMBOLS_H
 #define AGENT_SAMPLING_SYMBOLS_H
 
-#include "agent/agent.h"
-#include "agent/ledger/dictionary.h"
+#include "agent/ledger/ledger.h"
+
+#include <jvmti.h>
 
 struct symbols_class {
     uint64_t name; /* an id, which the dictionary may have forgotten; 0 for a class not met before */
@@ -14,8 +15,8 @@ struct symbols_class {
 };
 
 /* What is remembered of the class. It is kept in the class's tag, which lets the class unload. */
-struct symbols_class symbols_recall_class(const struct agent *agent, jclass class);
-struct symbols_class symbols_define_class(const struct agent *agent, jclass class);
+struct symbols_class symbols_recall_class(jvmtiEnv *jvmti, jclass class);
+struct symbols_class symbols_define_class(struct ledger *ledger, jvmtiEnv *jvmti, jclass class);
 
 struct symbols_stack {
     const jvmtiFrameInfo *frames;
@@ -27,6 +28,6 @@ struct symbols_stack {
 struct dictionary_key symbols_stack_key(struct symbols_stack stack);
 
 /* Does nothing when the dictionary has no room. */
-void symbols_define_stack(const struct agent *agent, JNIEnv *jni, struct symbols_stack stack);
+void symbols_define_stack(struct ledger *ledger, jvmtiEnv *jvmti, JNIEnv *jni, struct symbols_stack stack);
 
 #endif

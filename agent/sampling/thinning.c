@@ -1,5 +1,7 @@
 #include "agent/sampling/thinning.h"
 
+#include "agent/base/chance.h"
+
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -176,6 +178,31 @@ double thinning_ask(const struct thinning *thinning, uint64_t key, uint64_t size
     return own > 0 ? spare_heavy(fmax(RATE_FLOOR, fmin(own, share)), size) : 0;
 }
 
+bool thinning_choose(const struct thinning *thinning, uint64_t size, thinning_site_key *site_key, const void *event,
+                     uint64_t *random, struct thinning_choice *choice)
+{
+    if (thinning_rate(thinning) == 0) {
+        *choice = (struct thinning_choice){.glance = 1, .keep = 1};
+        return true;
+    }
+    double glance = thinning_glance(thinning, size);
+    if (chance_draw(random) >= glance)
+        return false;
+    size_t depth = THINNING_NEAR_FRAMES;
+    uint64_t key = site_key(event, depth);
+    double keep = thinning_ask(thinning, key, size);
+    if (keep == 0) {
+        depth = THINNING_FAR_FRAMES;
+        key = site_key(event, depth);
+        keep = thinning_ask(thinning, key, size);
+        keep = keep > 0 ? keep : 1; /* 0 only if the slot changed hands just now */
+    }
+    if (chance_draw(random) >= keep)
+        return false;
+    *choice = (struct thinning_choice){glance, keep, key, depth};
+    return true;
+}
+
 /* Takes a free slot, else that of the site with the fewest events. */
 static size_t find_or_claim(struct thinning *thinning, uint64_t key)
 {
@@ -220,23 +247,28 @@ static void set_heat(struct thinning *thinning, size_t site, float heat)
         store(&gate->keep, own_rule(&thinning->records[site], heat, thinning->free_events));
 }
 
-uint16_t thinning_kept(struct thinning *thinning, uint64_t key, double glance, double keep, uint64_t now_ms)
+uint16_t thinning_kept(struct thinning *thinning, const struct thinning_choice *choice, uint64_t now_ms)
 {
+    if (choice->depth == 0)
+        return THINNING_NO_SITE;
     pthread_mutex_lock(&thinning->lock);
-    size_t site = find_or_claim(thinning, key);
+    size_t site = find_or_claim(thinning, choice->key);
     /* Events that are thinned away write nothing, so each kept one is counted for them too. */
-    float events = (float)(1 / (glance * keep));
+    float events = (float)(1 / (choice->glance * choice->keep));
     thinning->records[site].events += events;
     set_heat(thinning, site, load(&thinning->gates[site].heat) + events / HEAT_SECONDS);
-    spend(thinning, 1, thinning->records[site].accumulates ? 0 : 1 + GLANCE_COST / keep, now_ms);
+    spend(thinning, 1, thinning->records[site].accumulates ? 0 : 1 + GLANCE_COST / choice->keep, now_ms);
     pthread_mutex_unlock(&thinning->lock);
     return (uint16_t)site;
 }
 
-void thinning_mark_vague(struct thinning *thinning, uint64_t key)
+void thinning_note_stack(struct thinning *thinning, const struct thinning_choice *choice, size_t jdk_frames)
 {
+    /* A near key is vague only if the far frames reach the program's own. */
+    if (choice->depth != THINNING_NEAR_FRAMES || jdk_frames < THINNING_NEAR_FRAMES || jdk_frames >= THINNING_FAR_FRAMES)
+        return;
     pthread_mutex_lock(&thinning->lock);
-    size_t site = find_or_claim(thinning, key);
+    size_t site = find_or_claim(thinning, choice->key);
     /* No event is counted here, so this holds its slot for a while. */
     thinning->records[site].events += FREE_EVENTS_MOST;
     store(&thinning->gates[site].keep, 0);

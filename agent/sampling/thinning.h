@@ -5,16 +5,19 @@
  * An event passes two gates. The first needs only the object's size, and spares busy programs most of the reading of
  * frames. The second needs a key of the top few frames, which stands for the site.
  *
- * Its times are those of agent_sampling_ms, so no allowance builds up while sampling is stopped.
+ * Its clock stands still while sampling is stopped, so that no allowance builds up meanwhile.
  */
 #ifndef AGENT_SAMPLING_THINNING_H
 #define AGENT_SAMPLING_THINNING_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum {
-    THINNING_NO_SITE = UINT16_MAX
+    THINNING_NO_SITE = UINT16_MAX,
+    THINNING_NEAR_FRAMES = 4, /* a site's key; four cost little more than one */
+    THINNING_FAR_FRAMES = 16, /* its key when the near ones are all the JDK's */
 };
 
 struct thinning;
@@ -27,19 +30,34 @@ void thinning_free(struct thinning *thinning);
 void thinning_set_rate(struct thinning *thinning, uint64_t rate, uint64_t now_ms);
 uint64_t thinning_rate(const struct thinning *thinning);
 
-/* The two gates are for any thread. They take no lock and write nothing. */
+/* These are for any thread. */
 
-/* The probability that the event's frames are read. */
+/* The probability of passing the first gate, which is that the event's frames are read. */
 double thinning_glance(const struct thinning *thinning, uint64_t size);
 
-/* The probability that it is then kept. 0 means that the key says too little: ask again with more frames. */
+/* That of passing the second. 0 means that the key says too little: ask again with more frames. */
 double thinning_ask(const struct thinning *thinning, uint64_t key, uint64_t size);
 
-/* Counts an event that passed the gates with these probabilities. Returns its site, to report its fate with. */
-uint16_t thinning_kept(struct thinning *thinning, uint64_t key, double glance, double keep, uint64_t now_ms);
+/* A hash of the event's innermost frames. `depth` is THINNING_NEAR_FRAMES or THINNING_FAR_FRAMES. */
+typedef uint64_t thinning_site_key(const void *event, size_t depth);
 
-/* Notes that the key's frames are all the JDK's, which churn and leaks alike go through. */
-void thinning_mark_vague(struct thinning *thinning, uint64_t key);
+/* How an event got through. */
+struct thinning_choice {
+    double glance, keep; /* the probabilities of the two gates */
+    uint64_t key;
+    size_t depth; /* of the key; 0 when thinning is off */
+};
+
+/* Puts an event through both gates, and fills in `choice` if it stays. Takes no lock, and leaves `thinning` as it is.
+ */
+bool thinning_choose(const struct thinning *thinning, uint64_t size, thinning_site_key *site_key, const void *event,
+                     uint64_t *random, struct thinning_choice *choice);
+
+/* Counts an event that stayed. Returns its site, to report its fate with. */
+uint16_t thinning_kept(struct thinning *thinning, const struct thinning_choice *choice, uint64_t now_ms);
+
+/* Learns from its whole stack whether the key's frames are all the JDK's, which churn and leaks alike go through. */
+void thinning_note_stack(struct thinning *thinning, const struct thinning_choice *choice, size_t jdk_frames);
 
 /*
  * The rest is for one thread. A sweep reports the fate of every examined sample, and then ends. A site may have changed

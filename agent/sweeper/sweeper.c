@@ -1,32 +1,44 @@
 #include "agent/sweeper/sweeper.h"
 
-#include "agent/base/clock.h"
-#include "agent/base/hotspot.h"
 #include "agent/base/process.h"
-#include "agent/gc/sentinels.h"
+#include "agent/holders/holders.h"
 #include "agent/holders/reach.h"
-#include "agent/ledger/ledger.h"
-#include "agent/ledger/sender.h"
-#include "agent/sampling/sampler.h"
-#include "agent/sampling/thinning.h"
-#include "agent/sweeper/sweeper_private.h"
+#include "agent/sweeper/command_queue.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 enum {
+    TICK_MS = 100,
     STATUS_EVERY_MS = 1000,
     SETTLE_PATIENCE_MS = 2000,
-    RESERVE_REGIONS = 5,  /* G1 needs an empty one, and class sharing and compaction leave some half full */
     QUIET_MS = 1000,      /* after a pause that cleared no sentinel, such as G1's Remark, sweep this much later */
     REST_PER_SWEEP = 500, /* rest this many times as long as a sweep took, so that sweeps cost 0.2% of a core */
 };
 
-struct sweeper *sweeper_new(struct agent *agent)
+struct sweeper {
+    struct sweeper_setup setup;
+    const struct sender *_Atomic sender; /* the thread is running before this is set */
+    struct command_queue commands;
+
+    /* Guards the rest, and the watch. The thread holds it while it is awake, and sweeper_finish takes it over. */
+    pthread_mutex_t busy;
+    const struct gc_watch_news *news;
+    JNIEnv *jni;
+    bool started;
+    bool swept_for_old; /* the last sweep followed a collection of the whole heap */
+    uint64_t next_sweep_ms;
+    uint64_t status_ms, status_heap_used, cpu_ns;
+};
+
+struct sweeper *sweeper_new(struct sweeper_setup setup)
 {
     struct sweeper *sweeper = malloc(sizeof *sweeper);
     if (sweeper)
-        *sweeper = (struct sweeper){
-            .agent = agent, .orders_lock = PTHREAD_MUTEX_INITIALIZER, .busy = PTHREAD_MUTEX_INITIALIZER};
+        *sweeper = (struct sweeper){.setup = setup,
+                                    .commands.lock = PTHREAD_MUTEX_INITIALIZER,
+                                    .busy = PTHREAD_MUTEX_INITIALIZER,
+                                    .news = gc_watch_news(setup.watch)};
     return sweeper;
 }
 
@@ -38,12 +50,12 @@ struct sweep {
 static bool is_dead(void *context, const struct tracked *sample)
 {
     const struct sweep *sweep = context;
-    JNIEnv *jni = sweep->sweeper->jni;
-    struct thinning *thinning = sweep->sweeper->agent->thinning;
-    bool dead = tracker_is_dead(&sweep->sweeper->agent->tracker, jni, sample->object);
+    const struct sweeper *sweeper = sweep->sweeper;
+    struct thinning *thinning = sweeper->setup.thinning;
+    bool dead = tracker_is_dead(sweeper->setup.tracker, sweeper->jni, sample->object);
     if (dead)
         thinning_died(thinning, sample->site, sample->size, sample->live_weight);
-    else if (sample->number < sweep->sweeper->examined.below)
+    else if (sample->number < sweeper->news->examined.below)
         thinning_survived(thinning, sample->site, sample->size, sample->live_weight, sweep->now_ms - sample->time_ms);
     return dead;
 }
@@ -51,92 +63,162 @@ static bool is_dead(void *context, const struct tracked *sample)
 static void let_go(void *context, void *object)
 {
     const struct sweeper *sweeper = ((const struct sweep *)context)->sweeper;
-    tracker_release(&sweeper->agent->tracker, sweeper->jni, object);
+    tracker_release(sweeper->setup.tracker, sweeper->jni, object);
 }
 
 static void sweep_samples(struct sweeper *sweeper)
 {
-    struct agent *agent = sweeper->agent;
+    const struct sweeper_setup *setup = &sweeper->setup;
+    const struct gc_watch_news *news = sweeper->news;
     uint64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    struct sweep sweep = {sweeper, agent_time_ms(sweeper->agent)};
+    struct sweep sweep = {sweeper, host_time_ms(&setup->host)};
     /*
      * Young samples are left alone, since under -Xcheck:jni testing one while the collector marks makes it survive. The
-     * exception is a heap that has long been too full for a sentinel. ZGC's is, briefly, in every hurried cycle.
+     * exception is when the watch can't tell which are young.
      */
-    bool blind = sweep.now_ms > sweeper->ready_ms + NO_ROOM_RETRY_MS;
-    ledger_sweep(agent->ledger, &(struct ledger_objects){is_dead, let_go, &sweep},
-                 blind ? UINT64_MAX : sweeper->examined.below, sweeper->examined, sweep.now_ms);
-    thinning_end_sweep(agent->thinning);
-    sweeper->swept_for_old = sweeper->old_unswept;
-    sweeper->collection_unswept = sweeper->pause_unswept = sweeper->old_unswept = false;
+    uint64_t test_below = gc_watch_is_blind(setup->watch, sweep.now_ms) ? UINT64_MAX : news->examined.below;
+    ledger_sweep(setup->ledger, &(struct ledger_objects){is_dead, let_go, &sweep}, test_below, news->examined,
+                 sweep.now_ms);
+    thinning_end_sweep(setup->thinning);
+    sweeper->swept_for_old = news->unswept.old_collection;
+    gc_watch_swept(setup->watch);
     uint64_t rest_ms = (clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns) * REST_PER_SWEEP / NS_PER_MS;
     sweeper->next_sweep_ms = sweep.now_ms + (rest_ms < QUIET_MS ? rest_ms : QUIET_MS);
 }
 
-void sweeper_catch_up(struct sweeper *sweeper)
+/* Sweeps now, if there can be anything to find. */
+static void catch_up(struct sweeper *sweeper)
 {
-    sweeper_watch(sweeper, sweeper->pause_unswept);
-    if (sweeper->collection_unswept || sweeper->pause_unswept)
+    const struct gc_watch_news *news = sweeper->news;
+    gc_watch_look(sweeper->setup.watch, sweeper->jni, news->unswept.pause);
+    if (news->unswept.collection || news->unswept.pause)
         sweep_samples(sweeper);
 }
 
-void sweeper_report_status(struct sweeper *sweeper)
+static void report_status(struct sweeper *sweeper)
 {
-    struct agent *agent = sweeper->agent;
-    sweeper->status_ms = agent_time_ms(sweeper->agent);
-    sweeper->status_heap_used = sweeper->heap.used;
+    const struct sweeper_setup *setup = &sweeper->setup;
+    const struct sender *sender = sweeper->sender;
+    sweeper->status_ms = host_time_ms(&setup->host);
+    sweeper->status_heap_used = sweeper->news->heap.used;
     struct wire_status status = {{
         [WIRE_TIME_MS] = sweeper->status_ms,
-        [WIRE_HEAP_USED] = sweeper->heap.used,
-        [WIRE_HEAP_COMMITTED] = sweeper->heap.committed,
-        [WIRE_HEAP_MAX] = sweeper->heap.max,
-        [WIRE_HEAP_AFTER_COLLECTION] = sweeper->heap_after_collection,
-        [WIRE_AGENT_CPU_NS] = sweeper->cpu_ns + (agent->sender ? sender_cpu_ns(agent->sender) : 0),
+        [WIRE_AGENT_CPU_NS] = sweeper->cpu_ns + (sender ? sender_cpu_ns(sender) : 0),
         [WIRE_RESIDENT_BYTES] = process_resident_bytes(),
         [WIRE_PROCESS_CPU_NS] = clock_ns(CLOCK_PROCESS_CPUTIME_ID),
-        [WIRE_PAUSES] = sentinels_pauses(agent->sentinels),
-        [WIRE_PAUSED_MS] = agent->pauses.total_ns / NS_PER_MS,
-        [WIRE_PAUSED_PERMILLE] = pauses_recent_permille(&agent->pauses, sweeper->status_ms),
     }};
-    sampler_report(agent->sampler, &status);
-    ledger_set_status(agent->ledger, &status);
+    gc_watch_report(setup->watch, sweeper->status_ms, &status);
+    sampler_report(setup->sampler, &status);
+    ledger_set_status(setup->ledger, &status);
 }
 
-void sweeper_do_chores(struct sweeper *sweeper)
+static void do_chores(struct sweeper *sweeper)
 {
-    struct agent *agent = sweeper->agent;
-    uint64_t now = agent_time_ms(sweeper->agent);
-    sampler_retune(agent->sampler, sweeper->heap.committed);
-    bool overdue = sweeper->pause_unswept && now >= sweeper->pause_ms + QUIET_MS;
-    sweeper_watch(sweeper, overdue);
-    overdue |= sweeper->pause_unswept && now >= sweeper->next_sweep_ms + QUIET_MS && !sweeper->has_sentinel;
+    const struct sweeper_setup *setup = &sweeper->setup;
+    const struct gc_watch_news *news = sweeper->news;
+    uint64_t now = host_time_ms(&setup->host);
+    sampler_retune(setup->sampler, news->heap.committed);
+    bool overdue = news->unswept.pause && now >= news->pause_ms + QUIET_MS;
+    gc_watch_look(setup->watch, sweeper->jni, overdue);
+    overdue |= news->unswept.pause && now >= sweeper->next_sweep_ms + QUIET_MS && !news->has_sentinel;
     /* A collection of the whole heap cuts the rest short, except under a collector that runs no other kind. */
-    bool urgent = sweeper->old_unswept && !sweeper->swept_for_old;
-    bool sweep = urgent || ((sweeper->collection_unswept || overdue) && now >= sweeper->next_sweep_ms);
+    bool urgent = news->unswept.old_collection && !sweeper->swept_for_old;
+    bool sweep = urgent || ((news->unswept.collection || overdue) && now >= sweeper->next_sweep_ms);
     if (sweep)
         sweep_samples(sweeper);
     const struct ledger_objects objects = {is_dead, let_go, &(struct sweep){sweeper, now}};
-    ledger_ration(agent->ledger, &objects, sweeper->heap.used, sweeper->heap.max);
-    ledger_make_room(agent->ledger, &objects);
+    ledger_ration(setup->ledger, &objects, news->heap.used, news->heap.max);
+    ledger_make_room(setup->ledger, &objects);
     /* A runaway loop can fill the heap between two regular reports, and the last one is all that a post-mortem has. */
-    bool heap_jumped = sweeper->heap.used > sweeper->status_heap_used + sweeper->heap.max / 64;
+    bool heap_jumped = news->heap.used > sweeper->status_heap_used + news->heap.max / 64;
     if (sweep || heap_jumped || now >= sweeper->status_ms + STATUS_EVERY_MS)
-        sweeper_report_status(sweeper);
+        report_status(sweeper);
+}
+
+/* Between the pauses of a search the usual work goes on, and the JVM's exit does not wait for the next. */
+static void rest(void *context, uint64_t ms)
+{
+    struct sweeper *sweeper = context;
+    struct shutdown *shutdown = sweeper->setup.shutdown;
+    shutdown->pausing = false;
+    for (uint64_t end_ms = clock_ms() + ms, now_ms = 0; !shutdown->begun && (now_ms = clock_ms()) < end_ms;) {
+        do_chores(sweeper);
+        wakeup_wait(&sweeper->setup.wakeup, end_ms - now_ms < TICK_MS ? (int)(end_ms - now_ms) : TICK_MS);
+    }
+    shutdown->pausing = true;
+}
+
+static const char *find_holders(struct sweeper *sweeper, const struct command_queue_entry *entry,
+                                char error[HOLDERS_ERROR_SIZE])
+{
+    const struct sweeper_setup *setup = &sweeper->setup;
+    struct holders_request request = {
+        .jni = sweeper->jni,
+        .jdk = setup->host.jdk,
+        .ledger = setup->ledger,
+        .tracker = setup->tracker,
+        .connection = entry->connection,
+        .command = &entry->command,
+        .heap_used = sweeper->news->heap.used,
+        .cancelled = &setup->shutdown->begun,
+        .rest = rest,
+        .context = sweeper,
+    };
+    setup->shutdown->pausing = true;
+    const char *problem = setup->shutdown->begun ? SHUTDOWN_REFUSAL : holders_find(&request, error);
+    setup->shutdown->pausing = false;
+    return problem;
+}
+
+/* Returns NULL, or why it failed, which may be written in `error`. */
+static const char *carry_out(struct sweeper *sweeper, const struct command_queue_entry *entry,
+                             char error[HOLDERS_ERROR_SIZE])
+{
+    const struct wire_command *command = &entry->command;
+    switch (command->verb) {
+    case WIRE_SYNC:
+        return NULL;
+    case WIRE_GC:
+        return gc_watch_force(sweeper->setup.watch, sweeper->jni);
+    case WIRE_HOLDERS:
+        return find_holders(sweeper, entry, error);
+    case WIRE_START:
+        return sampler_start(sweeper->setup.sampler, command->interval, command->rate);
+    case WIRE_STOP:
+        sampler_stop(sweeper->setup.sampler);
+        return NULL;
+    default:
+        return "the agent in this JVM is too old for that; restart the JVM to load the installed one";
+    }
+}
+
+static void obey_commands(struct sweeper *sweeper)
+{
+    struct command_queue_entry entry;
+    while (!sweeper->setup.shutdown->begun && command_queue_take(&sweeper->commands, &entry)) {
+        char text[HOLDERS_ERROR_SIZE];
+        const char *error = carry_out(sweeper, &entry, text);
+        free(entry.numbers);
+        catch_up(sweeper);
+        report_status(sweeper);
+        ledger_reply(sweeper->setup.ledger, entry.connection, entry.command.id, error);
+    }
 }
 
 static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument)
 {
     struct sweeper *sweeper = argument;
+    const struct shutdown *shutdown = sweeper->setup.shutdown;
     sampler_ignore_thread(true);
-    for (uint64_t pauses_seen = 0; !sweeper->finishing;) {
-        pauses_wait(sweeper->agent, pauses_seen, TICK_MS);
+    for (uint64_t pauses_seen = 0; !shutdown->begun;) {
+        gc_watch_wait(sweeper->setup.watch, pauses_seen, TICK_MS);
         pthread_mutex_lock(&sweeper->busy);
-        if (!sweeper->finishing) {
+        if (!shutdown->begun) {
             sweeper->jni = jni;
             sweeper->cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-            sweeper_do_chores(sweeper);
-            sweeper_obey_orders(sweeper);
-            pauses_seen = sweeper->pauses_seen;
+            do_chores(sweeper);
+            obey_commands(sweeper);
+            pauses_seen = sweeper->news->pauses;
         }
         pthread_mutex_unlock(&sweeper->busy);
     }
@@ -144,38 +226,41 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument)
 
 bool sweeper_start(struct sweeper *sweeper, JNIEnv *jni)
 {
-    jvmtiEnv *jvmti = sweeper->agent->jvmti;
-    if (!jni_util_heap_open(&sweeper->heap, jni))
-        return false;
-    sweeper->jni = jni;
-    sweeper->agent->pauses.brief = hotspot_is_on("UseZGC") || hotspot_is_on("UseShenandoahGC");
-    const size_t *region = hotspot_is_on("UseG1GC") ? hotspot_flag("G1HeapRegionSize") : NULL;
-    sweeper->heap_reserve = region ? RESERVE_REGIONS * *region : 0;
-    old_gen_open(&sweeper->agent->old_gen, sweeper->agent->jdk);
-    sweeper_watch(sweeper, false);
-    ledger_ration(sweeper->agent->ledger, NULL, sweeper->heap.used, sweeper->heap.max); /* nothing lingers yet */
-    tracker_open(&sweeper->agent->tracker, jvmti, sweeper->agent->jdk);
-    sweeper->agent->sizes_may_wrap = sweeper->agent->jdk < 21 && sweeper->heap.max > UINT32_MAX;
-    sweeper_report_status(sweeper);
+    jvmtiEnv *jvmti = sweeper->setup.host.jvmti;
+    report_status(sweeper);
     /* An agent thread is a daemon, and the program does not see it among its own. */
     jthread thread = jni_util_new_thread(jni, "heapsample");
     sweeper->started = thread && !(*jvmti)->RunAgentThread(jvmti, thread, run, sweeper, JVMTI_THREAD_NORM_PRIORITY);
     return sweeper->started;
 }
 
+void sweeper_count_sender(struct sweeper *sweeper, const struct sender *sender)
+{
+    sweeper->sender = sender;
+}
+
+void sweeper_submit(struct sweeper *sweeper, uint64_t connection, const struct wire_command *command)
+{
+    if (command_queue_put(&sweeper->commands, connection, command))
+        wakeup_send(&sweeper->setup.wakeup);
+    else
+        ledger_reply(sweeper->setup.ledger, connection, command->id, "the agent is busy with earlier commands");
+}
+
 void sweeper_finish(struct sweeper *sweeper, JNIEnv *jni, int timeout_ms)
 {
-    sweeper->finishing = true;
-    wakeup_send(&sweeper->agent->sweeper_wakeup); /* the JVM's exit waits for a thread that is in native code */
-    struct timespec deadline = clock_deadline(sweeper->agent->options.settle ? SETTLE_PATIENCE_MS : timeout_ms);
-    if (!sweeper->started || sweeper->forcing || pthread_mutex_timedlock(&sweeper->busy, &deadline) != 0)
+    const struct sweeper_setup *setup = &sweeper->setup;
+    setup->shutdown->begun = true;
+    wakeup_send(&setup->wakeup); /* the JVM's exit waits for a thread that is in native code */
+    struct timespec deadline = clock_deadline(setup->settle ? SETTLE_PATIENCE_MS : timeout_ms);
+    if (!sweeper->started || setup->shutdown->pausing || pthread_mutex_timedlock(&sweeper->busy, &deadline) != 0)
         return;
     sweeper->jni = jni;
-    sweeper_catch_up(sweeper);
-    sweeper_report_status(sweeper);
-    if (sweeper->agent->options.settle) {
-        ledger_set_open(sweeper->agent->ledger, false);
-        reach_report(sweeper->agent, jni);
+    catch_up(sweeper);
+    report_status(sweeper);
+    if (setup->settle) {
+        ledger_set_open(setup->ledger, false);
+        reach_report(&setup->host, jni, setup->ledger, setup->tracker);
     }
     pthread_mutex_unlock(&sweeper->busy);
 }

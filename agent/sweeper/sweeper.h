@@ -5,13 +5,32 @@
 #ifndef AGENT_SWEEPER_SWEEPER_H
 #define AGENT_SWEEPER_SWEEPER_H
 
-#include "agent/agent.h"
-#include "wire/records.h"
+#include "agent/gc/gc_watch.h"
+#include "agent/ledger/sender.h"
+#include "agent/sampling/sampler.h"
 
-/* NULL when memory is short. */
-struct sweeper *sweeper_new(struct agent *agent);
+struct sweeper_setup {
+    struct host host;
+    struct ledger *ledger;
+    const struct tracker *tracker;
+    struct gc_watch *watch;
+    struct sampler *sampler;
+    struct thinning *thinning; /* hears of the samples' fates */
+    struct shutdown *shutdown;
+    struct wakeup wakeup;
+    bool settle; /* walk the heap at the exit */
+};
 
+struct sweeper;
+
+/* NULL when memory is short. Never freed. */
+struct sweeper *sweeper_new(struct sweeper_setup setup);
+
+/* The watch must be open. From here on, its calls for one thread at a time are the sweeper's. */
 bool sweeper_start(struct sweeper *sweeper, JNIEnv *jni);
+
+/* Has the status count the CPU time of the sender, which starts later than the sweeper. */
+void sweeper_count_sender(struct sweeper *sweeper, const struct sender *sender);
 
 /* Queues a command, or refuses it at once. Never waits for the JVM. */
 void sweeper_submit(struct sweeper *sweeper, uint64_t connection, const struct wire_command *command);

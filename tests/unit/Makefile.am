@@ -2,6 +2,7 @@
 check_PROGRAMS =
 check_PROGRAMS += agent/test_agent_text
 check_PROGRAMS += agent/test_chains
+check_PROGRAMS += agent/test_command_queue
 check_PROGRAMS += agent/test_estimator
 check_PROGRAMS += agent/test_ledger
 check_PROGRAMS += agent/test_thinning

@@ -65,19 +65,23 @@ static void evict(struct simulation *run)
     run->evictions++;
 }
 
+static uint64_t site_key(const void *key, size_t depth)
+{
+    (void)depth;
+    return *(const uint64_t *)key;
+}
+
 static void on_event(struct simulation *run, const struct source *source, uint64_t jvm_interval)
 {
     oversampling_note_object(&run->oversampling, source->size);
     uint64_t state = unit_random(&run->random);
     double chance = chance_thin(&state, source->size, jvm_interval, run->interval);
     uint64_t key = source->key * 0x9e3779b97f4a7c15U;
-    bool thinned = thinning_rate(run->thinning) > 0;
-    double glance = thinned ? thinning_glance(run->thinning, source->size) : 1;
-    double keep = thinned ? thinning_ask(run->thinning, key, source->size) : 1;
-    if (chance == 0 || unit_uniform(&run->random) >= glance * keep)
+    struct thinning_choice choice;
+    if (chance == 0 || !thinning_choose(run->thinning, source->size, site_key, &key, &state, &choice))
         return;
-    double weight = 1 / (chance * glance * keep);
-    uint16_t site = thinning_kept(run->thinning, key, glance, keep, run->now_ms);
+    double weight = 1 / (chance * choice.glance * choice.keep);
+    uint16_t site = thinning_kept(run->thinning, &choice, run->now_ms);
     estimate_add(&run->allocated[source->key], source->size, weight);
     run->walks++;
     double admission = tracked_admission(run->count, CAP);

@@ -8,6 +8,7 @@
 #define GIB (KIB * MIB)
 #define INTERVAL (512 * KIB)
 #define SIZE 128
+#define FAR_SITES 1000000 /* added to a site's number for the key of its far frames */
 #define KEY(n) (((uint64_t)(n) + 1) * 0x9e3779b97f4a7c15U)
 
 static struct thinning *thinning;
@@ -16,6 +17,17 @@ static uint64_t now_ms, seed;
 static double keep_of(int site)
 {
     return thinning_glance(thinning, SIZE) * thinning_ask(thinning, KEY(site), SIZE);
+}
+
+static uint64_t site_key(const void *site, size_t depth)
+{
+    return KEY(*(const int *)site + (depth == THINNING_FAR_FRAMES ? FAR_SITES : 0));
+}
+
+static bool choose(int site, struct thinning_choice *choice)
+{
+    uint64_t random = unit_random(&seed);
+    return thinning_choose(thinning, SIZE, site_key, &site, &random, choice);
 }
 
 /* Lets `sites` sites from `first` on have `events` each in every 100 ms. Returns the walks. */
@@ -29,14 +41,12 @@ static int run_for(int seconds, int first, int sites, int events, double survivi
     int survivor_count = 0;
     for (int step = 0; step < seconds * 10; step++) {
         for (int event = 0; event < sites * events; event++) {
-            uint64_t key = KEY(first + event % sites);
-            double glance = thinning_glance(thinning, SIZE);
-            double keep = thinning_ask(thinning, key, SIZE);
-            if (unit_uniform(&seed) >= glance * keep)
+            struct thinning_choice choice;
+            if (!choose(first + event % sites, &choice))
                 continue;
             walks++;
-            uint16_t site = thinning_kept(thinning, key, glance, keep, now_ms + 100 * event / (sites * events));
-            float weight = (float)((double)INTERVAL / SIZE / glance / keep);
+            uint16_t site = thinning_kept(thinning, &choice, now_ms + 100 * event / (sites * events));
+            float weight = (float)((double)INTERVAL / SIZE / choice.glance / choice.keep);
             if (unit_uniform(&seed) >= surviving) {
                 thinning_died(thinning, site, SIZE, weight);
                 continue;
@@ -130,9 +140,36 @@ START_TEST(a_vague_key_stays_vague)
 {
     run_for(1, 0, 1, 100, 0);
     ck_assert_double_gt(keep_of(0), 0);
-    thinning_mark_vague(thinning, KEY(0));
+    thinning_note_stack(thinning, &(struct thinning_choice){.key = KEY(0), .depth = 4}, 4);
     run_for(5, 0, 0, 0, 0);
     ck_assert_double_eq(keep_of(0), 0);
+}
+END_TEST
+
+START_TEST(far_frames_are_read_only_where_they_reach_past_the_jdk_and_near_ones_do_not)
+{
+    const struct {
+        size_t jdk_frames, depth;
+    } stacks[] = {{0, 4}, {3, 4}, {4, 16}, {15, 16}, {16, 4}};
+    struct thinning_choice choice;
+    for (int event = 0; event < 3; event++) {
+        ck_assert(choose(0, &choice));
+        ck_assert_uint_eq(choice.depth, event == 0 ? 4 : stacks[_i].depth);
+        ck_assert_uint_eq(choice.key, choice.depth == 4 ? KEY(0) : KEY(FAR_SITES));
+        thinning_kept(thinning, &choice, 0);
+        thinning_note_stack(thinning, &choice, stacks[_i].jdk_frames);
+    }
+    ck_assert_double_eq(keep_of(FAR_SITES), 1);
+}
+END_TEST
+
+START_TEST(with_no_rate_every_event_stays_and_no_frame_is_read)
+{
+    thinning_set_rate(thinning, 0, 0);
+    struct thinning_choice choice;
+    ck_assert(thinning_choose(thinning, SIZE, NULL, NULL, &seed, &choice));
+    ck_assert_double_eq(choice.glance * choice.keep, 1);
+    ck_assert_uint_eq(thinning_kept(thinning, &choice, 0), THINNING_NO_SITE);
 }
 END_TEST
 
@@ -218,6 +255,8 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, a_quiet_program_is_hardly_thinned);
     tcase_add_loop_test(tests, walks_stay_within_the_rate_for_few_sites_and_for_many, 0, 3);
     tcase_add_test(tests, a_vague_key_stays_vague);
+    tcase_add_loop_test(tests, far_frames_are_read_only_where_they_reach_past_the_jdk_and_near_ones_do_not, 0, 5);
+    tcase_add_test(tests, with_no_rate_every_event_stays_and_no_frame_is_read);
     tcase_add_loop_test(tests, large_objects_are_oversampled_before_jdk_25_and_only_while_they_come, 0, 3);
     tcase_add_test(tests, large_objects_that_come_once_a_minute_are_soon_all_oversampled);
     tcase_add_test(tests, with_many_threads_a_smaller_object_is_large);

@@ -1,0 +1,66 @@
+/*
+ * Follows the collector: when it has run, which samples it has examined, and whether it went through the old generation
+ * too. JVMTI tells only of pauses, so this puts together the signs of sentinels.h, old_gen.h and canary.h.
+ */
+#ifndef AGENT_GC_GC_WATCH_H
+#define AGENT_GC_GC_WATCH_H
+
+#include "agent/base/host.h"
+#include "agent/base/jni_util.h"
+#include "agent/base/shutdown.h"
+#include "agent/gc/tracker.h"
+#include "agent/ledger/ledger.h"
+
+struct gc_watch_setup {
+    struct host host;
+    struct ledger *ledger; /* for the numbers of samples */
+    const struct tracker *tracker;
+    struct shutdown *shutdown;
+    struct wakeup sweeper; /* sent at the end of a pause */
+};
+
+/* What the looks so far have shown. */
+struct gc_watch_news {
+    struct jni_util_heap heap;
+    struct wire_examined examined; /* the ledger hears of it with the next sweep */
+    uint64_t pauses, pause_ms;     /* how many were seen, and when the last was */
+    bool has_sentinel;             /* at the last look one was waiting for a pause, or none was needed */
+    struct gc_watch_unswept {
+        bool pause, collection, old_collection;
+    } unswept; /* what has happened since gc_watch_swept */
+};
+
+struct gc_watch;
+
+/* NULL when memory is short. Never freed. */
+struct gc_watch *gc_watch_new(struct gc_watch_setup setup);
+
+/* JVMTI's two callbacks, where no JNI is allowed. They may come before gc_watch_open. */
+void gc_watch_pause_started(struct gc_watch *watch);
+void gc_watch_pause_ended(struct gc_watch *watch);
+
+/* Waits for the sweeper's wakeup, the end of a pause beyond the first `seen`, or the timeout. Needs no lock. */
+void gc_watch_wait(const struct gc_watch *watch, uint64_t seen, int timeout_ms);
+
+/* The rest is for one thread at a time, which must be attached to the JVM. */
+
+/* Takes the first look. False when the heap's size can't be read. */
+bool gc_watch_open(struct gc_watch *watch, JNIEnv *jni);
+
+/* Learns what the collector has done. Unless `thorough`, sentinels are tested only if there is a sign of that. */
+void gc_watch_look(struct gc_watch *watch, JNIEnv *jni, bool thorough);
+
+/* Has the whole heap collected, so that every sample so far is examined. Returns NULL, or why it was not. */
+const char *gc_watch_force(struct gc_watch *watch, JNIEnv *jni);
+
+/* Always the same address; the calls above and gc_watch_swept change what is there. */
+const struct gc_watch_news *gc_watch_news(const struct gc_watch *watch);
+void gc_watch_swept(struct gc_watch *watch);
+
+/* Whether the heap has long been too full for a sentinel. ZGC's is too full, but briefly, in every hurried cycle. */
+bool gc_watch_is_blind(const struct gc_watch *watch, uint64_t now_ms);
+
+/* Sets the gauges of the heap and of the pauses. */
+void gc_watch_report(struct gc_watch *watch, uint64_t now_ms, struct wire_status *status);
+
+#endif
