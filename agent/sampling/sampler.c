@@ -301,6 +301,8 @@ __attribute__((noinline)) static void take_sample_and_time(struct sampler *sampl
 void sampler_event(struct sampler *sampler, const struct allocation *allocation)
 {
     struct local *local = &this_thread;
+    /* In a shared library that address costs a call, which GCC would repeat at each use if it knew the pointer. */
+    __asm__("" : "+r"(local));
     meet_thread(sampler, local, sampler->first_jvm_interval);
     uint64_t jvm_interval = local->jvm_interval;
     local->jvm_interval = sampler->jvm_interval;
