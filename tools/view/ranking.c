@@ -70,14 +70,16 @@ static bool has_frame_under(const struct symtab *symtab, const char *prefix)
 /* `app` has its prefixes with commas between them. */
 static void add_app_notes(struct notes *notes, const struct symtab *symtab, const char *app)
 {
-    for (const char *rest = app; *(rest += strspn(rest, ", ")); rest += strcspn(rest, ",")) {
-        char *prefix = memory_format("%.*s", (int)strcspn(rest, ","), rest);
-        if (!has_frame_under(symtab, prefix))
+    char *prefixes = memory_format("%s", app);
+    for (char *rest = prefixes; rest;) {
+        const char *prefix = strsep(&rest, ",");
+        prefix += strspn(prefix, " ");
+        if (*prefix && !has_frame_under(symtab, prefix))
             notes_add(notes, "no frame starts with '%s', so %s.", prefix,
                       has_frame_under(symtab, app) ? "only the other prefixes of --app count"
                                                    : "--app changed nothing");
-        free(prefix);
     }
+    free(prefixes);
 }
 
 void ranking_add_notes(struct notes *notes, const struct ranking *ranking)
