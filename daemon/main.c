@@ -60,6 +60,19 @@ static void print_help(void)
            conf_defaults().garbage, conf_load_default_file);
 }
 
+/* For scripts/completion.sh: a line for each option, unless `previous` takes a value. */
+static int print_completions(const char *previous)
+{
+    for (const struct option *option = long_options; option->name; option++) {
+        if (option->has_arg && strncmp(previous, "--", 2) == 0 && strcmp(previous + 2, option->name) == 0)
+            return EXIT_SUCCESS;
+    }
+    for (const struct option *option = long_options; option->name; option++)
+        printf("--%s\n", option->name);
+    puts("-h\n-V");
+    return EXIT_SUCCESS;
+}
+
 /* These return GO_ON or an exit status. */
 static int take_value(const char **place, const char *flag)
 {
@@ -136,6 +149,8 @@ static int read_options(struct options *options, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    if (argc == 3 && strcmp(argv[1], "--complete") == 0)
+        return print_completions(argv[2]);
     struct options options = {0};
     int status = read_options(&options, argc, argv);
     if (status != GO_ON)

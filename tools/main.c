@@ -52,31 +52,53 @@ static int print_command_help(const struct command *command)
     return EXIT_DONE;
 }
 
+static const struct command *find_command(const char *name)
+{
+    const struct command *const *command = commands;
+    while (*command && strcmp((*command)->name, name) != 0)
+        command++;
+    return *command;
+}
+
+/* For scripts/completion.sh: a line for each word that may follow `previous` in a command. "" stands for no command. */
+static int print_completions(const char *name, const char *previous)
+{
+    const struct command *found = find_command(name);
+    if (found) {
+        options_print_completions(stdout, found->syntax, previous);
+    } else if (!*name || strcmp(name, "help") == 0) {
+        for (const struct command *const *command = commands; *command; command++)
+            puts((*command)->name);
+        puts("--help\n--version");
+    }
+    return EXIT_DONE;
+}
+
 static int dispatch(int argc, char **argv)
 {
     if (argc == 0)
         return print_help(stderr, EXIT_USAGE);
     if (strcmp(argv[0], "--version") == 0 || strcmp(argv[0], "-V") == 0)
         return print_version();
+    if (argc == 3 && strcmp(argv[0], "--complete") == 0)
+        return print_completions(argv[1], argv[2]);
     bool help = strcmp(argv[0], "help") == 0 || strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0;
     if (help && argc == 1)
         return print_help(stdout, EXIT_DONE);
     const char *name = argv[help];
-    const struct command *const *command = commands;
-    while (*command && strcmp((*command)->name, name) != 0)
-        command++;
-    if (!*command && *name == '-')
+    const struct command *command = find_command(name);
+    if (!command && *name == '-')
         return message_usage("the command comes first, before '%s'; see 'heapsamplectl --help'", name);
-    if (!*command)
+    if (!command)
         return message_usage("no command '%s'; see 'heapsamplectl --help'", name);
     if (help)
-        return print_command_help(*command);
+        return print_command_help(command);
     struct options options;
-    int status = options_from_argv(&options, (*command)->syntax, argc, argv);
+    int status = options_from_argv(&options, command->syntax, argc, argv);
     if (status == EXIT_DONE && options.text[OPTION_VERSION])
         status = print_version();
     else if (status == EXIT_DONE)
-        status = options.text[OPTION_HELP] ? print_command_help(*command) : (*command)->run(&options);
+        status = options.text[OPTION_HELP] ? print_command_help(command) : command->run(&options);
     options_clear(&options);
     return status;
 }

@@ -245,6 +245,31 @@ void options_print_help(FILE *out, struct syntax syntax)
     }
 }
 
+static bool is_spelled(const struct option_spec *spec, const char *word)
+{
+    return strncmp(word, "--", 2) == 0 ? strcmp(word + 2, spec->name) == 0
+                                       : spec->letter && strcmp(word, (char[]){'-', spec->letter, '\0'}) == 0;
+}
+
+void options_print_completions(FILE *out, struct syntax syntax, const char *previous)
+{
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        const struct option_spec *spec = &specs[id];
+        if (!takes(syntax, id) || !spec->value || !is_spelled(spec, previous))
+            continue;
+        for (const char *at = spec->value; spec->parse == parse_choice && *at; at++)
+            fputc(*at == '|' ? '\n' : *at, out);
+        fputc('\n', out);
+        return;
+    }
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        if (takes(syntax, id))
+            fprintf(out, "--%s\n", specs[id].name);
+        if (takes(syntax, id) && specs[id].letter)
+            fprintf(out, "-%c\n", specs[id].letter);
+    }
+}
+
 const char *options_socket_dir(const struct options *options)
 {
     return options->text[OPTION_SOCKET_DIR] ? options->text[OPTION_SOCKET_DIR] : wire_default_dir();

@@ -79,6 +79,9 @@ struct options options_for_target(const struct options *options, size_t index);
 
 void options_print_help(FILE *out, struct syntax syntax);
 
+/* For the shell: a line for each word that may follow `previous`. None where that takes a value of the user's own. */
+void options_print_completions(FILE *out, struct syntax syntax, const char *previous);
+
 /* The daemon's folder. */
 const char *options_socket_dir(const struct options *options);
 
