@@ -28,9 +28,10 @@ def assert_said_first(product, words):
 def assert_said_first_of_several(product, profiled_jvm, words):
     calm = product.snapshot(profiled_jvm("Sites").pid, name="calm.hprof")
     assert "The JVM" not in product.ctl("status", calm).stdout
-    words = words.replace("The JVM", "The JVM spiral.hprof")
+    alone, words = words, words.replace("The JVM", "The JVM spiral.hprof")
     assert product.ctl("top", calm, "spiral.hprof").stdout.splitlines()[1].startswith(words)
     assert product.json("report", "--merge", calm, "spiral.hprof")["sentence"].startswith(words)
+    assert product.json("report", calm, "spiral.hprof")["sentence"].startswith(alone)
 
 
 def assert_leak_is_named(product, view):
