@@ -1,6 +1,7 @@
 #include "agent/holders/reach.h"
 
 #include "agent/base/clock.h"
+#include "agent/base/hotspot.h"
 #include "agent/holders/catalog.h"
 
 #include <stdlib.h>
@@ -60,6 +61,9 @@ static void tag_samples(struct reach *reach, const struct tracker *tracker, cons
 
 void reach_report(const struct host *host, JNIEnv *jni, struct ledger *ledger, const struct tracker *tracker)
 {
+    /* A walk first allocates the objects that the JIT has taken apart, and these two have stopped: it could stall. */
+    if (hotspot_is_on("UseZGC") || hotspot_is_on("UseShenandoahGC"))
+        return;
     size_t count = 0;
     const struct tracked *samples = ledger_samples(ledger, &count);
     jvmtiEnv *jvmti = ledger_totals(ledger).objects <= OBJECTS_MAX ? catalog_new_environment(jni) : NULL;

@@ -8,7 +8,7 @@
 
 /*
  * For the JVM's exit, when no sample is added or removed any more. Tells the daemon of those that no root leads to.
- * It tells nothing if the heap is too large to walk within some seconds.
+ * It tells nothing under ZGC and Shenandoah, or if the heap is too large to walk within some seconds.
  */
 void reach_report(const struct host *host, JNIEnv *jni, struct ledger *ledger, const struct tracker *tracker);
 

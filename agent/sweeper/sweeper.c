@@ -205,10 +205,24 @@ static void obey_commands(struct sweeper *sweeper)
     }
 }
 
+/*
+ * A thread that ends after ZGC has stopped can crash JDK 21, and the JVM's exit waits for one that is in native code.
+ * One that waits on a monitor does neither.
+ */
+static void park(jvmtiEnv *jvmti, jrawMonitorID monitor)
+{
+    if ((*jvmti)->RawMonitorEnter(jvmti, monitor))
+        return;
+    for (jvmtiError error = JVMTI_ERROR_NONE; error == JVMTI_ERROR_NONE || error == JVMTI_ERROR_INTERRUPT;)
+        error = (*jvmti)->RawMonitorWait(jvmti, monitor, 0);
+}
+
 static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument)
 {
     struct sweeper *sweeper = argument;
     const struct shutdown *shutdown = sweeper->setup.shutdown;
+    jrawMonitorID parking = NULL; /* none can be made once the JVM is dead */
+    (*jvmti)->CreateRawMonitor(jvmti, "heapsample", &parking);
     sampler_ignore_thread(true);
     for (uint64_t pauses_seen = 0; !shutdown->begun;) {
         gc_watch_wait(sweeper->setup.watch, pauses_seen, TICK_MS);
@@ -222,6 +236,7 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument)
         }
         pthread_mutex_unlock(&sweeper->busy);
     }
+    park(jvmti, parking);
 }
 
 bool sweeper_start(struct sweeper *sweeper, JNIEnv *jni)

@@ -6,10 +6,12 @@
 #include <stdlib.h>
 
 enum {
-    IN_FLIGHT = 2,     /* samples of churn that a collection may catch in use */
-    CHURN_DEATHS = 3,  /* that show an origin to churn, */
-    CHURN_RATIO = 16,  /* if they also outweigh its survivors by this much */
-    STRAY_SAMPLES = 8, /* the JVM's start leaves about as many that nothing tells the fate of */
+    IN_FLIGHT = 2,      /* samples of churn that a collection may catch in use */
+    CHURN_DEATHS = 3,   /* that show an origin to churn, */
+    CHURN_RATIO = 16,   /* if they also outweigh its survivors by this much */
+    LOST_RATIO = 6,     /* how far what is not reached may outweigh what is; CHURN_RATIO instead, */
+    TURNOVER_RATIO = 4, /* if collections have already found this many times as much dead */
+    STRAY_SAMPLES = 8,  /* the JVM's start leaves about as many that nothing tells the fate of */
 };
 
 #define STRAY_SHARE 0.02 /* of the reached bytes */
@@ -21,20 +23,23 @@ struct findings {
 
 static bool is_settled(const struct findings *found, const struct estimate *allocated)
 {
-    /* One reached object may be no more than the last that a field was set to. */
-    if (found->reached.samples > 1 ||
-        (found->reached.samples == 1 && 2 * found->reached.bytes >= found->survivors.bytes))
-        return true;
     struct estimate dead = *allocated;
     estimate_remove(&dead, &found->reached);
     estimate_remove(&dead, &found->survivors);
     estimate_remove(&dead, &found->young);
-    return found->survivors.samples + found->young.samples == 0 ||
-           (dead.samples >= CHURN_DEATHS && found->survivors.samples <= IN_FLIGHT &&
-            dead.bytes >= CHURN_RATIO * found->survivors.bytes);
+    bool dies = dead.samples >= CHURN_DEATHS;
+    if (dies && found->survivors.samples <= IN_FLIGHT && dead.bytes >= CHURN_RATIO * found->survivors.bytes)
+        return true;
+    /* A few that are reached may be no more than the latest of what `main` held, or an index of it. */
+    double lost = found->survivors.bytes + (dies ? 0 : found->young.bytes);
+    double most = dead.bytes >= TURNOVER_RATIO * lost ? CHURN_RATIO : LOST_RATIO;
+    return lost <= found->reached.bytes * (found->reached.samples > 1 ? most : 2);
 }
 
-/* Marks the origins that are not settled, and returns whether all that they hold is negligible. */
+/*
+ * Marks the origins that are not settled. Returns whether the walk can stand for a collection of the old generation: it
+ * can't if much is unsettled, or if it takes many survivors away, since those may have been a leak until the shutdown.
+ */
 static bool judge_origins(struct profile *profile, const bool *is_unreached)
 {
     struct findings *findings = memory_new(profile->origin_keys.count, sizeof *findings);
@@ -51,6 +56,8 @@ static bool judge_origins(struct profile *profile, const bool *is_unreached)
         reached += found->reached.bytes;
         if (profile->origins[id].unsettled)
             unsettled += found->reached.bytes + found->survivors.bytes + found->young.bytes;
+        else if (found->survivors.samples > IN_FLIGHT)
+            unsettled += found->survivors.bytes;
     }
     free(findings);
     return unsettled <= fmax(STRAY_SAMPLES * (double)profile->facts.interval, STRAY_SHARE * reached);

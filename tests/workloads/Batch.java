@@ -7,8 +7,9 @@ import java.util.WeakHashMap;
 
 /**
  * A job that reads 46 MiB of rows at random through a cache, and ends. "Batch CACHE_MIB LOCAL_MIB [exit]": a smaller
- * cache evicts more, and so leaves more garbage in the old generation. A variable of main holds LOCAL_MIB more, and a
- * weak map has 8 MiB of keys, of which a field keeps half. With "exit" it ends by System.exit.
+ * cache evicts more, and so leaves more garbage in the old generation. A variable of main holds LOCAL_MIB more, of which a
+ * field has every 32nd array, and a weak map has 8 MiB of keys, of which a field keeps half. With "exit" it
+ * ends by System.exit.
  */
 public final class Batch {
     private static final int ROWS = 46 * 1024;
@@ -34,6 +35,9 @@ public final class Batch {
         List<byte[]> held = new ArrayList<>();
         while (held.size() < mebibytes * 1024) {
             held.add(new byte[KIB_ARRAY]);
+            if (held.size() % 32 == 0) {
+                KEYS.add(held.get(held.size() - 1));
+            }
         }
         return held;
     }

@@ -50,8 +50,8 @@ static void print_settled(const struct jvm_info *facts, FILE *out)
                      facts->collections > 0 ? "" : uncollected.text,
                      facts->confirmed_below == facts->examined_below
                          ? ""
-                         : ". Sites with nothing left by then, as when main held their objects, are as of the last "
-                           "collection");
+                         : ". Sites that had next to nothing left by then, as when main held their objects, are as of "
+                           "the last collection");
 }
 
 static void print_totals(const struct summary *summary, FILE *out)

@@ -1,14 +1,9 @@
 """Tracking a large array does not keep it from dying, and a leak of them is still found."""
 import pytest
 
-from harness import MIB, UNHURRIED, collector_flags, require_jdk, rows_at, wait_for
+from harness import MIB, UNHURRIED, arrays_at, collector_flags, require_jdk, rows_at, wait_for
 
 GENERATIONAL_ZGC = {21: ("-XX:+UseZGC", "-XX:+ZGenerational"), 25: ("-XX:+UseZGC",)}
-
-
-def arrays_at(view, method):
-    (row,) = [row for row in rows_at(view, method) if row["class"] == "byte[]"]
-    return row
 
 
 def test_g1_frees_dead_arrays_at_the_next_young_pause(product, profiled_jvm, jdk):

@@ -1,17 +1,12 @@
 """Thinning by site and oversampling, on real JVMs whose workloads know the truth."""
 import pytest
 
-from harness import KIB, MIB, rows_at, wait_for
+from harness import KIB, MIB, arrays_at, wait_for
 
 
 def play(jvm, rounds):
     for _ in range(rounds):
         jvm.ask("round")
-
-
-def arrays_at(view, method):
-    (row,) = [row for row in rows_at(view, method) if row["class"] == "byte[]"]
-    return row
 
 
 @pytest.mark.quick

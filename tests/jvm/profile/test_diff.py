@@ -2,14 +2,9 @@
 import pytest
 
 import harness
-from harness import MIB, rows_at
+from harness import MIB, arrays_at
 
 DENSE = "interval=64k,rate=0"
-
-
-def arrays_at(view, method):
-    (row,) = [row for row in rows_at(view, method) if row["class"] == "byte[]"]
-    return row
 
 
 def check_change(row, mib):

@@ -70,6 +70,12 @@ def rows_at(view, method):
     return [row for row in view["rows"] if row["site"].rpartition(":")[0] == method]
 
 
+def arrays_at(view, method):
+    """The row of a method's byte arrays. Another of its lines may have the odd one too, from linking a class."""
+    rows = [row for row in rows_at(view, method) if row["class"] == "byte[]"]
+    return max(rows, key=lambda row: row["samples"])
+
+
 def total_at(view, method, key):
     return sum(row[key] for row in rows_at(view, method))
 
