@@ -139,6 +139,10 @@ static bool bears_out(const struct line *line, const struct trend_reading *at)
     double noise = sqrt(by_age ? after.variance / 2 : at->live.variance + line->base->live.variance);
     if (!growth_exceeds(after, GROWTH_SURE) || before < GROWTH_LIKELY * noise)
         return false;
+    /* A full queue whose inflow slows gets older and no longer, which the bytes of a confirmed reading show. */
+    struct trend_amount bytes = trend_change(line->trend, at);
+    if (at->confirmed && bytes.bytes < after.bytes / 2 && after.bytes - bytes.bytes > 2 * sqrt(bytes.variance))
+        return false;
     if (at->confirmed && share >= 0.4)
         return after.bytes >= (1 - share) * line->rise.bytes * 2 / 3;
     return share >= 0.1 && was_drained(line->base, at) && before + noise <= steeper * share * line->rise.bytes;
@@ -195,7 +199,7 @@ static bool backs_up(const struct line *line, struct growth *growth)
     in_bytes.inflow_per_ms = 0;
     if (!growth_exceeds(line->rise, GROWTH_SURE) || !growth_exceeds(line->bytes, many ? GROWTH_LIKELY : GROWTH_SURE) ||
         trend_survivors(line->trend, base_ms, base_ms + line->span_ms / 3).bytes >= line->bytes.bytes / 8 ||
-        !still_fills(line) || !follows(line) || has_stopped(line, 0.6, 2) || has_stopped(&in_bytes, 0.6, GROWTH_LIKELY))
+        !still_fills(line) || !follows(line) || has_stopped(line, 0.6, 2) || has_stopped(&in_bytes, 1.0 / 3, GROWTH_LIKELY))
         return false;
     *growth = growth_since(line->trend, line->base, 0);
     return true;

@@ -380,3 +380,9 @@ def test_scenario(outcomes, name):
 @pytest.mark.parametrize("time", ["10", "0s", "soon", "-5m", "6M", "99999999999999999999d"])
 def test_since_takes_a_time(product, time):
     assert "such as 10m" in product.ctl("leaks", "--since", time, status=2).stderr
+
+
+def test_a_full_queue_whose_inflow_slows_is_no_leak(product):
+    """A queue of at most 12 MB, on a machine so loaded that its entries got older between two full GCs."""
+    view = product.json("leaks", harness.CHECKOUT / "tests" / "fixtures" / "slowed-queue.hprof.gz")
+    assert (view["answer"], rows_at(view, "Habits.held")[0]["verdict"]) == ("none", "plateau")
