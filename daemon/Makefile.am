@@ -20,7 +20,7 @@ libdaemon_la_SOURCES = \
 	http/admission.c http/admission.h \
 	http/commands.c http/commands.h \
 	http/connections.c http/connections.h \
-	http/control.c http/control.h \
+	http/http_server.c http/http_server.h \
 	http/pprof_routes.c http/pprof_routes.h \
 	http/quotas.c http/quotas.h \
 	http/reply.c http/reply.h \
@@ -50,7 +50,7 @@ libdaemon_la_SOURCES = \
 	store/idmap.c store/idmap.h \
 	store/peak_watch.c store/peak_watch.h \
 	store/prune.c store/prune.h \
-	store/recorder.c store/recorder.h \
+	store/history_recorder.c store/history_recorder.h \
 	store/store.c store/store.h
 libdaemon_la_LIBADD = $(top_builddir)/profile/libprofile.la $(LIBEVENT_LIBS) $(JANSSON_LIBS) -lm
 libdaemon_la_LIBADD += $(INIH_LIBS) $(SYSTEMD_LIBS) -lresolv

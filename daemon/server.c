@@ -3,7 +3,7 @@
 #include "daemon/agents/sessions.h"
 #include "daemon/base/health.h"
 #include "daemon/base/log.h"
-#include "daemon/http/control.h"
+#include "daemon/http/http_server.h"
 #include "daemon/port.h"
 #include "daemon/sockets.h"
 #include "daemon/state/archive.h"
@@ -80,8 +80,8 @@ static bool serve(struct event_base *base, struct reloading *reloading, const st
         return false;
     }
     struct sessions *sessions = sessions_new(sockets.agents, &registry, archive);
-    struct control *control = control_new(sockets.control, &registry, sessions, false);
-    struct control *port = sockets.port ? control_new(sockets.port, &registry, sessions, true) : NULL;
+    struct http_server *control = http_server_new(sockets.control, &registry, sessions, false);
+    struct http_server *port = sockets.port ? http_server_new(sockets.port, &registry, sessions, true) : NULL;
     log_line(LOG_LEVEL_INFO, "listening in %s", conf->socket_dir);
     if (port)
         port_announce(evconnlistener_get_fd(sockets.port), conf);
@@ -99,9 +99,9 @@ static bool serve(struct event_base *base, struct reloading *reloading, const st
     archive_close(archive);
     sessions_free(sessions);
     archive_free(archive);
-    control_free(control);
+    http_server_free(control);
     if (port)
-        control_free(port);
+        http_server_free(port);
     registry_clear(&registry);
     sockets_remove(&sockets);
     return stopped;

@@ -36,7 +36,7 @@ libprofile_la_SOURCES = \
 	query/heap_gap.c query/heap_gap.h \
 	query/interval.c query/interval.h \
 	query/merge.c query/merge.h \
-	query/recall.c query/recall.h \
+	query/peak_recall.c query/peak_recall.h \
 	query/summary.c query/summary.h \
 	snapshot/alloc_sites.c snapshot/alloc_sites.h \
 	snapshot/decoder.c snapshot/decoder.h \
@@ -60,7 +60,7 @@ libprofile_la_SOURCES = \
 	util/memory.c util/memory.h \
 	util/outfile.c util/outfile.h \
 	util/text.c util/text.h \
-	util/texts.c util/texts.h
+	util/string_list.c util/string_list.h
 libprofile_la_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS) $(PROTOBUF_C_CFLAGS) $(ZLIB_CFLAGS)
 libprofile_la_LIBADD = $(top_builddir)/hprofw/libhprofw.la $(top_builddir)/wire/libwire.la $(JANSSON_LIBS) -lm
 libprofile_la_LIBADD += $(PROTOBUF_C_LIBS) $(UNISTRING_LIBS) $(ZLIB_LIBS)

@@ -147,12 +147,12 @@ static void set_examined(struct feed *feed, const struct wire_examined *examined
 
 static void confirm_history(struct store *store)
 {
-    recorder_confirm(&store->recorder, store->profile);
+    history_recorder_confirm(&store->recorder, store->profile);
 }
 
 static void tick_history(struct store *store)
 {
-    recorder_tick(&store->recorder, store->profile);
+    history_recorder_tick(&store->recorder, store->profile);
 }
 
 static void look_for_peak(struct store *store)

@@ -19,7 +19,7 @@ struct store *store_new(struct store_limits limits, uint64_t seed)
 void store_free(struct store *store)
 {
     profile_free(store->profile);
-    recorder_clear(&store->recorder);
+    history_recorder_clear(&store->recorder);
     free(store->replayed.items);
     free(store);
 }
@@ -28,7 +28,7 @@ size_t store_measure(const struct store *store)
 {
     const struct profile *profile = store->profile;
     return prune_measure(profile) + threads_measure(&profile->threads) + peak_measure(profile->peaks[PEAK_LIVE]) +
-           peak_measure(profile->peaks[PEAK_BURST]) + recorder_measure(&store->recorder) +
+           peak_measure(profile->peaks[PEAK_BURST]) + history_recorder_measure(&store->recorder) +
            holders_measure(profile->holders) + profile->history.capacity * sizeof *profile->history.points +
            (profile->samples.capacity + store->replayed.capacity) * sizeof(struct heap_sample) +
            (profile->recent.capacity + profile->frequent.capacity) * sizeof(struct heap_death);
@@ -208,6 +208,6 @@ void store_prune_if_due(struct store *store, struct idmaps *maps)
         return;
     store_settle(store);
     prune_tables(store->profile, &store->replayed, maps, store->limits.growth / 2);
-    recorder_clear(&store->recorder);
+    history_recorder_clear(&store->recorder);
     store->pruned_bytes = prune_measure(store->profile);
 }

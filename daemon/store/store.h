@@ -3,9 +3,9 @@
 #define DAEMON_STORE_STORE_H
 
 #include "daemon/store/garbage.h"
+#include "daemon/store/history_recorder.h"
 #include "daemon/store/idmap.h"
 #include "daemon/store/peak_watch.h"
-#include "daemon/store/recorder.h"
 
 struct store_limits {
     size_t garbage; /* entries in each garbage store */
@@ -18,7 +18,7 @@ struct store {
     struct profile *profile;
     struct store_limits limits;
     struct garbage garbage;
-    struct recorder recorder;
+    struct history_recorder recorder;
     struct peak_watch peak_watch;
     size_t tombstones; /* entries of profile->samples that are gone; their live weight is 0 */
     bool replaying;

@@ -79,21 +79,23 @@ static const struct holders_link *variable_of(const struct holders *holders, con
     return chain->length > 1 && local && links[1].kind == WIRE_LINK_THREAD ? &links[0] : NULL;
 }
 
-struct texts holders_path(const struct holders *holders, const struct holders_chain *chain, enum holders_style style)
+struct string_list holders_path(const struct holders *holders, const struct holders_chain *chain,
+                                enum holders_style style)
 {
     const struct holders_link *links = &holders->links[chain->first], *variable = variable_of(holders, chain);
-    struct texts path = {0};
+    struct string_list path = {0};
     if (variable) {
         char *words = link_text(holders, variable, style, true);
         const char *thread = holders_text(holders, links[variable == links].text);
-        texts_add(&path, memory_format("%s in thread %s", words, thread));
+        string_list_add(&path, memory_format("%s in thread %s", words, thread));
         free(words);
     }
     for (uint32_t i = 0; i < chain->length; i++) {
         if (!variable || i > 1)
-            texts_add(&path, link_text(holders, &links[i], style, i == 0));
+            string_list_add(&path, link_text(holders, &links[i], style, i == 0));
         if (links[i].loop != HOLDERS_NO_TEXT)
-            texts_add(&path, memory_format("(%s)*", name_of(holders_text(holders, links[i].loop), 2, style).text));
+            string_list_add(&path,
+                            memory_format("(%s)*", name_of(holders_text(holders, links[i].loop), 2, style).text));
     }
     return path;
 }
@@ -144,11 +146,11 @@ static json_t *row_json(const struct holders *holders, const struct holders_chai
     const struct holders_site *site = &holders->sites[chain->site];
     json_t *json = live_json(holders, site, &chain->held, holders_basis(site));
     double share = chain->held.bytes < site->live.bytes ? chain->held.bytes / site->live.bytes : 1;
-    struct texts path = holders_path(holders, chain, HOLDERS_FULL);
-    json_object_update_new(json, json_pack("{s:f, s:o, s:s, s:b, s:b}", "share", share, "path", texts_json(&path),
+    struct string_list path = holders_path(holders, chain, HOLDERS_FULL);
+    json_object_update_new(json, json_pack("{s:f, s:o, s:s, s:b, s:b}", "share", share, "path", string_list_json(&path),
                                            "root", root_kind(holders, chain), "soft", holders_is_soft(holders, chain),
                                            "complete", holders_is_complete(holders, chain)));
-    texts_clear(&path);
+    string_list_clear(&path);
     return json;
 }
 

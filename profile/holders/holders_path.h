@@ -3,7 +3,7 @@
 #define PROFILE_HOLDERS_HOLDERS_PATH_H
 
 #include "profile/model/holders.h"
-#include "profile/util/texts.h"
+#include "profile/util/string_list.h"
 
 #include <jansson.h>
 
@@ -13,7 +13,8 @@ enum holders_style {
 };
 
 /* The links in words, root first. The caller clears them. */
-struct texts holders_path(const struct holders *holders, const struct holders_chain *chain, enum holders_style style);
+struct string_list holders_path(const struct holders *holders, const struct holders_chain *chain,
+                                enum holders_style style);
 
 /* A new object with "searched_ms", "walk", "sites" and the first `most_rows` of "rows". */
 json_t *holders_json(const struct holders *holders, size_t most_rows);

@@ -52,14 +52,14 @@ static void find_unseen(struct summary *summary)
     summary->unseen_error = seen.error;
 }
 
-struct texts summary_stack(const struct profile *profile, uint32_t stack)
+struct string_list summary_stack(const struct profile *profile, uint32_t stack)
 {
     struct symtab_stack frames = symtab_stack(&profile->symtab, stack);
-    struct texts texts = {0};
+    struct string_list texts = {0};
     char text[SITE_TEXT_SIZE];
     for (uint32_t i = 0; i < frames.depth; i++) {
         site_frame_text(&profile->symtab, frames.frames[i], text);
-        texts_add(&texts, memory_format("%s", text));
+        string_list_add(&texts, memory_format("%s", text));
     }
     return texts;
 }
@@ -105,7 +105,7 @@ void summary_free(struct summary *summary)
 {
     if (!summary)
         return;
-    texts_clear(&summary->out_of_memory.stack);
+    string_list_clear(&summary->out_of_memory.stack);
     free(summary->out_of_memory.site);
     free(summary);
 }
@@ -157,7 +157,7 @@ static json_t *out_of_memory_json(const struct summary *summary)
 {
     return json_pack("{s:I, s:s, s:s, s:o}", "time_ms", (json_int_t)summary->facts.out_of_memory_ms, "message",
                      summary->facts.out_of_memory_message, "site", summary->out_of_memory.site, "stack",
-                     texts_json(&summary->out_of_memory.stack));
+                     string_list_json(&summary->out_of_memory.stack));
 }
 
 json_t *summary_json(const struct summary *summary)
@@ -227,7 +227,7 @@ static void parse_out_of_memory(struct summary *summary, const json_t *error)
     parse_text(summary->facts.out_of_memory_message, json_object_get(error, "message"));
     summary->out_of_memory.site = memory_format("%s", text_of(json_object_get(error, "site")));
     for (size_t i = 0; i < json_array_size(stack); i++)
-        texts_add(&summary->out_of_memory.stack, memory_format("%s", text_of(json_array_get(stack, i))));
+        string_list_add(&summary->out_of_memory.stack, memory_format("%s", text_of(json_array_get(stack, i))));
 }
 
 struct summary *summary_parse(const json_t *json)

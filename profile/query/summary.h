@@ -7,7 +7,7 @@
 
 #include "profile/model/profile.h"
 #include "profile/query/heap_gap.h"
-#include "profile/util/texts.h"
+#include "profile/util/string_list.h"
 
 #include <jansson.h>
 
@@ -29,7 +29,7 @@ struct summary {
     /* Where the last OutOfMemoryError was thrown; `facts` has the rest of it. Zeroed if there has been none. */
     struct {
         char *site;
-        struct texts stack;
+        struct string_list stack;
     } out_of_memory;
 };
 
@@ -40,7 +40,7 @@ struct summary *summary_of(const struct profile *profile);
 void summary_free(struct summary *summary);
 
 /* A stack's frames in words, innermost first. The caller clears them. */
-struct texts summary_stack(const struct profile *profile, uint32_t stack);
+struct string_list summary_stack(const struct profile *profile, uint32_t stack);
 
 /* The agent's share of the process's CPU time. */
 double summary_cpu_share(const struct summary *summary);

@@ -1,5 +1,5 @@
 /* A file, through the snapshot reader; what that accepts goes on to the views and the writer. */
-#include "profile/query/recall.h"
+#include "profile/query/peak_recall.h"
 #include "profile/snapshot/snapshot_read.h"
 #include "profile/snapshot/snapshot_write.h"
 #include "tests/fuzz/fuzz.h"
@@ -24,7 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         views_compute(profile);
         views_write(profile);
     }
-    if (profile && recall_peak(profile)) {
+    if (profile && peak_recall(profile)) {
         views_compute(profile);
         views_write(profile);
     }

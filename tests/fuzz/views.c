@@ -34,8 +34,8 @@ void views_compute(const struct profile *profile)
 
     const struct holders *holders = profile->holders;
     for (size_t i = 0; holders && i < holders->chain_count; i++) {
-        struct texts path = holders_path(holders, &holders->chains[i], HOLDERS_BRIEF);
-        texts_clear(&path);
+        struct string_list path = holders_path(holders, &holders->chains[i], HOLDERS_BRIEF);
+        string_list_clear(&path);
     }
     json_decref(holders ? holders_json(holders, SIZE_MAX) : NULL);
 

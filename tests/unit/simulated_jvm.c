@@ -133,7 +133,7 @@ static void collect(struct jvm *jvm, bool old)
     facts->old_collection_ms = facts->time_ms;
     facts->confirmed_below = facts->examined_below;
     if (!jvm->plan.late_daemon)
-        recorder_confirm(&jvm->store->recorder, jvm->store->profile);
+        history_recorder_confirm(&jvm->store->recorder, jvm->store->profile);
 }
 
 static bool is_due(int64_t ms, double every_s)
@@ -163,7 +163,7 @@ struct store *simulate(struct simulation simulation)
         touched = facts->heap_used_bytes > touched ? facts->heap_used_bytes : touched;
         facts->resident_bytes = touched + (int64_t)(50 * MEGABYTE + simulation.outside_rate * jvm.now_s);
         if (!simulation.late_daemon && is_due(ms, 0.5))
-            recorder_tick(&jvm.store->recorder, jvm.store->profile);
+            history_recorder_tick(&jvm.store->recorder, jvm.store->profile);
     }
     free(jvm.objects);
     store_settle(jvm.store);

@@ -1,7 +1,7 @@
 #include "tools/client/target.h"
 
 #include "profile/query/merge.h"
-#include "profile/query/recall.h"
+#include "profile/query/peak_recall.h"
 #include "profile/snapshot/snapshot_read.h"
 #include "tools/cli/message.h"
 
@@ -119,7 +119,7 @@ int target_profile(const struct options *options, struct profile **profile)
     if (peak && options->text[OPTION_GC])
         return message_usage("--peak shows a moment that is past, and --gc is about the present; give one of them");
     int status = latest_profile(options, profile);
-    if (status != EXIT_DONE || !peak || recall_peak(*profile))
+    if (status != EXIT_DONE || !peak || peak_recall(*profile))
         return status;
     profile_free(*profile);
     *profile = NULL;

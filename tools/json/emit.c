@@ -51,8 +51,8 @@ void emit_estimate(json_t *object, const char *name, const struct estimate *sum,
 void emit_stack(json_t *object, const struct profile *profile, uint32_t origin)
 {
     uint32_t stack = profile->origins[origin].stack;
-    struct texts frames = summary_stack(profile, stack);
-    json_object_set_new(object, "stack", texts_json(&frames));
+    struct string_list frames = summary_stack(profile, stack);
+    json_object_set_new(object, "stack", string_list_json(&frames));
     json_object_set_new(object, "stack_truncated", json_boolean(symtab_stack(&profile->symtab, stack).truncated));
-    texts_clear(&frames);
+    string_list_clear(&frames);
 }

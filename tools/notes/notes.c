@@ -23,7 +23,7 @@ void notes_clear(struct notes *notes)
 {
     for (size_t i = 0; i < notes->count; i++) {
         free(notes->items[i].text);
-        texts_clear(&notes->items[i].frames);
+        string_list_clear(&notes->items[i].frames);
     }
     free(notes->items);
     *notes = (struct notes){0};

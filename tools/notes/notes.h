@@ -2,12 +2,12 @@
 #ifndef TOOLS_NOTES_NOTES_H
 #define TOOLS_NOTES_NOTES_H
 
-#include "profile/util/texts.h"
+#include "profile/util/string_list.h"
 
 struct note {
-    const char *label;   /* "Note", unless it is changed */
-    char *text;          /* follows the label and a colon */
-    struct texts frames; /* lines that stand under it */
+    const char *label;         /* "Note", unless it is changed */
+    char *text;                /* follows the label and a colon */
+    struct string_list frames; /* lines that stand under it */
 };
 
 /* Starts zeroed. */

@@ -33,15 +33,15 @@ static void explain_loss(struct notes *notes, double used, double most)
                   units_size(used).text, units_size(most).text);
 }
 
-static void explain_error(struct notes *notes, const struct jvm_info *facts, const struct texts *stack)
+static void explain_error(struct notes *notes, const struct jvm_info *facts, const struct string_list *stack)
 {
     struct note *note =
         notes_add(notes, "OutOfMemoryError (%s) at %s; %" PRId64 " so far. The allocation that failed:",
                   facts->out_of_memory_message, units_time(facts->out_of_memory_ms).text, facts->out_of_memory_errors);
     for (size_t i = 0; i < stack->count && i < FRAMES_SHOWN; i++)
-        texts_add(&note->frames, memory_format("%s", stack->items[i]));
+        string_list_add(&note->frames, memory_format("%s", stack->items[i]));
     if (stack->count > FRAMES_SHOWN)
-        texts_add(&note->frames, memory_format("(%zu more; --json has them all)", stack->count - FRAMES_SHOWN));
+        string_list_add(&note->frames, memory_format("(%zu more; --json has them all)", stack->count - FRAMES_SHOWN));
 }
 
 void oom_notes_add(struct notes *notes, const struct summary *summary)

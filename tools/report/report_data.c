@@ -11,8 +11,9 @@ static json_t *notes_json(const struct notes *notes)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < notes->count; i++)
-        json_array_append_new(array, json_pack("{s:s, s:s, s:o}", "label", notes->items[i].label, "text",
-                                               notes->items[i].text, "frames", texts_json(&notes->items[i].frames)));
+        json_array_append_new(array,
+                              json_pack("{s:s, s:s, s:o}", "label", notes->items[i].label, "text", notes->items[i].text,
+                                        "frames", string_list_json(&notes->items[i].frames)));
     return array;
 }
 
@@ -43,7 +44,7 @@ static json_t *verdict_json(const struct report_view *view)
         const struct verdict_site *site = view->suspects[shown];
         struct words live = units_estimate(site->row.sums.live.bytes, site->live_error, UNITS_FEW_SAMPLES);
         json_array_append_new(suspects, json_pack("{s:s, s:s, s:o, s:s, s:o}", "site", site->site, "class",
-                                                  site->class_name, "stack", texts_json(&site->stack), "live",
+                                                  site->class_name, "stack", string_list_json(&site->stack), "live",
                                                   live.text, "leak", report_tables_leak(&site->row, site->jvms)));
     }
     return json_pack("{s:s, s:s, s:b, s:s*, s:o, s:I}", "sentence", view->sentence, "answer", view->answer, "alarm",
@@ -55,13 +56,14 @@ static json_t *chain_json(const struct holders *holders, const struct holders_ch
 {
     const struct holders_site *site = &holders->sites[chain->site];
     struct estimate basis = holders_basis(site);
-    struct texts brief = holders_path(holders, chain, HOLDERS_BRIEF), path = holders_path(holders, chain, HOLDERS_FULL);
+    struct string_list brief = holders_path(holders, chain, HOLDERS_BRIEF),
+                       path = holders_path(holders, chain, HOLDERS_FULL);
     json_t *json =
         json_pack("{s:s, s:s, s:o, s:o, s:b}", "share", units_share(chain->held.bytes, site->live.bytes).text, "live",
-                  units_sum(&chain->held, &basis).text, "brief", texts_json(&brief), "path", texts_json(&path),
-                  "complete", holders_is_complete(holders, chain));
-    texts_clear(&brief);
-    texts_clear(&path);
+                  units_sum(&chain->held, &basis).text, "brief", string_list_json(&brief), "path",
+                  string_list_json(&path), "complete", holders_is_complete(holders, chain));
+    string_list_clear(&brief);
+    string_list_clear(&path);
     return json;
 }
 

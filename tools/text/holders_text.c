@@ -14,7 +14,7 @@ enum {
 static void print_chain(const struct holders *holders, const struct holders_chain *chain, FILE *out)
 {
     const char *arrow = layout_has_unicode() ? "→" : "->";
-    struct texts path = holders_path(holders, chain, HOLDERS_BRIEF);
+    struct string_list path = holders_path(holders, chain, HOLDERS_BRIEF);
     size_t width = layout_width(out), column = PATH_COLUMN;
     fprintf(out, "%*s  ", SHARE_WIDTH, units_share(chain->held.bytes, holders->sites[chain->site].live.bytes).text);
     for (size_t i = 0; i < path.count; i++) {
@@ -29,7 +29,7 @@ static void print_chain(const struct holders *holders, const struct holders_chai
         column += length;
     }
     fputc('\n', out);
-    texts_clear(&path);
+    string_list_clear(&path);
 }
 
 static void print_site(const struct holders *holders, uint32_t index, size_t most, FILE *out)

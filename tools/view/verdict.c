@@ -257,9 +257,9 @@ struct verdict_site verdict_site_open(const struct profile *profile, const struc
     char site[SITE_TEXT_SIZE];
     const char *class_name = profile_site(profile, row->sums.origin, app, site);
     uint32_t stack = profile->origins[row->sums.origin].stack;
-    struct texts frames = summary_stack(profile, stack);
+    struct string_list frames = summary_stack(profile, stack);
     if (symtab_stack(&profile->symtab, stack).truncated)
-        texts_add(&frames, memory_format(RANKING_CUT));
+        string_list_add(&frames, memory_format(RANKING_CUT));
     return (struct verdict_site){
         .site = memory_format("%s", site),
         .class_name = memory_format("%s", class_name),
@@ -273,5 +273,5 @@ void verdict_site_close(struct verdict_site *site)
 {
     free(site->site);
     free(site->class_name);
-    texts_clear(&site->stack);
+    string_list_clear(&site->stack);
 }

@@ -18,7 +18,7 @@ struct verdict {
 /* A row with its names in words, so that it outlasts its profile. */
 struct verdict_site {
     char *site, *class_name;
-    struct texts stack;
+    struct string_list stack;
     struct leaks_row row;
     double live_error;
     size_t jvms; /* in a sum, how many it grows in; else 0 */

@@ -69,12 +69,12 @@ static struct holders *finish(struct holders_query *query)
 
 static void expect_path(const struct holders *holders, size_t chain, enum holders_style style, const char *expected)
 {
-    struct texts path = holders_path(holders, &holders->chains[chain], style);
+    struct string_list path = holders_path(holders, &holders->chains[chain], style);
     char text[512] = "", *end = text;
     for (size_t i = 0; i < path.count; i++)
         end = stpcpy(stpcpy(end, i > 0 ? " > " : ""), path.items[i]);
     ck_assert_str_eq(text, expected);
-    texts_clear(&path);
+    string_list_clear(&path);
 }
 
 static void expect_refusal(const struct profile *profile, const char *site, const char *words)

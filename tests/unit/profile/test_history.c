@@ -76,7 +76,7 @@ START_TEST(the_largest_and_the_rising_are_followed_and_all_is_summed)
     struct idmaps maps = {0};
     store_prune_if_due(store, &maps);
     profile->facts.time_ms += second_ms;
-    recorder_tick(&store->recorder, profile);
+    history_recorder_tick(&store->recorder, profile);
     const struct history_point *last = &history->points[history->count - 1];
     ck_assert_float_eq(last->cells[large].bytes, last[-1].cells[large].bytes);
     double recorded = last->rest.bytes, live = 0;

@@ -1,7 +1,7 @@
 #include "daemon/store/feed.h"
 #include "profile/model/totals.h"
 #include "profile/query/group.h"
-#include "profile/query/recall.h"
+#include "profile/query/peak_recall.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>
@@ -85,7 +85,7 @@ static void churn(int collections)
 static void expect_peak(const char *first, int first_mib, int live_mib, int unexamined_mib)
 {
     store_settle(feed.store);
-    ck_assert(recall_peak(profile));
+    ck_assert(peak_recall(profile));
     struct group_rows rows = group_profile(profile, (struct group_options){0});
     ck_assert_str_eq(class_of(rows.items[0].origin), first);
     ck_assert_double_eq(rows.items[0].live.bytes / MIB, first_mib);
@@ -197,7 +197,7 @@ END_TEST
 
 START_TEST(a_reset_clears_the_peak_and_makes_no_burst_of_churn)
 {
-    ck_assert(!recall_peak(profile));
+    ck_assert(!peak_recall(profile));
     rise();
     collect("spike");
     allocate("churn", 1000);

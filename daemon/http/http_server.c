@@ -1,4 +1,4 @@
-#include "daemon/http/control.h"
+#include "daemon/http/http_server.h"
 
 #include "daemon/http/routes.h"
 #include "profile/util/memory.h"
@@ -10,7 +10,7 @@ enum {
     REQUEST_BYTES_MAX = 16 * 1024,
 };
 
-struct control {
+struct http_server {
     struct evhttp *http;
     struct request_host host;
 };
@@ -22,11 +22,11 @@ static void on_request(struct evhttp_request *http, void *host)
         routes_serve(request);
 }
 
-struct control *control_new(struct evconnlistener *listener, struct registry *registry, const struct sessions *sessions,
-                            bool port)
+struct http_server *http_server_new(struct evconnlistener *listener, struct registry *registry,
+                                    const struct sessions *sessions, bool port)
 {
     struct event_base *base = evconnlistener_get_base(listener);
-    struct control *control = memory_new(1, sizeof *control);
+    struct http_server *control = memory_new(1, sizeof *control);
     control->http = evhttp_new(base);
     if (!control->http || !evhttp_bind_listener(control->http, listener))
         memory_exhausted();
@@ -44,7 +44,7 @@ struct control *control_new(struct evconnlistener *listener, struct registry *re
     return control;
 }
 
-void control_free(struct control *control)
+void http_server_free(struct http_server *control)
 {
     request_end_waits(&control->host);
     fork_pool_free(control->host.pool);

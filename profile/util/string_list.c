@@ -1,24 +1,24 @@
-#include "profile/util/texts.h"
+#include "profile/util/string_list.h"
 
 #include "profile/util/memory.h"
 
 #include <stdlib.h>
 
-void texts_add(struct texts *texts, char *text)
+void string_list_add(struct string_list *texts, char *text)
 {
     texts->items = memory_grow(texts->items, &texts->capacity, texts->count + 1, sizeof *texts->items);
     texts->items[texts->count++] = text;
 }
 
-void texts_clear(struct texts *texts)
+void string_list_clear(struct string_list *texts)
 {
     for (size_t i = 0; i < texts->count; i++)
         free(texts->items[i]);
     free(texts->items);
-    *texts = (struct texts){0};
+    *texts = (struct string_list){0};
 }
 
-json_t *texts_json(const struct texts *texts)
+json_t *string_list_json(const struct string_list *texts)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < texts->count; i++)

@@ -1,4 +1,4 @@
-#include "profile/query/recall.h"
+#include "profile/query/peak_recall.h"
 
 #include "profile/model/totals.h"
 #include "profile/util/memory.h"
@@ -95,7 +95,7 @@ static void recall_totals(struct profile *profile, const struct peak *peak)
     profile->collected = peak->collected;
 }
 
-bool recall_peak(struct profile *profile)
+bool peak_recall(struct profile *profile)
 {
     const struct peak *peak = choose(profile);
     if (!peak)

@@ -1,13 +1,13 @@
 /* Writes a profile's history: when to take a point, and which sites to follow. */
-#ifndef DAEMON_STORE_RECORDER_H
-#define DAEMON_STORE_RECORDER_H
+#ifndef DAEMON_STORE_HISTORY_RECORDER_H
+#define DAEMON_STORE_HISTORY_RECORDER_H
 
 #include "profile/model/site_index.h"
 
 struct recorder_site;
 
 /* Starts zeroed. */
-struct recorder {
+struct history_recorder {
     struct site_index index;
     struct recorder_site *sites; /* by their number in `index` */
     size_t count, capacity;
@@ -15,14 +15,14 @@ struct recorder {
 };
 
 /* After a report from the agent. Takes a point if it is the first of its second. */
-void recorder_tick(struct recorder *recorder, struct profile *profile);
+void history_recorder_tick(struct history_recorder *recorder, struct profile *profile);
 
 /* Once the deaths from a collection of the old generation are in. */
-void recorder_confirm(struct recorder *recorder, struct profile *profile);
+void history_recorder_confirm(struct history_recorder *recorder, struct profile *profile);
 
-size_t recorder_measure(const struct recorder *recorder);
+size_t history_recorder_measure(const struct history_recorder *recorder);
 
 /* Also for when the profile's ids change. The history stays. */
-void recorder_clear(struct recorder *recorder);
+void history_recorder_clear(struct history_recorder *recorder);
 
 #endif

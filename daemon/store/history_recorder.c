@@ -1,4 +1,4 @@
-#include "daemon/store/recorder.h"
+#include "daemon/store/history_recorder.h"
 
 #include "profile/util/memory.h"
 
@@ -20,7 +20,7 @@ struct recorder_site {
     bool followed;
 };
 
-static struct recorder_site *site_at(struct recorder *recorder, uint32_t number)
+static struct recorder_site *site_at(struct history_recorder *recorder, uint32_t number)
 {
     recorder->sites = memory_grow(recorder->sites, &recorder->capacity, (size_t)number + 1, sizeof *recorder->sites);
     while (recorder->count <= number)
@@ -28,7 +28,7 @@ static struct recorder_site *site_at(struct recorder *recorder, uint32_t number)
     return &recorder->sites[number];
 }
 
-static void tally(struct recorder *recorder, const struct profile *profile, const struct history_point *point)
+static void tally(struct history_recorder *recorder, const struct profile *profile, const struct history_point *point)
 {
     for (size_t i = 0; i < recorder->count; i++) {
         recorder->sites[i].cell = (struct history_cell){0};
@@ -69,8 +69,8 @@ static double rise_of(const struct recorder_site *site)
 }
 
 /* The best of the sites that are not followed, or NULL if none scores above `bar`. */
-static struct recorder_site *challenger(struct recorder *recorder, double (*score)(const struct recorder_site *),
-                                        double bar)
+static struct recorder_site *challenger(struct history_recorder *recorder,
+                                        double (*score)(const struct recorder_site *), double bar)
 {
     struct recorder_site *best = NULL;
     for (size_t i = 0; i < recorder->count; i++) {
@@ -90,7 +90,7 @@ static int larger_first(const void *left, const void *right, void *context)
 }
 
 /* With all places taken: the site that deserves one, or NULL, and the place that it should get. */
-static struct recorder_site *contest(struct recorder *recorder, struct recorder_site **followed, size_t *place)
+static struct recorder_site *contest(struct history_recorder *recorder, struct recorder_site **followed, size_t *place)
 {
     size_t ranks[HISTORY_SITES];
     for (size_t i = 0; i < HISTORY_SITES; i++)
@@ -106,7 +106,8 @@ static struct recorder_site *contest(struct recorder *recorder, struct recorder_
 }
 
 /* Fills `followed` in the order of the history's sites. */
-static void choose(struct recorder *recorder, struct history *history, int64_t now_ms, struct recorder_site **followed)
+static void choose(struct history_recorder *recorder, struct history *history, int64_t now_ms,
+                   struct recorder_site **followed)
 {
     uint32_t numbers[HISTORY_SITES];
     size_t known = history->site_count;
@@ -132,7 +133,8 @@ static void choose(struct recorder *recorder, struct history *history, int64_t n
     }
 }
 
-static void fill_cells(struct recorder *recorder, struct profile *profile, struct history_point *point, double step_ms)
+static void fill_cells(struct history_recorder *recorder, struct profile *profile, struct history_point *point,
+                       double step_ms)
 {
     struct history *history = &profile->history;
     struct recorder_site *followed[HISTORY_SITES] = {0};
@@ -166,7 +168,7 @@ static struct history_point *last_point(struct history *history)
     return history->count > 0 ? &history->points[history->count - 1] : NULL;
 }
 
-static void take_point(struct recorder *recorder, struct profile *profile, bool confirmed)
+static void take_point(struct history_recorder *recorder, struct profile *profile, bool confirmed)
 {
     const struct jvm_info *facts = &profile->facts;
     const struct history_point *last = last_point(&profile->history);
@@ -186,7 +188,7 @@ static void take_point(struct recorder *recorder, struct profile *profile, bool 
     recorder->heap_is_stale = confirmed;
 }
 
-void recorder_tick(struct recorder *recorder, struct profile *profile)
+void history_recorder_tick(struct history_recorder *recorder, struct profile *profile)
 {
     const struct jvm_info *facts = &profile->facts;
     struct history_point *last = last_point(&profile->history);
@@ -199,20 +201,20 @@ void recorder_tick(struct recorder *recorder, struct profile *profile)
         last->heap_peak_bytes = facts->heap_used_bytes;
 }
 
-void recorder_confirm(struct recorder *recorder, struct profile *profile)
+void history_recorder_confirm(struct history_recorder *recorder, struct profile *profile)
 {
     take_point(recorder, profile, true);
 }
 
-size_t recorder_measure(const struct recorder *recorder)
+size_t history_recorder_measure(const struct history_recorder *recorder)
 {
     return recorder->index.names.bytes + recorder->index.capacity * sizeof *recorder->index.numbers +
            recorder->capacity * sizeof *recorder->sites;
 }
 
-void recorder_clear(struct recorder *recorder)
+void history_recorder_clear(struct history_recorder *recorder)
 {
     site_index_clear(&recorder->index);
     free(recorder->sites);
-    *recorder = (struct recorder){0};
+    *recorder = (struct history_recorder){0};
 }
