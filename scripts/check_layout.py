@@ -1,4 +1,4 @@
-"""Checks the layout of docs/architecture.md: includes point only down, no modules form a ring, no folder is too wide."""
+"""Checks the layout of docs/architecture.md: includes point only down, there is no ring, no folder is too wide."""
 import re
 import sys
 from collections import Counter

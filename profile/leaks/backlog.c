@@ -199,7 +199,8 @@ static bool backs_up(const struct line *line, struct growth *growth)
     in_bytes.inflow_per_ms = 0;
     if (!growth_exceeds(line->rise, GROWTH_SURE) || !growth_exceeds(line->bytes, many ? GROWTH_LIKELY : GROWTH_SURE) ||
         trend_survivors(line->trend, base_ms, base_ms + line->span_ms / 3).bytes >= line->bytes.bytes / 8 ||
-        !still_fills(line) || !follows(line) || has_stopped(line, 0.6, 2) || has_stopped(&in_bytes, 1.0 / 3, GROWTH_LIKELY))
+        !still_fills(line) || !follows(line) || has_stopped(line, 0.6, 2) ||
+        has_stopped(&in_bytes, 1.0 / 3, GROWTH_LIKELY))
         return false;
     *growth = growth_since(line->trend, line->base, 0);
     return true;

@@ -49,7 +49,7 @@ uint32_t profile_add_origin(struct profile *profile, uint32_t stack, uint32_t cl
 /* Writes the origin's site, as site_text does, and returns its class. */
 const char *profile_site(const struct profile *profile, uint32_t origin, const char *app, char text[SITE_TEXT_SIZE]);
 
-/* The string that names the pool of a thread's. Agents and files of format 1 may have the whole, private name. */
+/* The string that names the pool of a thread's. The first release's agents and files have the whole, private name. */
 uint32_t profile_pool_of(struct profile *profile, uint32_t thread);
 
 /* Adds a sample to the allocation totals of its origin and its thread. */

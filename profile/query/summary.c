@@ -170,6 +170,11 @@ json_t *summary_json(const struct summary *summary)
                      summary->out_of_memory.site ? out_of_memory_json(summary) : NULL);
 }
 
+json_t *summary_brief_json(const struct summary *summary)
+{
+    return json_pack("{s:o, s:o}", "jvm", section_json(&summary->facts, "jvm"), "totals", totals_json(summary));
+}
+
 json_t *summary_entry_json(const struct summary *summary)
 {
     json_t *entry = section_json(&summary->facts, "jvm");

@@ -48,6 +48,9 @@ double summary_cpu_share(const struct summary *summary);
 /* A new object with the keys "jvm", "agent" and "totals", and "out_of_memory" if there has been such an error. */
 json_t *summary_json(const struct summary *summary);
 
+/* The same with "jvm" and "totals" alone. */
+json_t *summary_brief_json(const struct summary *summary);
+
 /*
  * Reads what summary_json made, in this version or an earlier one: a figure that is missing reads as 0. It also takes
  * the "agent_id" that the daemon's state folder adds. Returns NULL for anything that is no summary, and for NULL.

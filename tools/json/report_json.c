@@ -19,9 +19,7 @@ static json_t *parts_json(const struct fleet *fleet, const struct fleet_verdict 
 
 json_t *report_json(const struct report_view *view, const char *file)
 {
-    json_t *json = summary_json(view->subject.summary);
-    json_object_del(json, "agent");
-    json_object_del(json, "out_of_memory");
+    json_t *json = summary_brief_json(view->subject.summary);
     json_object_set_new(json, "sentence", json_string(view->sentence));
     json_object_set_new(json, "file", emit_text(file));
     if (view->kind == REPORT_VIEW_FLEET)

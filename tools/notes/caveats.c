@@ -127,9 +127,9 @@ void caveats_of_jvm(struct notes *notes, const struct summary *summary)
         add_unseen(notes, summary);
     add_losses(notes, facts);
     if (holds(CAVEAT_GAP, summary))
-        notes_add(notes, "%s from %s to %s%s; %" PRId64 " of the dropped samples fell in it. The live bytes are whole.",
+        notes_add(notes, "%s from %s to %s%s; %" PRId64 " of the dropped samples fell in it%s.",
                   caveats[CAVEAT_GAP].fact, units_time(facts->gap_start_ms).text, units_time(facts->gap_end_ms).text,
-                  caveats[CAVEAT_GAP].effect, facts->gap_samples);
+                  caveats[CAVEAT_GAP].effect, facts->gap_samples, caveats[CAVEAT_GAP].in_sum);
 }
 
 /* One note however many parts it is true of, so that hundreds of them do not bury the rows. */

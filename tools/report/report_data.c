@@ -2,6 +2,7 @@
 
 #include "profile/holders/holders_path.h"
 #include "tools/cli/units.h"
+#include "tools/notes/alarm.h"
 #include "tools/report/report_history.h"
 #include "tools/report/report_tables.h"
 
@@ -26,7 +27,7 @@ static struct words heap_words(const struct jvm_info *facts)
 static json_t *subject_json(const struct summary *summary)
 {
     const struct jvm_info *facts = &summary->facts;
-    struct words pauses = units_words("%g%%", (double)facts->gc_pause_permille / 10);
+    struct words pauses = alarm_pause_share(facts);
     json_t *figures = json_pack("{s:s, s:s, s:s, s:s, s:s}", "Live", units_total(summary->live).text, "Young",
                                 units_total(summary->young).text, "Allocated", units_total(summary->allocated).text,
                                 "Heap in use", heap_words(facts).text, "GC pauses, last 10 s",

@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include <stdlib.h>
+
 static struct words side_size(const struct diff_view *view, const struct group_row *side)
 {
     struct estimate sum = group_measure(side, view->grouping.order);
@@ -71,18 +73,17 @@ static void print_heading(const char *side, const struct jvm_info *facts, FILE *
 
 void diff_text_print(const struct diff_view *view, FILE *out)
 {
-    const struct diff_row *total = &view->rows.total;
     const char *bytes = view->grouping.order == GROUP_ALLOCATED ? "Allocated" : "Live";
     const char *filtered = view->grouping.filter ? " that pass the filter" : "";
     print_heading("OLD", &view->before.profile->facts, out);
     print_heading("NEW", &view->after.profile->facts, out);
     subject_text_alarm(&view->after.subject, out);
+    char *total = diff_view_total(view);
     if (view->rows.count == 0)
         layout_paragraph(out, 0, "%s bytes: none on either side%s.", bytes, filtered);
     else
-        layout_paragraph(out, 2, "%s bytes%s: %s%s", bytes, filtered,
-                         units_change(total->change, total->error, true).text,
-                         diff_within_error(total) ? ", which is within the error" : "");
+        layout_paragraph(out, 2, "%s bytes%s: %s", bytes, filtered, total);
+    free(total);
     if (view->shown > 0)
         print_table(view, out);
     subject_text_notes(&view->notes, out);

@@ -1,5 +1,6 @@
 #include "tools/view/diff_view.h"
 
+#include "profile/util/memory.h"
 #include "tools/cli/units.h"
 #include "tools/notes/caveats.h"
 #include "tools/notes/heap_gap_note.h"
@@ -54,6 +55,13 @@ void diff_view_close(struct diff_view *view)
     subject_close(&view->after.subject);
     free(view->rows.items);
     notes_clear(&view->notes);
+}
+
+char *diff_view_total(const struct diff_view *view)
+{
+    const struct diff_row *total = &view->rows.total;
+    return memory_format("%s%s", units_change(total->change, total->error, true).text,
+                         diff_within_error(total) ? ", which is within the error" : "");
 }
 
 struct diff_view_name diff_view_name(const struct diff_view *view, const struct diff_row *row, bool after)

@@ -31,6 +31,9 @@ struct diff_view diff_view_open(const struct profile *before, const struct profi
                                 struct group_options grouping, size_t most_rows);
 void diff_view_close(struct diff_view *view);
 
+/* The change of all rows together, and whether that is within its error. The caller frees it. */
+char *diff_view_total(const struct diff_view *view);
+
 /* The row must be in that side; `row->in_after` gives its usual name. */
 struct diff_view_name diff_view_name(const struct diff_view *view, const struct diff_row *row, bool after);
 

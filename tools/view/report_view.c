@@ -128,16 +128,17 @@ static char *say_change(const struct diff_view *diff)
 {
     if (!jvm_info_has_live(&diff->before.profile->facts) || !jvm_info_has_live(&diff->after.profile->facts))
         return memory_format("Only the allocated bytes can be compared, since one side has nothing live yet.");
-    const struct diff_rows *rows = &diff->rows;
-    struct words total = units_change(rows->total.change, rows->total.error, true);
-    const char *doubt = diff_within_error(&rows->total) ? ", which is within the error" : "";
-    for (const struct diff_row *row = rows->items; row < rows->items + rows->count; row++) {
-        if (!diff_within_error(row))
-            return memory_format("The live bytes changed by %s%s. The largest clear change is %s, at %s.", total.text,
-                                 doubt, units_change(row->change, row->error, true).text,
-                                 diff_view_name(diff, row, row->in_after).site);
-    }
-    return memory_format("The live bytes changed by %s%s. No site changed by more than its error.", total.text, doubt);
+    const struct diff_row *row = diff->rows.items, *end = row + diff->rows.count;
+    while (row < end && diff_within_error(row))
+        row++;
+    char *total = diff_view_total(diff);
+    char *sentence = row == end
+                         ? memory_format("The live bytes changed by %s. No site changed by more than its error.", total)
+                         : memory_format("The live bytes changed by %s. The largest clear change is %s, at %s.", total,
+                                         units_change(row->change, row->error, true).text,
+                                         diff_view_name(diff, row, row->in_after).site);
+    free(total);
+    return sentence;
 }
 
 struct report_view *report_view_of_change(const struct profile *before, const struct profile *after,

@@ -57,15 +57,16 @@ static void add_rest_note(struct notes *notes, const struct ranking *ranking, bo
     if (!intern_find(&ranking->named.names, THREADS_REST, strlen(THREADS_REST), &rest) ||
         ranking->named.sums[rest].allocated.samples == 0)
         return;
+    static const char held[] = "Live and young bytes have their threads.";
     if (ranking->profile->facts.peak)
-        notes_add(notes, "there are no allocation totals by thread for a peak, so they are under " THREADS_REST
-                         ". Live and young bytes have their threads.");
+        notes_add(notes, "there are no allocation totals by thread for a peak, so they are under " THREADS_REST ". %s",
+                  held);
     else
         notes_add(notes,
                   "%s of the allocated bytes are under " THREADS_REST ", for want of room%s, so a thread may have "
-                  "allocated more than is shown. Live and young bytes have their threads.",
+                  "allocated more than is shown. %s",
                   units_share(ranking->named.sums[rest].allocated.bytes, ranking->matched.allocated.bytes).text,
-                  is_sum ? " or from a peak" : "");
+                  is_sum ? " or from a peak" : "", held);
 }
 
 static void add_order_notes(struct notes *notes, const struct ranking *ranking)

@@ -26,8 +26,8 @@ def test_garbage_is_not_live_at_the_end_and_no_collection_is_forced(product, bat
 
 @pytest.mark.parametrize("collector", ["Z", "Shenandoah"])
 def test_a_collector_that_has_stopped_by_the_exit_is_not_walked(product, batch, default_jdk, collector):
-    old, new = (batch(f"{mib}.hprof", mib, 0, agent="interval=16k,rate=0", flags=collector_flags(default_jdk, collector))
-                for mib in (15, 46))
+    flags = collector_flags(default_jdk, collector)
+    old, new = (batch(f"{mib}.hprof", mib, 0, agent="interval=16k,rate=0", flags=flags) for mib in (15, 46))
     view = product.json("diff", old, new)
     assert not view["jvm"]["settled"]
     # The sampling noise has a standard deviation of 1.1 MiB.
