@@ -24,10 +24,10 @@ def states(product):
 @pytest.fixture
 def finished_job(product, start_jvm):
     """Runs a JVM to its end, and returns the name of its post-mortem."""
-    def run():
+    def run(kept_mib=4):
         jvm = start_jvm("Sites", agent=DENSE)
         wait_for(lambda: jvm.pid in states(product), "the agent")
-        jvm.ask("keep", 4)
+        jvm.ask("keep", kept_mib)
         name = product.json("status", jvm.pid)["jvm"]["id"] + ".hprof"
         jvm.finish()
         return name
@@ -91,9 +91,10 @@ def test_run_gives_a_file_for_each_of_a_hundred_jvms(product, default_jdk):
 
 def test_over_the_size_cap_the_oldest_goes(product, start_daemon, finished_job):
     daemon = start_daemon()
-    first, second = saved(daemon, finished_job()), saved(daemon, finished_job())
+    # Sizes vary by a third. So the cap has room for no third file, and the first is larger than any third.
+    first, second = saved(daemon, finished_job(kept_mib=64)), saved(daemon, finished_job())
     daemon.stop()
-    daemon = configured(start_daemon, product, state_max_size=first.stat().st_size * 27 // 10)
+    daemon = configured(start_daemon, product, state_max_size=first.stat().st_size + second.stat().st_size + 8192)
     assert len(states(product)) == 2
     third = saved(daemon, finished_job())
     wait_for(lambda: not first.exists(), "the oldest to go")
