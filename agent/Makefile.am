@@ -63,3 +63,6 @@ install-exec-hook:
 
 uninstall-hook:
 	rm -f "$(DESTDIR)$(pkglibdir)/libheapsample.so"
+
+include $(srcdir)/census/sources.am
+include $(srcdir)/layout/sources.am

@@ -2,6 +2,7 @@ noinst_LTLIBRARIES = libwire.la
 libwire_la_SOURCES = \
 	agent_options.c agent_options.h \
 	buffer.c buffer.h \
+	census.h \
 	decode.c decode.h \
 	encode.c encode.h \
 	jdk_class.c jdk_class.h \
@@ -11,6 +12,7 @@ libwire_la_SOURCES = \
 	quantity.c quantity.h \
 	records.h \
 	setting_limits.h \
-	socket_path.c socket_path.h
+	socket_path.c socket_path.h \
+	text.h
 # Linked into the agent, which exports nothing but its entry points.
 libwire_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden

@@ -6,6 +6,7 @@
 #define SIZE_MAX_BYTES ((uint64_t)1 << 36)
 #define WEIGHT_MAX 0x1p50F
 #define TIME_MAX_MS ((uint64_t)1 << 48)
+#define AMOUNT_MAX ((uint64_t)1 << 48) /* bytes or objects in a census, of which thousands are added */
 #define NUMBER_MAX ((uint64_t)1 << 62)
 
 /* The unread part of a body. The first error sticks, and later reads give 0. */
@@ -219,11 +220,75 @@ static void get_walk(struct cursor *in, struct wire_walk *walk)
     walk->total_pause_us = check_number(in, get_varint(in));
 }
 
+static uint64_t get_amount(struct cursor *in)
+{
+    return at_most(in, get_varint(in), AMOUNT_MAX, "a figure of a census is out of range");
+}
+
+#define GET_AMOUNTS(in, ...) get_amounts(in, (uint64_t *[]){__VA_ARGS__, NULL})
+
+static void get_amounts(struct cursor *in, uint64_t **amounts)
+{
+    for (; *amounts; amounts++)
+        **amounts = get_amount(in);
+}
+
+static void get_census_begin(struct cursor *in, struct wire_census_begin *begin)
+{
+    begin->command = get_varint(in);
+    begin->cause = get_amount(in);
+    begin->time_ms = check_time(in, get_varint(in));
+    begin->below = check_number(in, get_varint(in));
+    GET_AMOUNTS(in, &begin->heap_used, &begin->heap_max);
+}
+
+static void get_census_node(struct cursor *in, struct wire_census_node *node)
+{
+    GET_AMOUNTS(in, &node->parent, &node->kind);
+    node->text = get_text(in);
+    node->thread = get_text(in);
+    node->loop = get_text(in);
+    GET_AMOUNTS(in, &node->class_id, &node->objects, &node->bytes, &node->direct_bytes, &node->instances,
+                &node->largest_bytes);
+}
+
+static void get_census_row(struct cursor *in, struct wire_census_row *row)
+{
+    *row = (struct wire_census_row){0};
+    GET_AMOUNTS(in, &row->holder, &row->end, &row->objects, &row->bytes, &row->direct_bytes);
+    row->retained_bytes = (int64_t)get_amount(in) - 1;
+    row->entries = get_amount(in);
+    row->rest = get_varint(in) != 0;
+    row->soft = get_varint(in) != 0;
+    row->class_count = get_count(in, WIRE_ROW_CLASSES_MAX, "a row of a census has too many classes");
+    for (size_t i = 0; i < row->class_count; i++)
+        GET_AMOUNTS(in, &row->classes[i].class_id, &row->classes[i].objects, &row->classes[i].bytes);
+    row->sharer_count = get_count(in, WIRE_ROW_SHARERS_MAX, "a row of a census has too many further holders");
+    for (size_t i = 0; i < row->sharer_count; i++)
+        GET_AMOUNTS(in, &row->sharers[i].node, &row->sharers[i].bytes);
+}
+
+static void get_census_place(struct cursor *in, struct wire_lists *lists, struct wire_census_place *place)
+{
+    place->node = get_amount(in);
+    place->further = get_varint(in) != 0;
+    place->count = get_numbers(in, lists->numbers);
+    place->numbers = lists->numbers;
+}
+
+static void get_census_end(struct cursor *in, struct wire_census_end *end)
+{
+    GET_AMOUNTS(in, &end->objects, &end->bytes, &end->direct_bytes, &end->soft_bytes, &end->unread, &end->pauses,
+                &end->pause_us, &end->total_pause_us, &end->walk_us, &end->walk_bytes);
+    end->forked = get_varint(in) != 0;
+}
+
 /* Returns false for an unknown type. */
 static bool get_body(struct cursor *in, struct wire_decoder *decoder, struct wire_record *record)
 {
-    if (!decoder->lists && (record->type == WIRE_STACK || record->type == WIRE_DEATHS || record->type == WIRE_REWEIGH ||
-                            record->type == WIRE_CHAIN || record->type == WIRE_UNREACHED)) {
+    if (!decoder->lists &&
+        (record->type == WIRE_STACK || record->type == WIRE_DEATHS || record->type == WIRE_REWEIGH ||
+         record->type == WIRE_CHAIN || record->type == WIRE_UNREACHED || record->type == WIRE_CENSUS_PLACE)) {
         fail(in, "a record is out of place");
         return true;
     }
@@ -282,6 +347,29 @@ static bool get_body(struct cursor *in, struct wire_decoder *decoder, struct wir
         return true;
     case WIRE_WALK:
         get_walk(in, &record->walk);
+        return true;
+    case WIRE_CENSUS_BEGIN:
+        get_census_begin(in, &record->census_begin);
+        return true;
+    case WIRE_CENSUS_CLASS:
+        record->census_class.name = get_text(in);
+        GET_AMOUNTS(in, &record->census_class.objects, &record->census_class.bytes);
+        return true;
+    case WIRE_CENSUS_NODE:
+        get_census_node(in, &record->census_node);
+        return true;
+    case WIRE_CENSUS_ROW:
+        get_census_row(in, &record->census_row);
+        return true;
+    case WIRE_CENSUS_LOADERS:
+        GET_AMOUNTS(in, &record->census_loaders.class_id, &record->census_loaders.node, &record->census_loaders.count,
+                    &record->census_loaders.classes);
+        return true;
+    case WIRE_CENSUS_PLACE:
+        get_census_place(in, decoder->lists, &record->census_place);
+        return true;
+    case WIRE_CENSUS_END:
+        get_census_end(in, &record->census_end);
         return true;
     case WIRE_GOODBYE:
         return true;

@@ -131,6 +131,46 @@ static uint8_t *put_chain(uint8_t *at, const struct wire_chain *chain)
     return at;
 }
 
+#define PUT_ALL(at, ...)                                                                                               \
+    put_all(at, (const uint64_t[]){__VA_ARGS__}, sizeof((uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
+
+static uint8_t *put_all(uint8_t *at, const uint64_t *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        at = put_varint(at, values[i]);
+    return at;
+}
+
+static uint8_t *put_census_node(uint8_t *at, const struct wire_census_node *node)
+{
+    at = put_text(put_text(put_text(PUT_ALL(at, node->parent, node->kind), node->text), node->thread), node->loop);
+    return PUT_ALL(at, node->class_id, node->objects, node->bytes, node->direct_bytes, node->instances,
+                   node->largest_bytes);
+}
+
+static uint8_t *put_census_row(uint8_t *at, const struct wire_census_row *row)
+{
+    at = PUT_ALL(at, row->holder, row->end, row->objects, row->bytes, row->direct_bytes,
+                 (uint64_t)(row->retained_bytes + 1), row->entries, row->rest, row->soft, row->class_count);
+    for (size_t i = 0; i < row->class_count; i++)
+        at = PUT_ALL(at, row->classes[i].class_id, row->classes[i].objects, row->classes[i].bytes);
+    at = put_varint(at, row->sharer_count);
+    for (size_t i = 0; i < row->sharer_count; i++)
+        at = PUT_ALL(at, row->sharers[i].node, row->sharers[i].bytes);
+    return at;
+}
+
+static uint8_t *put_census_begin(uint8_t *at, const struct wire_census_begin *begin)
+{
+    return PUT_ALL(at, begin->command, begin->cause, begin->time_ms, begin->below, begin->heap_used, begin->heap_max);
+}
+
+static uint8_t *put_census_end(uint8_t *at, const struct wire_census_end *end)
+{
+    return PUT_ALL(at, end->objects, end->bytes, end->direct_bytes, end->soft_bytes, end->unread, end->pauses,
+                   end->pause_us, end->total_pause_us, end->walk_us, end->walk_bytes, end->forked);
+}
+
 static uint8_t *put_body(uint8_t *at, struct wire_delta *previous, const struct wire_record *record)
 {
     switch (record->type) {
@@ -172,6 +212,23 @@ static uint8_t *put_body(uint8_t *at, struct wire_delta *previous, const struct 
     case WIRE_WALK:
         at = put_varint(put_varint(at, record->walk.end), record->walk.pauses);
         return put_varint(put_varint(at, record->walk.longest_pause_us), record->walk.total_pause_us);
+    case WIRE_CENSUS_BEGIN:
+        return put_census_begin(at, &record->census_begin);
+    case WIRE_CENSUS_CLASS:
+        at = put_text(at, record->census_class.name);
+        return PUT_ALL(at, record->census_class.objects, record->census_class.bytes);
+    case WIRE_CENSUS_NODE:
+        return put_census_node(at, &record->census_node);
+    case WIRE_CENSUS_ROW:
+        return put_census_row(at, &record->census_row);
+    case WIRE_CENSUS_LOADERS:
+        at = PUT_ALL(at, record->census_loaders.class_id, record->census_loaders.node);
+        return PUT_ALL(at, record->census_loaders.count, record->census_loaders.classes);
+    case WIRE_CENSUS_PLACE:
+        at = PUT_ALL(at, record->census_place.node, record->census_place.further);
+        return put_numbers(at, record->census_place.numbers, record->census_place.count);
+    case WIRE_CENSUS_END:
+        return put_census_end(at, &record->census_end);
     case WIRE_GOODBYE:
         break;
     }
@@ -201,6 +258,14 @@ static size_t variable_size(const struct wire_record *record)
         return record->command.count * VARINT_MAX;
     case WIRE_CHAIN:
         return record->chain.count * VARINT_MAX + record->chain.length * (2 * VARINT_MAX + WIRE_TEXT_MAX);
+    case WIRE_CENSUS_CLASS:
+        return record->census_class.name.length;
+    case WIRE_CENSUS_NODE:
+        return record->census_node.text.length + record->census_node.thread.length + record->census_node.loop.length;
+    case WIRE_CENSUS_ROW:
+        return (3 * WIRE_ROW_CLASSES_MAX + 2 * WIRE_ROW_SHARERS_MAX) * VARINT_MAX;
+    case WIRE_CENSUS_PLACE:
+        return record->census_place.count * VARINT_MAX;
     default:
         return 0;
     }

@@ -26,9 +26,7 @@
 #ifndef WIRE_RECORDS_H
 #define WIRE_RECORDS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "wire/census.h"
 
 #define WIRE_MAGIC "heapsample"
 
@@ -62,12 +60,13 @@ enum wire_type {
     WIRE_CHAIN = 16,
     WIRE_WALK = 17,
     WIRE_UNREACHED = 18,
-};
-
-/* Not terminated, and not checked to be UTF-8. */
-struct wire_text {
-    const char *bytes;
-    size_t length;
+    WIRE_CENSUS_BEGIN = 19,
+    WIRE_CENSUS_CLASS = 20,
+    WIRE_CENSUS_NODE = 21,
+    WIRE_CENSUS_ROW = 22,
+    WIRE_CENSUS_LOADERS = 23,
+    WIRE_CENSUS_PLACE = 24,
+    WIRE_CENSUS_END = 25,
 };
 
 /* The body starts with WIRE_MAGIC as a text. */
@@ -195,37 +194,18 @@ enum wire_verb {
     WIRE_START = 3, /* resume or retune sampling */
     WIRE_STOP = 4,
     WIRE_HOLDERS = 5, /* walk the heap; CHAINs and one WALK come before the REPLY, unless that is an error */
+    WIRE_CENSUS = 6,  /* the records of wire/census.h come before the REPLY */
+    WIRE_CANCEL = 7,  /* end the census that is under way, if any. Its own REPLY is then an error */
 };
 
 struct wire_command {
     uint64_t id;
-    uint64_t verb;         /* an enum wire_verb; an agent answers one that it does not know with an error */
-    int64_t interval;      /* for START; -1 leaves it as it is */
-    int64_t rate;          /* likewise */
-    uint64_t max_pause_ms; /* for HOLDERS, as are the samples */
-    size_t count;
+    uint64_t verb;           /* an enum wire_verb; an agent answers one that it does not know with an error */
+    int64_t interval;        /* for START; -1 leaves it as it is */
+    int64_t rate;            /* likewise */
+    uint64_t max_pause_ms;   /* for CENSUS: the pause that is accepted where a fork is not possible; 0 for none */
+    size_t count;            /* for CENSUS: samples whose further holders are wanted too. All are placed in any case */
     const uint64_t *numbers; /* rising */
-};
-
-/* Snapshots store these numbers too. The comments say what a link's text is. */
-enum wire_link_kind {
-    /* The first link of a chain is one of these, or a LOCAL. */
-    WIRE_LINK_UNKNOWN = 0,      /* none. The search ended before it found what comes here */
-    WIRE_LINK_UNREACHABLE = 1,  /* none. The only link: the search found no root that leads to them */
-    WIRE_LINK_STATIC = 2,       /* com.acme.Shop.LISTENERS. It also follows the CLASS of a loader that can go */
-    WIRE_LINK_THREAD = 3,       /* the name of a running thread */
-    WIRE_LINK_THREAD_LOCAL = 4, /* the static field with the ThreadLocal, or none. The chain from its THREAD follows */
-    WIRE_LINK_JNI_GLOBAL = 5,   /* none */
-    WIRE_LINK_JVM = 6,          /* none, or a class that is never unloaded, whose constants or loader it means */
-
-    WIRE_LINK_LOCAL = 7,    /* a variable of the method com.acme.Shop.main, or none if that is not known */
-    WIRE_LINK_FIELD = 8,    /* com.acme.Listener.buffer, with the class that declares it */
-    WIRE_LINK_SOFT = 9,     /* the same, for the referent of a soft reference */
-    WIRE_LINK_ELEMENT = 10, /* none */
-    WIRE_LINK_LOOP = 11,    /* any number of these fields, with bars between them */
-    WIRE_LINK_LOADER = 12,  /* the class of a class loader, which holds the classes that it has defined */
-    WIRE_LINK_CLASS = 13,   /* a class, which its instances hold, and which holds its loader and constants */
-    WIRE_LINK_KINDS
 };
 
 struct wire_link {
@@ -278,6 +258,13 @@ struct wire_record {
         struct wire_command command;
         struct wire_chain chain;
         struct wire_walk walk;
+        struct wire_census_begin census_begin;
+        struct wire_census_class census_class;
+        struct wire_census_node census_node;
+        struct wire_census_row census_row;
+        struct wire_census_loaders census_loaders;
+        struct wire_census_place census_place;
+        struct wire_census_end census_end;
     };
 };
 

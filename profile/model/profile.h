@@ -5,6 +5,7 @@
 #ifndef PROFILE_MODEL_PROFILE_H
 #define PROFILE_MODEL_PROFILE_H
 
+#include "profile/model/census.h"
 #include "profile/model/history.h"
 #include "profile/model/holders.h"
 #include "profile/model/jvm_info.h"
@@ -34,7 +35,8 @@ struct profile {
     struct history history;
     struct peak *peaks[PEAK_KINDS]; /* each may be NULL */
     struct holders *holders;        /* the last search for them, or NULL */
-    double least_live_sample;       /* in a sum of JVMs, the least that one more live sample weighs; else 0 */
+    struct censuses censuses;
+    double least_live_sample; /* in a sum of JVMs, the least that one more live sample weighs; else 0 */
 };
 
 /* Has the empty string and the empty stack, and nothing else. */

@@ -1,0 +1,66 @@
+/*
+ * A census: what held the whole heap at one moment. wire/census.h says what its parts mean. It has texts of its own, so
+ * it stays as it is when its profile is pruned.
+ */
+#ifndef PROFILE_MODEL_CENSUS_H
+#define PROFILE_MODEL_CENSUS_H
+
+#include "profile/util/estimate.h"
+#include "profile/util/intern.h"
+#include "wire/census.h"
+
+enum {
+    CENSUSES_MAX = 4, /* in a profile */
+    CENSUS_NO_TEXT = 0,
+};
+
+struct census_class {
+    uint32_t name; /* a text */
+    uint64_t objects, bytes;
+};
+
+struct census_node {
+    uint32_t parent;             /* an earlier node, or 0 for a root */
+    uint32_t kind;               /* an enum wire_link_kind */
+    uint32_t text, thread, loop; /* texts */
+    uint32_t class_id;
+    uint64_t objects, bytes, direct_bytes, instances, largest_bytes;
+};
+
+/* Every id in it is valid. Class 0 has the empty name, and node 0 is above the roots and has the totals. */
+struct census {
+    int64_t time_ms; /* of its pause, since 1970 */
+    uint32_t cause;  /* an enum wire_census_cause */
+    uint64_t heap_used, heap_max;
+    struct wire_census_end totals;
+    struct estimate unreached; /* the tracked samples that had survived a collection, and that no root led to */
+
+    struct intern texts;
+    struct census_class *classes; /* heaviest first, after class 0 */
+    struct census_node *nodes;
+    struct wire_census_row *rows; /* heaviest first */
+    struct wire_census_loaders *loaders;
+    size_t class_count, node_count, row_count, loaders_count; /* the first two include item 0 */
+    size_t class_capacity, node_capacity, row_capacity, loaders_capacity;
+};
+
+/* The last few of a JVM, oldest first. Starts zeroed, and owns them. */
+struct censuses {
+    struct census *items[CENSUSES_MAX];
+    size_t count;
+};
+
+/* Has the empty text, class 0 and node 0, and nothing else. */
+struct census *census_new(void);
+
+/* Takes NULL. */
+void census_free(struct census *census);
+
+/* Cleans and cuts it as symtab_add_string does. */
+uint32_t census_add_text(struct census *census, const char *bytes, size_t length);
+const char *census_text(const struct census *census, uint32_t id);
+
+/* NULL if there is none. */
+const struct census *census_latest(const struct censuses *censuses);
+
+#endif
