@@ -16,7 +16,7 @@ libprofile_la_SOURCES = \
 	leaks/off_heap.c leaks/off_heap.h \
 	leaks/pressure.c leaks/pressure.h \
 	leaks/trend.c leaks/trend.h \
-	model/census.h \
+	model/census.c model/census.h \
 	model/copy.c model/copy.h \
 	model/heap_sample.c model/heap_sample.h \
 	model/history.c model/history.h \

@@ -53,14 +53,46 @@ struct censuses {
 /* Has the empty text, class 0 and node 0, and nothing else. */
 struct census *census_new(void);
 
-/* Takes NULL. */
+/* These two take NULL. */
 void census_free(struct census *census);
+size_t census_measure(const struct census *census);
 
 /* Cleans and cuts it as symtab_add_string does. */
 uint32_t census_add_text(struct census *census, const char *bytes, size_t length);
 const char *census_text(const struct census *census, uint32_t id);
 
+/*
+ * What these add may come from anyone, so they check all but the ids of its texts. They return NULL, or what is wrong
+ * with it. A class or a node gets the next id.
+ */
+const char *census_add_class(struct census *census, struct census_class class);
+const char *census_add_node(struct census *census, struct census_node node);
+const char *census_add_row(struct census *census, const struct wire_census_row *row);
+const char *census_add_loaders(struct census *census, struct wire_census_loaders loaders);
+const char *census_set_totals(struct census *census, const struct wire_census_end *totals);
+
+/* For a census that has all its parts: NULL, or which of them hold more than their whole. */
+const char *census_check_sums(const struct census *census);
+
+/* The nodes in its path: 1 for a root. */
+size_t census_depth(const struct census *census, uint32_t node);
+
+/* Also true of the node itself. */
+bool census_is_under(const struct census *census, uint32_t node, uint32_t above);
+
 /* NULL if there is none. */
 const struct census *census_latest(const struct censuses *censuses);
+
+/*
+ * Drops the oldest, of at least one. While others can go, it spares those that explain a failure: the last that a full
+ * heap caused, and the last before the OutOfMemoryError, if that time is not 0. The latest goes last.
+ */
+void census_drop_one(struct censuses *censuses, int64_t out_of_memory_ms);
+
+/* Takes the census over as the latest, and drops one if there is no room. */
+void census_keep(struct censuses *censuses, struct census *census, int64_t out_of_memory_ms);
+
+size_t census_measure_all(const struct censuses *censuses);
+void census_free_all(struct censuses *censuses);
 
 #endif

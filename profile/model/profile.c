@@ -28,6 +28,7 @@ void profile_free(struct profile *profile)
     history_clear(&profile->history);
     profile_clear_peaks(profile);
     holders_free(profile->holders);
+    census_free_all(&profile->censuses);
     free(profile);
 }
 
