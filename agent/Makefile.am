@@ -46,6 +46,8 @@ libheapsample_la_SOURCES = \
 	jvm/attach_guard.c jvm/attach_guard.h \
 	jvm/jvm_log.c jvm/jvm_log.h \
 	jvm/redefinitions.c jvm/redefinitions.h \
+	ledger/greeting.c ledger/greeting.h \
+	ledger/visit.c ledger/visit.h \
 	sampling/capture.c sampling/capture.h \
 	sampling/sampler.c sampling/sampler.h \
 	sampling/symbols.c sampling/symbols.h \

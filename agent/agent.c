@@ -6,8 +6,10 @@
 #include "agent/jvm/attach_guard.h"
 #include "agent/jvm/jvm_log.h"
 #include "agent/jvm/redefinitions.h"
+#include "agent/ledger/greeting.h"
 #include "agent/ledger/ledger.h"
 #include "agent/ledger/sender.h"
+#include "agent/ledger/visit.h"
 #include "agent/sampling/sampler.h"
 #include "agent/sweeper/sweeper.h"
 #include "wire/agent_options.h"
@@ -29,13 +31,18 @@ enum {
 
 /*
  * A global, since JVMTI's callbacks carry no context. Nothing in it is freed: they can come after the JVM's death.
- * The fields that are not atomic are set once, before the threads and events that use them.
+ * The fields that are not atomic are set before the threads and events that use them, or while the sweeper is held.
  */
 static struct agent {
     struct agent_options options;
     struct host host;
-    bool attached, attaches_are_guarded;
-    uint64_t start_wall_ms;
+    JavaVM *vm;
+    bool attached;
+    bool guest;     /* loaded only for a visit, as wire/visit.h tells */
+    bool dormant;   /* a guest that has never sampled. It leaves out all that only sampling needs */
+    bool may_retry; /* to come alive */
+    atomic_bool attaches_are_guarded;
+    uint64_t id, start_wall_ms;
     atomic_bool sizes_may_wrap; /* before JDK 21 an event has the size in 32 bits, and the heap is over 4 GiB */
     struct wakeup sender_wakeup;
 
@@ -59,36 +66,45 @@ static void on_command(void *sweeper, uint64_t connection, const struct wire_com
     sweeper_submit(sweeper, connection, command);
 }
 
-static struct sender *start_sender(struct agent *agent, JNIEnv *jni)
+/* Nobody is left to read a visitor's census, or to undo its commands. */
+static void on_visit(void *sweeper, uint64_t connection, bool begins)
 {
-    struct wire_hello hello = {
-        .version = WIRE_VERSION, .id = chance_seed(), .start_ms = agent->start_wall_ms, .attached = agent->attached};
-    const struct {
-        const char *key;
-        struct wire_text *text;
-    } properties[] = {{"java.version", &hello.java_version}, {"java.vendor", &hello.java_vendor},
-                      {"java.vm.name", &hello.vm_name},      {"os.name", &hello.os_name},
-                      {"os.version", &hello.os_version},     {"os.arch", &hello.os_arch}};
-    char values[sizeof properties / sizeof properties[0]][NAMES_SIZE];
-    for (size_t i = 0; i < sizeof properties / sizeof properties[0]; i++)
-        *properties[i].text = wire_text_of(jni_util_property(jni, properties[i].key, values[i]));
-
-    char command[NAMES_SIZE];
-    char class_path[NAMES_SIZE];
-    char program[NAMES_SIZE];
-    names_program(program, jni_util_property(jni, "sun.java.command", command),
-                  jni_util_property(jni, "java.class.path", class_path));
-    hello.name = wire_text_of(*agent->options.name ? agent->options.name : program);
-
-    struct sender_setup setup = {agent->options.socket, agent->ledger, agent->sender_wakeup, on_command,
-                                 agent->sweeper};
-    return sender_start(setup, &hello);
+    if (!begins)
+        sweeper_submit(sweeper, SWEEPER_NO_CONNECTION, &(struct wire_command){.verb = WIRE_CANCEL});
+    sweeper_submit(sweeper, SWEEPER_NO_CONNECTION,
+                   &(struct wire_command){.verb = begins ? SWEEPER_SAVE : SWEEPER_RESTORE});
 }
 
-static void listen_to_exhaustion(jvmtiEnv *jvmti, JavaVM *vm, JNIEnv *jni)
+static struct wire_buffer greeting_of(const struct agent *agent, JNIEnv *jni, const char *name)
 {
-    jvm_log_mute_jvmti(vm, jni);
+    return greeting_encode(jni, (struct wire_hello){.version = WIRE_VERSION,
+                                                    .id = agent->id,
+                                                    .start_ms = agent->start_wall_ms,
+                                                    .attached = agent->attached,
+                                                    .name = wire_text_of(name)});
+}
+
+static struct sender *start_sender(struct agent *agent, JNIEnv *jni)
+{
+    struct sender_setup setup = {.address = agent->options.socket,
+                                 .ledger = agent->ledger,
+                                 .wakeup = agent->sender_wakeup,
+                                 .on_command = on_command,
+                                 .on_visit = on_visit,
+                                 .context = agent->sweeper,
+                                 .guest = agent->guest};
+    return sender_start(setup, greeting_of(agent, jni, agent->options.name));
+}
+
+/* What sampling needs of a running JVM. False when the attach guard gets no thread. */
+static bool prepare_sampling(struct agent *agent, JNIEnv *jni)
+{
+    jvmtiEnv *jvmti = agent->host.jvmti;
+    agent->capture.thread_name_field = jni_util_thread_name_field(jni);
+    redefinitions_open(agent->vm, jvmti, jni);
+    jvm_log_mute_jvmti(agent->vm, jni);
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_RESOURCE_EXHAUSTED, NULL);
+    return !agent->attaches_are_guarded || attach_guard_start(jni);
 }
 
 static bool open_heap(struct agent *agent, JNIEnv *jni)
@@ -110,19 +126,17 @@ static bool come_alive(struct agent *agent, JNIEnv *jni)
         return false;
     }
     sampler_ignore_thread(true);
-    agent->capture.thread_name_field = jni_util_thread_name_field(jni);
-    JavaVM *vm = NULL;
-    (*jni)->GetJavaVM(jni, &vm);
-    redefinitions_open(vm, agent->host.jvmti, jni);
-    listen_to_exhaustion(agent->host.jvmti, vm, jni);
-    if ((!agent->attaches_are_guarded || attach_guard_start(jni)) && open_heap(agent, jni) &&
-        sweeper_start(agent->sweeper, jni))
+    bool sweeping =
+        (agent->dormant || prepare_sampling(agent, jni)) && open_heap(agent, jni) && sweeper_start(agent->sweeper, jni);
+    if (sweeping)
         agent->sender = start_sender(agent, jni);
     sweeper_count_sender(agent->sweeper, agent->sender);
     if (agent->sender && !agent->attached)
         sampler_prime_thread(agent->sampler, jni);
-    if (!agent->sender) {
+    agent->may_retry = agent->dormant && !sweeping; /* its heap may have been full only for the moment */
+    if (!agent->sender)
         say("can't start the agent's threads; the JVM runs without it");
+    if (!agent->sender && !agent->may_retry) {
         sweeper_finish(agent->sweeper, jni, LAST_SWEEP_MS);
         sampler_stop(agent->sampler);
     }
@@ -197,11 +211,7 @@ static bool listen_to_events(jvmtiEnv *jvmti)
                                      .ResourceExhausted = on_exhaustion,
                                      .GarbageCollectionStart = on_pause_start,
                                      .GarbageCollectionFinish = on_pause_end};
-    const jvmtiEvent events[] = {JVMTI_EVENT_VM_INIT,
-                                 JVMTI_EVENT_VM_DEATH,
-                                 JVMTI_EVENT_THREAD_START,
-                                 JVMTI_EVENT_THREAD_END,
-                                 JVMTI_EVENT_GARBAGE_COLLECTION_START,
+    const jvmtiEvent events[] = {JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH, JVMTI_EVENT_GARBAGE_COLLECTION_START,
                                  JVMTI_EVENT_GARBAGE_COLLECTION_FINISH};
     /* None of these slows the JVM by being held. */
     jvmtiCapabilities capabilities = {.can_tag_objects = 1,
@@ -216,6 +226,33 @@ static bool listen_to_events(jvmtiEnv *jvmti)
     for (size_t i = 0; !error && i < sizeof events / sizeof events[0]; i++)
         error = (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, events[i], NULL);
     return !error;
+}
+
+/* The attach guard must be held. */
+static void listen_to_threads(struct agent *agent)
+{
+    jvmtiEnv *jvmti = agent->host.jvmti;
+    agent->attaches_are_guarded = attach_guard_keep(jvmti, on_guarded_attach);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_THREAD_START, NULL);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_THREAD_END, NULL);
+}
+
+/* Makes up for what a dormant agent has left out. For the sweeper's thread, or one that holds the sweeper. */
+static void wake(void *context)
+{
+    struct agent *agent = context;
+    JNIEnv *jni = NULL;
+    if (!agent->dormant || (*agent->vm)->GetEnv(agent->vm, (void **)&jni, JNI_VERSION_1_8) != JNI_OK ||
+        !jni_util_push_frame(jni))
+        return;
+    agent->dormant = false;
+    attach_guard_hold(agent->vm);
+    listen_to_threads(agent);
+    attach_guard_release();
+    if (!prepare_sampling(agent, jni))
+        say("can't start the thread that guards sampling in this JDK, so there will be no samples");
+    gc_watch_wake(agent->watch);
+    (*jni)->PopLocalFrame(jni, NULL);
 }
 
 static bool make_parts(struct agent *agent)
@@ -237,13 +274,16 @@ static bool make_parts(struct agent *agent)
                                                         .ledger = agent->ledger,
                                                         .tracker = &agent->tracker,
                                                         .shutdown = &agent->shutdown,
-                                                        .sweeper = sweeper_wakeup});
+                                                        .sweeper = sweeper_wakeup,
+                                                        .dormant = agent->dormant});
     agent->capture = (struct capture){.ledger = agent->ledger, .tracker = &agent->tracker, .depth = options->depth};
     agent->sampler = sampler_new((struct sampler_setup){.host = agent->host,
                                                         .thinning = thinning,
                                                         .capture = &agent->capture,
                                                         .sweeper = sweeper_wakeup,
-                                                        .guarded = agent->attaches_are_guarded},
+                                                        .guarded = &agent->attaches_are_guarded,
+                                                        .on_start = wake,
+                                                        .context = agent},
                                  options->interval, options->rate);
     if (!agent->watch || !agent->sampler)
         return false;
@@ -263,6 +303,8 @@ static bool make_parts(struct agent *agent)
 static bool open_jvmti(struct agent *agent, JavaVM *vm)
 {
     uint64_t load_ms = clock_ms();
+    agent->vm = vm;
+    agent->id = chance_seed();
     agent->start_wall_ms = clock_ns(CLOCK_REALTIME) / NS_PER_MS;
     jvmtiEnv *jvmti = NULL;
     jint version = 0;
@@ -271,7 +313,6 @@ static bool open_jvmti(struct agent *agent, JavaVM *vm)
         return false;
     }
     agent->host = (struct host){jvmti, (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR, load_ms};
-    agent->attaches_are_guarded = attach_guard_keep(jvmti, on_guarded_attach);
     if (!make_parts(agent)) {
         say("the process is out of memory or file descriptors; the JVM runs without the agent");
         return false;
@@ -281,7 +322,16 @@ static bool open_jvmti(struct agent *agent, JavaVM *vm)
         (*jvmti)->DisposeEnvironment(jvmti);
         return false;
     }
+    if (!agent->dormant)
+        listen_to_threads(agent);
     return true;
+}
+
+static void start_unless_paused(struct agent *agent)
+{
+    const char *error = agent->options.paused || agent->guest ? NULL : sampler_start(agent->sampler, -1, -1);
+    if (error)
+        say(error);
 }
 
 /* The part of the start that can be done before the JVM runs. */
@@ -290,9 +340,8 @@ static bool load(struct agent *agent, JavaVM *vm)
     attach_guard_hold(vm);
     bool opened = open_jvmti(agent, vm);
     attach_guard_release();
-    const char *error = opened && !agent->options.paused ? sampler_start(agent->sampler, -1, -1) : NULL;
-    if (error)
-        say(error);
+    if (opened)
+        start_unless_paused(agent);
     return opened;
 }
 
@@ -313,10 +362,10 @@ static bool is_loaded_already(void)
     return loaded;
 }
 
-static bool read_options(const char *text)
+static bool read_options(struct agent_options *options, const char *text)
 {
     char error[AGENT_OPTIONS_ERROR_SIZE];
-    bool parsed = agent_options_parse(&the_agent.options, text, error);
+    bool parsed = agent_options_parse(options, text, error);
     if (!parsed)
         say(error);
     return parsed;
@@ -327,23 +376,65 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     if (is_loaded_already())
         return JNI_OK;
     /* Returning an error would stop the JVM too, but bury our line under the JVM's own. */
-    if (!read_options(options))
+    if (!read_options(&the_agent.options, options))
         _exit(EXIT_FAILURE);
     load(&the_agent, vm);
     return JNI_OK;
 }
 
-JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
+static jint attach(struct agent *agent, JavaVM *vm, JNIEnv *jni, const struct visit *visit)
 {
     if (is_loaded_already())
         return JNI_EEXIST;
-    if (!read_options(options))
+    if (!read_options(&agent->options, visit->options))
         return JNI_EINVAL;
-    the_agent.attached = true;
+    agent->attached = true;
+    agent->guest = agent->dormant = visit->asked;
+    return load(agent, vm) && come_alive(agent, jni) ? JNI_OK : JNI_ERR;
+}
+
+/* Leaves a guest as a first attach with these options would have left the agent. The sweeper must be held. */
+static jint take_over_guest(struct agent *agent, JNIEnv *jni, const char *text)
+{
+    struct agent_options options;
+    if (sampler_is_on(agent->sampler))
+        return JNI_EEXIST;
+    if (!read_options(&options, text))
+        return JNI_EINVAL;
+    if (!ledger_set_track(agent->ledger, options.track)) {
+        say("the process is out of memory for so many tracked samples");
+        return JNI_ERR;
+    }
+    jint answer = sender_settle(agent->sender, options.socket, greeting_of(agent, jni, options.name));
+    if (answer != WIRE_VISIT_DONE)
+        return answer;
+    agent->options = options;
+    agent->guest = false;
+    agent->capture.depth = options.depth;
+    sampler_configure(agent->sampler, options.interval, options.rate);
+    wake(agent);
+    start_unless_paused(agent);
+    return JNI_OK;
+}
+
+/* The JVM makes one such call at a time. */
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
+{
+    struct agent *agent = &the_agent;
+    struct visit visit = visit_read(options);
     JNIEnv *jni = NULL;
-    bool started = (*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_8) == JNI_OK && load(&the_agent, vm) &&
-                   come_alive(&the_agent, jni);
-    return started ? JNI_OK : JNI_ERR;
+    if ((*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_8) != JNI_OK || (agent->sender && agent->shutdown.begun))
+        return JNI_ERR;
+    if (agent->may_retry && !come_alive(agent, jni))
+        return JNI_ERR;
+    if (agent->sender && agent->guest && !visit.asked) {
+        sweeper_hold(agent->sweeper);
+        jint answer = take_over_guest(agent, jni, options);
+        sweeper_release(agent->sweeper, &agent->options);
+        return answer;
+    }
+    jint answer = agent->sender && visit.asked ? JNI_OK : attach(agent, vm, jni, &visit);
+    return answer == JNI_OK && visit.asked ? (jint)visit_begin(&visit, agent->sender, agent->options.socket) : answer;
 }
 
 JNIEXPORT void JNICALL Agent_OnUnload(JavaVM *vm)

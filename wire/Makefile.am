@@ -13,6 +13,7 @@ libwire_la_SOURCES = \
 	records.h \
 	setting_limits.h \
 	socket_path.c socket_path.h \
-	text.h
+	text.h \
+	visit.h
 # Linked into the agent, which exports nothing but its entry points.
 libwire_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden

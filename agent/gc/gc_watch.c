@@ -24,6 +24,8 @@ struct gc_watch {
     struct pauses pauses;
     atomic_bool brief; /* as the pauses of ZGC and Shenandoah are, which waking a thread would make twice as long */
 
+    atomic_bool dormant;
+
     /* These belong to the thread that looks. */
     struct gc_watch_news news;
     struct canary canary;
@@ -40,7 +42,7 @@ struct gc_watch *gc_watch_new(struct gc_watch_setup setup)
     struct gc_watch *watch = malloc(sizeof *watch);
     if (!watch)
         return NULL;
-    *watch = (struct gc_watch){.setup = setup, .sentinels = sentinels_new()};
+    *watch = (struct gc_watch){.setup = setup, .sentinels = sentinels_new(), .dormant = setup.dormant};
     if (watch->sentinels)
         return watch;
     free(watch);
@@ -61,13 +63,13 @@ void gc_watch_pause_ended(struct gc_watch *watch)
     tracker_pause_ended(watch->setup.tracker);
     sentinels_pause_ended(watch->sentinels);
     old_gen_pause_ended(&watch->old_gen);
-    if (!watch->brief)
+    if (!watch->brief && !watch->dormant)
         wakeup_send(&watch->setup.sweeper);
 }
 
 void gc_watch_wait(const struct gc_watch *watch, uint64_t seen, int timeout_ms)
 {
-    int step_ms = watch->brief ? BRIEF_POLL_MS : timeout_ms;
+    int step_ms = watch->brief && !watch->dormant ? BRIEF_POLL_MS : timeout_ms;
     for (int waited_ms = 0; waited_ms < timeout_ms; waited_ms += step_ms) {
         if (wakeup_wait(&watch->setup.sweeper, step_ms) || sentinels_pauses(watch->sentinels) != seen)
             return;
@@ -84,6 +86,11 @@ bool gc_watch_open(struct gc_watch *watch, JNIEnv *jni)
     old_gen_open(&watch->old_gen, watch->setup.host.jdk);
     gc_watch_look(watch, jni, false);
     return true;
+}
+
+void gc_watch_wake(struct gc_watch *watch)
+{
+    watch->dormant = false;
 }
 
 /* Where sentinels linger, each one was measured to cost the old generation about 1 MB until that is collected. */
@@ -163,6 +170,8 @@ void gc_watch_look(struct gc_watch *watch, JNIEnv *jni, bool thorough)
         watch->news.unswept.pause = true;
     }
     jni_util_heap_read(&watch->news.heap, jni);
+    if (watch->dormant)
+        return;
     bool had_sentinel = watch->news.has_sentinel;
     bool needed = needs_sentinel(watch);
     if (needed)
@@ -192,6 +201,7 @@ const char *gc_watch_force(struct gc_watch *watch, JNIEnv *jni)
     struct shutdown *shutdown = watch->setup.shutdown;
     struct wire_examined *examined = &watch->news.examined;
     uint64_t wanted = ledger_next_number(watch->setup.ledger);
+    gc_watch_wake(watch);
     for (int attempt = 0; attempt < FORCE_ATTEMPTS; attempt++) {
         watch->collection_ordered = true;
         gc_watch_look(watch, jni, true);

@@ -17,6 +17,7 @@ struct gc_watch_setup {
     const struct tracker *tracker;
     struct shutdown *shutdown;
     struct wakeup sweeper; /* sent at the end of a pause */
+    bool dormant; /* it only counts pauses and reads the heap's size, until it is woken or forces a collection */
 };
 
 /* What the looks so far have shown. */
@@ -46,6 +47,8 @@ void gc_watch_wait(const struct gc_watch *watch, uint64_t seen, int timeout_ms);
 
 /* Takes the first look. False when the heap's size can't be read. */
 bool gc_watch_open(struct gc_watch *watch, JNIEnv *jni);
+
+void gc_watch_wake(struct gc_watch *watch);
 
 /* Learns what the collector has done. Unless `thorough`, sentinels are tested only if there is a sign of that. */
 void gc_watch_look(struct gc_watch *watch, JNIEnv *jni, bool thorough);

@@ -51,6 +51,31 @@ struct ledger {
     uint64_t batch[WIRE_BATCH_MAX];
 };
 
+/* At their full size from the start, so they never move under the sweeper. Only the pages in use take memory. */
+static bool make_tables(struct ledger *ledger, size_t track)
+{
+    size_t capacity = track + tracked_headroom(track);
+    struct tracked *samples = calloc(capacity, sizeof *samples);
+    uint32_t *changed = calloc(capacity, sizeof *changed);
+    float *new_weights = calloc(capacity, sizeof *new_weights);
+    void **released = calloc(capacity, sizeof *released);
+    bool made = samples && changed && new_weights && released;
+    for (size_t i = 0; made && i < ledger->count; i++)
+        samples[i] = ledger->samples[i];
+    free(made ? ledger->samples : samples);
+    free(made ? ledger->changed : changed);
+    free(made ? ledger->new_weights : new_weights);
+    free(made ? ledger->released : released);
+    if (!made)
+        return false;
+    ledger->samples = samples;
+    ledger->changed = changed;
+    ledger->new_weights = new_weights;
+    ledger->released = released;
+    ledger->setup.track = track;
+    return true;
+}
+
 struct ledger *ledger_new(struct ledger_setup setup)
 {
     struct ledger *ledger = calloc(1, sizeof *ledger);
@@ -62,14 +87,8 @@ struct ledger *ledger_new(struct ledger_setup setup)
     ledger->random = setup.seed;
     ledger->outbox = (struct wire_buffer){.limit = setup.outbox_bytes, .overflowed = true};
     ledger->replies.limit = REPLIES_BYTES;
-    /* At their full size from the start, so they never move. Only the pages in use take memory. */
-    size_t capacity = setup.track + tracked_headroom(setup.track);
-    ledger->samples = calloc(capacity, sizeof *ledger->samples);
-    ledger->changed = calloc(capacity, sizeof *ledger->changed);
-    ledger->new_weights = calloc(capacity, sizeof *ledger->new_weights);
-    ledger->released = calloc(capacity, sizeof *ledger->released);
     ledger->dictionary = dictionary_new(setup.dictionary_bytes, &ledger->outbox);
-    if (ledger->samples && ledger->changed && ledger->new_weights && ledger->released && ledger->dictionary)
+    if (ledger->dictionary && make_tables(ledger, setup.track))
         return ledger;
     ledger_free(ledger);
     return NULL;
@@ -270,6 +289,14 @@ void ledger_set_open(struct ledger *ledger, bool open)
     lock(ledger);
     ledger->open = open;
     unlock(ledger);
+}
+
+bool ledger_set_track(struct ledger *ledger, size_t track)
+{
+    lock(ledger);
+    bool made = make_tables(ledger, track > ledger->count ? track : ledger->count);
+    unlock(ledger);
+    return made;
 }
 
 static size_t count_tracked(struct ledger *ledger)

@@ -65,6 +65,9 @@ void ledger_report_out_of_memory(struct ledger *ledger, struct dictionary_key st
 /* Samples are ignored while the ledger is closed, which it is at first. */
 void ledger_set_open(struct ledger *ledger, bool open);
 
+/* A new cap on tracked samples, though not below their number now. False when memory is short. */
+bool ledger_set_track(struct ledger *ledger, size_t track);
+
 /* How the ledger reaches the objects of samples. Neither is called under the lock. */
 struct ledger_objects {
     bool (*is_dead)(void *context, const struct tracked *sample);

@@ -8,6 +8,7 @@
 #include <libgen.h>
 #include <poll.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -22,15 +23,28 @@ enum {
     INBOX_BYTES = 16 * 1024,
 };
 
-/* Belongs to the sender's thread, but for `finishing` and what never changes. */
+#define THREAD_NAME "heapsample-send"
+
+/* What another thread wants of the sender's, and waits for. */
+struct errand {
+    enum wire_visit_answer (*run)(struct sender *sender, struct errand *errand);
+    struct sockaddr_un address;
+    struct wire_buffer hello;
+    enum wire_visit_answer answer;
+    sem_t done;
+};
+
+/* Belongs to the sender's thread, but for what is atomic and what never changes. */
 struct sender {
     struct sender_setup setup;
     pthread_t thread;
     clockid_t cpu_clock;
     atomic_bool finishing;
+    struct errand *_Atomic errand;
     struct wire_buffer hello;
 
     int socket; /* -1 while there is no connection */
+    bool visiting;
     uint64_t connection, next_attempt_ms;
     struct wire_buffer batch;
     size_t sent; /* of the batch */
@@ -53,17 +67,21 @@ static bool peer_is_trusted(int socket, struct sockaddr_un address)
 
 static void disconnect(struct sender *sender)
 {
+    if (sender->socket < 0)
+        return;
     close(sender->socket);
     sender->socket = -1;
+    if (sender->visiting)
+        sender->setup.on_visit(sender->setup.context, sender->connection, false);
+    sender->visiting = false;
     sender->next_attempt_ms = clock_ms() + CONNECT_EVERY_MS;
     sender->sent = sender->inbox_length = 0;
     wire_buffer_release(&sender->batch);
     sender->connection = ledger_restart_stream(sender->setup.ledger);
 }
 
-static void try_to_connect(struct sender *sender)
+static void try_to_connect(struct sender *sender, const struct sockaddr_un *address)
 {
-    const struct sockaddr_un *address = &sender->setup.address;
     sender->next_attempt_ms = clock_ms() + CONNECT_EVERY_MS;
     sender->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (sender->socket < 0)
@@ -75,6 +93,48 @@ static void try_to_connect(struct sender *sender)
         send(sender->socket, sender->hello.bytes, sender->hello.length, MSG_NOSIGNAL) == (ssize_t)sender->hello.length;
     if (!greeted || !ledger_take(sender->setup.ledger, &sender->batch))
         disconnect(sender);
+}
+
+static enum wire_visit_answer visit(struct sender *sender, struct errand *errand)
+{
+    if (sender->socket < 0)
+        try_to_connect(sender, &sender->setup.address);
+    if (sender->socket >= 0)
+        return WIRE_VISIT_AT_HOME;
+    try_to_connect(sender, &errand->address);
+    if (sender->socket < 0)
+        return WIRE_VISIT_UNREACHABLE;
+    sender->visiting = true;
+    sender->setup.on_visit(sender->setup.context, sender->connection, true);
+    return WIRE_VISIT_DONE;
+}
+
+/* A daemon takes a parting for the JVM's death, so the connection stays unless something about it is new. */
+static enum wire_visit_answer settle(struct sender *sender, struct errand *errand)
+{
+    struct wire_buffer old = sender->hello;
+    if (strcmp(errand->address.sun_path, sender->setup.address.sun_path) != 0 || errand->hello.length != old.length ||
+        memcmp(errand->hello.bytes, old.bytes, old.length) != 0)
+        disconnect(sender);
+    sender->setup.address = errand->address;
+    sender->hello = errand->hello;
+    errand->hello = old;
+    pthread_setname_np(pthread_self(), THREAD_NAME);
+    if (sender->socket < 0)
+        try_to_connect(sender, &sender->setup.address);
+    return WIRE_VISIT_DONE;
+}
+
+static void run_errand(struct sender *sender)
+{
+    struct errand *errand = atomic_exchange(&sender->errand, NULL);
+    if (!errand)
+        return;
+    /* The last visit may have ended a moment ago. */
+    if (poll(&(struct pollfd){.fd = sender->socket}, 1, 0) > 0)
+        disconnect(sender);
+    errand->answer = sender->visiting ? WIRE_VISIT_BUSY : errand->run(sender, errand);
+    sem_post(&errand->done);
 }
 
 /* Each of these returns false when the connection is over. */
@@ -122,7 +182,10 @@ static bool wait_for_work(struct sender *sender)
         return true;
     if (fds[1].revents)
         wakeup_wait(&sender->setup.wakeup, SEND_EVERY_MS);
-    return (fds[0].revents & ~POLLOUT) == 0 || receive_commands(sender);
+    if ((fds[0].revents & ~POLLOUT) != 0 && !receive_commands(sender))
+        return false;
+    run_errand(sender);
+    return sender->socket >= 0;
 }
 
 /* Serves a connection until it breaks or the goodbye is sent. */
@@ -148,13 +211,13 @@ static void serve(struct sender *sender)
 static void *run(void *argument)
 {
     struct sender *sender = argument;
-    pthread_setname_np(pthread_self(), "heapsample-send");
+    pthread_setname_np(pthread_self(), sender->setup.guest ? WIRE_VISIT_GUEST_THREAD : THREAD_NAME);
     for (;;) {
-        if (sender->socket < 0) {
+        if (sender->socket < 0 && !sender->errand)
             wakeup_wait(&sender->setup.wakeup, CONNECT_EVERY_MS);
-            if (atomic_load(&sender->finishing) || clock_ms() >= sender->next_attempt_ms)
-                try_to_connect(sender);
-        }
+        run_errand(sender);
+        if (sender->socket < 0 && (atomic_load(&sender->finishing) || clock_ms() >= sender->next_attempt_ms))
+            try_to_connect(sender, &sender->setup.address);
         if (sender->socket >= 0) {
             serve(sender);
             disconnect(sender);
@@ -178,22 +241,42 @@ static bool start_thread(struct sender *sender)
     return error == 0;
 }
 
-struct sender *sender_start(struct sender_setup setup, const struct wire_hello *hello)
+struct sender *sender_start(struct sender_setup setup, struct wire_buffer hello)
 {
     struct sender *sender = calloc(1, sizeof *sender);
-    if (!sender)
-        return NULL;
-    sender->setup = setup;
-    sender->hello.limit = WIRE_BODY_MAX;
-    wire_encode(&sender->hello, NULL, &(struct wire_record){WIRE_HELLO, .hello = *hello});
-    try_to_connect(sender);
-    if (start_thread(sender))
-        return sender;
-    if (sender->socket >= 0)
+    if (sender) {
+        sender->setup = setup;
+        sender->hello = hello;
+        try_to_connect(sender, &setup.address);
+        if (start_thread(sender))
+            return sender;
         disconnect(sender);
-    wire_buffer_release(&sender->hello);
+    }
+    wire_buffer_release(&hello);
     free(sender);
     return NULL;
+}
+
+static enum wire_visit_answer await_errand(struct sender *sender, struct errand errand)
+{
+    sem_init(&errand.done, 0, 0);
+    sender->errand = &errand;
+    wakeup_send(&sender->setup.wakeup);
+    while (sem_wait(&errand.done) != 0)
+        continue;
+    sem_destroy(&errand.done);
+    wire_buffer_release(&errand.hello);
+    return errand.answer;
+}
+
+enum wire_visit_answer sender_visit(struct sender *sender, struct sockaddr_un address)
+{
+    return await_errand(sender, (struct errand){.run = visit, .address = address});
+}
+
+enum wire_visit_answer sender_settle(struct sender *sender, struct sockaddr_un address, struct wire_buffer hello)
+{
+    return await_errand(sender, (struct errand){.run = settle, .address = address, .hello = hello});
 }
 
 void sender_finish(struct sender *sender, int timeout_ms)

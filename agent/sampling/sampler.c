@@ -34,6 +34,10 @@ struct sampler {
     _Atomic uint64_t threads;       /* those alive that have had an event */
     _Atomic uint64_t sampled_bytes; /* what the samples since the last retuning stand for */
     uint64_t heap_bytes, stop_ms, next_tick_ms;
+    struct settings {
+        bool saved, sampling;
+        uint64_t interval, rate;
+    } before;
 };
 
 /* Of an operating-system thread, like the JVM's own sampler: a virtual thread uses its carrier's. */
@@ -80,7 +84,7 @@ static const char too_many_attaches[] =
 static void switch_event(const struct sampler *sampler, bool on)
 {
     jvmtiEnv *jvmti = sampler->setup.host.jvmti;
-    if (sampler->setup.guarded)
+    if (*sampler->setup.guarded)
         attach_guard_want_event(on);
     else
         (*jvmti)->SetEventNotificationMode(jvmti, on ? JVMTI_ENABLE : JVMTI_DISABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC,
@@ -89,7 +93,7 @@ static void switch_event(const struct sampler *sampler, bool on)
 
 static bool is_overrun(const struct sampler *sampler)
 {
-    return sampler->setup.guarded && attach_guard_is_overrun();
+    return *sampler->setup.guarded && attach_guard_is_overrun();
 }
 
 static void set_jvm_interval(struct sampler *sampler, uint64_t interval)
@@ -132,6 +136,7 @@ const char *sampler_start(struct sampler *sampler, int64_t interval, int64_t rat
     jvmtiEnv *jvmti = sampler->setup.host.jvmti;
     if (interval > (int64_t)WIRE_INTERVAL_MAX || rate > (int64_t)WIRE_RATE_MAX)
         return "the interval or the rate is out of range";
+    sampler->setup.on_start(sampler->setup.context);
     if (is_overrun(sampler))
         return too_many_attaches;
     if (!sampler->sampling && (*jvmti)->AddCapabilities(jvmti, &sampling_capability) != JVMTI_ERROR_NONE)
@@ -168,6 +173,40 @@ void sampler_stop(struct sampler *sampler)
     (*jvmti)->RelinquishCapabilities(jvmti, &sampling_capability);
     sampler->sampling = false;
     sampler->stop_ms = host_time_ms(&sampler->setup.host);
+}
+
+void sampler_configure(struct sampler *sampler, uint64_t interval, uint64_t rate)
+{
+    sampler->interval = interval;
+    thinning_set_rate(sampler->setup.thinning, rate, sampler->stop_ms - sampler->stopped_ms);
+    sampler->before.saved = false;
+}
+
+bool sampler_is_on(const struct sampler *sampler)
+{
+    return sampler->sampling;
+}
+
+void sampler_save(struct sampler *sampler)
+{
+    sampler->before =
+        (struct settings){true, sampler->sampling, sampler->interval, thinning_rate(sampler->setup.thinning)};
+}
+
+void sampler_restore(struct sampler *sampler)
+{
+    struct settings before = sampler->before;
+    sampler->before.saved = false;
+    /* Setting even the same rate would disturb the thinning. */
+    if (!before.saved || (before.sampling == sampler->sampling && before.interval == sampler->interval &&
+                          before.rate == thinning_rate(sampler->setup.thinning)))
+        return;
+    if (before.sampling) {
+        sampler_start(sampler, (int64_t)before.interval, (int64_t)before.rate);
+    } else {
+        sampler_stop(sampler);
+        sampler_configure(sampler, before.interval, before.rate);
+    }
 }
 
 void sampler_report(const struct sampler *sampler, struct wire_status *status)

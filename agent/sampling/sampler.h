@@ -10,8 +10,10 @@ struct sampler_setup {
     struct host host;
     struct thinning *thinning;
     const struct capture *capture;
-    struct wakeup sweeper; /* sent when sampler_retune is urgent */
-    bool guarded;          /* the event is switched through attach_guard.h */
+    struct wakeup sweeper;           /* sent when sampler_retune is urgent */
+    const atomic_bool *guarded;      /* the event is switched through attach_guard.h */
+    void (*on_start)(void *context); /* before sampling is switched on, on the thread that does so */
+    void *context;
 };
 
 struct sampler;
@@ -19,13 +21,22 @@ struct sampler;
 /* Sampling is off until sampler_start. NULL when memory is short. Never freed. */
 struct sampler *sampler_new(struct sampler_setup setup, uint64_t interval, uint64_t rate);
 
-/* The next four are for one thread at a time. */
+/* Those up to sampler_report are for one thread at a time. */
 
 /* Starts or retunes sampling; -1 leaves a setting as it is. Returns NULL, or a sentence on why it can't. */
 const char *sampler_start(struct sampler *sampler, int64_t interval, int64_t rate);
 
 /* Gives up the sampling capability, so that another agent can have it. */
 void sampler_stop(struct sampler *sampler);
+
+/* For a sampler that is off: new settings, which no sampler_restore takes back. */
+void sampler_configure(struct sampler *sampler, uint64_t interval, uint64_t rate);
+
+bool sampler_is_on(const struct sampler *sampler);
+
+/* Notes the settings and whether sampling is on, and goes back to that. */
+void sampler_save(struct sampler *sampler);
+void sampler_restore(struct sampler *sampler);
 
 /*
  * Gives the JVM the interval that oversampling calls for now, and lets thinning's time pass. If the attach guard is

@@ -187,6 +187,12 @@ static const char *carry_out(struct sweeper *sweeper, const struct command_queue
     case WIRE_STOP:
         sampler_stop(sweeper->setup.sampler);
         return NULL;
+    case SWEEPER_SAVE:
+        sampler_save(sweeper->setup.sampler);
+        return NULL;
+    case SWEEPER_RESTORE:
+        sampler_restore(sweeper->setup.sampler);
+        return NULL;
     default:
         return "the agent in this JVM is too old for that; restart the JVM to load the installed one";
     }
@@ -252,6 +258,19 @@ bool sweeper_start(struct sweeper *sweeper, JNIEnv *jni)
 void sweeper_count_sender(struct sweeper *sweeper, const struct sender *sender)
 {
     sweeper->sender = sender;
+}
+
+void sweeper_hold(struct sweeper *sweeper)
+{
+    pthread_mutex_lock(&sweeper->busy);
+}
+
+void sweeper_release(struct sweeper *sweeper, const struct agent_options *options)
+{
+    sweeper->setup.settle = options->settle;
+    report_status(sweeper);
+    pthread_mutex_unlock(&sweeper->busy);
+    wakeup_send(&sweeper->setup.wakeup);
 }
 
 void sweeper_submit(struct sweeper *sweeper, uint64_t connection, const struct wire_command *command)

@@ -8,6 +8,7 @@
 #include "agent/gc/gc_watch.h"
 #include "agent/ledger/sender.h"
 #include "agent/sampling/sampler.h"
+#include "wire/agent_options.h"
 
 struct sweeper_setup {
     struct host host;
@@ -31,6 +32,17 @@ bool sweeper_start(struct sweeper *sweeper, JNIEnv *jni);
 
 /* Has the status count the CPU time of the sender, which starts later than the sweeper. */
 void sweeper_count_sender(struct sweeper *sweeper, const struct sender *sender);
+
+/* The agent's own commands, which are submitted with no connection: sampler_save and sampler_restore. */
+#define SWEEPER_NO_CONNECTION UINT64_MAX
+enum {
+    SWEEPER_SAVE = 1 << 16,
+    SWEEPER_RESTORE,
+};
+
+/* Between these two the sweeper rests, and what is for its thread alone is the caller's. It goes on with `options`. */
+void sweeper_hold(struct sweeper *sweeper);
+void sweeper_release(struct sweeper *sweeper, const struct agent_options *options);
 
 /* Queues a command, or refuses it at once. Never waits for the JVM. */
 void sweeper_submit(struct sweeper *sweeper, uint64_t connection, const struct wire_command *command);

@@ -141,6 +141,7 @@ struct jvm *registry_arrive(struct registry *registry, const struct wire_hello *
     else if (!jvm->store)
         give_store(registry, jvm, hello);
     store_connect(jvm->store, clocks_now_ms());
+    feed_name(jvm->facts, hello); /* an attach may name an agent that a census has loaded */
     jvm->facts->pid = peer->pid;
     jvm->facts->uid = peer->uid;
     jvm->ended = 0;

@@ -22,9 +22,14 @@ static void set_text(char fact[FACT_TEXT_SIZE], struct wire_text text)
     text_clean(fact, FACT_TEXT_SIZE, text.bytes, text.length);
 }
 
-void feed_greet(struct jvm_info *facts, const struct wire_hello *hello)
+void feed_name(struct jvm_info *facts, const struct wire_hello *hello)
 {
     set_text(facts->name, hello->name);
+}
+
+void feed_greet(struct jvm_info *facts, const struct wire_hello *hello)
+{
+    feed_name(facts, hello);
     set_text(facts->java_version, hello->java_version);
     set_text(facts->java_vendor, hello->java_vendor);
     set_text(facts->vm_name, hello->vm_name);

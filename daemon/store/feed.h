@@ -27,6 +27,9 @@ struct feed {
 /* Fills in the facts of a JVM that is new to the daemon. */
 void feed_greet(struct jvm_info *facts, const struct wire_hello *hello);
 
+/* Only the name, which is all that can change between two connections. */
+void feed_name(struct jvm_info *facts, const struct wire_hello *hello);
+
 /*
  * Takes records as wire_decode gives them, but for the first HELLO, GOODBYE and the answers to commands. Returns NULL,
  * or a static phrase that says why the stream can't be trusted any further.

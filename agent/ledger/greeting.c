@@ -1,0 +1,29 @@
+#include "agent/ledger/greeting.h"
+
+#include "agent/base/jni_util.h"
+#include "wire/encode.h"
+
+struct wire_buffer greeting_encode(JNIEnv *jni, struct wire_hello hello)
+{
+    const struct {
+        const char *key;
+        struct wire_text *text;
+    } properties[] = {{"java.version", &hello.java_version}, {"java.vendor", &hello.java_vendor},
+                      {"java.vm.name", &hello.vm_name},      {"os.name", &hello.os_name},
+                      {"os.version", &hello.os_version},     {"os.arch", &hello.os_arch}};
+    char values[sizeof properties / sizeof properties[0]][NAMES_SIZE];
+    for (size_t i = 0; i < sizeof properties / sizeof properties[0]; i++)
+        *properties[i].text = wire_text_of(jni_util_property(jni, properties[i].key, values[i]));
+
+    char command[NAMES_SIZE];
+    char class_path[NAMES_SIZE];
+    char program[NAMES_SIZE];
+    names_program(program, jni_util_property(jni, "sun.java.command", command),
+                  jni_util_property(jni, "java.class.path", class_path));
+    if (hello.name.length == 0)
+        hello.name = wire_text_of(program);
+
+    struct wire_buffer greeting = {.limit = WIRE_BODY_MAX};
+    wire_encode(&greeting, NULL, &(struct wire_record){WIRE_HELLO, .hello = hello});
+    return greeting;
+}
