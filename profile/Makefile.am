@@ -1,5 +1,9 @@
 noinst_LTLIBRARIES = libprofile.la
 libprofile_la_SOURCES = \
+	census/census_loaders.c census/census_loaders.h \
+	census/census_path.c census/census_path.h \
+	census/census_spread.c census/census_spread.h \
+	census/link_words.c census/link_words.h \
 	formats/collapsed.c formats/collapsed.h \
 	formats/pprof.c formats/pprof.h \
 	formats/pprof_rows.c formats/pprof_rows.h \

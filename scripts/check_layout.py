@@ -12,7 +12,7 @@ PARTS = {
     "tools": ("profile hprofw wire", "cli client launch notes view text json report cmd"),
     "daemon": ("profile hprofw wire", "base conf store state agents metrics http"),
     "agent": ("wire", "base jvm ledger gc sampling holders census layout fork sweeper"),
-    "profile": ("hprofw wire", "util model query leaks holders formats snapshot"),
+    "profile": ("hprofw wire", "util model census query leaks holders formats snapshot"),
     "hprofw": ("", ""),
     "wire": ("", ""),
 }

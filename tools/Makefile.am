@@ -22,6 +22,7 @@ heapsamplectl_SOURCES = \
 	cmd/cmd_top.c \
 	cmd/growth_check.c cmd/growth_check.h \
 	cmd/watch.c cmd/watch.h \
+	json/census_json.c json/census_json.h \
 	json/diff_json.c json/diff_json.h \
 	json/emit.c json/emit.h \
 	json/garbage_json.c json/garbage_json.h \
@@ -43,20 +44,25 @@ heapsamplectl_SOURCES = \
 	notes/heap_gap_note.c notes/heap_gap_note.h \
 	notes/notes.c notes/notes.h \
 	notes/oom_notes.c notes/oom_notes.h \
+	notes/path_words.c notes/path_words.h \
 	report/report_data.c report/report_data.h \
 	report/report_history.c report/report_history.h \
 	report/report_page.c report/report_page.h \
 	report/report_stacks.c report/report_stacks.h \
 	report/report_tables.c report/report_tables.h \
+	text/census_text.c text/census_text.h \
 	text/diff_text.c text/diff_text.h \
 	text/garbage_text.c text/garbage_text.h \
 	text/holders_text.c text/holders_text.h \
 	text/leaks_text.c text/leaks_text.h \
 	text/list_text.c text/list_text.h \
+	text/path_text.c text/path_text.h \
 	text/ranking_text.c text/ranking_text.h \
 	text/status_text.c text/status_text.h \
 	text/subject_text.c text/subject_text.h \
 	text/top_text.c text/top_text.h \
+	view/census_remarks.c view/census_remarks.h \
+	view/census_view.c view/census_view.h \
 	view/column.c view/column.h \
 	view/diff_view.c view/diff_view.h \
 	view/fleet_verdict.c view/fleet_verdict.h \

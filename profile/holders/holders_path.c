@@ -1,73 +1,6 @@
 #include "profile/holders/holders_path.h"
 
 #include "profile/model/profile.h"
-#include "profile/util/memory.h"
-
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
-struct name {
-    char text[SYMTAB_TEXT_MAX + 1];
-};
-
-/* Drops the packages from names with bars between them. `parts` is 1 for a class, and 2 for a field or a method. */
-static struct name name_of(const char *names, int parts, enum holders_style style)
-{
-    struct name name = {""};
-    for (char *out = name.text; *names;) {
-        const char *end = strchrnul(names, '|'), *start = end;
-        for (int dots = 0; start > names; start--) {
-            /* A hidden class ends in a dot and its address. */
-            if (start[-1] == '.' && !isdigit((unsigned char)*start) && ++dots == parts && style == HOLDERS_BRIEF)
-                break;
-        }
-        names = end + (*end == '|');
-        out = mempcpy(out, start, (size_t)(names - start));
-    }
-    return name;
-}
-
-/* `words` and a name, or `alone` if there is no name. */
-static char *phrase(const char *words, struct name name, const char *alone)
-{
-    return *name.text ? memory_format("%s%s", words, name.text) : memory_format("%s", alone);
-}
-
-static char *link_text(const struct holders *holders, const struct holders_link *link, enum holders_style style,
-                       bool is_root)
-{
-    const char *text = holders_text(holders, link->text);
-    enum holders_style names = is_root ? HOLDERS_FULL : style;
-    switch (link->kind) {
-    case WIRE_LINK_UNKNOWN:
-        return memory_format("(unknown)");
-    case WIRE_LINK_STATIC:
-        return phrase(style == HOLDERS_BRIEF ? "static " : "", name_of(text, 2, names), "static field");
-    case WIRE_LINK_THREAD:
-        return memory_format("thread %s", text);
-    case WIRE_LINK_THREAD_LOCAL:
-        return phrase("ThreadLocal ", name_of(text, 2, names), "ThreadLocal");
-    case WIRE_LINK_JNI_GLOBAL:
-        return memory_format("JNI global");
-    case WIRE_LINK_JVM:
-        return phrase("class ", name_of(text, 1, names), "the JVM");
-    case WIRE_LINK_LOCAL:
-        return phrase("local variable of ", name_of(text, 2, names), "local variable");
-    case WIRE_LINK_FIELD:
-        return phrase("", name_of(text, 2, names), "(field)");
-    case WIRE_LINK_SOFT:
-        return memory_format("%s (soft)", name_of(text, 2, names).text);
-    case WIRE_LINK_ELEMENT:
-        return memory_format("[]");
-    case WIRE_LINK_LOADER:
-        return phrase("class loader ", name_of(text, 1, names), "class loader");
-    case WIRE_LINK_CLASS:
-        return phrase("class ", name_of(text, 1, names), "class");
-    default:
-        return memory_format("%s", text);
-    }
-}
 
 /* A variable and its thread are two links, and one root. Returns the variable's link, or NULL. */
 static const struct holders_link *variable_of(const struct holders *holders, const struct holders_chain *chain)
@@ -85,32 +18,21 @@ struct string_list holders_path(const struct holders *holders, const struct hold
     const struct holders_link *links = &holders->links[chain->first], *variable = variable_of(holders, chain);
     struct string_list path = {0};
     if (variable) {
-        char *words = link_text(holders, variable, style, true);
         const char *thread = holders_text(holders, links[variable == links].text);
-        string_list_add(&path, memory_format("%s in thread %s", words, thread));
-        free(words);
+        link_words_add(&path, (struct link){variable->kind, holders_text(holders, variable->text), thread, ""}, style);
     }
     for (uint32_t i = 0; i < chain->length; i++) {
         if (!variable || i > 1)
-            string_list_add(&path, link_text(holders, &links[i], style, i == 0));
-        if (links[i].loop != HOLDERS_NO_TEXT)
-            string_list_add(&path,
-                            memory_format("(%s)*", name_of(holders_text(holders, links[i].loop), 2, style).text));
+            link_words_add(&path, (struct link){links[i].kind, holders_text(holders, links[i].text), "", ""}, style);
+        link_words_add_loop(&path, holders_text(holders, links[i].loop), style);
     }
     return path;
 }
 
 static const char *root_kind(const struct holders *holders, const struct holders_chain *chain)
 {
-    static const char *const names[WIRE_LINK_KINDS] = {
-        [WIRE_LINK_UNKNOWN] = "unknown",       [WIRE_LINK_STATIC] = "static",
-        [WIRE_LINK_THREAD] = "thread",         [WIRE_LINK_THREAD_LOCAL] = "thread_local",
-        [WIRE_LINK_JNI_GLOBAL] = "jni_global", [WIRE_LINK_JVM] = "jvm",
-        [WIRE_LINK_LOCAL] = "local",           [WIRE_LINK_LOADER] = "class_loader",
-    };
     const struct holders_link *variable = variable_of(holders, chain);
-    uint32_t kind = variable ? variable->kind : holders->links[chain->first].kind;
-    return kind < WIRE_LINK_KINDS && names[kind] ? names[kind] : "other";
+    return link_words_root(variable ? variable->kind : holders->links[chain->first].kind);
 }
 
 static json_t *bytes_json(const struct estimate *sum)

@@ -2,15 +2,10 @@
 #ifndef PROFILE_HOLDERS_HOLDERS_PATH_H
 #define PROFILE_HOLDERS_HOLDERS_PATH_H
 
+#include "profile/census/link_words.h"
 #include "profile/model/holders.h"
-#include "profile/util/string_list.h"
 
 #include <jansson.h>
-
-enum holders_style {
-    HOLDERS_FULL,  /* for programs: every name has its package, and a static field has no other word */
-    HOLDERS_BRIEF, /* for people: only the root has its package */
-};
 
 /* The links in words, root first. The caller clears them. */
 struct string_list holders_path(const struct holders *holders, const struct holders_chain *chain,

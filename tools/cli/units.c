@@ -83,6 +83,13 @@ struct words units_count(double count)
     return units_words("%.*f%s", decimals(count, unit), count, units[unit]);
 }
 
+struct words units_whole(uint64_t count)
+{
+    if (count < 1000)
+        return units_words("%u", (unsigned)count);
+    return units_words("%.32s,%03u", units_whole(count / 1000).text, (unsigned)(count % 1000));
+}
+
 struct words units_share(double part, double whole)
 {
     if (part <= 0 || whole <= 0)

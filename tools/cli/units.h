@@ -31,6 +31,9 @@ struct words units_change(double bytes, double error, bool plus);
 /* 950, 1.2k, 34M */
 struct words units_count(double count);
 
+/* 1,234,567 */
+struct words units_whole(uint64_t count);
+
 /* 37%, <1%, or - for no part */
 struct words units_share(double part, double whole);
 

@@ -34,6 +34,11 @@ json_t *emit_number(double value)
     return json_integer(estimate_round(value) - estimate_round(-value));
 }
 
+json_t *emit_count(uint64_t count)
+{
+    return json_integer((json_int_t)count);
+}
+
 json_t *emit_text(const char *text)
 {
     char clean[PATH_MAX];

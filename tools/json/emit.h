@@ -14,6 +14,9 @@ void emit_print_line(json_t *json, FILE *out);
 /* The nearest whole number, which may be negative. */
 json_t *emit_number(double value);
 
+/* It must fit 63 bits, as those of a census do. */
+json_t *emit_count(uint64_t count);
+
 /* A string, also for a path or an argument that is not UTF-8. */
 json_t *emit_text(const char *text);
 

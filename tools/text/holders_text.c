@@ -3,6 +3,7 @@
 #include "profile/holders/holders_path.h"
 #include "tools/cli/layout.h"
 #include "tools/cli/units.h"
+#include "tools/text/path_text.h"
 #include "tools/text/subject_text.h"
 
 enum {
@@ -10,25 +11,11 @@ enum {
     PATH_COLUMN = SHARE_WIDTH + 2,
 };
 
-/* Lines break before an arrow, and never within a link. */
 static void print_chain(const struct holders *holders, const struct holders_chain *chain, FILE *out)
 {
-    const char *arrow = layout_has_unicode() ? "→" : "->";
     struct string_list path = holders_path(holders, chain, HOLDERS_BRIEF);
-    size_t width = layout_width(out), column = PATH_COLUMN;
     fprintf(out, "%*s  ", SHARE_WIDTH, units_share(chain->held.bytes, holders->sites[chain->site].live.bytes).text);
-    for (size_t i = 0; i < path.count; i++) {
-        size_t length = layout_measure(path.items[i]) + (i > 0 ? layout_measure(arrow) + 2 : 0);
-        if (i > 0 && column + length > width) {
-            column = PATH_COLUMN + 1;
-            fprintf(out, "\n%*s", (int)column, "");
-        }
-        if (i > 0)
-            fprintf(out, " %s ", arrow);
-        fputs(path.items[i], out);
-        column += length;
-    }
-    fputc('\n', out);
+    path_text_links(&path, PATH_COLUMN, out);
     string_list_clear(&path);
 }
 

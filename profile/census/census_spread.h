@@ -1,0 +1,21 @@
+/* How a row's bytes are divided: one queue that has nearly all of them is another story than a thousand equal ones. */
+#ifndef PROFILE_CENSUS_CENSUS_SPREAD_H
+#define PROFILE_CENSUS_CENSUS_SPREAD_H
+
+#include "profile/model/census.h"
+
+struct census_division {
+    uint64_t count;
+    double largest; /* the share of the heaviest, from 0 to 1; negative if it is not known */
+};
+
+struct census_spread {
+    struct census_division instances; /* the objects that the holder's field refers to, in all objects that have it */
+    struct census_division entries;   /* at the row's end; none if the bytes don't spread there */
+    uint32_t field;                   /* the node of the entries' own field that has most of the bytes, or 0 */
+    double field_share;
+};
+
+struct census_spread census_spread_of(const struct census *census, const struct wire_census_row *row);
+
+#endif

@@ -1,0 +1,58 @@
+#include "tools/text/path_text.h"
+
+#include "tools/cli/layout.h"
+#include "tools/notes/path_words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    WIDEST = 132, /* in a pipe too: a path of thirty links hides its holder however wide the line may be */
+    NARROWEST_ROOM = 20,
+};
+
+size_t path_text_room(size_t indent, FILE *out)
+{
+    size_t width = layout_width(out) < WIDEST ? layout_width(out) : WIDEST;
+    return width > indent + NARROWEST_ROOM ? width - indent : NARROWEST_ROOM;
+}
+
+void path_text_links(const struct string_list *links, size_t indent, FILE *out)
+{
+    const char *arrow = path_words_arrow();
+    size_t width = layout_width(out), column = indent;
+    for (size_t i = 0; i < links->count; i++) {
+        size_t length = layout_measure(links->items[i]) + (i > 0 ? layout_measure(arrow) + 2 : 0);
+        if (i > 0 && column + length > width) {
+            column = indent + 1;
+            fprintf(out, "\n%*s", (int)column, "");
+        }
+        if (i > 0)
+            fprintf(out, " %s ", arrow);
+        fputs(links->items[i], out);
+        column += length;
+    }
+    fputc('\n', out);
+}
+
+static void print_part(const struct census_path *path, size_t first, size_t end, bool whole, size_t indent, FILE *out)
+{
+    struct string_list links =
+        path_words_shorten(path, first, end, whole ? LAYOUT_UNLIMITED : path_text_room(indent, out));
+    path_text_links(&links, indent, out);
+    string_list_clear(&links);
+}
+
+void path_text_take(struct census_path path, bool whole, size_t indent, FILE *out)
+{
+    static const char from[] = "from ";
+    char *line = path_words_join(&path.links);
+    size_t split = layout_measure(line) <= path_text_room(indent, out) ? 0 : path.holder;
+    print_part(&path, split, path.links.count, whole, indent, out);
+    if (split > 0) {
+        fprintf(out, "%*s%s", (int)indent, "", from);
+        print_part(&path, 0, split, whole, indent + strlen(from), out);
+    }
+    free(line);
+    string_list_clear(&path.links);
+}

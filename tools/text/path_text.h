@@ -1,0 +1,21 @@
+/* A path from a GC root in a terminal. The line so far must fill `indent` columns, and further ones are indented. */
+#ifndef TOOLS_TEXT_PATH_TEXT_H
+#define TOOLS_TEXT_PATH_TEXT_H
+
+#include "profile/census/census_path.h"
+
+#include <stdio.h>
+
+/* All links. Lines break before an arrow, and never within a link. */
+void path_text_links(const struct string_list *links, size_t indent, FILE *out);
+
+/*
+ * One line if it fits. Else the holder and the end come first, and then the way there from the root, with its middle
+ * left out unless `whole`. Clears the path.
+ */
+void path_text_take(struct census_path path, bool whole, size_t indent, FILE *out);
+
+/* The columns that a path may fill after `indent`. */
+size_t path_text_room(size_t indent, FILE *out);
+
+#endif
