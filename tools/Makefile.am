@@ -9,6 +9,7 @@ heapsamplectl_SOURCES = \
 	client/target.c client/target.h \
 	cmd/cmd_agent_path.c \
 	cmd/cmd_attach.c \
+	cmd/cmd_census.c \
 	cmd/cmd_control.c \
 	cmd/cmd_diff.c \
 	cmd/cmd_garbage.c \
@@ -33,10 +34,12 @@ heapsamplectl_SOURCES = \
 	json/subject_json.c json/subject_json.h \
 	json/top_json.c json/top_json.h \
 	launch/attachable.c launch/attachable.h \
+	launch/borrow.c launch/borrow.h \
 	launch/child.c launch/child.h \
 	launch/installed.c launch/installed.h \
 	launch/jattach.c launch/jattach.h \
 	launch/private_daemon.c launch/private_daemon.h \
+	launch/private_folder.c launch/private_folder.h \
 	launch/process.c launch/process.h \
 	main.c \
 	notes/alarm.c notes/alarm.h \

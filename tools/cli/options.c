@@ -31,6 +31,11 @@ static bool parse_count(const struct option_spec *spec, const char *text, uint64
     return wire_parse_count(text, spec->most, number);
 }
 
+static bool parse_rank(const struct option_spec *spec, const char *text, uint64_t *number)
+{
+    return parse_count(spec, text, number) && *number > 0;
+}
+
 static bool parse_size(const struct option_spec *spec, const char *text, uint64_t *number)
 {
     return wire_parse_size(text, spec->most, number);
@@ -68,8 +73,12 @@ static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_AGENT] = {"agent", 0, "KEY=VALUE,...", "the agent's options, such as interval=64k"},
     [OPTION_MERGE] = {"merge", .help = "sum two targets, in place of comparing them"},
     [OPTION_SITE] = {"site", 0, "SITE", "this site, as top prints it, or a part of its name"},
-    [OPTION_MAX_PAUSE] = {"max-pause", 0, "MS", "the longest pause; 3000 ms by default", parse_pause,
+    [OPTION_MAX_PAUSE] = {"max-pause", 0, "MS", "the limit without a fork; 3000 ms by default", parse_pause,
                           .allowed = WIRE_PAUSE_ALLOWED},
+    [OPTION_LONG_PAUSE] = {"max-pause", 0, "TIME", "accept so long a pause if the JVM can't fork", parse_pause,
+                           .allowed = WIRE_PAUSE_ALLOWED},
+    [OPTION_SAVED] = {"saved", 0, "N", "take none, and show the Nth last; 1 is the last", parse_rank, UINT32_MAX,
+                      "a whole number from 1"},
     [OPTION_GC] = {"gc", .help = "force a collection first, which pauses the JVM"},
     [OPTION_PEAK] = {"peak", .help = "as it was at the heap's highest point"},
     [OPTION_SINCE] = {"since", 0, "TIME", "judge only the last so long, such as 10m", parse_time, INT64_MAX,
@@ -81,6 +90,8 @@ static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_BY] = {"by", 0, "site|stack|class", "what a row stands for; site by default", parse_choice},
     [OPTION_BY_ANY] = {"by", 0, "site|stack|class|method|thread", "what a row stands for; site by default",
                        parse_choice},
+    [OPTION_BY_CENSUS] = {"by", 0, "holder|class", "what a row stands for; holder by default", parse_choice},
+    [OPTION_WHOLE_PATHS] = {"whole-paths", .help = "leave no link out of a long path"},
     [OPTION_APP] = {"app", 0, "PREFIX,...", "blame the innermost frame that starts with a PREFIX"},
     [OPTION_FILTER] = {"filter", 0, "TEXT", "only stacks with TEXT in a frame or the class"},
     [OPTION_ROWS] = {"rows", 'n', "N", "show at most N rows", parse_count, UINT32_MAX, "a whole number, such as 20"},

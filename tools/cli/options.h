@@ -16,6 +16,8 @@ enum option_id {
     OPTION_MERGE,
     OPTION_SITE,
     OPTION_MAX_PAUSE,
+    OPTION_LONG_PAUSE, /* --max-pause, for a command that makes no long pause without it */
+    OPTION_SAVED,
     OPTION_GC,
     OPTION_PEAK,
     OPTION_SINCE,
@@ -25,6 +27,8 @@ enum option_id {
     OPTION_FREQUENT,
     OPTION_BY,
     OPTION_BY_ANY, /* --by, for a command that has all its choices */
+    OPTION_BY_CENSUS,
+    OPTION_WHOLE_PATHS,
     OPTION_APP,
     OPTION_FILTER,
     OPTION_ROWS,

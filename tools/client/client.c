@@ -3,10 +3,12 @@
 #include "profile/snapshot/snapshot_read.h"
 #include "profile/util/memory.h"
 #include "tools/cli/message.h"
+#include "wire/max_pause.h"
 #include "wire/socket_path.h"
 
 #include <curl/curl.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -15,6 +17,8 @@
 enum {
     HTTP_OK = 200,
     HTTP_BAD_REQUEST = 400,
+    LISTING_POLL_US = 20000,
+    LISTING_POLLS = 10 * (1000000 / LISTING_POLL_US),
 };
 
 /* Returns 0 or an errno. */
@@ -32,6 +36,13 @@ bool client_can_connect(const char *dir)
 {
     struct sockaddr_un address;
     return wire_socket_address(&address, dir, WIRE_CONTROL_SOCKET) && try_connect(&address) == 0;
+}
+
+bool client_is_absent(const char *dir)
+{
+    struct sockaddr_un address;
+    int error = wire_socket_address(&address, dir, WIRE_CONTROL_SOCKET) ? try_connect(&address) : 0;
+    return error == ENOENT || error == ECONNREFUSED;
 }
 
 static int explain_failure(CURLcode code, const struct sockaddr_un *address, long timeout_s)
@@ -86,6 +97,25 @@ static char *url_of(struct request request)
     return url;
 }
 
+struct progress {
+    const char *text;
+    CURL *curl;
+    long shown_s;
+};
+
+static int show_progress(void *context, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
+{
+    (void)a, (void)b, (void)c, (void)d;
+    struct progress *progress = context;
+    curl_off_t waited_us = 0;
+    curl_easy_getinfo(progress->curl, CURLINFO_TOTAL_TIME_T, &waited_us);
+    if (waited_us / 1000000 > progress->shown_s) {
+        progress->shown_s = (long)(waited_us / 1000000);
+        fprintf(stderr, "\r%s: %ld s; Ctrl-C ends it", progress->text, progress->shown_s);
+    }
+    return 0;
+}
+
 /* Leaves `body` at its start. */
 static int perform(struct request request, FILE *body)
 {
@@ -104,7 +134,13 @@ static int perform(struct request request, FILE *body)
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, body);
     if (request.post)
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, "");
+    struct progress progress = {request.progress, curl, 0};
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, (long)!(request.progress && isatty(STDERR_FILENO)));
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, show_progress);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &progress);
     CURLcode code = curl_easy_perform(curl);
+    if (progress.shown_s > 0)
+        fputs("\r\033[K", stderr);
     if (code == CURLE_OK && fflush(body) != 0)
         code = CURLE_WRITE_ERROR;
     int status = code == CURLE_OK ? EXIT_DONE : explain_failure(code, &address, request.timeout_s);
@@ -155,6 +191,23 @@ int client_summary(struct request request, struct summary **summary)
     return status == EXIT_DONE && !*summary ? explain_stranger(request.dir) : status;
 }
 
+int client_census(const char *dir, const char *jvm, uint64_t max_pause_ms)
+{
+    char *query = memory_format("&max_pause=%" PRIu64, max_pause_ms);
+    struct request request = {.dir = dir,
+                              .route = "/v1/census",
+                              .jvm = jvm,
+                              .query = max_pause_ms ? query : NULL,
+                              .post = true,
+                              .timeout_s = wire_search_seconds(max_pause_ms) + CLIENT_AGENT_S,
+                              .progress = "taking the census"};
+    json_t *reply = NULL;
+    int status = fetch_json(request, &reply);
+    json_decref(reply);
+    free(query);
+    return status;
+}
+
 int client_search(struct request request, bool *saved)
 {
     json_t *reply = NULL;
@@ -201,6 +254,35 @@ void client_list_clear(struct client_list *list)
     free_entries(list->jvms);
     free_entries(list->incidents);
     *list = (struct client_list){0};
+}
+
+/* Leaves `*found` NULL if the daemon does not list the JVM yet. */
+static int find_running(const char *dir, int pid, struct summary **found)
+{
+    struct client_list list;
+    int status = client_list(dir, &list);
+    for (size_t i = 0; i < list.jvms.count && !*found; i++) {
+        struct summary **jvm = &list.jvms.items[i];
+        if ((*jvm)->facts.pid == pid && jvm_info_is_running(&(*jvm)->facts)) {
+            *found = *jvm;
+            *jvm = NULL;
+        }
+    }
+    client_list_clear(&list);
+    return status;
+}
+
+int client_await_jvm(const char *dir, int pid, struct summary **jvm)
+{
+    *jvm = NULL;
+    for (int poll = 0; poll < LISTING_POLLS && find_running(dir, pid, jvm) == EXIT_DONE; poll++) {
+        if (*jvm)
+            return EXIT_DONE;
+        usleep(LISTING_POLL_US);
+    }
+    return message_failed("pid %d has the agent now, but the daemon at %s does not list it; see heapsampled's log, and "
+                          "that the JVM's user may enter that folder",
+                          pid, dir);
 }
 
 int client_snapshot(struct request request, struct profile **profile)

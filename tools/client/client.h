@@ -17,6 +17,7 @@ struct request {
     const char *query; /* more parameters, each as &key=value; may be NULL */
     bool post;
     long timeout_s;
+    const char *progress; /* what a terminal shows once the answer takes long; may be NULL */
 };
 
 struct client_entries {
@@ -31,12 +32,18 @@ struct client_list {
 /* For a route that answers with a JVM's summary. The caller owns `*summary`. */
 int client_summary(struct request request, struct summary **summary);
 
+/* Has a census taken, which is then in the JVM's profile. `max_pause_ms` is 0 to accept no long pause. */
+int client_census(const char *dir, const char *jvm, uint64_t max_pause_ms);
+
 /* For a search for holders. `*saved` is false if the daemon has kept an earlier result in place of this one. */
 int client_search(struct request request, bool *saved);
 
 /* The caller clears the list, which is empty after a failure. */
 int client_list(const char *dir, struct client_list *list);
 void client_list_clear(struct client_list *list);
+
+/* Waits until the daemon lists a JVM that has just been given the agent. The caller owns `*jvm`, an entry. */
+int client_await_jvm(const char *dir, int pid, struct summary **jvm);
 
 /* The caller owns `*profile`. client_snapshot fills in the request's route and timeout. */
 int client_snapshot(struct request request, struct profile **profile);
@@ -47,5 +54,8 @@ char *client_parameter(const char *name, const char *value);
 
 /* Whether something listens on the control socket. Says nothing. */
 bool client_can_connect(const char *dir);
+
+/* Whether that is so because there is no daemon, and not for another reason. */
+bool client_is_absent(const char *dir);
 
 #endif

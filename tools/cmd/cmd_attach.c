@@ -13,23 +13,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-enum {
-    POLL_US = 50000,
-    WAIT_S = 10,
-    POLLS = WAIT_S * (1000000 / POLL_US),
-};
-
-static int check_library(int pid, const char *library)
-{
-    char *path = process_path(pid, library);
-    bool seen = access(path, F_OK) == 0;
-    free(path);
-    return seen ? EXIT_DONE
-                : message_failed("pid %d can't see %s in its mount namespace; bind that file in at the same path", pid,
-                                 library);
-}
 
 /* A new string: the daemon's folder as the JVM must name it. Says why if it returns NULL. */
 static char *folder_for_jvm(int pid, const char *dir)
@@ -54,26 +37,13 @@ static int load(int pid, const char *library, const char *given, const char *dir
     char *all = memory_format("%s%sdir=%s", given, *given ? "," : "", folder);
     int status = strchr(folder, ',') ? message_usage("the agent can't take a folder with a comma, as in %s", folder)
                                      : agent_options_check(all, NULL);
+    int answer = 0;
     if (status == EXIT_DONE)
-        status = jattach_load(pid, library, all);
+        status = jattach_load(pid, library, all, &answer);
+    if (status == EXIT_DONE)
+        status = jattach_explain(pid, answer);
     free(all);
     free(folder);
-    return status;
-}
-
-/* Leaves `*found` NULL if the daemon does not list the JVM yet. */
-static int find_listed(const char *dir, int pid, struct summary **found)
-{
-    struct client_list list;
-    int status = client_list(dir, &list);
-    for (size_t i = 0; i < list.jvms.count && !*found; i++) {
-        struct summary **jvm = &list.jvms.items[i];
-        if ((*jvm)->facts.pid == pid && jvm_info_is_running(&(*jvm)->facts)) {
-            *found = *jvm;
-            *jvm = NULL;
-        }
-    }
-    client_list_clear(&list);
     return status;
 }
 
@@ -83,14 +53,7 @@ static int wait_until_listed(const char *dir, int pid, struct summary **jvm)
         message("there is no daemon at %s yet; the agent samples, and connects once heapsampled runs", dir);
         return EXIT_DONE;
     }
-    for (int poll = 0; poll < POLLS && find_listed(dir, pid, jvm) == EXIT_DONE; poll++) {
-        if (*jvm)
-            return EXIT_DONE;
-        usleep(POLL_US);
-    }
-    return message_failed("pid %d has the agent now, but the daemon at %s does not list it; see heapsampled's log, and "
-                          "that the JVM's user may enter that folder",
-                          pid, dir);
+    return client_await_jvm(dir, pid, jvm);
 }
 
 static int report(const struct options *options, const char *dir, int pid)
@@ -111,9 +74,8 @@ static int report(const struct options *options, const char *dir, int pid)
 static int attach_with(const struct options *options, int pid, const char *given, const char *dir)
 {
     char *library = installed_agent();
-    int status = library ? attachable_check(pid) : EXIT_FAILED;
-    if (status == EXIT_DONE)
-        status = check_library(pid, library);
+    struct attachable found;
+    int status = library ? attachable_check(pid, library, ATTACHABLE_TO_SAMPLE, &found) : EXIT_FAILED;
     if (status == EXIT_DONE)
         status = load(pid, library, given, dir);
     free(library);

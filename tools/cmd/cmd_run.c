@@ -225,9 +225,10 @@ static int profile_command(const struct options *options, const char *agent, str
     sigset_t mask = child_hold_signals();
     struct private_daemon daemon;
     const char *agent_options = options->text[OPTION_AGENT] ? options->text[OPTION_AGENT] : "";
-    int status = private_daemon_start(&daemon) ? inject_agent(agent, agent_options, daemon.dir) : EXIT_FAILED;
+    int status =
+        private_daemon_start(&daemon, 0) ? inject_agent(agent, agent_options, daemon.folder.path) : EXIT_FAILED;
     if (status == EXIT_DONE && child_run(options->command, &mask, &status)) {
-        int reported = report(options, daemon.dir, destination, status);
+        int reported = report(options, daemon.folder.path, destination, status);
         if (status == EXIT_DONE)
             status = reported;
     }

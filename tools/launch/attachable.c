@@ -1,11 +1,13 @@
 #include "tools/launch/attachable.h"
 
 #include "profile/util/memory.h"
+#include "profile/util/text.h"
 #include "tools/cli/message.h"
-#include "tools/launch/process.h"
+#include "wire/visit.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,13 +20,16 @@ enum {
     COUNTERS_SIZE = 1 << 16, /* the JVM makes the ones that we read at its start, so they come early */
 };
 
+#define DELETED " (deleted)"
 #define NO_ATTACH "-XX:+DisableAttachMechanism"
 #define NO_LOADING "-XX:-EnableDynamicAgentLoading"
 
 struct mapped {
     int pid;
-    char *counters; /* our path to its hsperfdata file, or NULL */
-    bool libjvm, agent, openj9, rt_jar;
+    char *counters;             /* our path to its hsperfdata file, or NULL */
+    const char *library;        /* ours */
+    char other_agent[PATH_MAX]; /* the path of one that is not, or "" */
+    bool libjvm, our_agent, openj9, rt_jar;
 };
 
 struct flags {
@@ -32,10 +37,29 @@ struct flags {
     bool no_attach, no_loading;
 };
 
+/* A JVM knows a library by the name that it was loaded under, even once an upgrade has replaced the file. */
+static void note_agent(struct mapped *mapped, char *path)
+{
+    char *mark = strstr(path, DELETED);
+    if (mark)
+        *mark = '\0';
+    char *real = realpath(mapped->library, NULL), *ours = process_path(mapped->pid, mapped->library),
+         *theirs = process_path(mapped->pid, path);
+    struct stat a, b;
+    if ((real && strcmp(path, real) == 0) ||
+        (stat(ours, &a) == 0 && stat(theirs, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino))
+        mapped->our_agent = true;
+    else
+        text_clean(mapped->other_agent, sizeof mapped->other_agent, path, strlen(path));
+    free(theirs);
+    free(ours);
+    free(real);
+}
+
 static void note_mapping(char *line, void *context)
 {
     struct mapped *mapped = context;
-    const char *path = strchr(line, '/');
+    char *path = strchr(line, '/');
     if (!path)
         return;
     const char *name = strrchr(path, '/') + 1;
@@ -43,9 +67,10 @@ static void note_mapping(char *line, void *context)
     /* Writable, since a JVM that monitors others maps their counters too. */
     if (!mapped->counters && strstr(path, "/hsperfdata_") && strstr(line, " rw-s "))
         mapped->counters = process_path(mapped->pid, path);
-    mapped->agent |= strstr(name, "libheapsample.so") == name;
     mapped->openj9 |= strstr(name, "libj9vm") == name;
     mapped->rt_jar |= strcmp(name, "rt.jar") == 0;
+    if (strstr(name, "libheapsample.so") == name)
+        note_agent(mapped, path);
 }
 
 /* Copies a counter that is text; "" if there is none. The file is another user's, so it may be anything. */
@@ -124,8 +149,19 @@ static bool has_attach_socket(const struct process *process)
     return there;
 }
 
-static int check_jvm(const struct process *process, const struct mapped *mapped)
+static int check_library(int pid, const char *library)
 {
+    char *path = process_path(pid, library);
+    bool seen = access(path, F_OK) == 0;
+    free(path);
+    return seen ? EXIT_DONE
+                : message_failed("pid %d can't see %s in its mount namespace; bind that file in at the same path", pid,
+                                 library);
+}
+
+static int check_jvm(struct attachable *found, const struct mapped *mapped, enum attachable_purpose purpose)
+{
+    const struct process *process = &found->process;
     int pid = process->pid;
     if (!mapped->libjvm)
         return message_failed("pid %d is not a JVM, so it was left alone; 'pgrep -a java' may show the right one", pid);
@@ -136,26 +172,34 @@ static int check_jvm(const struct process *process, const struct mapped *mapped)
         return message_failed("pid %d is too old: it runs JDK %ld, and sampling allocations takes JDK %d or later", pid,
                               version, OLDEST_JDK);
     /* The library also stays mapped after a load that failed. */
-    if (mapped->agent && process_has_thread(pid, "heapsample"))
+    found->has_agent = (mapped->our_agent || *mapped->other_agent) && process_has_thread(pid, "heapsample");
+    if (found->has_agent && purpose == ATTACHABLE_TO_SAMPLE && !process_has_thread(pid, WIRE_VISIT_GUEST_THREAD))
         return message_failed(ATTACHABLE_LOADED, pid);
+    if (found->has_agent && !mapped->our_agent)
+        return message_failed("pid %d has the agent of another installation, %s; use the heapsamplectl that came with "
+                              "it, or give the folder of its daemon with --socket-dir",
+                              pid, mapped->other_agent);
+    const char *advice = found->has_agent
+                             ? "start heapsampled for its agent, or give that daemon's folder with --socket-dir"
+                             : "restart it with -agentpath:$(heapsamplectl agent-path)";
     if (!process_has_thread(pid, "VM Thread"))
         return message_failed("pid %d has libjvm.so mapped but runs no JVM, so it was left alone; if it is still "
                               "starting, try again",
                               pid);
     struct flags flags = read_flags(mapped);
     if (flags.no_attach || flags.no_loading)
-        return message_failed("pid %d has attach disabled by %s; " ATTACHABLE_ADVICE, pid,
-                              flags.no_attach ? NO_ATTACH : NO_LOADING);
+        return message_failed("pid %d has attach disabled by %s; %s", pid, flags.no_attach ? NO_ATTACH : NO_LOADING,
+                              advice);
     if (process->stopped)
         return message_failed("pid %d is stopped and can't answer; resume it with 'kill -CONT %d'", pid, pid);
     if (!process->catches_sigquit && !has_attach_socket(process))
         return message_failed("pid %d would not survive the SIGQUIT that starts an attach; if it is still starting, "
-                              "try again, and if it runs with -Xrs, " ATTACHABLE_ADVICE,
-                              pid);
-    return EXIT_DONE;
+                              "try again, and if it runs with -Xrs, %s",
+                              pid, advice);
+    return check_library(pid, mapped->library);
 }
 
-int attachable_check(int pid)
+int attachable_check(int pid, const char *library, enum attachable_purpose purpose, struct attachable *found)
 {
     struct process process;
     if (!process_read(&process, pid))
@@ -165,12 +209,13 @@ int attachable_check(int pid)
     if (geteuid() != 0 && geteuid() != process.uid)
         return message_failed("pid %d belongs to another user (uid %u); attach as that user, or with sudo", pid,
                               process.uid);
-    struct mapped mapped = {.pid = pid};
+    struct mapped mapped = {.pid = pid, .library = library};
     if (!process_each(pid, "maps", '\n', note_mapping, &mapped))
         return message_failed("can't tell whether pid %d is a JVM: /proc/%d/maps: %s; attach as its user and group, or "
                               "as root with CAP_SYS_PTRACE",
                               pid, pid, strerror(errno));
-    int status = check_jvm(&process, &mapped);
+    found->process = process;
+    int status = check_jvm(found, &mapped, purpose);
     free(mapped.counters);
     return status;
 }

@@ -2,10 +2,21 @@
 #ifndef TOOLS_LAUNCH_ATTACHABLE_H
 #define TOOLS_LAUNCH_ATTACHABLE_H
 
-#define ATTACHABLE_ADVICE "restart it with -agentpath:$(heapsamplectl agent-path)"
+#include "tools/launch/process.h"
+
 #define ATTACHABLE_LOADED "pid %d has the agent already; 'heapsamplectl start' changes its interval and rate"
 
+enum attachable_purpose {
+    ATTACHABLE_TO_SAMPLE, /* an agent that is there must be a guest; see wire/visit.h */
+    ATTACHABLE_TO_VISIT,
+};
+
+struct attachable {
+    struct process process;
+    bool has_agent;
+};
+
 /* Sends no signal. Returns an exit status, and has said why unless that is 0. */
-int attachable_check(int pid);
+int attachable_check(int pid, const char *library, enum attachable_purpose purpose, struct attachable *found);
 
 #endif

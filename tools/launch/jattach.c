@@ -4,12 +4,15 @@
 #include "profile/util/text.h"
 #include "tools/cli/message.h"
 #include "tools/launch/attachable.h"
+#include "wire/visit.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -19,23 +22,26 @@ enum {
     PATIENCE_S = 30,
     OUTPUT_SIZE = 2048,
     EXIT_NOT_RUN = 127,
-    AGENT_LOADED_ALREADY = -5, /* JNI_EEXIST */
-    AGENT_WRONG_OPTIONS = -6,  /* JNI_EINVAL */
+    AGENT_WRONG_OPTIONS = -6, /* JNI_EINVAL */
 };
 
 static _Noreturn void become_jattach(int pid, const char *library, const char *agent_options, int output)
 {
+    setsid(); /* Ctrl-C would make it leave its .attach_pid file in the JVM's folder */
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
     unsetenv("JATTACH_PATH"); /* it must look for the JVM's socket where we did */
     signal(SIGALRM, SIG_DFL);
     alarm(PATIENCE_S);
+    /* One at a time, or the JVM takes the second SIGQUIT for a wish to print its threads. Only its user and root can
+     * open this file. */
+    flock(open(memory_format("/proc/%d/environ", pid), O_RDONLY), LOCK_EX);
     execlp("jattach", "jattach", memory_format("%d", pid), "load", library, "true", agent_options, NULL);
     _exit(EXIT_NOT_RUN);
 }
 
 /* Goes by the output, since jattach may exit with 0 when the JVM could not load the library. */
-static int explain_output(int pid, char *output)
+static int read_answer(int pid, char *output, int *answer)
 {
     static const char mark[] = "return code: ";
     const char *returned = strstr(output, mark);
@@ -48,10 +54,18 @@ static int explain_output(int pid, char *output)
                               "can read the library, built for its C library. jattach said: %s",
                               pid, clean);
     }
-    switch (strtol(returned + strlen(mark), NULL, 10)) {
-    case 0:
+    *answer = (int)strtol(returned + strlen(mark), NULL, 10);
+    return EXIT_DONE;
+}
+
+int jattach_explain(int pid, int answer)
+{
+    switch (answer) {
+    case WIRE_VISIT_DONE:
         return EXIT_DONE;
-    case AGENT_LOADED_ALREADY:
+    case WIRE_VISIT_BUSY:
+        return message_failed("another heapsamplectl is at work on pid %d; try again when that has ended", pid);
+    case JATTACH_LOADED_ALREADY:
         return message_failed(ATTACHABLE_LOADED, pid);
     case AGENT_WRONG_OPTIONS:
         return message_usage("the agent in pid %d refused its options; the JVM's stderr says which", pid);
@@ -60,7 +74,7 @@ static int explain_output(int pid, char *output)
     }
 }
 
-static int await_jattach(pid_t child, int pid, int output)
+static int await_jattach(pid_t child, int pid, int output, int *answer)
 {
     int status = 0;
     if (child < 0 || waitpid(child, &status, 0) < 0)
@@ -73,10 +87,10 @@ static int await_jattach(pid_t child, int pid, int output)
     char text[OUTPUT_SIZE] = "";
     if (pread(output, text, sizeof text - 1, 0) < 0)
         return message_failed("can't read jattach's answer: %s", strerror(errno));
-    return explain_output(pid, text);
+    return read_answer(pid, text, answer);
 }
 
-int jattach_load(int pid, const char *library, const char *agent_options)
+int jattach_load(int pid, const char *library, const char *agent_options, int *answer)
 {
     if (strlen(library) > ARGUMENT_MAX || strlen(agent_options) > ARGUMENT_MAX)
         return message_usage("a JVM takes at most %d bytes for the agent's path, and as many for its options; these "
@@ -89,7 +103,7 @@ int jattach_load(int pid, const char *library, const char *agent_options)
     pid_t child = fork();
     if (child == 0)
         become_jattach(pid, library, agent_options, output);
-    int status = await_jattach(child, pid, output);
+    int status = await_jattach(child, pid, output, answer);
     close(output);
     return status;
 }

@@ -7,55 +7,44 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define LOG "log"
+
 enum {
-    LONGEST_PARENT = 70, /* leaves room in a socket's path for our folder and the socket's name */
     POLL_US = 2000,
     POLLS = 15000,
 };
 
-static char *make_folder(void)
-{
-    /* The agent's options can't hold a comma, and JAVA_TOOL_OPTIONS can't hold every quote. */
-    const char *parents[] = {getenv("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
-    for (size_t i = 0; i < sizeof parents / sizeof parents[0]; i++) {
-        const char *parent = parents[i];
-        if (!parent || *parent != '/' || strlen(parent) > LONGEST_PARENT || strpbrk(parent, ",'\""))
-            continue;
-        char *dir = memory_format("%s/heapsample-XXXXXX", parent);
-        if (mkdtemp(dir))
-            return dir;
-        free(dir);
-    }
-    message("can't make a temporary folder: %s; set TMPDIR to a short path that you can write to", strerror(errno));
-    return NULL;
-}
+static struct private_daemon *volatile stopped_on_signals;
 
 /* In a session of its own, so that Ctrl-C ends the JVM and leaves the daemon to tell about it. */
-static _Noreturn void become_daemon(const char *program, const char *dir, const char *log, pid_t parent)
+static _Noreturn void become_daemon(const char *program, const struct private_folder *folder, pid_t parent)
 {
     sigset_t none;
     sigemptyset(&none);
     setsid();
+    stopped_on_signals = NULL;
     sigprocmask(SIG_SETMASK, &none, NULL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    int input = open("/dev/null", O_RDONLY), output = open(log, O_WRONLY | O_CREAT, 0600);
-    if (getppid() != parent || input < 0 || output < 0)
+    int input = open("/dev/null", O_RDONLY), output = openat(folder->fd, LOG, O_WRONLY | O_CREAT, 0600);
+    if (getppid() != parent || input < 0 || output < 0 || fchdir(folder->fd) != 0)
         _exit(EXIT_FAILED);
+    fcntl(folder->fd, F_SETFD, 0);
+    fcntl(folder->lifeline, F_SETFD, 0); /* the folder is removed only once nothing writes there */
     dup2(input, STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
     const char *const of_systemd[] = {"NOTIFY_SOCKET", "LISTEN_FDS", "LISTEN_PID", "WATCHDOG_USEC", "JOURNAL_STREAM"};
     for (size_t i = 0; i < sizeof of_systemd / sizeof of_systemd[0]; i++)
         unsetenv(of_systemd[i]);
-    execl(program, program, "--socket-dir", dir, "--state-dir", memory_format("%s/state", dir), "--config", "/dev/null",
+    execl(program, program, "--socket-dir", folder->path, "--state-dir", "state", "--config", "/dev/null",
           (char *)NULL);
     perror(program);
     _exit(EXIT_FAILED);
@@ -64,7 +53,7 @@ static _Noreturn void become_daemon(const char *program, const char *dir, const 
 static bool wait_until_ready(struct private_daemon *daemon)
 {
     for (int poll = 0; poll < POLLS; poll++) {
-        if (client_can_connect(daemon->dir))
+        if (client_can_connect(daemon->folder.path))
             return true;
         if (waitpid(daemon->pid, NULL, WNOHANG) != 0) {
             daemon->pid = 0;
@@ -87,11 +76,16 @@ static void show_log(const char *log)
 
 static bool launch(struct private_daemon *daemon, const char *program)
 {
-    char *log = memory_format("%s/log", daemon->dir);
+    char *log = memory_format("%s/" LOG, daemon->folder.path);
     pid_t parent = getpid();
+    /* A handler must know of the daemon before it can wait for the folder to go. */
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &before);
     daemon->pid = fork();
     if (daemon->pid == 0)
-        become_daemon(program, daemon->dir, log, parent);
+        become_daemon(program, &daemon->folder, parent);
+    sigprocmask(SIG_SETMASK, &before, NULL);
     if (daemon->pid < 0)
         message("can't start a process: %s", strerror(errno));
     bool ready = daemon->pid > 0 && wait_until_ready(daemon);
@@ -103,32 +97,55 @@ static bool launch(struct private_daemon *daemon, const char *program)
     return ready;
 }
 
-bool private_daemon_start(struct private_daemon *daemon)
+bool private_daemon_start(struct private_daemon *daemon, int jvm)
 {
     *daemon = (struct private_daemon){0};
     char *program = installed_daemon();
     if (!program)
         return false;
-    daemon->dir = make_folder();
-    bool ready = daemon->dir && launch(daemon, program);
+    bool ready = private_folder_make(&daemon->folder, jvm) && launch(daemon, program);
     free(program);
     return ready;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position)
-{
-    (void)status, (void)type, (void)position;
-    remove(path);
-    return 0;
-}
-
-void private_daemon_stop(struct private_daemon *daemon)
+/* A signal handler may call it. */
+static void end_daemon(struct private_daemon *daemon)
 {
     if (daemon->pid > 0) {
         kill(daemon->pid, SIGKILL); /* all that it would save is about to be removed */
         waitpid(daemon->pid, NULL, 0);
+        daemon->pid = 0;
     }
-    if (daemon->dir)
-        nftw(daemon->dir, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    free(daemon->dir);
+    private_folder_remove(&daemon->folder);
+}
+
+static void stop_and_die(int number)
+{
+    if (stopped_on_signals)
+        end_daemon(stopped_on_signals);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+void private_daemon_stop_on_signals(struct private_daemon *daemon)
+{
+    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    struct sigaction stop = {.sa_handler = stop_and_die}, before;
+    sigfillset(&stop.sa_mask);
+    stopped_on_signals = daemon;
+    for (size_t i = 0; i < sizeof numbers / sizeof numbers[0]; i++) {
+        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+            sigaction(numbers[i], &stop, NULL);
+    }
+}
+
+void private_daemon_stop(struct private_daemon *daemon)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &before);
+    end_daemon(daemon);
+    private_folder_clear(&daemon->folder);
+    stopped_on_signals = NULL;
+    sigprocmask(SIG_SETMASK, &before, NULL);
 }

@@ -2,6 +2,8 @@
 
 #include "profile/util/memory.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <mntent.h>
 #include <signal.h>
@@ -9,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 bool process_each(int pid, const char *file, char separator, void (*visit)(char *record, void *context), void *context)
 {
@@ -86,6 +89,23 @@ char *process_find_folder(int pid, const char *folder)
     char *found = mount ? memory_format("%s", mount->mnt_dir) : NULL;
     endmntent(mounts);
     return found;
+}
+
+int process_open_folder(int pid, const char *folder)
+{
+    char *root = process_path(pid, "/"), *names = memory_format("%s", folder), *rest = NULL;
+    int fd = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC), error = errno;
+    for (const char *name = strtok_r(names, "/", &rest); name && fd >= 0; name = strtok_r(NULL, "/", &rest)) {
+        int parent = fd;
+        errno = EINVAL; /* ".." could lead out of its root */
+        fd = strcmp(name, "..") == 0 ? -1 : openat(parent, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        error = errno;
+        close(parent);
+    }
+    free(names);
+    free(root);
+    errno = error;
+    return fd;
 }
 
 struct search {

@@ -26,6 +26,10 @@ char *process_path(int pid, const char *path);
 /* A new string: what the process calls our `folder`, which may be mounted elsewhere there. NULL if it can't see it. */
 char *process_find_folder(int pid, const char *folder);
 
+/* An O_PATH descriptor of what the process calls `folder`, reached through no link. -1, with errno, if there is none.
+ */
+int process_open_folder(int pid, const char *folder);
+
 bool process_has_thread(int pid, const char *name);
 
 #endif

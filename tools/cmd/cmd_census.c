@@ -1,0 +1,134 @@
+#include "tools/cli/command.h"
+#include "tools/client/save.h"
+#include "tools/client/target.h"
+#include "tools/json/census_json.h"
+#include "tools/json/emit.h"
+#include "tools/launch/borrow.h"
+#include "tools/report/report_data.h"
+#include "tools/report/report_page.h"
+#include "tools/text/census_text.h"
+
+#include <stdlib.h>
+
+#define PAGE_ENDING ".html"
+
+enum {
+    BY_CLASS = 1 /* among the choices of --by */
+};
+
+struct page {
+    json_t *data;
+    bool gzip;
+};
+
+static int write_page(int fd, const void *context)
+{
+    const struct page *page = context;
+    return report_page_write(page->data, fd, page->gzip);
+}
+
+static int save(const struct profile *profile, struct destination destination, struct saved *saved)
+{
+    if (!destination.ending)
+        return save_snapshot(profile, destination, saved);
+    struct report_view *view = report_view_of_jvm(profile, &(struct options){0});
+    struct page page = {report_data(view), save_is_gzip(destination)};
+    int status = save_file(write_page, &page, profile->facts.pid, destination, saved);
+    json_decref(page.data);
+    report_view_free(view);
+    return status;
+}
+
+/* Takes a census first if the JVM is running. */
+static int profile_with_census(const struct options *options, struct profile **profile)
+{
+    struct borrowed borrowed;
+    int status = borrow_jvm(&borrowed, options_socket_dir(options), options->target);
+    if (status == EXIT_DONE && jvm_info_is_running(&borrowed.jvm->facts))
+        status = client_census(borrowed.dir, borrowed.jvm->facts.id, options->number[OPTION_LONG_PAUSE]);
+    if (status == EXIT_DONE)
+        status = client_profile(borrowed.dir, borrowed.jvm->facts.id, profile);
+    borrow_end(&borrowed);
+    return status;
+}
+
+static int choose(const struct profile *profile, const struct options *options, const struct census **census)
+{
+    const struct censuses *all = &profile->censuses;
+    const char *name = options->target ? options->target : profile->facts.name;
+    uint64_t back = options->text[OPTION_SAVED] ? options->number[OPTION_SAVED] : 1;
+    if (all->count == 0)
+        return message_failed("%s has no saved census; take one of a running JVM with 'heapsamplectl census PID', "
+                              "where -o FILE saves it",
+                              name);
+    if (back > all->count)
+        return message_failed("%s has only %zu saved census%s; give --saved a smaller number", name, all->count,
+                              all->count == 1 ? "" : "es");
+    *census = all->items[all->count - back];
+    return EXIT_DONE;
+}
+
+static void show(const struct profile *profile, const struct census *census, const struct options *options,
+                 const char *file)
+{
+    struct census_view view =
+        census_view_open(profile, census,
+                         (struct census_view_options){.by_class = options->number[OPTION_BY_CENSUS] == BY_CLASS,
+                                                      .most_rows = options_most_rows(options, CENSUS_VIEW_SCREEN),
+                                                      .whole_paths = options->text[OPTION_WHOLE_PATHS]});
+    if (options->text[OPTION_JSON]) {
+        json_t *json = census_json(&view);
+        if (file)
+            json_object_set_new(json, "file", emit_text(file));
+        emit_print(json, stdout);
+    } else {
+        census_text_print(&view, stdout);
+    }
+    fflush(stdout);
+    census_view_close(&view);
+}
+
+static int census(const struct options *options)
+{
+    const char *output = options->text[OPTION_OUTPUT];
+    struct destination destination = {.output = output,
+                                      .ending = save_is_named_as(output, PAGE_ENDING) ? PAGE_ENDING : NULL,
+                                      .force = options->text[OPTION_FORCE]};
+    if (save_is_stdout(destination))
+        return message_usage("standard output is for the census itself; give -o a file or a folder");
+    int status = output ? save_check(destination) : EXIT_DONE;
+    struct profile *profile = NULL;
+    if (status == EXIT_DONE && (target_is_file(options->target) || options->text[OPTION_SAVED]))
+        status = target_profile(options, &profile);
+    else if (status == EXIT_DONE)
+        status = profile_with_census(options, &profile);
+    const struct census *chosen = NULL;
+    if (status == EXIT_DONE)
+        status = choose(profile, options, &chosen);
+    struct saved saved = {0};
+    if (status == EXIT_DONE) {
+        status = output ? save(profile, destination, &saved) : EXIT_DONE;
+        show(profile, chosen, options, status == EXIT_DONE ? saved.path : NULL);
+    }
+    if (status == EXIT_DONE && output && !options->text[OPTION_JSON])
+        save_print(&saved, stderr);
+    free(saved.path);
+    profile_free(profile);
+    return status;
+}
+
+const struct command cmd_census = {
+    .name = "census",
+    .summary = "show what holds the whole heap, exactly; one short pause",
+    .details = "Counts every reachable object, and prints the paths from GC roots that hold the\n"
+               "most, with what clearing each would free. The JVM pauses only to fork; the copy\n"
+               "is walked while the program runs on. Where a fork is not possible, it says why\n"
+               "and how long a pause it would need, which --max-pause accepts.\n"
+               "\n"
+               "Given a pid, it needs neither the agent nor a daemon, and leaves sampling as it\n"
+               "is. -o saves a snapshot, or a page if the name ends in .html. For a file or an\n"
+               "ended JVM it shows the last saved census.",
+    .syntax = {OPERANDS_TARGET, TAKES(OUTPUT) | TAKES(FORCE) | TAKES(LONG_PAUSE) | TAKES(SAVED) | TAKES(BY_CENSUS) |
+                                    TAKES(WHOLE_PATHS) | TAKES(ROWS) | TAKES_CLIENT},
+    .run = census,
+};
