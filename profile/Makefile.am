@@ -44,6 +44,7 @@ libprofile_la_SOURCES = \
 	query/peak_recall.c query/peak_recall.h \
 	query/summary.c query/summary.h \
 	snapshot/alloc_sites.c snapshot/alloc_sites.h \
+	snapshot/census_tables.c snapshot/census_tables.h \
 	snapshot/decoder.c snapshot/decoder.h \
 	snapshot/encoder.c snapshot/encoder.h \
 	snapshot/heap_dump.c snapshot/heap_dump.h \

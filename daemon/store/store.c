@@ -29,7 +29,8 @@ size_t store_measure(const struct store *store)
     const struct profile *profile = store->profile;
     return prune_measure(profile) + threads_measure(&profile->threads) + peak_measure(profile->peaks[PEAK_LIVE]) +
            peak_measure(profile->peaks[PEAK_BURST]) + history_recorder_measure(&store->recorder) +
-           holders_measure(profile->holders) + profile->history.capacity * sizeof *profile->history.points +
+           holders_measure(profile->holders) + census_measure_all(&profile->censuses) +
+           profile->history.capacity * sizeof *profile->history.points +
            (profile->samples.capacity + store->replayed.capacity) * sizeof(struct heap_sample) +
            (profile->recent.capacity + profile->frequent.capacity) * sizeof(struct heap_death);
 }

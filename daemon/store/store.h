@@ -1,4 +1,4 @@
-/* All that the daemon remembers of one JVM: samples, garbage, totals, history, peaks and holders. No I/O. */
+/* All that the daemon remembers of one JVM: samples, garbage, totals, history, peaks, holders and censuses. No I/O. */
 #ifndef DAEMON_STORE_STORE_H
 #define DAEMON_STORE_STORE_H
 
@@ -55,7 +55,7 @@ void store_end_replay(struct store *store, uint64_t last_number);
 /* Forgets a replay that has not ended, if there is one. Its samples stay in the totals. */
 void store_cancel_replay(struct store *store);
 
-/* Clears the totals, the garbage, the peaks and the statistics. Samples, history and holders stay. */
+/* Clears the totals, the garbage, the peaks and the statistics. Samples, history, holders and censuses stay. */
 void store_reset(struct store *store);
 
 /* The profile as profile.h describes it, until the store next changes. */

@@ -209,6 +209,8 @@ const struct census *census_latest(const struct censuses *censuses)
     return censuses->count > 0 ? censuses->items[censuses->count - 1] : NULL;
 }
 
+_Static_assert(CENSUSES_MAX >= 4, "two are spared, and the last two are compared");
+
 static size_t first_to_go(const struct censuses *censuses, int64_t out_of_memory_ms)
 {
     size_t last_unasked = SIZE_MAX;
@@ -225,20 +227,14 @@ static size_t first_to_go(const struct censuses *censuses, int64_t out_of_memory
     return oldest;
 }
 
-void census_drop_one(struct censuses *censuses, int64_t out_of_memory_ms)
-{
-    size_t index = first_to_go(censuses, out_of_memory_ms);
-    if (index + 1 >= censuses->count)
-        index = 0;
-    census_free(censuses->items[index]);
-    for (censuses->count--; index < censuses->count; index++)
-        censuses->items[index] = censuses->items[index + 1];
-}
-
 void census_keep(struct censuses *censuses, struct census *census, int64_t out_of_memory_ms)
 {
-    if (censuses->count == CENSUSES_MAX)
-        census_drop_one(censuses, out_of_memory_ms);
+    if (censuses->count == CENSUSES_MAX) {
+        size_t index = first_to_go(censuses, out_of_memory_ms);
+        census_free(censuses->items[index]);
+        for (censuses->count--; index < censuses->count; index++)
+            censuses->items[index] = censuses->items[index + 1];
+    }
     censuses->items[censuses->count++] = census;
 }
 

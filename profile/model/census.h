@@ -84,12 +84,9 @@ bool census_is_under(const struct census *census, uint32_t node, uint32_t above)
 const struct census *census_latest(const struct censuses *censuses);
 
 /*
- * Drops the oldest, of at least one. While others can go, it spares those that explain a failure: the last that a full
- * heap caused, and the last before the OutOfMemoryError, if that time is not 0. The latest goes last.
+ * Takes the census over as the latest. Without room the oldest goes, but never one that explains a failure: the last
+ * that a full heap caused, and the last before the OutOfMemoryError, if that time is not 0.
  */
-void census_drop_one(struct censuses *censuses, int64_t out_of_memory_ms);
-
-/* Takes the census over as the latest, and drops one if there is no room. */
 void census_keep(struct censuses *censuses, struct census *census, int64_t out_of_memory_ms);
 
 size_t census_measure_all(const struct censuses *censuses);

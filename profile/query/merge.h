@@ -15,7 +15,8 @@ struct merge *merge_new(void);
  */
 bool merge_add(struct merge *merge, const struct profile *part, size_t *twin);
 
-/* Frees the merge. The caller owns the sum, which has no history and no peaks, and whose samples are numbered anew. */
+/* Frees the merge. The caller owns the sum, which has no history, peaks, holders or censuses, and whose samples are
+ * numbered anew. */
 struct profile *merge_finish(struct merge *merge);
 
 #endif

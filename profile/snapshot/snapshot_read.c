@@ -1,5 +1,6 @@
 #include "profile/snapshot/snapshot_read.h"
 
+#include "profile/snapshot/census_tables.h"
 #include "profile/snapshot/sample_tables.h"
 #include "profile/snapshot/statics.h"
 #include "profile/util/memory.h"
@@ -119,6 +120,7 @@ static void read_end(struct reading *reading)
     hprof_require(reader, reading->has_statics && reading->statics.arrived == reading->statics.count,
                   "the data of " SNAPSHOT_CLASS " is missing");
     sample_tables_check(&reading->in, reading->profile);
+    census_tables_check(&reading->in, reading->profile);
     unsigned tag = 0; /* reading on also makes zlib verify its checksum */
     reading->complete = hprof_require(reader, !hprof_get_record(reader, &tag), "records follow its end");
 }

@@ -1,5 +1,6 @@
 #include "profile/snapshot/statics.h"
 
+#include "profile/snapshot/census_tables.h"
 #include "profile/snapshot/history_tables.h"
 #include "profile/snapshot/holders_tables.h"
 #include "profile/snapshot/peak_tables.h"
@@ -16,8 +17,8 @@ enum {
 };
 
 /* In the order of the file. A table may refer to those before it. */
-static const struct row_table *const table_lists[] = {sample_tables, history_tables, peak_tables, thread_tables,
-                                                      holders_tables};
+static const struct row_table *const table_lists[] = {sample_tables, history_tables, peak_tables,
+                                                      thread_tables, holders_tables, census_tables};
 
 /* NULL after the last. */
 static const struct row_table *table_at(size_t index)
