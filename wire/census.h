@@ -21,7 +21,7 @@
 enum {
     WIRE_CENSUS_CLASSES_MAX = 4096,
     WIRE_CENSUS_NODES_MAX = 16384,
-    WIRE_CENSUS_DEPTH_MAX = 48, /* nodes in a path */
+    WIRE_CENSUS_DEPTH_MAX = 96, /* nodes in a path */
     WIRE_CENSUS_ROWS_MAX = 256,
     WIRE_CENSUS_LOADERS_MAX = 256,
     WIRE_ROW_CLASSES_MAX = 5,

@@ -2,6 +2,8 @@
 check_PROGRAMS =
 check_PROGRAMS += agent/test_agent_text
 check_PROGRAMS += agent/test_chains
+check_PROGRAMS += agent/test_census_graphs
+check_PROGRAMS += agent/test_census_shapes
 check_PROGRAMS += agent/test_command_queue
 check_PROGRAMS += agent/test_estimator
 check_PROGRAMS += agent/test_ledger
@@ -33,6 +35,7 @@ TESTS = $(check_PROGRAMS)
 
 check_LTLIBRARIES = libunit.la
 libunit_la_SOURCES = main.c unit.c unit.h random_profile.c random_profile.h simulated_jvm.c simulated_jvm.h
+libunit_la_SOURCES += made_heap.c made_heap.h
 
 AM_CFLAGS += $(CHECK_CFLAGS) $(JANSSON_CFLAGS)
 LDADD = libunit.la

@@ -1,0 +1,55 @@
+/*
+ * Goes through a heap from its roots, and gives each object to the first path that reaches it.
+ *
+ * The order decides which path that is. Within a tier the walk is breadth first, so paths are short. But a long array
+ * or list waits until all small things are done, and then they are taken one at a time. So where two collections hold
+ * the same objects one of them gets all, and a list is not split between its head and its tail.
+ */
+#ifndef AGENT_CENSUS_WALK_H
+#define AGENT_CENSUS_WALK_H
+
+#include "agent/census/cuts.h"
+#include "agent/census/extras.h"
+#include "agent/census/marks.h"
+#include "agent/census/witnesses.h"
+
+struct walk {
+    /* How the next run goes. */
+    enum mark becomes[MARKS]; /* what an object with each mark gets; NONE where it is passed by */
+    bool counting;            /* the first pass fills the paths, and the later ones look for witnesses */
+    struct cuts *cuts;        /* may be NULL */
+
+    /* What the runs have found. */
+    enum census_outcome outcome;
+    uint64_t entered[MARKS]; /* bytes, by the mark that they had */
+    uint64_t unread;
+    struct paths paths;
+    struct instances instances;
+    struct witnesses witnesses;
+    struct extras extras;
+    struct marks marks;
+
+    const struct census_job *job;
+    enum label_tier tier;
+    struct frontier frontier;      /* these three are `from` an instance, on which each has a hold */
+    struct frontier arrays, lists; /* the long ones that wait */
+    struct frontier later[TIERS];  /* `from` a node */
+    uint64_t steps;
+    struct heap_object object;
+};
+
+/* Leaves it ready for the first pass. Close it even if this fails. */
+bool walk_open(struct walk *walk, const struct census_job *job);
+void walk_close(struct walk *walk);
+size_t walk_resident(const struct walk *walk);
+
+/* Forgets all marks, and puts the roots in line. */
+void walk_start(struct walk *walk);
+
+/* Follows all that is in line, up to that tier. These two return false once the outcome is not DONE. */
+bool walk_run(struct walk *walk, enum label_tier last);
+
+/* Follows the references that were cut, and no root. */
+bool walk_behind(struct walk *walk, const struct cut *cut, enum label_tier last);
+
+#endif
