@@ -16,7 +16,7 @@ struct layout;
 
 /*
  * On the thread that will call FollowReferences, while the program runs. It allocates nothing in the Java heap. Returns
- * NULL, with the reason in `error`, for a JVM that is not as expected.
+ * NULL, with the reason in `error`, for a JVM that is not as expected. A process can hear only one pause with it.
  */
 struct layout *layout_prepare(const struct host *host, JNIEnv *jni, char error[LAYOUT_ERROR_SIZE]);
 
@@ -26,12 +26,9 @@ void layout_release(struct layout *layout, JNIEnv *jni);
 /* The addresses that the JVM has reserved for its heap, for a look at /proc/self/maps. */
 void layout_bounds(const struct layout *layout, uintptr_t *low, uintptr_t *high);
 
-/* Whether the JVM must go through its whole heap before the walk can read it, which doubles a pause. ZGC must. */
-bool layout_needs_pass(const struct layout *layout);
-
 /* The rest is for FollowReferences' callback, in the forked child or in the JVM. None of it calls malloc or JNI. */
 
-/* The callback's arguments. */
+/* The callback's arguments. FollowReferences must have no filter and no initial object. */
 struct layout_report {
     jvmtiHeapReferenceKind kind;
     const jvmtiHeapReferenceInfo *info;
