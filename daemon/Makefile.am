@@ -43,10 +43,11 @@ libdaemon_la_SOURCES = \
 	state/retention.c state/retention.h \
 	state/statedir.c state/statedir.h \
 	state/statefile.c state/statefile.h \
+	store/census_intake.c store/census_intake.h \
+	store/census_trim.c store/census_trim.h \
 	store/exit_walk.c store/exit_walk.h \
 	store/feed.c store/feed.h \
 	store/garbage.c store/garbage.h \
-	store/holders_query.c store/holders_query.h \
 	store/idmap.c store/idmap.h \
 	store/peak_watch.c store/peak_watch.h \
 	store/prune.c store/prune.h \

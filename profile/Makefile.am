@@ -7,8 +7,10 @@ libprofile_la_SOURCES = \
 	formats/collapsed.c formats/collapsed.h \
 	formats/pprof.c formats/pprof.h \
 	formats/pprof_rows.c formats/pprof_rows.h \
+	holders/holders_chains.c holders/holders_chains.h \
 	holders/holders_draw.c holders/holders_draw.h \
 	holders/holders_path.c holders/holders_path.h \
+	holders/holders_shares.c holders/holders_shares.h \
 	holders/holders_sites.c holders/holders_sites.h \
 	leaks/backlog.c leaks/backlog.h \
 	leaks/evidence.c leaks/evidence.h \
@@ -27,6 +29,7 @@ libprofile_la_SOURCES = \
 	model/holders.c model/holders.h \
 	model/jvm_info.c model/jvm_info.h \
 	model/peak.c model/peak.h \
+	model/places.c model/places.h \
 	model/profile.c model/profile.h \
 	model/site.c model/site.h \
 	model/site_index.c model/site_index.h \

@@ -3,7 +3,7 @@
 #include "wire/quantity.h"
 
 enum {
-    SEARCH_S = 120 /* an agent starts no pass after 60 s; the rest is for a loaded host */
+    SEARCH_S = 3600 /* an agent has a deadline of its own, which grows with the heap; this is for one that is stopped */
 };
 
 bool wire_parse_pause(const char *text, uint64_t *ms)

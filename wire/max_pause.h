@@ -1,4 +1,4 @@
-/* The limit on one pause of a search for holders, which is --max-pause. */
+/* The pause that a census may take where the JVM can't fork, which is --max-pause. */
 #ifndef WIRE_MAX_PAUSE_H
 #define WIRE_MAX_PAUSE_H
 
@@ -14,7 +14,7 @@ enum {
 
 bool wire_parse_pause(const char *text, uint64_t *ms);
 
-/* How long to wait for a search with that limit. */
+/* How long to wait for a census with that limit. */
 int wire_search_seconds(uint64_t max_pause_ms);
 
 #endif

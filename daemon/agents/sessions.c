@@ -186,7 +186,7 @@ static void take_record(struct session *session, const struct wire_record *recor
 {
     if (!session->jvm)
         session->fault = greet(session, &record->hello);
-    else if (record->type == WIRE_REPLY || record->type == WIRE_CHAIN || record->type == WIRE_WALK)
+    else if (agent_rpc_wants(record->type))
         session->fault = agent_rpc_take(session->rpc, record);
     else if (record->type == WIRE_GOODBYE)
         session->said_goodbye = true;
@@ -271,6 +271,11 @@ static void on_stalled(int fd, short what, void *context)
     close_session(session->all, session);
 }
 
+static size_t measure(const struct session *session)
+{
+    return feed_measure(&session->feed) + agent_rpc_measure(session->rpc);
+}
+
 /* Drops the user's largest connection if all of them together hold too much. */
 static void check_share(struct session *grown)
 {
@@ -280,7 +285,7 @@ static void check_share(struct session *grown)
     for (struct session *session = all->list; session; session = session->next) {
         if (!session->jvm || session->peer.uid != grown->peer.uid)
             continue;
-        session->checked_bytes = feed_measure(&session->feed);
+        session->checked_bytes = measure(session);
         total += session->checked_bytes;
         largest = session->checked_bytes > largest->checked_bytes ? session : largest;
     }
@@ -298,7 +303,7 @@ static void on_readable(int fd, short what, void *context)
     struct session *session = context;
     if (!receive(session))
         close_session(session->all, session);
-    else if (session->jvm && feed_measure(&session->feed) > session->checked_bytes + READ_SIZE)
+    else if (session->jvm && measure(session) > session->checked_bytes + READ_SIZE)
         check_share(session);
 }
 

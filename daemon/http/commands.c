@@ -17,12 +17,17 @@ enum {
     GC_PATIENCE_S = 120,
 };
 
+struct command;
+
+typedef void command_fn(const struct command *command);
+
 /* A request that waits for its agent. */
 struct command {
     struct request request;
     int patience_s;
-    request_fn *obeyed;
-    bool prepares; /* the agent only sends what it has, and `obeyed` does the work */
+    command_fn *obeyed;
+    bool prepares;     /* the agent only sends what it has, and `obeyed` does the work */
+    int64_t census_ms; /* the time of the census that it asked for */
 };
 
 static void explain_failure(const struct command *command, enum agent_rpc_outcome outcome, const char *refusal)
@@ -40,11 +45,14 @@ static void explain_failure(const struct command *command, enum agent_rpc_outcom
                     jvm, facts->state);
     else if (outcome == AGENT_RPC_BUSY)
         reply_error(request->http, HTTP_SERVUNAVAIL, "%s has too many commands to answer; try again shortly", jvm);
+    else if (outcome == AGENT_RPC_CANCELLED)
+        reply_error(request->http, HTTP_SERVUNAVAIL,
+                    "the client closed its side of the connection, so the census was cancelled");
     else
         reply_error(request->http, REPLY_GATEWAY_TIMEOUT, "%s did not answer within %d s; %s, %s", jvm,
                     command->patience_s,
-                    agent_rpc_is_searching(request_rpc(request)) ? "it is searching for holders"
-                                                                 : "it may be stopped or in a long pause",
+                    agent_rpc_has_census(request_rpc(request)) ? "a census may have paused it"
+                                                               : "it may be stopped or in a long pause",
                     command->prepares ? "so nothing was done" : "and may yet obey");
     free(jvm);
 }
@@ -53,20 +61,20 @@ static void on_agent_done(void *context, enum agent_rpc_outcome outcome, const c
 {
     struct command *command = context;
     if (outcome == AGENT_RPC_DONE)
-        command->obeyed(&command->request);
+        command->obeyed(command);
     else
         explain_failure(command, outcome, refusal);
     free(command);
 }
 
-static struct command *command_new(const struct request *request, int patience_s, request_fn *obeyed)
+static struct command *command_new(const struct request *request, int patience_s, command_fn *obeyed)
 {
     struct command *command = memory_new(1, sizeof *command);
     *command = (struct command){.request = *request, .patience_s = patience_s, .obeyed = obeyed};
     return command;
 }
 
-static void tell(const struct request *request, enum wire_verb verb, int patience_s, request_fn *obeyed)
+static void tell(const struct request *request, enum wire_verb verb, int patience_s, command_fn *obeyed)
 {
     struct wire_command words = {.verb = verb, .interval = request->interval, .rate = request->rate};
     struct command *command = command_new(request, patience_s, obeyed);
@@ -74,10 +82,16 @@ static void tell(const struct request *request, enum wire_verb verb, int patienc
     agent_rpc_command(request_rpc(request), words, patience_s, on_agent_done, command);
 }
 
-static void on_collected(const struct request *request)
+static void show_status(const struct command *command)
 {
-    request->jvm->forced_collections = request->jvm->facts->collections;
-    views_status(request);
+    views_status(&command->request);
+}
+
+static void on_collected(const struct command *command)
+{
+    struct jvm *jvm = command->request.jvm;
+    jvm->forced_collections = jvm->facts->collections;
+    show_status(command);
 }
 
 void commands_gc(const struct request *request)
@@ -87,18 +101,18 @@ void commands_gc(const struct request *request)
 
 void commands_start(const struct request *request)
 {
-    tell(request, WIRE_START, COMMAND_PATIENCE_S, views_status);
+    tell(request, WIRE_START, COMMAND_PATIENCE_S, show_status);
 }
 
 void commands_stop(const struct request *request)
 {
-    tell(request, WIRE_STOP, COMMAND_PATIENCE_S, views_status);
+    tell(request, WIRE_STOP, COMMAND_PATIENCE_S, show_status);
 }
 
-static void reset(const struct request *request)
+static void reset(const struct command *command)
 {
-    store_reset(request->jvm->store);
-    views_status(request);
+    store_reset(command->request.jvm->store);
+    show_status(command);
 }
 
 void commands_reset(const struct request *request)
@@ -106,29 +120,54 @@ void commands_reset(const struct request *request)
     tell(request, WIRE_SYNC, COMMAND_PATIENCE_S, reset);
 }
 
-static void on_searched(const struct request *request)
+static bool is_unwanted(void *context)
 {
-    json_t *json = summary_json(registry_summary(request->jvm));
-    const struct holders *partial = request->jvm->partial;
-    json_object_update_new(json, holders_json(partial ? partial : request->jvm->store->profile->holders, SIZE_MAX));
-    json_object_set_new(json, "saved", json_boolean(!partial));
-    reply_json(request->http, HTTP_OK, json);
+    const struct command *command = context;
+    return reply_is_unwanted(command->request.http);
 }
 
-/* Answers the request when it returns false. */
-static bool may_search(const struct request *request)
+static json_t *census_answer(const struct command *command)
 {
-    if (!agent_rpc_is_searching(request_rpc(request)))
+    json_t *json = summary_json(registry_summary(command->request.jvm));
+    json_object_set_new(json, "census", json_pack("{s:I}", "time_ms", (json_int_t)command->census_ms));
+    return json;
+}
+
+static void on_census_taken(const struct command *command)
+{
+    reply_json(command->request.http, HTTP_OK, census_answer(command));
+}
+
+static void on_holders_found(const struct command *command)
+{
+    json_t *json = census_answer(command);
+    json_object_update_new(json, holders_json(command->request.jvm->store->profile->holders, SIZE_MAX));
+    json_object_set_new(json, "saved", json_true());
+    reply_json(command->request.http, HTTP_OK, json);
+}
+
+/* These three answer the request when they return false or NULL. */
+static bool has_no_census(const struct request *request)
+{
+    agent_rpc_cancel_unwanted(request_rpc(request));
+    if (!agent_rpc_has_census(request_rpc(request)))
         return true;
     reply_error(request->http, REPLY_CONFLICT,
-                "%s (pid %" PRId64
-                ") is being searched already; 'heapsamplectl leaks' shows the result once it is there",
+                "a census of %s (pid %" PRId64 ") is already under way, for 'census' or 'holders'; "
+                "try again when it has ended",
                 request->jvm->facts->name, request->jvm->facts->pid);
     return false;
 }
 
-/* Answers the request when it returns NULL. */
-static struct holders_query *plan_search(const struct request *request)
+static bool may_pause(const struct request *request)
+{
+    if (!reply_is_unwanted(request->http))
+        return has_no_census(request);
+    reply_error(request->http, HTTP_SERVUNAVAIL, "the client closed its side of the connection, so nothing was paused");
+    return false;
+}
+
+static struct holders_draw *plan_search(const struct request *request)
 {
     const char *text = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request->http));
     struct evkeyvalq parameters;
@@ -138,31 +177,51 @@ static struct holders_query *plan_search(const struct request *request)
     uint64_t seed = 0;
     evutil_secure_rng_get_bytes(&seed, sizeof seed);
     char *error = NULL;
-    struct holders_query *query = holders_query_new(store_settle(request->jvm->store), question, seed, &error);
-    if (!query)
+    struct holders_draw *draw = holders_draw_new(store_settle(request->jvm->store), question, seed, &error);
+    if (!draw)
         reply_error(request->http, HTTP_NOTFOUND, "%s", error);
     free(error);
     evhttp_clear_headers(&parameters);
-    return query;
+    return draw;
 }
 
-static void start_search(const struct request *request)
+static void order_census(const struct request *request, struct holders_draw *draw, uint64_t pause_ms,
+                         command_fn *obeyed)
 {
-    if (reply_is_unwanted(request->http)) {
-        reply_error(request->http, HTTP_SERVUNAVAIL,
-                    "the client closed its side of the connection, so nothing was paused");
-        return;
-    }
-    struct holders_query *query = may_search(request) ? plan_search(request) : NULL;
-    uint64_t pause_ms = request->max_pause_ms ? request->max_pause_ms : WIRE_PAUSE_USUAL_MS;
-    if (query)
-        agent_rpc_search(request_rpc(request), query, pause_ms, on_agent_done,
-                         command_new(request, wire_search_seconds(pause_ms), on_searched));
+    struct command *command = command_new(request, wire_search_seconds(pause_ms), obeyed);
+    struct agent_rpc_census order = {pause_ms, draw, is_unwanted, &command->census_ms};
+    agent_rpc_census(request_rpc(request), order, on_agent_done, command);
+}
+
+static void start_census(const struct command *synced)
+{
+    if (may_pause(&synced->request))
+        order_census(&synced->request, NULL, synced->request.max_pause_ms, on_census_taken);
+}
+
+static void start_search(const struct command *synced)
+{
+    const struct request *request = &synced->request;
+    struct holders_draw *draw = may_pause(request) ? plan_search(request) : NULL;
+    if (draw)
+        order_census(request, draw, request->max_pause_ms ? request->max_pause_ms : WIRE_PAUSE_USUAL_MS,
+                     on_holders_found);
+}
+
+/* The SYNC brings the samples up to date, and finds out in seconds if the JVM is stopped. */
+static void prepare_census(const struct request *request, command_fn *start)
+{
+    if (has_no_census(request) &&
+        admission_delay(request->host->connections, request->http, wire_search_seconds(request->max_pause_ms)))
+        tell(request, WIRE_SYNC, COMMAND_PATIENCE_S, start);
+}
+
+void commands_census(const struct request *request)
+{
+    prepare_census(request, start_census);
 }
 
 void commands_holders(const struct request *request)
 {
-    if (may_search(request) &&
-        admission_delay(request->host->connections, request->http, (int)(request->max_pause_ms / 1000)))
-        tell(request, WIRE_SYNC, COMMAND_PATIENCE_S, start_search);
+    prepare_census(request, start_search);
 }

@@ -4,6 +4,6 @@
 
 #include "daemon/http/request.h"
 
-request_fn commands_gc, commands_holders, commands_start, commands_stop, commands_reset;
+request_fn commands_gc, commands_census, commands_holders, commands_start, commands_stop, commands_reset;
 
 #endif

@@ -4,6 +4,7 @@
 #include "daemon/base/log.h"
 #include "daemon/http/reply.h"
 #include "profile/util/memory.h"
+#include "wire/max_pause.h"
 
 #include <event2/bufferevent.h>
 #include <event2/event.h>
@@ -174,7 +175,8 @@ struct connections *connections_new(struct evhttp *http, const struct conf *conf
     connections->conf = conf;
     connections->port = port;
     evhttp_set_bevcb(http, on_connection, connections);
-    evhttp_set_timeout(http, CONNECTIONS_ANSWER_PATIENCE_S + CONNECTIONS_WAIT_MAX_S);
+    /* Beyond the longest answer, so that only each connection's own timer counts. */
+    evhttp_set_timeout(http, CONNECTIONS_ANSWER_PATIENCE_S + wire_search_seconds(WIRE_PAUSE_MAX_MS));
     return connections;
 }
 

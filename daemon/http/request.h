@@ -28,7 +28,7 @@ struct request {
     bool by_id;             /* the query gave the JVM's id, and not its pid or name */
     int64_t interval, rate; /* -1 unless given */
     uint64_t max_pause_ms;  /* 0 unless given */
-    bool pad, partial, allocations;
+    bool pad, allocations;
     int seconds;
     struct {
         int fd; /* a snapshot, or 0 */

@@ -43,8 +43,9 @@ static const struct route routes[] = {
     {"/v1/targets", READS, views_targets, {NULL}, "the running JVMs, for Prometheus's HTTP service discovery"},
     {"/v1/jvms", READS, views_jvms, {NULL}, "all JVMs, as JSON"},
     {"/v1/status", READS | ONE_JVM, views_status, {"jvm"}, "a JVM's settings and totals, as JSON"},
-    {"/v1/snapshot", FILE_OF_JVM, views_snapshot, {"jvm", "pad", "partial"}, "a JVM's snapshot, as HPROF"},
+    {"/v1/snapshot", FILE_OF_JVM, views_snapshot, {"jvm", "pad"}, "a JVM's snapshot, as HPROF"},
     {"/v1/gc", ONE_JVM, commands_gc, {"jvm"}, NULL},
+    {"/v1/census", ONE_JVM, commands_census, {"jvm", "max_pause"}, NULL},
     {"/v1/holders", ONE_JVM, commands_holders, {"jvm", "site", "app", "max_pause"}, NULL},
     {"/v1/start", ONE_JVM, commands_start, {"jvm", "interval", "rate"}, NULL},
     {"/v1/stop", ONE_JVM, commands_stop, {"jvm"}, NULL},
@@ -96,10 +97,10 @@ static const char *read_value(struct request *request, const char *name, const c
     } else if (strcmp(name, "max_pause") == 0) {
         if (!wire_parse_pause(text, &request->max_pause_ms))
             return WIRE_PAUSE_ALLOWED;
-    } else if (strcmp(name, "pad") == 0 || strcmp(name, "partial") == 0) {
+    } else if (strcmp(name, "pad") == 0) {
         if (!wire_parse_count(text, 1, &value))
             return "0 or 1";
-        *(strcmp(name, "pad") == 0 ? &request->pad : &request->partial) = value;
+        request->pad = value;
     } else if (strcmp(name, "seconds") == 0) {
         _Static_assert(CONNECTIONS_WAIT_MAX_S == 600, "the message names the limit");
         if (!read_seconds(text, &value) || value == 0)

@@ -37,8 +37,6 @@ void views_status(const struct request *request)
 int views_write_snapshot(const struct request *request, struct fork_pool_output output)
 {
     output.options.pad = request->pad;
-    if (request->partial && request->jvm->partial)
-        output.profile->holders = request->jvm->partial;
     return snapshot_write(output.profile, output.fd, output.options);
 }
 

@@ -2,7 +2,6 @@
 
 #include "daemon/base/clocks.h"
 #include "daemon/store/feed.h"
-#include "profile/model/holders.h"
 #include "profile/util/memory.h"
 
 #include <inttypes.h>
@@ -39,8 +38,6 @@ static void free_contents(struct jvm *jvm)
     if (jvm->store)
         store_free(jvm->store);
     summary_free(jvm->summary);
-    holders_free(jvm->partial);
-    jvm->partial = NULL;
     jvm->store = NULL;
     jvm->summary = NULL;
 }

@@ -20,7 +20,8 @@ struct jvm {
     unsigned holds;             /* it is not forgotten while a request holds it */
     int64_t forced_collections; /* facts->collections after the last forced collection */
     int64_t incident_ms;        /* when its last incident was saved, or 0 */
-    struct holders *partial;    /* its last search, if that was partial and left a complete one in the profile */
+    int64_t census_rested_s;    /* by the monotonic clock; each census that comes unasked puts it off */
+    bool census_refused;        /* the last of those came too soon */
     struct statefile file;
     uint64_t saved_print; /* tells whether it has changed since it was saved */
     bool save_due, saving, save_failed;

@@ -1,25 +1,25 @@
 #include "profile/holders/holders_draw.h"
 
-#include "profile/holders/holders_sites.h"
 #include "profile/model/site_index.h"
 #include "profile/util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* The samples of one site that may be drawn. */
+/* The samples of one site that may yet be drawn. */
 struct pool {
-    const struct heap_sample **items;
+    struct holders_sample **items;
     size_t count, capacity;
     size_t share; /* how many of them to draw */
 };
 
-static double bytes_of(const struct heap_sample *sample)
+static double bytes_of(const struct holders_sample *sample)
 {
-    return (double)sample->size * sample->live_weight;
+    return (double)sample->size * sample->weight;
 }
 
-static void fill_pools(struct pool *pools, const struct profile *profile, struct group_rows rows, const char *app)
+static void copy_samples(struct holders_draw *draw, const struct profile *profile, struct group_rows rows,
+                         const char *app)
 {
     struct intern keys = {0}; /* the first ids are the rows' indexes */
     struct site_key key;
@@ -34,9 +34,11 @@ static void fill_pools(struct pool *pools, const struct profile *profile, struct
             known[sample->origin] = 1 + intern_add(&keys, &key, site_index_key(&key, profile, sample->origin, app));
         if (known[sample->origin] > rows.count)
             continue;
-        struct pool *pool = &pools[known[sample->origin] - 1];
-        pool->items = memory_grow(pool->items, &pool->capacity, pool->count + 1, sizeof(void *));
-        pool->items[pool->count++] = sample;
+        draw->samples = memory_grow(draw->samples, &draw->capacity, draw->count + 1, sizeof *draw->samples);
+        draw->samples[draw->count++] = (struct holders_sample){.number = sample->number,
+                                                               .size = sample->size,
+                                                               .weight = sample->live_weight,
+                                                               .site = (uint16_t)(known[sample->origin] - 1)};
     }
     free(known);
     intern_clear(&keys);
@@ -45,8 +47,8 @@ static void fill_pools(struct pool *pools, const struct profile *profile, struct
 /* Deals the places round, so that what a small site can't use goes to the others. */
 static void share_out(struct pool *pools, size_t count)
 {
-    size_t left = HOLDERS_DRAWN_MAX;
-    for (size_t round = 0; round < HOLDERS_DRAWN_MAX; round++) {
+    size_t left = WIRE_ASKED_MAX;
+    for (size_t round = 0; round < WIRE_ASKED_MAX; round++) {
         for (size_t i = 0; i < count && left > 0; i++) {
             if (pools[i].share < pools[i].count) {
                 pools[i].share++;
@@ -56,13 +58,8 @@ static void share_out(struct pool *pools, size_t count)
     }
 }
 
-static void pick(struct holders_draw *draw, uint32_t site, const struct heap_sample *sample, double chance)
-{
-    draw->picks[draw->count++] = (struct holders_pick){sample->number, sample->size, site, sample->live_weight, chance};
-}
-
-/* Moves the samples that are certain from the pool to the draw. Returns the step for the rest. */
-static double take_certain(struct holders_draw *draw, uint32_t site, struct pool *pool)
+/* Takes the samples that are certain out of the pool. Returns the step for the rest. */
+static double take_certain(struct pool *pool)
 {
     double step = 0;
     for (size_t before = 0; pool->share > 0 && pool->count != before;) {
@@ -73,11 +70,12 @@ static double take_certain(struct holders_draw *draw, uint32_t site, struct pool
         before = pool->count;
         pool->count = 0;
         for (size_t i = 0; i < before; i++) {
-            if (pool->share > 0 && bytes_of(pool->items[i]) >= step) {
-                pick(draw, site, pool->items[i], 1);
+            struct holders_sample *sample = pool->items[i];
+            if (pool->share > 0 && bytes_of(sample) >= step) {
+                sample->asked = sample->certain = true;
                 pool->share--;
             } else {
-                pool->items[pool->count++] = pool->items[i];
+                pool->items[pool->count++] = sample;
             }
         }
     }
@@ -85,27 +83,41 @@ static double take_certain(struct holders_draw *draw, uint32_t site, struct pool
 }
 
 /* The order is random, or a program that gives its objects to two holders in turn could fall in step with the draw. */
-static void take_by_steps(struct holders_draw *draw, uint32_t site, struct pool *pool, double step,
-                          unsigned short random[3])
+static void take_by_steps(struct pool *pool, double step, unsigned short random[3])
 {
     double ahead = erand48(random) * step;
     while (pool->share > 0 && pool->count > 0) {
         size_t at = (size_t)(erand48(random) * (double)pool->count);
-        const struct heap_sample *sample = pool->items[at];
+        struct holders_sample *sample = pool->items[at];
         pool->items[at] = pool->items[--pool->count];
         ahead -= bytes_of(sample);
         if (ahead < 0) {
-            pick(draw, site, sample, bytes_of(sample) / step);
+            sample->asked = true;
             pool->share--;
             ahead += step;
         }
     }
 }
 
-static int by_number(const void *left, const void *right)
+static void choose_asked(struct holders_draw *draw, uint64_t seed)
 {
-    const struct holders_pick *a = left, *b = right;
-    return (a->number > b->number) - (a->number < b->number);
+    unsigned short random[] = {(unsigned short)seed, (unsigned short)(seed >> 16), (unsigned short)(seed >> 32)};
+    struct pool pools[HOLDERS_SITES_MAX] = {0};
+    for (size_t i = 0; i < draw->count; i++) {
+        struct pool *pool = &pools[draw->samples[i].site];
+        pool->items = memory_grow(pool->items, &pool->capacity, pool->count + 1, sizeof(void *));
+        pool->items[pool->count++] = &draw->samples[i];
+    }
+    share_out(pools, draw->sites->site_count);
+    for (uint32_t site = 0; site < draw->sites->site_count; site++) {
+        draw->steps[site] = take_certain(&pools[site]);
+        take_by_steps(&pools[site], draw->steps[site], random);
+        free(pools[site].items);
+    }
+    for (size_t i = 0; i < draw->count; i++) {
+        if (draw->samples[i].asked)
+            draw->asked[draw->asked_count++] = draw->samples[i].number;
+    }
 }
 
 static void add_site(struct holders *holders, const struct profile *profile, const struct group_row *row,
@@ -114,53 +126,39 @@ static void add_site(struct holders *holders, const struct profile *profile, con
     char text[SITE_TEXT_SIZE];
     const char *class_name = profile_site(profile, row->origin, app, text);
     struct holders_site *site = &holders->sites[holders->site_count++];
-    *site = (struct holders_site){.live = row->live, .basis = row->basis};
+    *site = (struct holders_site){.basis = row->basis};
     site->site = holders_add_text(holders, text, strlen(text));
     site->class_name = holders_add_text(holders, class_name, strlen(class_name));
 }
 
-void holders_draw(struct holders_draw *draw, struct holders *holders, const struct profile *profile,
-                  struct group_rows rows, const char *app, uint64_t seed)
+struct holders_draw *holders_draw_new(const struct profile *profile, struct holders_question question, uint64_t seed,
+                                      char **error)
 {
-    unsigned short random[] = {(unsigned short)seed, (unsigned short)(seed >> 16), (unsigned short)(seed >> 32)};
-    struct pool pools[HOLDERS_SITES_MAX] = {0};
-    fill_pools(pools, profile, rows, app);
-    share_out(pools, rows.count);
-    draw->count = 0;
-    holders->young = holders_sites_take_young(profile);
-    for (uint32_t site = 0; site < rows.count; site++) {
-        add_site(holders, profile, &rows.items[site], app);
-        double step = take_certain(draw, site, &pools[site]);
-        take_by_steps(draw, site, &pools[site], step, random);
-        free(pools[site].items);
+    struct group_rows rows = holders_sites_choose(profile, question, error);
+    struct holders_draw *draw = NULL;
+    if (rows.count > 0) {
+        draw = memory_new(1, sizeof *draw);
+        draw->sites = holders_new();
+        draw->sites->young = holders_sites_take_young(profile);
+        for (size_t i = 0; i < rows.count; i++)
+            add_site(draw->sites, profile, &rows.items[i], question.app);
+        copy_samples(draw, profile, rows, question.app);
+        choose_asked(draw, seed);
     }
-    qsort(draw->picks, draw->count, sizeof *draw->picks, by_number);
-    for (const struct holders_pick *at = draw->picks; at < draw->picks + draw->count; at++)
-        estimate_add(&holders->sites[at->site].drawn, at->size, at->weight / at->chance);
+    free(rows.items);
+    return draw;
 }
 
-/* The second draw has a fixed size, so only the way in which it splits is noise. That term is Hajek's. */
-struct estimate holders_draw_estimate(const struct holders_draw *draw, uint32_t site, const struct holders_set *set)
+void holders_draw_free(struct holders_draw *draw)
 {
-    struct estimate sum = {0};
-    double inside = 0, outside = 0, step = 0;
-    for (size_t i = 0; i < draw->count; i++) {
-        const struct holders_pick *at = &draw->picks[i];
-        if (at->site != site)
-            continue;
-        *(set->has[i] ? &inside : &outside) += 1 - at->chance;
-        if (!set->has[i])
-            continue;
-        struct estimate one = {0};
-        estimate_add(&one, at->size, at->weight);
-        estimate_merge(&sum, &(struct estimate){.samples = 1,
-                                                .bytes = one.bytes / at->chance,
-                                                .objects = one.objects / at->chance,
-                                                .variance = one.variance / at->chance});
-        if (at->chance < 1)
-            step = one.bytes / at->chance;
-    }
-    if (inside > 0)
-        sum.variance += step * step * inside * outside / (inside + outside);
-    return sum;
+    if (!draw)
+        return;
+    holders_free(draw->sites);
+    free(draw->samples);
+    free(draw);
+}
+
+size_t holders_draw_measure(const struct holders_draw *draw)
+{
+    return draw ? sizeof *draw + holders_measure(draw->sites) + draw->capacity * sizeof *draw->samples : 0;
 }

@@ -1,42 +1,40 @@
 /*
- * Draws the samples whose holders are searched, and estimates bytes from a set of them.
+ * What a search for holders is about: its sites, and all their live samples. They are copied just before the pause, so
+ * a sample that dies during the walk still counts for the path that held it.
  *
+ * A census finds one holder of every sample, but further ones only for WIRE_ASKED_MAX of them, which are drawn here.
  * Each site gets a fair share. Within a site the draw is systematic, in random order and in proportion to bytes: a
- * sample that stands for a whole step or more is always taken, and each other one that is taken stands for one step.
- * So a site's drawn samples add up to exactly its live bytes.
+ * sample that stands for a whole step or more is always taken, and the others have the chance of their bytes in a step.
  */
 #ifndef PROFILE_HOLDERS_HOLDERS_DRAW_H
 #define PROFILE_HOLDERS_HOLDERS_DRAW_H
 
+#include "profile/holders/holders_sites.h"
 #include "profile/model/holders.h"
-#include "profile/query/group.h"
 
-enum {
-    HOLDERS_DRAWN_MAX = 512
-};
-
-struct holders_pick {
+struct holders_sample {
     uint64_t number, size;
-    uint32_t site;
-    double weight; /* its live weight */
-    double chance; /* that it had of being drawn */
+    float weight; /* its live weight */
+    uint16_t site;
+    bool asked;   /* for its further holders */
+    bool certain; /* it was sure to be asked */
 };
 
 struct holders_draw {
-    struct holders_pick picks[HOLDERS_DRAWN_MAX]; /* by rising number */
-    size_t count;
+    struct holders *sites;           /* has only its sites' names and bases, and `young` */
+    double steps[HOLDERS_SITES_MAX]; /* in bytes; 0 where all samples are asked */
+    struct holders_sample *samples;  /* by rising number */
+    size_t count, capacity;
+    uint64_t asked[WIRE_ASKED_MAX]; /* rising */
+    size_t asked_count;
 };
 
-/* Some of a draw's picks, by their index. Starts zeroed. */
-struct holders_set {
-    bool has[HOLDERS_DRAWN_MAX];
-};
+/* Chooses sites and draws samples. On failure returns NULL and sets `*error`, a sentence that the caller frees. */
+struct holders_draw *holders_draw_new(const struct profile *profile, struct holders_question question, uint64_t seed,
+                                      char **error);
 
-/* Draws from the rows that holders_sites_choose gave for `app`, and makes them the sites of `holders`. */
-void holders_draw(struct holders_draw *draw, struct holders *holders, const struct profile *profile,
-                  struct group_rows rows, const char *app, uint64_t seed);
-
-/* What the site's picks in the set stand for. The variance is that of both draws. */
-struct estimate holders_draw_estimate(const struct holders_draw *draw, uint32_t site, const struct holders_set *set);
+/* These two take NULL. */
+void holders_draw_free(struct holders_draw *draw);
+size_t holders_draw_measure(const struct holders_draw *draw);
 
 #endif
