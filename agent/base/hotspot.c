@@ -59,6 +59,12 @@ struct hotspot_field hotspot_field(const char *class, const char *name)
                                   pointer_at(cell("Struct", row, "AddressOffset"))};
 }
 
+uint64_t hotspot_size(const char *class)
+{
+    const uint64_t *size = (const void *)cell("Type", find_row("Type", "TypeNameOffset", class, NULL), "SizeOffset");
+    return size ? *size : 0;
+}
+
 const int32_t *hotspot_constant(const char *name)
 {
     return (const void *)cell("IntConstant", find_row("IntConstant", "NameOffset", name, NULL), "ValueOffset");
@@ -68,12 +74,11 @@ const void *hotspot_flag(const char *name)
 {
     const char *flags = pointer_at(hotspot_field("JVMFlag", "flags").address);
     const size_t *count = hotspot_field("JVMFlag", "numFlags").address;
-    const uint64_t *size =
-        (const void *)cell("Type", find_row("Type", "TypeNameOffset", "JVMFlag", NULL), "SizeOffset");
+    uint64_t size = hotspot_size("JVMFlag");
     struct hotspot_field flag_name = hotspot_field("JVMFlag", "_name"), value = hotspot_field("JVMFlag", "_addr");
     if (!flags || !count || !size || !flag_name.found || !value.found)
         return NULL;
-    for (const char *flag = flags; flag < flags + *count * *size; flag += *size) {
+    for (const char *flag = flags; flag < flags + *count * size; flag += size) {
         if (is_named(flag + flag_name.offset, name))
             return pointer_at(flag + value.offset);
     }

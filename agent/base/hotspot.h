@@ -17,6 +17,9 @@ struct hotspot_field {
 };
 struct hotspot_field hotspot_field(const char *class, const char *name);
 
+/* The size of one of those classes, or 0. */
+uint64_t hotspot_size(const char *class);
+
 /* One of its int constants, or NULL. */
 const int32_t *hotspot_constant(const char *name);
 
