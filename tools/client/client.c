@@ -191,29 +191,19 @@ int client_summary(struct request request, struct summary **summary)
     return status == EXIT_DONE && !*summary ? explain_stranger(request.dir) : status;
 }
 
-int client_census(const char *dir, const char *jvm, uint64_t max_pause_ms)
+int client_census(struct request request, uint64_t max_pause_ms)
 {
-    char *query = memory_format("&max_pause=%" PRIu64, max_pause_ms);
-    struct request request = {.dir = dir,
-                              .route = "/v1/census",
-                              .jvm = jvm,
-                              .query = max_pause_ms ? query : NULL,
-                              .post = true,
-                              .timeout_s = wire_search_seconds(max_pause_ms) + CLIENT_AGENT_S,
-                              .progress = "taking the census"};
+    const char *others = request.query ? request.query : "";
+    char *query =
+        max_pause_ms ? memory_format("&max_pause=%" PRIu64 "%s", max_pause_ms, others) : memory_format("%s", others);
+    request.query = query;
+    request.post = true;
+    request.timeout_s = wire_search_seconds(max_pause_ms) + CLIENT_AGENT_S;
+    request.progress = "walking the heap";
     json_t *reply = NULL;
     int status = fetch_json(request, &reply);
     json_decref(reply);
     free(query);
-    return status;
-}
-
-int client_search(struct request request, bool *saved)
-{
-    json_t *reply = NULL;
-    int status = fetch_json(request, &reply);
-    *saved = !json_is_false(json_object_get(reply, "saved"));
-    json_decref(reply);
     return status;
 }
 

@@ -32,11 +32,11 @@ struct client_list {
 /* For a route that answers with a JVM's summary. The caller owns `*summary`. */
 int client_summary(struct request request, struct summary **summary);
 
-/* Has a census taken, which is then in the JVM's profile. `max_pause_ms` is 0 to accept no long pause. */
-int client_census(const char *dir, const char *jvm, uint64_t max_pause_ms);
-
-/* For a search for holders. `*saved` is false if the daemon has kept an earlier result in place of this one. */
-int client_search(struct request request, bool *saved);
+/*
+ * For a route that takes a census, whose result is then in the JVM's profile. It fills in the rest of the request.
+ * `max_pause_ms` is 0 to accept no long pause.
+ */
+int client_census(struct request request, uint64_t max_pause_ms);
 
 /* The caller clears the list, which is empty after a failure. */
 int client_list(const char *dir, struct client_list *list);

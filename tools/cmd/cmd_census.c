@@ -45,7 +45,9 @@ static int profile_with_census(const struct options *options, struct profile **p
     struct borrowed borrowed;
     int status = borrow_jvm(&borrowed, options_socket_dir(options), options->target);
     if (status == EXIT_DONE && jvm_info_is_running(&borrowed.jvm->facts))
-        status = client_census(borrowed.dir, borrowed.jvm->facts.id, options->number[OPTION_LONG_PAUSE]);
+        status =
+            client_census((struct request){.dir = borrowed.dir, .route = "/v1/census", .jvm = borrowed.jvm->facts.id},
+                          options->number[OPTION_LONG_PAUSE]);
     if (status == EXIT_DONE)
         status = client_profile(borrowed.dir, borrowed.jvm->facts.id, profile);
     borrow_end(&borrowed);

@@ -39,25 +39,20 @@ static int collect_in(const char *dir, const char *id)
     return status;
 }
 
-static int ask(const struct options *options, const struct jvm_info *facts, bool *saved)
+static int ask(const struct options *options, const struct jvm_info *facts)
 {
     uint64_t pause_ms = options->text[OPTION_MAX_PAUSE] ? options->number[OPTION_MAX_PAUSE] : WIRE_PAUSE_USUAL_MS;
     bool collect = options->text[OPTION_GC];
-    message("this will pause %s (pid %" PRId64 ") %sa few times, each for at most about %" PRIu64 " ms", facts->name,
+    message("this will pause %s (pid %" PRId64 ") %sbriefly, or for up to %" PRIu64 " ms if it can't fork", facts->name,
             facts->pid, collect ? "for a collection, and then " : "", pause_ms);
     const char *dir = options_socket_dir(options);
     int status = collect ? collect_in(dir, facts->id) : EXIT_DONE;
     char *site = client_parameter("site", options->text[OPTION_SITE]);
     char *app = client_parameter("app", options->text[OPTION_APP]);
-    char *query = memory_format("&max_pause=%" PRIu64 "%s%s", pause_ms, site, app);
-    struct request request = {.dir = dir,
-                              .route = "/v1/holders",
-                              .jvm = facts->id,
-                              .query = query,
-                              .post = true,
-                              .timeout_s = wire_search_seconds(pause_ms) + CLIENT_AGENT_S};
+    char *query = memory_format("%s%s", site, app);
     if (status == EXIT_DONE)
-        status = client_search(request, saved);
+        status = client_census((struct request){.dir = dir, .route = "/v1/holders", .jvm = facts->id, .query = query},
+                               pause_ms);
     free(query);
     free(app);
     free(site);
@@ -68,20 +63,14 @@ static int ask(const struct options *options, const struct jvm_info *facts, bool
 static int search(const struct options *options, struct profile **profile)
 {
     const struct jvm_info facts = (*profile)->facts;
-    bool saved = true;
     int status = check_question(*profile, options);
     if (status == EXIT_DONE)
-        status = ask(options, &facts, &saved);
+        status = ask(options, &facts);
     if (status != EXIT_DONE)
         return status;
-    if (!saved)
-        message("this result is partial, so the saved one stays the last complete search; 'heapsamplectl leaks' shows "
-                "that");
     profile_free(*profile);
     *profile = NULL;
-    struct request request = {
-        .dir = options_socket_dir(options), .jvm = facts.id, .query = saved ? NULL : "&partial=1"};
-    return client_snapshot(request, profile);
+    return client_profile(options_socket_dir(options), facts.id, profile);
 }
 
 static int show(const struct profile *profile, const struct options *options, bool searched)
@@ -126,10 +115,12 @@ static int holders(const struct options *options)
 
 const struct command cmd_holders = {
     .name = "holders",
-    .summary = "find the fields that keep a site's objects alive; pauses the JVM",
+    .summary = "find the fields that keep a site's objects alive; one short pause",
     .details = "Prints the chains of references from a root to the objects of the growing sites,\n"
-               "or else of the largest, each with its share of the site's live bytes. It pauses\n"
-               "the JVM a few times. For a file or an ended JVM it shows the saved result.",
+               "or else of the largest, each with its share of the site's live bytes. It takes\n"
+               "a census, which pauses the JVM only to fork. Where a fork is not possible, the\n"
+               "heap is walked inside the pause, if that fits --max-pause. For a file or an\n"
+               "ended JVM it shows the saved result.",
     .syntax = {OPERANDS_TARGET, TAKES(SITE) | TAKES(MAX_PAUSE) | TAKES(GC) | TAKES(APP) | TAKES(ROWS) | TAKES_CLIENT},
     .run = holders,
 };
