@@ -13,8 +13,8 @@ heapsamplectl - find what leaks on a JVM's heap, and what owns it
 # DESCRIPTION
 
 *heapsamplectl* asks *heapsampled*(8) about the JVMs that have the heapsample
-agent, or reads a snapshot file. Its figures are estimates from samples, each
-with its 95% margin.
+agent, or reads a snapshot file. The figures of a census are exact. The others
+are estimates from samples, each with its 95% margin.
 
 _TARGET_ is a pid, a name, an id from *list* or a snapshot file; *-* reads one
 from standard input. Leave it out when there is one JVM.
@@ -22,7 +22,8 @@ from standard input. Leave it out when there is one JVM.
 # COMMANDS
 
 *heapsamplectl* _COMMAND_ *--help* lists a command's options. Each takes *--json*.
-Only *holders* and the option *--gc*, which forces a full GC, pause a running JVM.
+Only *census*, *holders* and the option *--gc*, which forces a full GC, pause a
+running JVM.
 
 *run*
 	Profile a program from start to end. It needs no running daemon. It walks
@@ -34,15 +35,23 @@ Only *holders* and the option *--gc*, which forces a full GC, pause a running JV
 *list*, *status*
 	List the JVMs, running or ended; show one's settings, heap and losses.
 
+*census*
+	Count every reachable object, and print the paths from GC roots that hold
+	the most, or with *--by class* the histogram. The JVM pauses only to fork;
+	where it can't, *--max-pause* _TIME_ accepts a long pause. Given a pid, it
+	needs neither the agent nor a daemon, and leaves sampling as it is. *-o*
+	_FILE_ saves a snapshot, or a page if the name ends in _.html_. For a file or
+	an ended JVM it shows the last saved census, and *--saved* _N_ the Nth last.
+
 *leaks*
 	Say whether the heap leaks, where and how fast. *--since 10m* narrows the
 	window, and *--gc* forces the full GC that a verdict may need.
 
 *holders*
 	Print the chains of references from GC roots to the growing sites' objects,
-	or to those of *--site* _SITE_. It pauses the JVM a few times, each for at most
-	about *--max-pause* _MS_, 3000 by default. For a file or an ended JVM it
-	shows the saved result, as *leaks* and *report* do.
+	or to those of *--site* _SITE_. It takes a census. Where the JVM can't fork,
+	it pauses for at most about *--max-pause* _MS_, 3000 by default. For a file or
+	an ended JVM it shows the saved result, as *leaks* and *report* do.
 
 *top*
 	Show who owns the heap or, with *--sort alloc*, who allocates. *--by method* and
@@ -89,6 +98,8 @@ and into 3 when the data can't tell.
 # EXAMPLES
 
 ```
+heapsamplectl census 4242 -o census.html
+
 heapsamplectl run -o app.hprof -- java -jar app.jar
 heapsamplectl top --by stack app.hprof
 
@@ -100,4 +111,4 @@ heapsamplectl top
 
 # SEE ALSO
 
-*heapsampled*(8), and _find-a-leak.md_, _commands.md_ and _deploy.md_ in _@manualdir@_
+*heapsampled*(8), and _find-a-leak.md_, _commands.md_, _census.md_ and _deploy.md_ in _@manualdir@_

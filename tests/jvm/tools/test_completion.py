@@ -20,6 +20,7 @@ echo "${COMPREPLY[@]}"
     ("heapsamplectl --v", "--version"),
     ("heapsamplectl top --sor", "--sort"),
     ("heapsamplectl holders --max", "--max-pause"),
+    ("heapsamplectl census --by ", "holder class"),
     ("heapsamplectl list --sor", ""),
     ("heapsamplectl top --sort ", "live alloc"),
     ("heapsamplectl top --sort = a", "alloc"),
