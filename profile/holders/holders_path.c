@@ -76,18 +76,18 @@ static json_t *row_json(const struct holders *holders, const struct holders_chai
     return json;
 }
 
-static json_t *walk_json(const struct wire_walk *walk)
+static json_t *walk_json(const struct holders_walk *walk)
 {
     static const char *const ends[] = {
-        [WIRE_WALK_DONE] = "done",
-        [WIRE_WALK_PAUSE] = "pause",
-        [WIRE_WALK_MEMORY] = "memory",
-        [WIRE_WALK_PASSES] = "passes",
+        [HOLDERS_END_DONE] = "done",
+        [HOLDERS_END_PAUSE] = "pause",
+        [HOLDERS_END_MEMORY] = "memory",
+        [HOLDERS_END_PASSES] = "passes",
     };
     return json_pack("{s:I, s:I, s:I, s:s}", "pauses", (json_int_t)walk->pauses, "longest_pause_ms",
                      (json_int_t)((walk->longest_pause_us + 999) / 1000), "total_pause_ms",
                      (json_int_t)((walk->total_pause_us + 999) / 1000), "end",
-                     walk->end <= WIRE_WALK_PASSES ? ends[walk->end] : "other");
+                     walk->end <= HOLDERS_END_PASSES ? ends[walk->end] : "other");
 }
 
 json_t *holders_json(const struct holders *holders, size_t most_rows)

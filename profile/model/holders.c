@@ -65,15 +65,6 @@ bool holders_is_complete(const struct holders *holders, const struct holders_cha
     return holders->links[chain->first].kind != WIRE_LINK_UNKNOWN;
 }
 
-bool holders_is_partial(const struct holders *holders)
-{
-    for (size_t i = 0; i < holders->chain_count; i++) {
-        if (!holders_is_complete(holders, &holders->chains[i]))
-            return true;
-    }
-    return holders->walk.end != WIRE_WALK_DONE;
-}
-
 bool holders_is_soft(const struct holders *holders, const struct holders_chain *chain)
 {
     for (uint32_t i = 0; i < chain->length; i++) {

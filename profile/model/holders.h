@@ -12,15 +12,29 @@
 enum {
     HOLDERS_SITES_MAX = 64,
     HOLDERS_CHAINS_MAX = 4096,
+    HOLDERS_LINKS_MAX = 100, /* in a chain */
     HOLDERS_NO_TEXT = 0,
+};
+
+/* Snapshots store these numbers. A census is always DONE; the limits are in the files of earlier releases. */
+enum holders_end {
+    HOLDERS_END_DONE = 0,
+    HOLDERS_END_PAUSE = 1,
+    HOLDERS_END_MEMORY = 2,
+    HOLDERS_END_PASSES = 3,
+};
+
+struct holders_walk {
+    uint64_t end; /* an enum holders_end */
+    uint64_t pauses, longest_pause_us, total_pause_us;
 };
 
 /* A site and a class. */
 struct holders_site {
     uint32_t site, class_name;   /* texts */
-    struct estimate live, basis; /* of all the samples that could be drawn, as in a group_row */
-    struct estimate drawn;       /* those that were, with the weights of both draws */
-    struct estimate unreachable; /* those that the walk never met: dead, or held where it can't see */
+    struct estimate live, basis; /* of its live samples, as in a group_row */
+    struct estimate drawn;       /* those that were searched: all of them, but in the files of earlier releases */
+    struct estimate unreachable; /* those that no root led to */
 };
 
 struct holders_link {
@@ -37,7 +51,7 @@ struct holders_chain {
 
 struct holders {
     int64_t time_ms; /* when the search ended, since 1970 */
-    struct wire_walk walk;
+    struct holders_walk walk;
     bool young; /* no collection had run, so young samples stand for live ones */
     struct intern texts;
     struct holders_site sites[HOLDERS_SITES_MAX];
@@ -67,9 +81,6 @@ struct estimate holders_basis(const struct holders_site *site);
 
 /* Whether the chain starts at a root. */
 bool holders_is_complete(const struct holders *holders, const struct holders_chain *chain);
-
-/* Whether the search met a limit, or has a chain that does not start at a root. */
-bool holders_is_partial(const struct holders *holders);
 
 /* Whether the chain passes through a soft reference. */
 bool holders_is_soft(const struct holders *holders, const struct holders_chain *chain);

@@ -141,7 +141,7 @@ static void get_chain(struct decoder *in, struct profile *profile)
     if (has_search(in, profile) && hprof_require(in->reader, chain.site < holders->site_count, "a chain has no site") &&
         hprof_require(in->reader, holders->chain_count < HOLDERS_CHAINS_MAX, "a search has too many chains") &&
         hprof_require(in->reader,
-                      chain.length > 0 && chain.length <= WIRE_LINKS_MAX &&
+                      chain.length > 0 && chain.length <= HOLDERS_LINKS_MAX &&
                           (size_t)chain.first + chain.length <= holders->link_count,
                       "a chain's links are out of range"))
         holders_add_chain(holders, chain);

@@ -173,7 +173,7 @@ static struct holders *random_holders(uint64_t seed, const struct profile *profi
     struct holders *holders = holders_new();
     uint64_t some = below(&seed, 1 << 30);
     holders->time_ms = (int64_t)some;
-    holders->walk = (struct wire_walk){some % 5, some % 7, some / 3, some / 2};
+    holders->walk = (struct holders_walk){some % 5, some % 7, some / 3, some / 2};
     holders->young = some % 2;
     holders->site_count = 1 + below(&seed, 3);
     for (struct holders_site *site = holders->sites; site < holders->sites + holders->site_count; site++) {

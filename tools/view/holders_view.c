@@ -44,11 +44,11 @@ static bool has_rough_shares(const struct holders *holders)
 static const char *why_partial(uint64_t end)
 {
     switch (end) {
-    case WIRE_WALK_PAUSE:
+    case HOLDERS_END_PAUSE:
         return "a pause reached its limit. A larger --max-pause lets the search go further";
-    case WIRE_WALK_MEMORY:
+    case HOLDERS_END_MEMORY:
         return "the search reached its bound on memory. It needs less for one site, which --site names";
-    case WIRE_WALK_PASSES:
+    case HOLDERS_END_PASSES:
         return "the search ran out of passes or of time before it came to a root. It gets further with one site, which "
                "--site names";
     default:
@@ -65,7 +65,7 @@ static void add_notes(struct notes *notes, const struct holders *holders)
     }
     if (partial)
         notes_add(notes, "a chain that starts with (unknown) is partial: %s.", why_partial(holders->walk.end));
-    else if (holders->walk.end != WIRE_WALK_DONE)
+    else if (holders->walk.end != HOLDERS_END_DONE)
         notes_add(notes, "there may be more holders than these: %s.", why_partial(holders->walk.end));
     if (has_unfound_holders(holders))
         notes_add(notes,
@@ -85,7 +85,7 @@ static void add_notes(struct notes *notes, const struct holders *holders)
 
 static char *say_pauses(const struct holders *holders)
 {
-    const struct wire_walk *walk = &holders->walk;
+    const struct holders_walk *walk = &holders->walk;
     struct words total = units_duration((double)walk->total_pause_us / 1000);
     if (walk->pauses == 0)
         return memory_format("did not pause the JVM");
