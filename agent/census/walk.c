@@ -216,7 +216,7 @@ static void set_aside(struct walk *walk, struct frontier_entry entry, struct lab
     entry.from = label.flags & LABEL_ROOT ? 0 : instance(walk, holder)->node;
     paths_node(&walk->paths, entry.from)->pinned = true;
     instances_let_go(&walk->instances, holder);
-    if (label.tier > walk->tier) {
+    if (!cut || label.tier > walk->tier) {
         need(walk, frontier_push(&walk->later[label.tier], entry));
         return;
     }

@@ -1,17 +1,13 @@
-EXTRA_DIST = accuracy.py bench.py collector.py figures.py footprint.py holders.py memory.jfc overhead.py page.py \
+EXTRA_DIST = accuracy.py bench.py census.py collector.py figures.py footprint.py memory.jfc overhead.py page.py \
 	profilers.py rig.py scale.py
 
 # -rpath makes libtool build a shared library, although these are never installed.
-EXTRA_LTLIBRARIES = baseline.la tagger.la
+EXTRA_LTLIBRARIES = baseline.la
 baseline_la_SOURCES = baseline.c
 baseline_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS)
 baseline_la_CFLAGS = $(AM_CFLAGS) -Wno-unused-parameter
 baseline_la_LDFLAGS = -module -avoid-version -shared -rpath $(abs_builddir)
 baseline_la_LIBADD = -lm
-tagger_la_SOURCES = tagger.c
-tagger_la_CPPFLAGS = $(baseline_la_CPPFLAGS)
-tagger_la_CFLAGS = $(baseline_la_CFLAGS)
-tagger_la_LDFLAGS = $(baseline_la_LDFLAGS)
 
 EXTRA_PROGRAMS = load
 load_SOURCES = load.c puppet.c puppet.h
@@ -21,8 +17,8 @@ CLEANFILES = $(EXTRA_LTLIBRARIES) $(EXTRA_PROGRAMS)
 
 # `make bench BENCH_FLAGS='overhead --jdk 25 --only Deep'` runs a part.
 .PHONY: bench
-bench: baseline.la tagger.la load$(EXEEXT)
+bench: baseline.la load$(EXEEXT)
 	$(MAKE) $(AM_MAKEFLAGS) -s -C .. stage
 	PYTHONPATH='$(abs_srcdir)/../jvm/support' /usr/bin/python3 -B $(srcdir)/bench.py \
 		--prefix '$(abs_top_builddir)/stage$(prefix)' --baseline '$(abs_builddir)/.libs/baseline.so' \
-		--tagger '$(abs_builddir)/.libs/tagger.so' --load '$(abs_builddir)/load$(EXEEXT)' $(BENCH_FLAGS)
+		--load '$(abs_builddir)/load$(EXEEXT)' $(BENCH_FLAGS)

@@ -4,9 +4,9 @@ import tempfile
 from pathlib import Path
 
 import accuracy
+import census
 import collector
 import footprint
-import holders
 import overhead
 import page
 import scale
@@ -14,7 +14,8 @@ from rig import Rig
 
 PARTS = {"overhead": overhead.report, "collector": collector.report, "bias": accuracy.report_bias,
          "rivals": accuracy.report_rivals, "intervals": accuracy.report_intervals, "footprint": footprint.report,
-         "scale": scale.report, "page": page.report, "holders": holders.report}
+         "scale": scale.report, "page": page.report, "census": census.report,
+         "census-scale": census.report_scale}
 
 
 def main():
@@ -22,7 +23,6 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; all by default")
     parser.add_argument("--prefix", type=Path, required=True, help="where heapsample is installed")
     parser.add_argument("--baseline", required=True, help="the library built from baseline.c")
-    parser.add_argument("--tagger", required=True, help="the library built from tagger.c")
     parser.add_argument("--load", required=True, help="the program built from load.c")
     parser.add_argument("--jdk", type=int, action="append", help="only this JDK; may be repeated")
     parser.add_argument("--only", action="append", default=[], help="only this workload or collector; may be repeated")

@@ -11,6 +11,7 @@ def attach(run, *words, timeout=None):
     result = subprocess.run(["jattach", str(run.jvm.pid), *map(str, words)], capture_output=True, text=True,
                             timeout=timeout)
     assert result.returncode == 0, f"jattach {words} failed:\n{result.stdout}{result.stderr}{run.jvm.stderr}"
+    return result.stdout
 
 
 class Off:
