@@ -1,6 +1,9 @@
 noinst_LTLIBRARIES = libprofile.la
 libprofile_la_SOURCES = \
+	census/census_diff.c census/census_diff.h \
+	census/census_ending.c census/census_ending.h \
 	census/census_loaders.c census/census_loaders.h \
+	census/census_match.c census/census_match.h \
 	census/census_path.c census/census_path.h \
 	census/census_spread.c census/census_spread.h \
 	census/link_words.c census/link_words.h \

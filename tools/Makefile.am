@@ -23,15 +23,12 @@ heapsamplectl_SOURCES = \
 	cmd/cmd_top.c \
 	cmd/growth_check.c cmd/growth_check.h \
 	cmd/watch.c cmd/watch.h \
-	json/census_json.c json/census_json.h \
 	json/diff_json.c json/diff_json.h \
-	json/emit.c json/emit.h \
 	json/garbage_json.c json/garbage_json.h \
 	json/leaks_json.c json/leaks_json.h \
 	json/list_json.c json/list_json.h \
 	json/ranking_json.c json/ranking_json.h \
 	json/report_json.c json/report_json.h \
-	json/subject_json.c json/subject_json.h \
 	json/top_json.c json/top_json.h \
 	launch/attachable.c launch/attachable.h \
 	launch/borrow.c launch/borrow.h \
@@ -42,30 +39,20 @@ heapsamplectl_SOURCES = \
 	launch/private_folder.c launch/private_folder.h \
 	launch/process.c launch/process.h \
 	main.c \
-	notes/alarm.c notes/alarm.h \
-	notes/caveats.c notes/caveats.h \
-	notes/heap_gap_note.c notes/heap_gap_note.h \
-	notes/notes.c notes/notes.h \
-	notes/oom_notes.c notes/oom_notes.h \
-	notes/path_words.c notes/path_words.h \
+	report/report_census.c report/report_census.h \
 	report/report_data.c report/report_data.h \
 	report/report_history.c report/report_history.h \
 	report/report_page.c report/report_page.h \
 	report/report_stacks.c report/report_stacks.h \
 	report/report_tables.c report/report_tables.h \
-	text/census_text.c text/census_text.h \
 	text/diff_text.c text/diff_text.h \
 	text/garbage_text.c text/garbage_text.h \
 	text/holders_text.c text/holders_text.h \
 	text/leaks_text.c text/leaks_text.h \
 	text/list_text.c text/list_text.h \
-	text/path_text.c text/path_text.h \
 	text/ranking_text.c text/ranking_text.h \
 	text/status_text.c text/status_text.h \
-	text/subject_text.c text/subject_text.h \
 	text/top_text.c text/top_text.h \
-	view/census_remarks.c view/census_remarks.h \
-	view/census_view.c view/census_view.h \
 	view/column.c view/column.h \
 	view/diff_view.c view/diff_view.h \
 	view/fleet_verdict.c view/fleet_verdict.h \
@@ -74,19 +61,37 @@ heapsamplectl_SOURCES = \
 	view/leaks_view.c view/leaks_view.h \
 	view/ranking.c view/ranking.h \
 	view/report_view.c view/report_view.h \
-	view/subject.c view/subject.h \
 	view/top_view.c view/top_view.h \
 	view/verdict.c view/verdict.h
 heapsamplectl_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"'
 AM_CFLAGS += $(CURL_CFLAGS) $(JANSSON_CFLAGS)
-heapsamplectl_LDADD = liblayout.la $(top_builddir)/profile/libprofile.la $(CURL_LIBS) $(JANSSON_LIBS)
+heapsamplectl_LDADD = libtools.la $(top_builddir)/profile/libprofile.la $(CURL_LIBS) $(JANSSON_LIBS)
 
-noinst_LTLIBRARIES = liblayout.la
-liblayout_la_SOURCES = \
+# What the unit tests link.
+noinst_LTLIBRARIES = libtools.la
+libtools_la_SOURCES = \
 	cli/layout.c cli/layout.h \
 	cli/table.c cli/table.h \
-	cli/units.c cli/units.h
-liblayout_la_LIBADD = $(UNISTRING_LIBS)
+	cli/units.c cli/units.h \
+	json/census_diff_json.c json/census_diff_json.h \
+	json/census_json.c json/census_json.h \
+	json/emit.c json/emit.h \
+	json/subject_json.c json/subject_json.h \
+	notes/alarm.c notes/alarm.h \
+	notes/caveats.c notes/caveats.h \
+	notes/heap_gap_note.c notes/heap_gap_note.h \
+	notes/notes.c notes/notes.h \
+	notes/oom_notes.c notes/oom_notes.h \
+	notes/path_words.c notes/path_words.h \
+	text/census_diff_text.c text/census_diff_text.h \
+	text/census_text.c text/census_text.h \
+	text/path_text.c text/path_text.h \
+	text/subject_text.c text/subject_text.h \
+	view/census_diff_view.c view/census_diff_view.h \
+	view/census_remarks.c view/census_remarks.h \
+	view/census_view.c view/census_view.h \
+	view/subject.c view/subject.h
+libtools_la_LIBADD = $(UNISTRING_LIBS)
 
 # The report's page, in order, and the modules that main.js imports.
 report_parts = \
@@ -106,7 +111,10 @@ report_modules = \
 	report/page/chart.js \
 	report/page/tree.js \
 	report/page/canvas.js \
+	report/page/zoom.js \
 	report/page/flame.js \
+	report/page/census.js \
+	report/page/census_tree.js \
 	report/page/table.js \
 	report/page/sites.js
 EXTRA_DIST = $(report_parts) $(report_modules) report/page/embed.sh

@@ -17,11 +17,17 @@ struct census_path {
 /* The path to `end`, on which `holder` should lie. The caller clears its links. */
 struct census_path census_path_to(const struct census *census, uint32_t holder, uint32_t end, enum holders_style style);
 
-/* The same with the last field of the program's own as the holder, or else the root. */
+/* The last field of the program's own on the way to a node, or else the root. */
+uint32_t census_path_holder_of(const struct census *census, uint32_t node);
+
+/* The path to a node, with that as its holder. */
 struct census_path census_path_of_node(const struct census *census, uint32_t node, enum holders_style style);
 
 struct census_path census_path_of_row(const struct census *census, const struct wire_census_row *row,
                                       enum holders_style style);
+
+/* A new array: the links up to the holder. */
+json_t *census_path_holder_json(const struct census_path *path);
 
 /* Whether the node's link is a field that the JDK does not declare. */
 bool census_path_is_own_field(const struct census *census, uint32_t node);

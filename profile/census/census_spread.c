@@ -9,12 +9,12 @@ static double share_of(uint64_t part, uint64_t whole)
     return whole > 0 ? fmin((double)part / (double)whole, 1) : 0;
 }
 
-/* 0 if it has none. */
+/* 0 if it has none. What a soft reference holds is another row's. */
 static uint32_t heaviest_child(const struct census *census, uint32_t parent)
 {
     uint32_t heaviest = 0;
     for (uint32_t id = parent + 1; id < census->node_count; id++) {
-        if (census->nodes[id].parent == parent &&
+        if (census->nodes[id].parent == parent && census->nodes[id].kind != WIRE_LINK_SOFT &&
             (!heaviest || census->nodes[id].bytes > census->nodes[heaviest].bytes))
             heaviest = id;
     }

@@ -92,6 +92,7 @@ struct summary *summary_of(const struct profile *profile)
         .gap = heap_gap_of(&profile->facts, estimate_round(sampled.bytes), estimate_error(&sampled, &totals.basis)),
         .mean_interval_bytes = allocated->samples ? estimate_round(allocated->bytes / (double)allocated->samples) : 0,
         .mean_depth = totals.mean_depth,
+        .ending = census_ending_of(&profile->censuses, &profile->facts),
         .sampler_bias = strtol(profile->facts.java_version, NULL, 10) == 11 ? JDK_11_BIAS : 0,
     };
     if (profile->facts.attached)
@@ -107,6 +108,7 @@ void summary_free(struct summary *summary)
         return;
     string_list_clear(&summary->out_of_memory.stack);
     free(summary->out_of_memory.site);
+    census_ending_clear(&summary->ending);
     free(summary);
 }
 
@@ -165,9 +167,10 @@ json_t *summary_json(const struct summary *summary)
     json_t *agent = section_json(&summary->facts, "agent");
     json_object_set_new(agent, "cpu_share", json_real(summary_cpu_share(summary)));
     json_object_set_new(agent, "sampler_bias", json_real(summary->sampler_bias));
-    return json_pack("{s:o, s:o, s:o, s:o*}", "jvm", section_json(&summary->facts, "jvm"), "agent", agent, "totals",
-                     totals_json(summary), "out_of_memory",
-                     summary->out_of_memory.site ? out_of_memory_json(summary) : NULL);
+    return json_pack("{s:o, s:o, s:o, s:o*, s:o*}", "jvm", section_json(&summary->facts, "jvm"), "agent", agent,
+                     "totals", totals_json(summary), "out_of_memory",
+                     summary->out_of_memory.site ? out_of_memory_json(summary) : NULL, "heaviest_holder",
+                     census_ending_json(&summary->ending));
 }
 
 json_t *summary_brief_json(const struct summary *summary)
@@ -248,6 +251,7 @@ struct summary *summary_parse(const json_t *json)
     summary->sampler_bias = json_number_value(json_object_get(agent, "sampler_bias"));
     if (error)
         parse_out_of_memory(summary, error);
+    summary->ending = census_ending_parse(json_object_get(json, "heaviest_holder"));
     return summary;
 }
 

@@ -5,6 +5,7 @@
 #ifndef PROFILE_QUERY_SUMMARY_H
 #define PROFILE_QUERY_SUMMARY_H
 
+#include "profile/census/census_ending.h"
 #include "profile/model/profile.h"
 #include "profile/query/heap_gap.h"
 #include "profile/util/string_list.h"
@@ -31,6 +32,7 @@ struct summary {
         char *site;
         struct string_list stack;
     } out_of_memory;
+    struct census_ending ending;
 };
 
 /* Never NULL. */
@@ -45,7 +47,7 @@ struct string_list summary_stack(const struct profile *profile, uint32_t stack);
 /* The agent's share of the process's CPU time. */
 double summary_cpu_share(const struct summary *summary);
 
-/* A new object with the keys "jvm", "agent" and "totals", and "out_of_memory" if there has been such an error. */
+/* A new object with "jvm", "agent" and "totals", and "out_of_memory" and "heaviest_holder" where it has those. */
 json_t *summary_json(const struct summary *summary);
 
 /* The same with "jvm" and "totals" alone. */

@@ -7,11 +7,32 @@
 #include "profile/query/group_named.h"
 #include "profile/query/summary.h"
 #include "profile/snapshot/snapshot_write.h"
+#include "tools/json/census_diff_json.h"
+#include "tools/json/census_json.h"
+#include "tools/text/census_diff_text.h"
+#include "tools/text/census_text.h"
 
 #include <assert.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+static void show_census(const struct profile *profile, const struct census *census, FILE *out)
+{
+    for (int by_class = 0; by_class < 2; by_class++) {
+        struct census_view view = census_view_open(
+            profile, census, (struct census_view_options){.by_class = by_class, .most_rows = CENSUS_VIEW_SCREEN});
+        census_text_print(&view, out);
+        json_t *json = census_json(&view);
+        assert(json_is_array(json_object_get(json, "rows")));
+        json_decref(json);
+        census_view_close(&view);
+    }
+    struct census_diff_view change = census_diff_view_open(profile->censuses.items[0], census, SIZE_MAX, false);
+    census_diff_text_print(&change, false, "-n", out);
+    json_decref(census_diff_json(&change));
+    census_diff_view_close(&change);
+}
 
 void views_compute(const struct profile *profile)
 {
@@ -38,6 +59,12 @@ void views_compute(const struct profile *profile)
         string_list_clear(&path);
     }
     json_decref(holders ? holders_json(holders, SIZE_MAX) : NULL);
+
+    FILE *sink = fopen("/dev/null", "w");
+    assert(sink);
+    for (size_t i = 0; i < profile->censuses.count; i++)
+        show_census(profile, profile->censuses.items[i], sink);
+    fclose(sink);
 
     struct summary *summary = summary_of(profile);
     json_t *json = summary_json(summary);

@@ -90,6 +90,7 @@ static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_BY] = {"by", 0, "site|stack|class", "what a row stands for; site by default", parse_choice},
     [OPTION_BY_ANY] = {"by", 0, "site|stack|class|method|thread", "what a row stands for; site by default",
                        parse_choice},
+    [OPTION_BY_DIFF] = {"by", 0, "site|stack|class|holder", "what a row stands for; site by default", parse_choice},
     [OPTION_BY_CENSUS] = {"by", 0, "holder|class", "what a row stands for; holder by default", parse_choice},
     [OPTION_WHOLE_PATHS] = {"whole-paths", .help = "leave no link out of a long path"},
     [OPTION_APP] = {"app", 0, "PREFIX,...", "blame the innermost frame that starts with a PREFIX"},

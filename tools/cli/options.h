@@ -28,6 +28,7 @@ enum option_id {
     OPTION_BY,
     OPTION_BY_ANY, /* --by, for a command that has all its choices */
     OPTION_BY_CENSUS,
+    OPTION_BY_DIFF,
     OPTION_WHOLE_PATHS,
     OPTION_APP,
     OPTION_FILTER,

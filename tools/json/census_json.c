@@ -54,12 +54,11 @@ static json_t *row_json(const struct census *census, const struct wire_census_ro
     for (const struct wire_row_class *class = row->classes; class < row->classes + row->class_count; class ++)
         json_array_append_new(classes, class_json(census, class->class_id, class->bytes, class->objects));
     struct census_path path = census_path_of_row(census, row, HOLDERS_FULL);
-    struct string_list holder = {.items = path.links.items, .count = path.holder + 1};
     json_t *json =
         json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:b, s:b, s:o}", "path", string_list_json(&path.links),
                   "bytes", emit_count(row->bytes), "objects", emit_count(row->objects), "retained_bytes",
                   row->retained_bytes < 0 ? json_null() : json_integer(row->retained_bytes), "direct_bytes",
-                  emit_count(row->direct_bytes), "classes", classes, "holder", string_list_json(&holder), "root",
+                  emit_count(row->direct_bytes), "classes", classes, "holder", census_path_holder_json(&path), "root",
                   path.root, "soft", row->soft, "rest", row->rest, "also_held_by", sharers_json(census, row));
     json_object_update_new(json, spread_json(census, row));
     string_list_clear(&path.links);

@@ -1,5 +1,6 @@
 #include "tools/json/diff_json.h"
 
+#include "tools/json/census_diff_json.h"
 #include "tools/json/emit.h"
 #include "tools/json/subject_json.h"
 
@@ -43,7 +44,9 @@ json_t *diff_json(const struct diff_view *view)
     for (size_t i = 0; i < view->shown; i++)
         json_array_append_new(rows, row_json(view, &view->rows.items[i]));
     return subject_json(&view->after.subject,
-                        json_pack("{s:o, s:o, s:b, s:s, s:o}", "totals", with_change(json_object(), &view->rows.total),
-                                  "old", summary_json(view->before.subject.summary), "same_jvm", view->rows.same_jvm,
-                                  "sort", view->grouping.order == GROUP_ALLOCATED ? "alloc" : "live", "rows", rows));
+                        json_pack("{s:o, s:o, s:b, s:s, s:o, s:o*}", "totals",
+                                  with_change(json_object(), &view->rows.total), "old",
+                                  summary_json(view->before.subject.summary), "same_jvm", view->rows.same_jvm, "sort",
+                                  view->grouping.order == GROUP_ALLOCATED ? "alloc" : "live", "rows", rows, "by_holder",
+                                  view->by_holder.sentence ? census_diff_json(&view->by_holder) : NULL));
 }

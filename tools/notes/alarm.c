@@ -2,6 +2,7 @@
 
 #include "profile/leaks/pressure.h"
 #include "profile/util/memory.h"
+#include "tools/notes/path_words.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -56,12 +57,38 @@ struct words alarm_pause_share(const struct jvm_info *facts)
     return permille > 0 ? units_share(fmin(permille, 1000), 1000) : (struct words){"<1%"};
 }
 
+bool alarm_is_raised(const struct summary *summary)
+{
+    return pressure_in(summary).state != PRESSURE_NONE;
+}
+
+char *alarm_holder(const struct summary *summary)
+{
+    const struct census_ending *ending = &summary->ending;
+    if (ending->brief.count == 0)
+        return NULL;
+    double lead_ms = (double)summary->facts.out_of_memory_ms - (double)ending->time_ms;
+    struct words when = units_words("at %s", units_time(ending->time_ms).text);
+    if (summary->facts.out_of_memory_errors > 0)
+        when = units_words("%s %s the %serror", units_duration(fabs(lead_ms)).text, lead_ms < 0 ? "after" : "before",
+                           summary->facts.out_of_memory_errors > 1 ? "last " : "");
+    char *path = path_words_line(&(struct census_path){.links = ending->brief, .holder = ending->holder},
+                                 path_words_form(PATH_WORDS_USUAL_WIDTH));
+    char *text = memory_format("In a census %s, %s of the reachable heap (%s) was held by %s.", when.text,
+                               units_share((double)ending->bytes, (double)ending->census_bytes).text,
+                               units_size((double)ending->bytes).text, path);
+    free(path);
+    return text;
+}
+
 char *alarm_of_jvm(const struct summary *summary)
 {
-    if (pressure_in(summary).state == PRESSURE_NONE)
+    if (!alarm_is_raised(summary))
         return NULL;
-    char *rest = say_all(summary), *text = memory_format("The JVM %s.", rest);
+    char *rest = say_all(summary), *holder = alarm_holder(summary);
+    char *text = memory_format("The JVM %s.%s%s", rest, holder ? " " : "", holder ? holder : "");
     free(rest);
+    free(holder);
     return text;
 }
 

@@ -12,4 +12,10 @@ struct words alarm_pause_share(const struct jvm_info *facts);
 char *alarm_of_jvm(const struct summary *summary);
 char *alarm_of_fleet(const struct fleet *fleet);
 
+/* Whether alarm_of_jvm has anything to say. */
+bool alarm_is_raised(const struct summary *summary);
+
+/* A new sentence, with which that alarm ends: what held the most. NULL if no census tells. */
+char *alarm_holder(const struct summary *summary);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "tools/cli/units.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 static const char *const explanations[HEAP_GAP_CAUSES] = {
@@ -24,4 +25,9 @@ void heap_gap_note_add(struct notes *notes, const struct summary *summary)
                                   units_size(used).text, units_total(summary->sampled).text, gap < 0 ? "excess" : "gap",
                                   units_size(fabs(gap)).text, explanations[summary->gap.cause]);
     note->label = "Heap";
+    const struct jvm_info *facts = &summary->facts;
+    if (summary->gap.cause == HEAP_GAP_ATTACHED && gap > used / 2 && jvm_info_is_running(facts) && facts->pid > 0)
+        notes_add(notes,
+                  "'heapsamplectl census %" PRId64 "' shows what holds the whole heap, however old its objects are.",
+                  facts->pid);
 }

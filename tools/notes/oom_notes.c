@@ -2,8 +2,10 @@
 
 #include "profile/util/memory.h"
 #include "tools/cli/units.h"
+#include "tools/notes/alarm.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -51,4 +53,8 @@ void oom_notes_add(struct notes *notes, const struct summary *summary)
         explain_loss(notes, (double)facts->heap_used_bytes, (double)facts->heap_max_bytes);
     if (facts->out_of_memory_errors > 0)
         explain_error(notes, facts, &summary->out_of_memory.stack);
+    char *holder = alarm_is_raised(summary) ? NULL : alarm_holder(summary);
+    if (holder)
+        notes_add(notes, "%s", holder)->label = "Holder";
+    free(holder);
 }

@@ -5,70 +5,88 @@
 
 #include <stdlib.h>
 
-const char *path_words_arrow(void)
+struct choice {
+    const struct string_list *links;
+    size_t first, end;
+    struct path_form form;
+    bool *kept;
+};
+
+struct path_form path_words_form(size_t width)
 {
-    return layout_has_unicode() ? "→" : "->";
+    return (struct path_form){width, layout_has_unicode()};
 }
 
-char *path_words_join(const struct string_list *links)
+const char *path_words_arrow(struct path_form form)
 {
-    const char *arrow = path_words_arrow();
+    return form.unicode ? "→" : "->";
+}
+
+char *path_words_join(const struct string_list *links, struct path_form form)
+{
     char *text = memory_format("%s", links->count > 0 ? links->items[0] : "");
     for (size_t i = 1; i < links->count; i++) {
-        char *longer = memory_format("%s %s %s", text, arrow, links->items[i]);
+        char *longer = memory_format("%s %s %s", text, path_words_arrow(form), links->items[i]);
         free(text);
         text = longer;
     }
     return text;
 }
 
-static struct string_list kept_links(const struct census_path *path, size_t first, size_t end, const bool *kept)
+static struct string_list kept_links(const struct choice *choice)
 {
     struct string_list links = {0};
-    for (size_t i = first; i < end; i++) {
-        if (kept[i])
-            string_list_add(&links, memory_format("%s", path->links.items[i]));
-        else if (kept[i - 1])
-            string_list_add(&links, memory_format("%s", layout_has_unicode() ? "…" : "..."));
+    for (size_t i = choice->first; i < choice->end; i++) {
+        if (choice->kept[i])
+            string_list_add(&links, memory_format("%s", choice->links->items[i]));
+        else if (choice->kept[i - 1])
+            string_list_add(&links, memory_format("%s", choice->form.unicode ? "…" : "..."));
     }
     return links;
 }
 
-/* Keeps one more link, if it then all still fits. */
-static bool try_to_keep(const struct census_path *path, size_t first, size_t end, bool *kept, size_t link, size_t width)
+/* Keeps one more link, if all then still fit. */
+static bool try_to_keep(struct choice *choice, size_t link)
 {
-    bool was_kept = kept[link];
-    kept[link] = true;
-    struct string_list links = kept_links(path, first, end, kept);
-    char *text = path_words_join(&links);
-    kept[link] = was_kept || layout_measure(text) <= width;
+    if (choice->kept[link])
+        return true;
+    choice->kept[link] = true;
+    struct string_list links = kept_links(choice);
+    char *text = path_words_join(&links, choice->form);
+    choice->kept[link] = layout_measure(text) <= choice->form.width;
     free(text);
     string_list_clear(&links);
-    return kept[link];
+    return choice->kept[link];
 }
 
-struct string_list path_words_shorten(const struct census_path *path, size_t first, size_t end, size_t width)
+struct string_list path_words_shorten(const struct census_path *path, size_t first, size_t end, struct path_form form)
 {
-    bool *kept = memory_new(path->links.count, sizeof *kept);
+    struct choice choice = {&path->links, first, end, form, memory_new(path->links.count, sizeof(bool))};
     size_t holder = path->holder >= first && path->holder < end ? path->holder : end - 1;
-    kept[first] = kept[holder] = kept[end - 1] = true;
+    choice.kept[first] = choice.kept[holder] = choice.kept[end - 1] = true;
     /* The links that lead to the holder say whose it is, and the nearest say the most. */
-    for (size_t i = holder; i > first && try_to_keep(path, first, end, kept, i - 1, width); i--)
+    for (size_t i = holder; i > first && try_to_keep(&choice, i - 1); i--)
         continue;
-    for (size_t i = holder + 1; i < end && try_to_keep(path, first, end, kept, i, width); i++)
+    for (size_t i = holder + 1; i < end && try_to_keep(&choice, i); i++)
         continue;
-    for (size_t i = first + 1; i < holder && try_to_keep(path, first, end, kept, i, width); i++)
+    for (size_t i = first + 1; i < holder && try_to_keep(&choice, i); i++)
         continue;
-    struct string_list links = kept_links(path, first, end, kept);
-    free(kept);
+    struct string_list links = kept_links(&choice);
+    free(choice.kept);
     return links;
 }
 
-char *path_words_take(struct census_path path, size_t width)
+char *path_words_line(const struct census_path *path, struct path_form form)
 {
-    struct string_list links = path_words_shorten(&path, 0, path.links.count, width);
-    char *text = path_words_join(&links);
+    struct string_list links = path_words_shorten(path, 0, path->links.count, form);
+    char *text = path_words_join(&links, form);
     string_list_clear(&links);
+    return text;
+}
+
+char *path_words_take(struct census_path path, struct path_form form)
+{
+    char *text = path_words_line(&path, form);
     string_list_clear(&path.links);
     return text;
 }

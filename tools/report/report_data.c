@@ -3,6 +3,7 @@
 #include "profile/holders/holders_path.h"
 #include "tools/cli/units.h"
 #include "tools/notes/alarm.h"
+#include "tools/report/report_census.h"
 #include "tools/report/report_history.h"
 #include "tools/report/report_tables.h"
 
@@ -114,20 +115,44 @@ static json_t *parts_json(const struct fleet *fleet, const struct fleet_verdict 
     return parts;
 }
 
+static json_t *with_notes(json_t *section, const struct notes *notes)
+{
+    json_object_set_new(section, "notes", notes_json(notes));
+    return section;
+}
+
+static json_t *census_only_data(const struct report_view *view)
+{
+    const struct wire_census_end *totals = &view->census.census->totals;
+    json_t *subject = subject_json(view->subject.summary);
+    json_object_set_new(subject, "figures",
+                        json_pack("{s:s, s:s, s:s, s:s}", "Reachable", units_size((double)totals->bytes).text,
+                                  "Objects", units_count((double)totals->objects).text, "Direct memory",
+                                  units_size((double)totals->direct_bytes).text, "Heap in use",
+                                  heap_words(&view->profile->facts).text));
+    return json_pack("{s:[o], s:o, s:o, s:o}", "subjects", subject, "verdict", verdict_json(view), "notes",
+                     notes_json(&view->notes), "census", with_notes(report_census(&view->census), &view->census.notes));
+}
+
 static json_t *change_data(const struct report_view *view)
 {
     const struct diff_view *diff = &view->diff;
     struct report_stacks stacks = report_stacks_compare(diff->before.profile, diff->after.profile);
     json_t *sites = report_tables_changes(&stacks, diff);
-    return json_pack("{s:[o, o], s:o, s:o, s:o, s:o}", "subjects", subject_json(diff->before.subject.summary),
+    json_t *growth =
+        diff->by_holder.sentence ? with_notes(report_census_change(&diff->by_holder), &diff->by_holder.notes) : NULL;
+    return json_pack("{s:[o, o], s:o, s:o, s:o, s:o, s:o*}", "subjects", subject_json(diff->before.subject.summary),
                      subject_json(diff->after.subject.summary), "verdict", verdict_json(view), "notes",
-                     notes_json(&diff->notes), "sites", sites, "stacks", report_stacks_close(&stacks));
+                     notes_json(&diff->notes), "sites", sites, "stacks", report_stacks_close(&stacks), "growth",
+                     growth);
 }
 
 json_t *report_data(const struct report_view *view)
 {
     if (view->kind == REPORT_VIEW_CHANGE)
         return change_data(view);
+    if (view->census_only)
+        return census_only_data(view);
     struct report_stacks stacks = report_stacks_open(view->profile);
     json_t *data = json_pack("{s:[o], s:o, s:o}", "subjects", subject_json(view->subject.summary), "verdict",
                              verdict_json(view), "notes", notes_json(&view->notes));
@@ -136,6 +161,8 @@ json_t *report_data(const struct report_view *view)
     json_t *recent = report_tables_garbage(&stacks, &view->recent);
     json_object_set_new(data, "garbage", json_pack("{s:o, s:o}", "frequent", frequent, "recent", recent));
     json_object_set_new(data, "stacks", report_stacks_close(&stacks));
+    if (view->census.census)
+        json_object_set_new(data, "census", with_notes(report_census(&view->census), &view->census.notes));
     if (view->holders.holders)
         json_object_set_new(data, "holders", held_json(&view->holders));
     if (view->kind == REPORT_VIEW_FLEET)

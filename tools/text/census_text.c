@@ -34,11 +34,8 @@ static void print_row(const struct census_view *view, const struct wire_census_r
          thorough = !is_screen(view) || row->bytes >= view->census->totals.bytes / 20;
     print_size(view, row->bytes, out);
     path_text_take(census_path_of_row(view->census, row, HOLDERS_BRIEF), whole, PATH_COLUMN, out);
-    struct string_list remarks =
-        census_remarks_on(view->census, row, thorough, whole ? LAYOUT_UNLIMITED : path_text_room(PATH_COLUMN, out));
-    for (size_t i = 0; i < remarks.count; i++)
-        layout_paragraph(out, PATH_COLUMN + 2, "%*s%s", PATH_COLUMN, "", remarks.items[i]);
-    string_list_clear(&remarks);
+    path_text_take_remarks(census_remarks_on(view->census, row, thorough, path_text_form(whole, PATH_COLUMN, out)),
+                           PATH_COLUMN, out);
 }
 
 static void print_rows(const struct census_view *view, const struct census_view_rows *rows, FILE *out)
@@ -102,9 +99,9 @@ static void print_loader_class(const struct census_view *view, const struct cens
     for (size_t i = 0; i < class->keeper_count && i < most; i++) {
         const struct wire_census_loaders *keeper = &class->keepers[i];
         fprintf(out, "%*s kept by ", PATH_COLUMN - 9, units_whole(keeper->count).text);
-        struct census_path path = census_path_of_node(view->census, (uint32_t)keeper->node, HOLDERS_BRIEF);
-        path.holder = 0; /* the root says why a loader stays */
-        path_text_take(path, view->options.whole_paths, PATH_COLUMN, out);
+        /* The root says why a loader stays, so it stands for the holder. */
+        path_text_take(census_path_to(view->census, 0, (uint32_t)keeper->node, HOLDERS_BRIEF),
+                       view->options.whole_paths, PATH_COLUMN, out);
         left -= keeper->count;
     }
     if (left > 0)
@@ -116,7 +113,7 @@ static void print_loaders(const struct census_view *view, FILE *out)
     size_t shown = 0;
     for (size_t i = 0; i < view->loaders.count; i++) {
         const struct census_loader_class *class = &view->loaders.items[i];
-        if (class->count < 2 || (is_screen(view) && (class->reflection || shown == SCREEN_LOADER_CLASSES)))
+        if (is_screen(view) ? !census_view_is_notable(class) || shown == SCREEN_LOADER_CLASSES : class->count < 2)
             continue;
         if (shown++ == 0)
             fputc('\n', out);

@@ -1,6 +1,7 @@
 #include "tools/text/diff_text.h"
 
 #include "tools/cli/layout.h"
+#include "tools/text/census_diff_text.h"
 #include "tools/text/ranking_text.h"
 #include "tools/text/subject_text.h"
 
@@ -71,13 +72,18 @@ static void print_heading(const char *side, const struct jvm_info *facts, FILE *
                      units_size((double)facts->heap_used_bytes).text);
 }
 
+void diff_text_heading(const struct subject *before, const struct subject *after, FILE *out)
+{
+    print_heading("OLD", &before->summary->facts, out);
+    print_heading("NEW", &after->summary->facts, out);
+    subject_text_alarm(after, out);
+}
+
 void diff_text_print(const struct diff_view *view, FILE *out)
 {
     const char *bytes = view->grouping.order == GROUP_ALLOCATED ? "Allocated" : "Live";
     const char *filtered = view->grouping.filter ? " that pass the filter" : "";
-    print_heading("OLD", &view->before.profile->facts, out);
-    print_heading("NEW", &view->after.profile->facts, out);
-    subject_text_alarm(&view->after.subject, out);
+    diff_text_heading(&view->before.subject, &view->after.subject, out);
     char *total = diff_view_total(view);
     if (view->rows.count == 0)
         layout_paragraph(out, 0, "%s bytes: none on either side%s.", bytes, filtered);
@@ -87,4 +93,8 @@ void diff_text_print(const struct diff_view *view, FILE *out)
     if (view->shown > 0)
         print_table(view, out);
     subject_text_notes(&view->notes, out);
+    if (view->by_holder.sentence) {
+        fputc('\n', out);
+        census_diff_text_print(&view->by_holder, false, "--by holder", out);
+    }
 }

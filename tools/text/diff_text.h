@@ -8,4 +8,7 @@
 
 void diff_text_print(const struct diff_view *view, FILE *out);
 
+/* Whose heaps are compared, and then the alarm. */
+void diff_text_heading(const struct subject *before, const struct subject *after, FILE *out);
+
 #endif

@@ -1,7 +1,6 @@
 #include "tools/text/path_text.h"
 
 #include "tools/cli/layout.h"
-#include "tools/notes/path_words.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,15 +10,16 @@ enum {
     NARROWEST_ROOM = 20,
 };
 
-size_t path_text_room(size_t indent, FILE *out)
+struct path_form path_text_form(bool whole, size_t indent, FILE *out)
 {
     size_t width = layout_width(out) < WIDEST ? layout_width(out) : WIDEST;
-    return width > indent + NARROWEST_ROOM ? width - indent : NARROWEST_ROOM;
+    size_t room = width > indent + NARROWEST_ROOM ? width - indent : NARROWEST_ROOM;
+    return path_words_form(whole ? LAYOUT_UNLIMITED : room);
 }
 
 void path_text_links(const struct string_list *links, size_t indent, FILE *out)
 {
-    const char *arrow = path_words_arrow();
+    const char *arrow = path_words_arrow(path_words_form(0));
     size_t width = layout_width(out), column = indent;
     for (size_t i = 0; i < links->count; i++) {
         size_t length = layout_measure(links->items[i]) + (i > 0 ? layout_measure(arrow) + 2 : 0);
@@ -37,8 +37,7 @@ void path_text_links(const struct string_list *links, size_t indent, FILE *out)
 
 static void print_part(const struct census_path *path, size_t first, size_t end, bool whole, size_t indent, FILE *out)
 {
-    struct string_list links =
-        path_words_shorten(path, first, end, whole ? LAYOUT_UNLIMITED : path_text_room(indent, out));
+    struct string_list links = path_words_shorten(path, first, end, path_text_form(whole, indent, out));
     path_text_links(&links, indent, out);
     string_list_clear(&links);
 }
@@ -46,8 +45,9 @@ static void print_part(const struct census_path *path, size_t first, size_t end,
 void path_text_take(struct census_path path, bool whole, size_t indent, FILE *out)
 {
     static const char from[] = "from ";
-    char *line = path_words_join(&path.links);
-    size_t split = layout_measure(line) <= path_text_room(indent, out) ? 0 : path.holder;
+    struct path_form form = path_text_form(false, indent, out);
+    char *line = path_words_join(&path.links, form);
+    size_t split = layout_measure(line) <= form.width ? 0 : path.holder;
     print_part(&path, split, path.links.count, whole, indent, out);
     if (split > 0) {
         fprintf(out, "%*s%s", (int)indent, "", from);
@@ -55,4 +55,11 @@ void path_text_take(struct census_path path, bool whole, size_t indent, FILE *ou
     }
     free(line);
     string_list_clear(&path.links);
+}
+
+void path_text_take_remarks(struct string_list remarks, size_t indent, FILE *out)
+{
+    for (size_t i = 0; i < remarks.count; i++)
+        layout_paragraph(out, indent + 2, "%*s%s", (int)indent, "", remarks.items[i]);
+    string_list_clear(&remarks);
 }

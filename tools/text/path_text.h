@@ -2,7 +2,7 @@
 #ifndef TOOLS_TEXT_PATH_TEXT_H
 #define TOOLS_TEXT_PATH_TEXT_H
 
-#include "profile/census/census_path.h"
+#include "tools/notes/path_words.h"
 
 #include <stdio.h>
 
@@ -15,7 +15,10 @@ void path_text_links(const struct string_list *links, size_t indent, FILE *out);
  */
 void path_text_take(struct census_path path, bool whole, size_t indent, FILE *out);
 
-/* The columns that a path may fill after `indent`. */
-size_t path_text_room(size_t indent, FILE *out);
+/* Prints the lines that stand under a path, and clears them. */
+void path_text_take_remarks(struct string_list remarks, size_t indent, FILE *out);
+
+/* For a path that starts after `indent`. */
+struct path_form path_text_form(bool whole, size_t indent, FILE *out);
 
 #endif

@@ -3,7 +3,6 @@
 #include "profile/census/census_spread.h"
 #include "profile/util/memory.h"
 #include "tools/cli/units.h"
-#include "tools/notes/path_words.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -108,14 +107,14 @@ static const char *say_effect(const struct wire_census_row *row, uint64_t shared
 }
 
 static void add_sharers(struct string_list *lines, const struct census *census, const struct wire_census_row *row,
-                        size_t path_width)
+                        struct path_form form)
 {
     char *line = NULL;
     uint64_t most = 0;
     for (const struct wire_row_sharer *sharer = row->sharers; sharer < row->sharers + row->sharer_count; sharer++) {
         if (sharer->bytes < row->bytes / 10)
             continue;
-        char *path = path_words_take(census_path_of_node(census, (uint32_t)sharer->node, HOLDERS_BRIEF), path_width);
+        char *path = path_words_take(census_path_of_node(census, (uint32_t)sharer->node, HOLDERS_BRIEF), form);
         struct words share = units_share(fmin((double)sharer->bytes, (double)row->bytes), (double)row->bytes);
         append(&line, ", and ", memory_format(line ? "%s by %s" : "about %s is also held by %s", share.text, path));
         most = sharer->bytes > most ? sharer->bytes : most;
@@ -130,13 +129,13 @@ static void add_sharers(struct string_list *lines, const struct census *census, 
 }
 
 struct string_list census_remarks_on(const struct census *census, const struct wire_census_row *row, bool thorough,
-                                     size_t path_width)
+                                     struct path_form form)
 {
     struct string_list lines = {0};
     string_list_add(&lines, say_objects(census, row));
     char *spread = thorough ? say_spread(census, row) : NULL;
     if (spread)
         string_list_add(&lines, spread);
-    add_sharers(&lines, census, row, path_width);
+    add_sharers(&lines, census, row, form);
     return lines;
 }

@@ -2,6 +2,7 @@
 
 #include "profile/util/memory.h"
 #include "tools/cli/units.h"
+#include "tools/notes/path_words.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -130,4 +131,23 @@ void census_view_close(struct census_view *view)
     census_loaders_clear(&view->loaders);
     free(view->sentence);
     notes_clear(&view->notes);
+}
+
+bool census_view_is_notable(const struct census_loader_class *class)
+{
+    return class->count > 1 && !class->reflection;
+}
+
+char *census_view_headline(const struct census_view *view)
+{
+    double total = (double)view->census->totals.bytes;
+    if (view->strong.count == 0)
+        return memory_format("%s is reachable.", units_size(total).text);
+    const struct wire_census_row *row = view->strong.items[0];
+    char *path = path_words_take(census_path_of_row(view->census, row, HOLDERS_BRIEF), (struct path_form){0, true});
+    char *sentence =
+        memory_format("The heaviest holder has %s, %s of the reachable heap: %s.", units_size((double)row->bytes).text,
+                      units_share((double)row->bytes, total).text, path);
+    free(path);
+    return sentence;
 }

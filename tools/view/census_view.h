@@ -40,4 +40,10 @@ struct census_view census_view_open(const struct profile *profile, const struct 
                                     struct census_view_options options);
 void census_view_close(struct census_view *view);
 
+/* Whether a person should look at these loaders: there are several, and not because of reflection. */
+bool census_view_is_notable(const struct census_loader_class *class);
+
+/* A new sentence that names the heaviest holder. */
+char *census_view_headline(const struct census_view *view);
+
 #endif

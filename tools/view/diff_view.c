@@ -7,6 +7,10 @@
 
 #include <stdlib.h>
 
+enum {
+    HOLDER_ROWS = 3 /* beside the rows of the samples, unless all of those are asked for */
+};
+
 static void add_notes(struct diff_view *view)
 {
     const struct jvm_info *before = &view->before.profile->facts, *after = &view->after.profile->facts;
@@ -46,6 +50,9 @@ struct diff_view diff_view_open(const struct profile *before, const struct profi
     for (size_t i = 0; i < view.shown; i++)
         view.any_moved |= view.rows.items[i].moved;
     add_notes(&view);
+    const struct census *first = census_latest(&before->censuses), *last = census_latest(&after->censuses);
+    if (first && last && !census_diff_view_is_same(first, last) && grouping.order == GROUP_LIVE && !grouping.filter)
+        view.by_holder = census_diff_view_open(first, last, most_rows == SIZE_MAX ? SIZE_MAX : HOLDER_ROWS, true);
     return view;
 }
 
@@ -55,6 +62,7 @@ void diff_view_close(struct diff_view *view)
     subject_close(&view->after.subject);
     free(view->rows.items);
     notes_clear(&view->notes);
+    census_diff_view_close(&view->by_holder);
 }
 
 char *diff_view_total(const struct diff_view *view)

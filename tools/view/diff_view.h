@@ -3,6 +3,7 @@
 #define TOOLS_VIEW_DIFF_VIEW_H
 
 #include "profile/query/diff.h"
+#include "tools/view/census_diff_view.h"
 #include "tools/view/subject.h"
 
 struct diff_view_side {
@@ -17,6 +18,7 @@ struct diff_view {
     size_t shown;   /* the first so many rows */
     bool any_moved; /* of those */
     struct notes notes;
+    struct census_diff_view by_holder; /* if each side has a census of its own, and all live bytes are compared */
 };
 
 /* What a row is called on one side. */

@@ -4,6 +4,7 @@
 #include "profile/util/memory.h"
 #include "tools/cli/units.h"
 #include "tools/notes/caveats.h"
+#include "tools/notes/oom_notes.h"
 
 #include <stdlib.h>
 
@@ -88,6 +89,15 @@ struct report_view *report_view_of_jvm(const struct profile *profile, const stru
 {
     struct report_view *view = new_view(REPORT_VIEW_JVM, profile, NULL);
     view->verdict = verdict_open(profile, options);
+    const struct census *census = census_latest(&profile->censuses);
+    if (census)
+        view->census = census_view_open(profile, census, (struct census_view_options){.most_rows = CENSUS_VIEW_SCREEN});
+    view->census_only = census && view->subject.summary->allocated.samples == 0 && profile->samples.count == 0;
+    if (view->census_only) {
+        set_answer(view, "census", census_view_headline(&view->census));
+        oom_notes_add(&view->notes, view->subject.summary);
+        return view;
+    }
     set_answer(view, view->verdict.answer, memory_format("%s", view->verdict.sentence));
     verdict_add_notes(&view->notes, &view->verdict, &profile->facts);
     add_tables(view, options);
@@ -126,7 +136,10 @@ struct report_view *report_view_of_fleet(const struct profile *sum, const struct
 
 static char *say_change(const struct diff_view *diff)
 {
-    if (!jvm_info_has_live(&diff->before.profile->facts) || !jvm_info_has_live(&diff->after.profile->facts))
+    bool has_live = jvm_info_has_live(&diff->before.profile->facts) && jvm_info_has_live(&diff->after.profile->facts);
+    if (diff->by_holder.sentence && (!has_live || diff->rows.count == 0))
+        return memory_format("%s", diff->by_holder.sentence);
+    if (!has_live)
         return memory_format("Only the allocated bytes can be compared, since one side has nothing live yet.");
     const struct diff_row *row = diff->rows.items, *end = row + diff->rows.count;
     while (row < end && diff_within_error(row))
@@ -161,6 +174,7 @@ void report_view_free(struct report_view *view)
     ranking_close(&view->recent);
     free(view->sites);
     holders_view_close(&view->holders);
+    census_view_close(&view->census);
     verdict_close(&view->verdict);
     for (size_t i = 0; i < REPORT_VIEW_SUSPECTS; i++)
         verdict_site_close(&view->own_suspects[i]);

@@ -2,6 +2,7 @@
 #ifndef TOOLS_VIEW_REPORT_VIEW_H
 #define TOOLS_VIEW_REPORT_VIEW_H
 
+#include "tools/view/census_view.h"
 #include "tools/view/diff_view.h"
 #include "tools/view/fleet_verdict.h"
 #include "tools/view/holders_view.h"
@@ -46,6 +47,8 @@ struct report_view {
     struct verdict verdict;
     struct verdict_site own_suspects[REPORT_VIEW_SUSPECTS];
     int64_t history_from_ms;
+    struct census_view census; /* the latest; zeroed if there is none */
+    bool census_only;          /* nothing was sampled, so the page has no use for the rest */
 };
 
 struct report_view *report_view_of_jvm(const struct profile *profile, const struct options *options);

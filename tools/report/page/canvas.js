@@ -1,26 +1,31 @@
-// Lays out and paints the flame graph. The canvas is only as tall as its window, and shows the rows scrolled to.
+// Lays out and paints a tree of boxes. The canvas is only as tall as its window, and shows the rows scrolled to.
 import {byId} from './dom.js';
 
-/** @typedef {import('./tree.js').Branch} Branch */
-/** @typedef {{branch: Branch, x: number, width: number}} Box */
+/**
+ * @template Branch
+ * @typedef {{branch: Branch, x: number, width: number}} Box
+ */
 
 const ROW_HEIGHT = 22;
 const NARROWEST = 1;
 
+/** @template {{depth: number, bytes: number, parent?: Branch}} Branch */
 export class FlameCanvas {
-  constructor() {
-    this.canvas = /** @type {HTMLCanvasElement} */ (byId('flame'));
-    this.window = byId('flame-window');
-    /** @type {Box[][]} by depth, from left to right */
+  /** @param {string} id */
+  constructor(id) {
+    this.canvas = /** @type {HTMLCanvasElement} */ (byId(id));
+    this.window = byId(`${id}-window`);
+    this.extent = byId(`${id}-extent`);
+    /** @type {Box<Branch>[][]} by depth, from left to right */
     this.rows = [];
   }
 
   /**
    * Gives the whole width to `focus` and its ancestors.
-   * @param {import('./tree.js').Forest} forest
+   * @param {(branch: Branch) => Branch[]} childrenOf
    * @param {Branch} focus
    */
-  layOut(forest, focus) {
+  layOut(childrenOf, focus) {
     this.rows = [];
     if (focus.bytes > 0) {
       for (let branch = /** @type {Branch | undefined} */ (focus); branch; branch = branch.parent) {
@@ -29,7 +34,7 @@ export class FlameCanvas {
     }
     const least = NARROWEST / this.window.clientWidth;
     for (let depth = focus.depth; depth < this.rows.length; depth++) {
-      const below = this.rows[depth].flatMap(({branch, x}) => forest.childrenOf(branch).map(child => {
+      const below = this.rows[depth].flatMap(({branch, x}) => childrenOf(branch).map(child => {
         const box = {branch: child, x, width: child.bytes / focus.bytes};
         x += box.width;
         return box;
@@ -38,14 +43,14 @@ export class FlameCanvas {
         this.rows.push(below);
       }
     }
-    byId('flame-extent').style.height = `${this.rows.length * ROW_HEIGHT}px`;
+    this.extent.style.height = `${this.rows.length * ROW_HEIGHT}px`;
     this.canvas.style.height = '0';
     this.canvas.style.height = `${this.window.clientHeight}px`;
   }
 
   /**
    * @param {(branch: Branch) => {name: string, colour: string, faint: boolean}} lookOf `colour` names a CSS variable
-   * @param {Box} [selected]
+   * @param {Box<Branch>} [selected]
    */
   paint(lookOf, selected) {
     const {clientWidth, clientHeight} = this.canvas, top = this.window.scrollTop;
@@ -84,7 +89,7 @@ export class FlameCanvas {
 
   /**
    * Scrolls to a box, and returns its lower left corner in the browser's window.
-   * @param {Box} box
+   * @param {Box<Branch>} box
    */
   reveal(box) {
     const y = box.branch.depth * ROW_HEIGHT, {scrollTop, clientHeight} = this.window;
@@ -100,6 +105,6 @@ export class FlameCanvas {
  * @param {number} room in letters
  */
 function fitName(name, room) {
-  const bare = name.length > room ? name.replace(/^([a-z_]\w*\.)+(?=[A-Z])/, '') : name;
+  const bare = name.length > room ? name.replace(/(^| )([a-z_]\w*\.)+(?=[A-Z])/, '$1') : name;
   return bare.length > room ? `${bare.slice(0, room - 1)}…` : bare;
 }

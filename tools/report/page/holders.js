@@ -1,16 +1,13 @@
 // What the last search found to hold each site's objects.
 import {byId, element} from './dom.js';
-import {noteOf} from './rows.js';
+import {linksOf, noteOf} from './rows.js';
 import {timeText} from './units.js';
 
 const FIRST_CHAINS = 3;
 
 /** @param {Chain} chain */
 function chainLine(chain) {
-  const links = chain.brief.flatMap((link, i) => i > 0
-    ? [' ', element('span', 'link', element('span', 'muted', '→\u00a0'), link)]
-    : [element('strong', chain.complete ? '' : 'unknown', link)]);
-  const path = element('code', '', ...links);
+  const path = element('code', '', ...linksOf(chain.brief, 0, chain.complete ? '' : 'unknown'));
   path.title = chain.path.join(' → ');
   return element('div', 'chain', element('span', '', chain.share), path, element('span', 'muted', chain.live));
 }

@@ -1,4 +1,5 @@
 // Reads the page's data, and fills in its parts.
+import {showCensus, showGrowth} from './census.js';
 import {showChart} from './chart.js';
 import {byId, hideTooltip} from './dom.js';
 import {Flame} from './flame.js';
@@ -24,26 +25,40 @@ function followTheme(changed) {
 
 /**
  * Gives each row its frames as text, innermost first.
- * @param {PageData} data
+ * @param {Stacks} stacks
+ * @param {TableData[]} tables
  */
-function nameFrames({stacks, sites, garbage}) {
-  for (const row of [sites, ...Object.values(garbage || {})].flatMap(table => table.rows)) {
+function nameFrames(stacks, tables) {
+  for (const row of tables.flatMap(table => table.rows)) {
     row.stack = stacks.paths[row.path].slice(0, -1).reverse().map(name => stacks.names[name]);
   }
 }
 
-/** @param {PageData} data */
-function showPage(data) {
-  nameFrames(data);
-  /** @type {HTMLElement} */ (document.querySelector('main')).hidden = false;
-  showSummary(data);
-  const flame = new Flame(data);
-  showSites(data.sites, flame);
-  if (data.garbage) {
-    showGarbage(data.garbage, flame);
+/**
+ * Returns the flame graph, if anything was sampled.
+ * @param {PageData} data
+ */
+function showSamples({subjects, stacks, sites, garbage}) {
+  if (!stacks || !sites) {
+    ['flames', 'sites', 'garbage', 'sampling-terms'].forEach(id => byId(id).remove());
+    return undefined;
+  }
+  nameFrames(stacks, [sites, ...Object.values(garbage || {})]);
+  const flame = new Flame(subjects, stacks);
+  showSites(sites, flame);
+  if (garbage) {
+    showGarbage(garbage, flame);
   } else {
     byId('garbage').remove();
   }
+  return flame;
+}
+
+/** @param {PageData} data */
+function showPage(data) {
+  /** @type {HTMLElement} */ (document.querySelector('main')).hidden = false;
+  showSummary(data);
+  const graphs = [showSamples(data), data.census && showCensus(data.census)];
   if (data.history) {
     showChart(data.history);
   } else {
@@ -52,10 +67,13 @@ function showPage(data) {
   if (data.holders) {
     showHolders(data.holders);
   }
+  if (data.growth) {
+    showGrowth(data.growth);
+  }
   if (data.parts) {
     showParts(data.parts);
   }
-  followTheme(() => flame.paint());
+  followTheme(() => graphs.forEach(graph => graph && graph.view.paint()));
   addEventListener('scroll', hideTooltip);
 }
 

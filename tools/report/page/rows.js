@@ -12,6 +12,19 @@ export function stackOf(row) {
   return element('ol', 'stack', ...row.stack.map(frame => element('li', frame === row.site ? 'site' : '', frame)));
 }
 
+/**
+ * A path with arrows, which breaks between its links.
+ * @param {string[]} links
+ * @param {number} marked the index of the one that stands out
+ * @param {string} className of that one
+ */
+export function linksOf(links, marked, className = '') {
+  return links.flatMap((link, i) => {
+    const words = i === marked ? element('strong', className, link) : link;
+    return i > 0 ? [' ', element('span', 'link', element('span', 'muted', '→\u00a0'), words)] : [words];
+  });
+}
+
 /** @param {Note} note */
 export function noteOf({label, text, frames}) {
   return [`${label}: ${text}`, ...(frames.length ? [stackOf({site: '', stack: frames})] : [])];

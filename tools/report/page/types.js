@@ -107,14 +107,55 @@
 /** @typedef {{searched_ms: number, pauses: string, sites: HeldSite[], notes: Note[]}} Holders */
 
 /**
+ * A path with a figure.
+ * @typedef {object} PathLine
+ * @property {string} figure
+ * @property {string} aside
+ * @property {string[]} brief its links, with … for those that are left out
+ * @property {string[]} [path] all of them, if any are
+ * @property {string} holder the link that stands out
+ * @property {string[]} remarks
+ */
+
+/**
+ * @typedef {object} CensusRows
+ * @property {(PathLine & {node: number})[]} first those that matter
+ * @property {(PathLine & {node: number})[]} more
+ * @property {string} other the size of all that the first leave, or empty
+ */
+
+/** @typedef {{class: string, count: string, classes: string, notable: boolean, keepers: PathLine[]}} LoaderClass */
+
+/**
+ * Node 0 is above the roots, and a node comes after its parent.
+ * `kind` is 'own' for a field of the program's, or else 'soft' or empty.
+ * @typedef {[parent: number, name: number, kind: string, bytes: number, objects: number, direct: number]} CensusNode
+ */
+
+/**
+ * @typedef {object} Census
+ * @property {string} sentence
+ * @property {Note[]} notes
+ * @property {CensusRows} strong
+ * @property {CensusRows} soft
+ * @property {{names: string[], nodes: CensusNode[]}} tree
+ * @property {LoaderClass[]} loaders
+ * @property {[name: string, bytes: string, share: string, objects: string][]} classes
+ */
+
+/** @typedef {{sentence: string, notes: Note[], rows: PathLine[]}} Growth */
+
+/**
  * @typedef {object} PageData
  * @property {Subject[]} subjects one, or the old and the new
  * @property {Verdict} verdict
  * @property {Note[]} notes
- * @property {Stacks} stacks
- * @property {TableData} sites or their changes
+ * @property {Stacks} [stacks] this and the next three are missing where there is a census and no sample
+ * @property {TableData} [sites] or their changes
  * @property {{frequent: TableData, recent: TableData}} [garbage] of one subject
  * @property {Timeline} [history] of one JVM
  * @property {Holders} [holders] the last search, if there was one
+ * @property {Census} [census] the last of one JVM
+ * @property {Growth} [growth] by holder, if the old and the new each have a census
  * @property {Part[]} [parts] of a sum, the most urgent first
  */
