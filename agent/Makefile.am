@@ -8,8 +8,6 @@ libagent_la_SOURCES = \
 	base/names.c base/names.h \
 	base/process.c base/process.h \
 	base/wakeup.c base/wakeup.h \
-	holders/chains.c holders/chains.h \
-	holders/graph.c holders/graph.h \
 	ledger/dictionary.c ledger/dictionary.h \
 	ledger/ledger.c ledger/ledger.h \
 	ledger/lingering.c ledger/lingering.h \
@@ -35,14 +33,6 @@ libheapsample_la_SOURCES = \
 	gc/pauses.c gc/pauses.h \
 	gc/sentinels.c gc/sentinels.h \
 	gc/tracker.c gc/tracker.h \
-	holders/answer.c holders/answer.h \
-	holders/catalog.c holders/catalog.h \
-	holders/holders.c holders/holders.h \
-	holders/reach.c holders/reach.h \
-	holders/request.h \
-	holders/search.c holders/search.h \
-	holders/steps.c holders/steps.h \
-	holders/walk.c holders/walk.h \
 	jvm/attach_guard.c jvm/attach_guard.h \
 	jvm/jvm_log.c jvm/jvm_log.h \
 	jvm/redefinitions.c jvm/redefinitions.h \
@@ -68,3 +58,4 @@ uninstall-hook:
 
 include $(srcdir)/census/sources.am
 include $(srcdir)/layout/sources.am
+include $(srcdir)/fork/sources.am

@@ -189,6 +189,8 @@ static void JNICALL on_exhaustion(jvmtiEnv *jvmti, JNIEnv *jni, jint flags, cons
     /* The agent's own allocation can fail too, and would take the place of the program's error and its stack. */
     if (flags & JVMTI_RESOURCE_EXHAUSTED_OOM_ERROR && !sampler_ignores_thread())
         capture_out_of_memory(&the_agent.capture, jvmti, jni, message, host_time_ms(&the_agent.host));
+    if (flags & JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP && !sampler_ignores_thread())
+        sweeper_heap_exhausted(the_agent.sweeper);
 }
 
 static void JNICALL on_pause_start(jvmtiEnv *jvmti)
@@ -295,7 +297,8 @@ static bool make_parts(struct agent *agent)
                                                         .thinning = thinning,
                                                         .shutdown = &agent->shutdown,
                                                         .wakeup = sweeper_wakeup,
-                                                        .settle = options->settle});
+                                                        .settle = options->settle,
+                                                        .census_percent = options->census});
     return agent->sweeper != NULL;
 }
 

@@ -69,6 +69,18 @@ static bool set_settle(struct agent_options *options, const char *value)
     return set_flag(&options->settle, value);
 }
 
+/* 85, 85% or off. */
+static bool set_census(struct agent_options *options, const char *value)
+{
+    char digits[4] = "";
+    size_t length = strlen(value);
+    length -= length > 0 && value[length - 1] == '%';
+    if (length < sizeof digits)
+        memcpy(digits, value, length);
+    options->census = 0;
+    return strcmp(value, "off") == 0 || (wire_parse_count(digits, 99, &options->census) && options->census >= 1);
+}
+
 #define DIR_ALLOWED "a folder whose path has 1 to 96 bytes"
 
 static const struct {
@@ -84,6 +96,7 @@ static const struct {
     {"name", set_name, "a name of 1 to 255 bytes"},
     {"paused", set_paused, "no value, true or false"},
     {"settle", set_settle, "no value, true or false"},
+    {"census", set_census, "a percentage of the maximum heap from 1 to 99, or off"},
 };
 
 static bool parse_one(struct agent_options *options, char *option, char error[AGENT_OPTIONS_ERROR_SIZE])
@@ -99,9 +112,10 @@ static bool parse_one(struct agent_options *options, char *option, char error[AG
                  known[i].allowed);
         return false;
     }
-    snprintf(error, AGENT_OPTIONS_ERROR_SIZE,
-             "unknown option '%.200s': the options are dir, interval, rate, depth, track, name, paused and settle",
-             key);
+    snprintf(
+        error, AGENT_OPTIONS_ERROR_SIZE,
+        "unknown option '%.200s': the options are dir, interval, rate, depth, track, name, paused, settle and census",
+        key);
     return false;
 }
 

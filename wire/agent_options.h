@@ -15,6 +15,7 @@ struct agent_options {
     struct sockaddr_un socket;
     uint64_t interval, rate, depth, track;
     char name[AGENT_OPTIONS_NAME_SIZE]; /* empty when not given */
+    uint64_t census;                    /* the percentage of the heap above which the agent takes one; 0 for never */
     bool paused;
     bool settle; /* walk the heap at the exit */
 };

@@ -10,7 +10,7 @@
 /* Starts zeroed. */
 struct shutdown {
     atomic_bool begun;   /* set by the thread that ends the JVM, and never cleared */
-    atomic_bool pausing; /* the sweeper is in a forced collection or a search */
+    atomic_bool pausing; /* the sweeper is in a forced collection or the pause of a census */
 };
 
 #define SHUTDOWN_REFUSAL "the JVM is shutting down"

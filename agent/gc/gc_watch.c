@@ -30,9 +30,8 @@ struct gc_watch {
     struct gc_watch_news news;
     struct canary canary;
     uint64_t heap_reserve; /* what the collector may call free and yet have no room in */
-    uint64_t heap_after_collection;
-    uint64_t old_pauses; /* the count of pauses at the last collection of the whole heap */
-    uint64_t ready_ms;   /* when a sentinel was last seen waiting for a pause */
+    uint64_t old_pauses;   /* the count of pauses at the last collection of the whole heap */
+    uint64_t ready_ms;     /* when a sentinel was last seen waiting for a pause */
     uint64_t next_sentinel_ms;
     bool collection_ordered;
 };
@@ -126,7 +125,7 @@ static void note_collection(struct gc_watch *watch, uint64_t horizon)
         watch->news.examined.below = horizon;
     watch->news.examined.collections++;
     watch->news.examined.time_ms = host_time_ms(&watch->setup.host);
-    watch->heap_after_collection = watch->news.heap.used;
+    watch->news.heap_after_collection = watch->news.heap.used;
     watch->news.unswept.collection = true;
 }
 
@@ -251,7 +250,7 @@ void gc_watch_report(struct gc_watch *watch, uint64_t now_ms, struct wire_status
     status->gauges[WIRE_HEAP_USED] = watch->news.heap.used;
     status->gauges[WIRE_HEAP_COMMITTED] = watch->news.heap.committed;
     status->gauges[WIRE_HEAP_MAX] = watch->news.heap.max;
-    status->gauges[WIRE_HEAP_AFTER_COLLECTION] = watch->heap_after_collection;
+    status->gauges[WIRE_HEAP_AFTER_COLLECTION] = watch->news.heap_after_collection;
     status->gauges[WIRE_PAUSES] = sentinels_pauses(watch->sentinels);
     status->gauges[WIRE_PAUSED_MS] = watch->pauses.total_ns / NS_PER_MS;
     status->gauges[WIRE_PAUSED_PERMILLE] = pauses_recent_permille(&watch->pauses, now_ms);

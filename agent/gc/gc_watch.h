@@ -23,9 +23,10 @@ struct gc_watch_setup {
 /* What the looks so far have shown. */
 struct gc_watch_news {
     struct jni_util_heap heap;
-    struct wire_examined examined; /* the ledger hears of it with the next sweep */
-    uint64_t pauses, pause_ms;     /* how many were seen, and when the last was */
-    bool has_sentinel;             /* at the last look one was waiting for a pause, or none was needed */
+    uint64_t heap_after_collection; /* in use, after the last one of any kind */
+    struct wire_examined examined;  /* the ledger hears of it with the next sweep */
+    uint64_t pauses, pause_ms;      /* how many were seen, and when the last was */
+    bool has_sentinel;              /* at the last look one was waiting for a pause, or none was needed */
     struct gc_watch_unswept {
         bool pause, collection, old_collection;
     } unswept; /* what has happened since gc_watch_swept */

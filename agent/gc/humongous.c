@@ -1,6 +1,5 @@
 #include "agent/gc/humongous.h"
 
-#include "agent/base/jni_util.h"
 #include "agent/gc/g1_regions.h"
 
 #include <pthread.h>
@@ -123,28 +122,9 @@ void humongous_release(struct humongous *humongous, void *watch)
     pthread_mutex_unlock(&humongous->lock);
 }
 
-/*
- * A weak reference to some other object is pointed at the array. That leaves the JVM as if the array had been weakly
- * held all along, so a marking that is under way deals with it as usual. A strong one would miss that marking.
- */
-jobject humongous_array(struct humongous *humongous, JNIEnv *jni, const void *watch)
+uintptr_t humongous_address(const void *watch)
 {
-    jthread other = NULL;
-    (*humongous->jvmti)->GetCurrentThread(humongous->jvmti, &other);
-    jweak weak = other ? (*jni)->NewWeakGlobalRef(jni, other) : NULL;
-    bool pointed = false;
-    if (!jni_util_failed(jni) && weak && lock_between_pauses(humongous, other)) {
-        const void *address = ((const struct watch *)watch)->address;
-        pointed = g1_regions_has_humongous_at(&humongous->regions, address) && *word_of(weak) == *word_of(other);
-        if (pointed)
-            *word_of(weak) = address;
-        pthread_mutex_unlock(&humongous->lock);
-    }
-    jobject array = pointed ? (*jni)->NewLocalRef(jni, weak) : NULL;
-    if (weak)
-        (*jni)->DeleteWeakGlobalRef(jni, weak);
-    (*jni)->DeleteLocalRef(jni, other);
-    return array;
+    return (uintptr_t)((const struct watch *)watch)->address;
 }
 
 void humongous_pause_started(struct humongous *humongous)

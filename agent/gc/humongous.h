@@ -28,8 +28,8 @@ bool humongous_owns(const struct humongous *humongous, const void *watch);
 bool humongous_is_dead(struct humongous *humongous, const void *watch);
 void humongous_release(struct humongous *humongous, void *watch);
 
-/* A new local reference to the array, or NULL if it is gone. Alone among these, it writes to the JVM's memory. */
-jobject humongous_array(struct humongous *humongous, JNIEnv *jni, const void *watch);
+/* Of the array, or 0 if it is gone. For a safepoint or a copy of one: it takes no lock. */
+uintptr_t humongous_address(const void *watch);
 
 void humongous_pause_started(struct humongous *humongous);
 void humongous_pause_ended(struct humongous *humongous);

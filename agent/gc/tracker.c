@@ -70,8 +70,10 @@ void tracker_release(const struct tracker *tracker, JNIEnv *jni, void *handle)
         (*jni)->DeleteWeakGlobalRef(jni, handle);
 }
 
-jobject tracker_object(const struct tracker *tracker, JNIEnv *jni, void *handle)
+bool tracker_address(const struct tracker *tracker, const void *handle, uintptr_t *address)
 {
-    return is_watch(tracker, handle) ? humongous_array(tracker->humongous, jni, handle)
-                                     : (*jni)->NewLocalRef(jni, handle);
+    bool watched = is_watch(tracker, handle);
+    if (watched)
+        *address = humongous_address(handle);
+    return watched;
 }

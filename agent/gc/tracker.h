@@ -30,7 +30,7 @@ bool tracker_lingers(const struct tracker *tracker, const void *handle, uint64_t
 bool tracker_is_dead(const struct tracker *tracker, JNIEnv *jni, void *handle);
 void tracker_release(const struct tracker *tracker, JNIEnv *jni, void *handle);
 
-/* A new local reference, which keeps the object alive. NULL if it is dead. */
-jobject tracker_object(const struct tracker *tracker, JNIEnv *jni, void *handle);
+/* At a safepoint: the object's address, or 0 if it is dead. False if the handle is a weak JNI reference instead. */
+bool tracker_address(const struct tracker *tracker, const void *handle, uintptr_t *address);
 
 #endif

@@ -41,7 +41,8 @@ struct ledger {
     struct wire_buffer outbox; /* once it has overflowed, nothing is queued until the next replay */
     struct wire_delta previous;
     struct wire_buffer replies; /* and the records that answer a command */
-    uint64_t connection;
+    _Atomic uint64_t connection;
+    atomic_bool connected;
     bool replay_due, status_due, sender_woken;
 
     /* The sweeper's alone: the samples that it is about to change, as indices, new live weights and objects. */
@@ -328,22 +329,12 @@ uint64_t ledger_number_at(struct ledger *ledger, uint64_t time_ms)
     return next_number;
 }
 
-static int by_number(const void *number, const void *sample)
+struct ledger_samples ledger_samples(struct ledger *ledger)
 {
-    uint64_t a = *(const uint64_t *)number, b = ((const struct tracked *)sample)->number;
-    return (a > b) - (a < b);
-}
-
-void *ledger_object(struct ledger *ledger, uint64_t number)
-{
-    const struct tracked *sample = bsearch(&number, ledger->samples, count_tracked(ledger), sizeof *sample, by_number);
-    return sample ? sample->object : NULL;
-}
-
-const struct tracked *ledger_samples(struct ledger *ledger, size_t *count)
-{
-    *count = count_tracked(ledger);
-    return ledger->samples;
+    lock(ledger);
+    struct ledger_samples samples = {ledger->samples, ledger->count, ledger->next_number};
+    unlock(ledger);
+    return samples;
 }
 
 struct ledger_totals ledger_totals(struct ledger *ledger)
@@ -545,10 +536,16 @@ void ledger_set_status(struct ledger *ledger, const struct wire_status *status)
     unlock(ledger);
 }
 
+bool ledger_connection(const struct ledger *ledger, uint64_t *connection)
+{
+    *connection = ledger->connection;
+    return ledger->connected;
+}
+
 bool ledger_answer(struct ledger *ledger, uint64_t connection, const struct wire_record *record)
 {
     lock(ledger);
-    bool fits = record->type != WIRE_CHAIN || ledger->replies.length < ledger->replies.limit / 2;
+    bool fits = ledger->replies.length < ledger->replies.limit / 2; /* the rest is for replies */
     if (fits && connection == ledger->connection)
         wire_encode(&ledger->replies, NULL, record);
     unlock(ledger);
@@ -573,6 +570,7 @@ uint64_t ledger_restart_stream(struct ledger *ledger)
     wire_buffer_release(&ledger->replies);
     ledger->outbox.overflowed = true;
     ledger->status_due = true;
+    ledger->connected = false;
     uint64_t connection = ++ledger->connection;
     unlock(ledger);
     return connection;
@@ -613,6 +611,7 @@ bool ledger_take(struct ledger *ledger, struct wire_buffer *batch)
     lock(ledger);
     *batch = ledger->outbox;
     ledger->outbox = empty;
+    ledger->connected = true;
     bool must_replay = batch->overflowed || ledger->replay_due;
     batch->overflowed = false;
     batch->limit = SIZE_MAX / 2; /* what follows is bounded by the tables that it comes from */

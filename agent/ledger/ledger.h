@@ -94,11 +94,13 @@ void ledger_make_room(struct ledger *ledger, const struct ledger_objects *object
 /* Adds the ledger's own gauges, and sends the status with the next batch. */
 void ledger_set_status(struct ledger *ledger, const struct wire_status *status);
 
-/* The handle of a tracked sample, or NULL. It is valid until the next sweep or eviction. */
-void *ledger_object(struct ledger *ledger, uint64_t number);
-
-/* All tracked samples, which are valid as long. */
-const struct tracked *ledger_samples(struct ledger *ledger, size_t *count);
+/* All that are tracked of the samples numbered under `below`. They stay in place until the next sweep or eviction. */
+struct ledger_samples {
+    const struct tracked *items;
+    size_t count;
+    uint64_t below;
+};
+struct ledger_samples ledger_samples(struct ledger *ledger);
 
 /* Sends the result of the walk at the exit. The ledger is closed, and there is a flag for each of those samples. */
 void ledger_report_unreached(struct ledger *ledger, const bool *unreached, uint64_t now_ms);
@@ -109,7 +111,12 @@ struct ledger_totals {
 };
 struct ledger_totals ledger_totals(struct ledger *ledger);
 
-/* Queues a record that a reply will follow. False for a CHAIN that would leave too little room for the rest. */
+/* For any thread that answers the daemon. */
+
+/* Whether a daemon is connected now, and if so, by which connection. Takes no lock. */
+bool ledger_connection(const struct ledger *ledger, uint64_t *connection);
+
+/* Queues a record of a census apart from the outbox, and after all that came before it. False if it must wait. */
 bool ledger_answer(struct ledger *ledger, uint64_t connection, const struct wire_record *record);
 
 /* Sent after all that came before it. It is dropped if `connection` has ended since. */

@@ -1,8 +1,8 @@
 #include "agent/sweeper/sweeper.h"
 
 #include "agent/base/process.h"
-#include "agent/holders/holders.h"
-#include "agent/holders/reach.h"
+#include "agent/fork/runner.h"
+#include "agent/fork/settle.h"
 #include "agent/sweeper/command_queue.h"
 
 #include <pthread.h>
@@ -20,6 +20,8 @@ struct sweeper {
     struct sweeper_setup setup;
     const struct sender *_Atomic sender; /* the thread is running before this is set */
     struct command_queue commands;
+    struct walk_jvm jvm;
+    struct runner *runner;
 
     /* Guards the rest, and the watch. The thread holds it while it is awake, and sweeper_finish takes it over. */
     pthread_mutex_t busy;
@@ -34,12 +36,19 @@ struct sweeper {
 struct sweeper *sweeper_new(struct sweeper_setup setup)
 {
     struct sweeper *sweeper = malloc(sizeof *sweeper);
-    if (sweeper)
-        *sweeper = (struct sweeper){.setup = setup,
-                                    .commands.lock = PTHREAD_MUTEX_INITIALIZER,
-                                    .busy = PTHREAD_MUTEX_INITIALIZER,
-                                    .news = gc_watch_news(setup.watch)};
-    return sweeper;
+    if (!sweeper)
+        return NULL;
+    *sweeper = (struct sweeper){.setup = setup,
+                                .commands.lock = PTHREAD_MUTEX_INITIALIZER,
+                                .busy = PTHREAD_MUTEX_INITIALIZER,
+                                .news = gc_watch_news(setup.watch)};
+    sweeper->jvm = (struct walk_jvm){setup.host, setup.ledger, setup.tracker, sweeper->news};
+    sweeper->runner =
+        runner_new((struct runner_setup){sweeper->jvm, setup.shutdown, setup.wakeup, setup.census_percent});
+    if (sweeper->runner)
+        return sweeper;
+    free(sweeper);
+    return NULL;
 }
 
 struct sweep {
@@ -135,44 +144,22 @@ static void do_chores(struct sweeper *sweeper)
         report_status(sweeper);
 }
 
-/* Between the pauses of a search the usual work goes on, and the JVM's exit does not wait for the next. */
-static void rest(void *context, uint64_t ms)
+static void reply(struct sweeper *sweeper, uint64_t connection, uint64_t id, const char *error)
 {
-    struct sweeper *sweeper = context;
-    struct shutdown *shutdown = sweeper->setup.shutdown;
-    shutdown->pausing = false;
-    for (uint64_t end_ms = clock_ms() + ms, now_ms = 0; !shutdown->begun && (now_ms = clock_ms()) < end_ms;) {
-        do_chores(sweeper);
-        wakeup_wait(&sweeper->setup.wakeup, end_ms - now_ms < TICK_MS ? (int)(end_ms - now_ms) : TICK_MS);
-    }
-    shutdown->pausing = true;
+    catch_up(sweeper);
+    report_status(sweeper);
+    ledger_reply(sweeper->setup.ledger, connection, id, error);
 }
 
-static const char *find_holders(struct sweeper *sweeper, const struct command_queue_entry *entry,
-                                char error[HOLDERS_ERROR_SIZE])
+static void follow_census(struct sweeper *sweeper)
 {
-    const struct sweeper_setup *setup = &sweeper->setup;
-    struct holders_request request = {
-        .jni = sweeper->jni,
-        .jdk = setup->host.jdk,
-        .ledger = setup->ledger,
-        .tracker = setup->tracker,
-        .connection = entry->connection,
-        .command = &entry->command,
-        .heap_used = sweeper->news->heap.used,
-        .cancelled = &setup->shutdown->begun,
-        .rest = rest,
-        .context = sweeper,
-    };
-    setup->shutdown->pausing = true;
-    const char *problem = setup->shutdown->begun ? SHUTDOWN_REFUSAL : holders_find(&request, error);
-    setup->shutdown->pausing = false;
-    return problem;
+    struct runner_reply ended;
+    if (runner_follow(sweeper->runner, sweeper->jni, &ended))
+        reply(sweeper, ended.connection, ended.id, ended.error);
 }
 
-/* Returns NULL, or why it failed, which may be written in `error`. */
-static const char *carry_out(struct sweeper *sweeper, const struct command_queue_entry *entry,
-                             char error[HOLDERS_ERROR_SIZE])
+/* Returns NULL, or why it failed. */
+static const char *carry_out(struct sweeper *sweeper, const struct command_queue_entry *entry)
 {
     const struct wire_command *command = &entry->command;
     switch (command->verb) {
@@ -180,8 +167,11 @@ static const char *carry_out(struct sweeper *sweeper, const struct command_queue
         return NULL;
     case WIRE_GC:
         return gc_watch_force(sweeper->setup.watch, sweeper->jni);
-    case WIRE_HOLDERS:
-        return find_holders(sweeper, entry, error);
+    case WIRE_CENSUS:
+        return runner_start(sweeper->runner, sweeper->jni, entry->connection, command);
+    case WIRE_CANCEL:
+        runner_cancel(sweeper->runner);
+        return NULL;
     case WIRE_START:
         return sampler_start(sweeper->setup.sampler, command->interval, command->rate);
     case WIRE_STOP:
@@ -202,12 +192,11 @@ static void obey_commands(struct sweeper *sweeper)
 {
     struct command_queue_entry entry;
     while (!sweeper->setup.shutdown->begun && command_queue_take(&sweeper->commands, &entry)) {
-        char text[HOLDERS_ERROR_SIZE];
-        const char *error = carry_out(sweeper, &entry, text);
+        const char *error = carry_out(sweeper, &entry);
         free(entry.numbers);
-        catch_up(sweeper);
-        report_status(sweeper);
-        ledger_reply(sweeper->setup.ledger, entry.connection, entry.command.id, error);
+        follow_census(sweeper);
+        if (error || entry.command.verb != WIRE_CENSUS) /* one that has started is answered when it ends */
+            reply(sweeper, entry.connection, entry.command.id, error);
     }
 }
 
@@ -237,6 +226,7 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument)
             sweeper->jni = jni;
             sweeper->cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
             do_chores(sweeper);
+            follow_census(sweeper);
             obey_commands(sweeper);
             pauses_seen = sweeper->news->pauses;
         }
@@ -268,6 +258,7 @@ void sweeper_hold(struct sweeper *sweeper)
 void sweeper_release(struct sweeper *sweeper, const struct agent_options *options)
 {
     sweeper->setup.settle = options->settle;
+    runner_set_percent(sweeper->runner, options->census);
     report_status(sweeper);
     pthread_mutex_unlock(&sweeper->busy);
     wakeup_send(&sweeper->setup.wakeup);
@@ -275,10 +266,18 @@ void sweeper_release(struct sweeper *sweeper, const struct agent_options *option
 
 void sweeper_submit(struct sweeper *sweeper, uint64_t connection, const struct wire_command *command)
 {
-    if (command_queue_put(&sweeper->commands, connection, command))
-        wakeup_send(&sweeper->setup.wakeup);
-    else
+    if (!command_queue_put(&sweeper->commands, connection, command)) {
         ledger_reply(sweeper->setup.ledger, connection, command->id, "the agent is busy with earlier commands");
+        return;
+    }
+    if (command->verb == WIRE_CANCEL)
+        runner_announce_cancel(sweeper->runner);
+    wakeup_send(&sweeper->setup.wakeup);
+}
+
+void sweeper_heap_exhausted(struct sweeper *sweeper)
+{
+    runner_heap_exhausted(sweeper->runner);
 }
 
 void sweeper_finish(struct sweeper *sweeper, JNIEnv *jni, int timeout_ms)
@@ -286,6 +285,7 @@ void sweeper_finish(struct sweeper *sweeper, JNIEnv *jni, int timeout_ms)
     const struct sweeper_setup *setup = &sweeper->setup;
     setup->shutdown->begun = true;
     wakeup_send(&setup->wakeup); /* the JVM's exit waits for a thread that is in native code */
+    runner_finish(sweeper->runner);
     struct timespec deadline = clock_deadline(setup->settle ? SETTLE_PATIENCE_MS : timeout_ms);
     if (!sweeper->started || setup->shutdown->pausing || pthread_mutex_timedlock(&sweeper->busy, &deadline) != 0)
         return;
@@ -294,7 +294,7 @@ void sweeper_finish(struct sweeper *sweeper, JNIEnv *jni, int timeout_ms)
     report_status(sweeper);
     if (setup->settle) {
         ledger_set_open(setup->ledger, false);
-        reach_report(&setup->host, jni, setup->ledger, setup->tracker);
+        settle_report(&sweeper->jvm, jni);
     }
     pthread_mutex_unlock(&sweeper->busy);
 }

@@ -19,7 +19,8 @@ struct sweeper_setup {
     struct thinning *thinning; /* hears of the samples' fates */
     struct shutdown *shutdown;
     struct wakeup wakeup;
-    bool settle; /* walk the heap at the exit */
+    bool settle;             /* walk the heap at the exit */
+    uint64_t census_percent; /* see agent/fork/heap_full.h */
 };
 
 struct sweeper;
@@ -47,9 +48,12 @@ void sweeper_release(struct sweeper *sweeper, const struct agent_options *option
 /* Queues a command, or refuses it at once. Never waits for the JVM. */
 void sweeper_submit(struct sweeper *sweeper, uint64_t connection, const struct wire_command *command);
 
+/* For a thread that has found no room in the Java heap. See runner_heap_exhausted. */
+void sweeper_heap_exhausted(struct sweeper *sweeper);
+
 /*
- * Stops the thread. Makes a last sweep on the caller's, and the walk of the option `settle`, unless the JVM is being
- * paused or `timeout_ms` runs out.
+ * Stops the thread, and any census. Makes a last sweep on the caller's, and the walk of the option `settle`, unless the
+ * JVM is being paused or `timeout_ms` runs out.
  */
 void sweeper_finish(struct sweeper *sweeper, JNIEnv *jni, int timeout_ms);
 

@@ -1,11 +1,13 @@
 # Each test_NAME.c is a program of its own. It defines unit_tests(), which main.c runs.
 check_PROGRAMS =
 check_PROGRAMS += agent/test_agent_text
-check_PROGRAMS += agent/test_chains
 check_PROGRAMS += agent/test_census_graphs
 check_PROGRAMS += agent/test_census_shapes
 check_PROGRAMS += agent/test_command_queue
 check_PROGRAMS += agent/test_estimator
+check_PROGRAMS += agent/test_fork
+check_PROGRAMS += agent/test_headroom
+check_PROGRAMS += agent/test_heap_full
 check_PROGRAMS += agent/test_ledger
 check_PROGRAMS += agent/test_thinning
 check_PROGRAMS += daemon/test_archive

@@ -44,6 +44,10 @@ START_TEST(every_option_is_read_and_the_last_one_wins)
     ck_assert_str_eq(options.name, "my shop");
     ck_assert(options.paused);
     ck_assert(!parse("paused,paused=false").paused);
+    ck_assert_uint_eq(options.census, 0);
+    ck_assert_uint_eq(parse("census=85").census, 85);
+    ck_assert_uint_eq(parse("census=5%").census, 5);
+    ck_assert_uint_eq(parse("census=85,census=off").census, 0);
 }
 END_TEST
 
@@ -58,6 +62,9 @@ static const struct {
     {"depth=0", "'depth=0'", "1 to 8192"},
     {"depth=8193", "'depth=8193'", "1 to 8192"},
     {"track=255", "'track=255'", "256 to 1048576"},
+    {"census", "'census='", "1 to 99"},
+    {"census=0.8", "'census=0.8'", "1 to 99"},
+    {"census=100", "'census=100'", "1 to 99"},
     {"name=", "'name='", "1 to 255 bytes"},
     {"paused=may\nbe", "'paused=may?be'", "true or false"},
     {"dir=/0123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789",

@@ -1,0 +1,56 @@
+#include "agent/fork/settle.h"
+
+#include "agent/base/hotspot.h"
+
+#include <stdlib.h>
+
+enum {
+    PAUSE_MAX_MS = 10 * 1000,
+    OBJECTS_MAX = 50 * 1000 * 1000, /* more would take longer than that */
+};
+
+static int by_number(const void *number, const void *sample)
+{
+    uint64_t a = *(const uint64_t *)number, b = ((const struct tracked *)sample)->number;
+    return (a > b) - (a < b);
+}
+
+static void report_unreached(const struct walk_jvm *jvm, struct result *result)
+{
+    struct ledger_samples samples = ledger_samples(jvm->ledger);
+    bool *unreached = calloc(samples.count + 1, sizeof *unreached);
+    if (!unreached)
+        return;
+    size_t position = 0;
+    for (struct wire_record record; result_next(result, &position, &record);) {
+        const struct wire_census_place *place = &record.census_place;
+        for (size_t i = 0; record.type == WIRE_CENSUS_PLACE && place->node == 0 && i < place->count; i++) {
+            const struct tracked *sample =
+                bsearch(&place->numbers[i], samples.items, samples.count, sizeof *sample, by_number);
+            if (sample)
+                unreached[sample - samples.items] = true;
+        }
+    }
+    ledger_report_unreached(jvm->ledger, unreached, host_time_ms(&jvm->host));
+    free(unreached);
+}
+
+void settle_report(const struct walk_jvm *jvm, JNIEnv *jni)
+{
+    /* A walk first allocates the objects that the JIT has taken apart, and these two have stopped: it could stall. */
+    if (hotspot_is_on("UseZGC") || hotspot_is_on("UseShenandoahGC") || ledger_totals(jvm->ledger).objects > OBJECTS_MAX)
+        return;
+    struct headroom headroom;
+    char error[LAYOUT_ERROR_SIZE];
+    headroom_open(&headroom, "");
+    if (!headroom_allows_walk(&headroom, jvm->news->heap.used, error))
+        return;
+    struct walk_job job = {.jvm = jvm, .layout = layout_prepare(&jvm->host, jni, error), .result = result_new()};
+    if (job.layout && job.result) {
+        walk_in_jvm(&job, (struct walk_limit){&headroom, PAUSE_MAX_MS, "", true});
+        if (job.result->state == RESULT_DONE)
+            report_unreached(jvm, job.result);
+    }
+    layout_release(job.layout, jni);
+    result_free(job.result);
+}
