@@ -86,7 +86,7 @@ static void take_census(struct walk *walk)
     const struct walk_job *job = walk->job;
     struct result *result = job->result;
     char error[LAYOUT_ERROR_SIZE];
-    const struct heap *heap = layout_open(job->layout, error);
+    const struct heap *heap = layout_open(job->layout, go_on, walk, error);
     if (!heap) {
         fail(walk, error);
         return;

@@ -14,7 +14,7 @@ enum {
 
 static uint64_t stack_words(const struct objects *objects, uintptr_t chunk)
 {
-    return memory_get(&objects->vm->heap, chunk + objects->chunk_size, 4);
+    return memory_get(objects->vm->heap, chunk + objects->chunk_size, 4);
 }
 
 uint64_t chunk_size(const struct objects *objects, uintptr_t chunk, uint32_t fixed)
@@ -28,7 +28,7 @@ static uintptr_t guess(const struct vm *vm, const struct classes *classes, uint6
 {
     if (pointer && vm->moving)
         pointer = vm->zgc.kind || pointer % vm->alignment == 0 ? vm_follow(vm, pointer, false) : 0;
-    if (pointer % vm->alignment != 0 || memory_room(&vm->heap, pointer) < vm->header_size ||
+    if (pointer % vm->alignment != 0 || memory_room(vm->heap, pointer) < vm->header_size ||
         (memory_peek(pointer, 8) & LOCK_BITS) == VM_FORWARDED)
         return 0;
     return classes_find(classes, vm_klass(vm, pointer)) ? pointer : 0;
@@ -51,10 +51,10 @@ uintptr_t chunk_next(const struct objects *objects, const struct classes *classe
                      uint64_t *position)
 {
     const struct vm *vm = objects->vm;
-    uint64_t words = stack_words(objects, chunk), sp = memory_get(&vm->heap, chunk + objects->chunk_sp, 4);
+    uint64_t words = stack_words(objects, chunk), sp = memory_get(vm->heap, chunk + objects->chunk_sp, 4);
     uint64_t per_word = 8 / vm->reference_size, first = (sp > WORDS_BELOW_SP ? sp - WORDS_BELOW_SP : 0) * per_word;
     uintptr_t stack = chunk + fixed, bitmap = stack + words * 8;
-    bool exact = objects->chunk_flags && memory_get(&vm->heap, chunk + objects->chunk_flags, 1) & HAS_BITMAP;
+    bool exact = objects->chunk_flags && memory_get(vm->heap, chunk + objects->chunk_flags, 1) & HAS_BITMAP;
     if (sp >= words)
         return 0;
     for (uint64_t i = *position > first ? *position : first; i < words * per_word; i++) {

@@ -40,7 +40,7 @@ static bool add_class(struct classes *classes, const struct vm *vm, uintptr_t kl
 
 static bool is_of_jdk(const struct vm *vm, uintptr_t loader)
 {
-    if (memory_room(&vm->heap, loader) < vm->header_size)
+    if (memory_room(vm->heap, loader) < vm->header_size)
         return !loader;
     return klass_extends(vm, vm_klass(vm, loader), "jdk/internal/loader/BuiltinClassLoader");
 }
@@ -51,7 +51,7 @@ static bool add_loader(struct classes *classes, const struct vm *vm, uintptr_t d
     if (!loader)
         return false;
     loader->first = (uint32_t)classes->classes.count;
-    if (!memory_get(&vm->memory, data + vm->at.data_of_one_class, 1)) {
+    if (!memory_get(vm->memory, data + vm->at.data_of_one_class, 1)) {
         uintptr_t handle = vm_word(vm, data + vm->at.data_loader);
         loader->object = vm_handle(vm, handle);
         loader->of_jdk = loader->permanent = (loader->object || !handle) && is_of_jdk(vm, loader->object);

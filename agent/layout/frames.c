@@ -8,7 +8,7 @@ enum {
 /* The Klass if that is a java.lang.Class of another loader than the JDK's, else 0. */
 static uintptr_t class_behind(const struct vm *vm, const struct classes *classes, uintptr_t object)
 {
-    uintptr_t klass = object % 8 == 0 ? memory_get(&vm->heap, object + vm->mirror_klass, 8) : 0;
+    uintptr_t klass = object % 8 == 0 ? memory_get(vm->heap, object + vm->mirror_klass, 8) : 0;
     const struct classes_class *class = classes_find(classes, klass);
     return class && !classes_loader_of(classes, class)->of_jdk && klass_mirror(vm, klass) == object ? klass : 0;
 }
@@ -18,7 +18,7 @@ static bool search_stack(const struct vm *vm, const struct classes *classes, uin
     uintptr_t top = vm_word(vm, thread + vm->at.thread_anchor + vm->at.anchor_sp);
     uintptr_t base = vm_word(vm, thread + vm->at.thread_stack_base);
     uintptr_t object = vm_word(vm, thread + vm->at.thread_object);
-    if (!top || top >= base || memory_room(&vm->memory, top) < base - top)
+    if (!top || top >= base || memory_room(vm->memory, top) < base - top)
         return true;
     object = vm->at.thread_handle ? vm_handle(vm, object) : vm_root(vm, object);
     for (uintptr_t slot = top; slot + 8 <= base; slot += 8) {
@@ -43,7 +43,7 @@ bool frames_find(const struct vm *vm, const struct classes *classes, struct pool
 {
     uintptr_t list = vm_word(vm, vm->at.the_threads), thread = list;
     bool linked = !vm->at.list_threads;
-    uint64_t count = linked ? THREADS_MAX : memory_get(&vm->memory, list + vm->at.list_length, 4);
+    uint64_t count = linked ? THREADS_MAX : memory_get(vm->memory, list + vm->at.list_length, 4);
     for (uint64_t i = 0; i < count && thread; i++) {
         if (!linked)
             thread = vm_word(vm, vm_word(vm, list + vm->at.list_threads) + i * 8);

@@ -32,9 +32,9 @@ enum {
 
 static struct klass_symbol symbol_at(const struct vm *vm, uintptr_t symbol)
 {
-    size_t length = memory_get(&vm->memory, symbol + vm->at.symbol_length, 2);
+    size_t length = memory_get(vm->memory, symbol + vm->at.symbol_length, 2);
     uintptr_t body = symbol + vm->at.symbol_body;
-    if (length == 0 || memory_room(&vm->memory, body) < length)
+    if (length == 0 || memory_room(vm->memory, body) < length)
         return (struct klass_symbol){"", 0};
     return (struct klass_symbol){memory_pointer(body), length};
 }
@@ -75,7 +75,7 @@ void klass_member_name(const struct vm *vm, uintptr_t klass, struct klass_symbol
 
 int32_t klass_helper(const struct vm *vm, uintptr_t klass)
 {
-    return (int32_t)memory_get(&vm->memory, klass + vm->at.klass_helper, 4);
+    return (int32_t)memory_get(vm->memory, klass + vm->at.klass_helper, 4);
 }
 
 uintptr_t klass_super(const struct vm *vm, uintptr_t klass)
@@ -112,14 +112,14 @@ uintptr_t klass_references(const struct vm *vm, uintptr_t klass)
 uintptr_t klass_resolved(const struct vm *vm, uintptr_t klass, uint32_t *count)
 {
     uintptr_t array = vm_word(vm, constants_of(vm, klass) + vm->at.constants_klasses);
-    *count = (uint16_t)memory_get(&vm->memory, array, 4);
+    *count = (uint16_t)memory_get(vm->memory, array, 4);
     return array + POINTERS_START;
 }
 
 uintptr_t klass_of_method(const struct vm *vm, uintptr_t method, struct klass_symbol *name)
 {
     uintptr_t body = vm_word(vm, method + vm->at.method_body), constants = vm_word(vm, body + vm->at.body_constants);
-    *name = constant_symbol(vm, constants, memory_get(&vm->memory, body + vm->at.body_name, 2));
+    *name = constant_symbol(vm, constants, memory_get(vm->memory, body + vm->at.body_name, 2));
     return vm_word(vm, constants + vm->at.constants_holder);
 }
 
@@ -139,8 +139,8 @@ struct klass_fields klass_fields(const struct vm *vm, uintptr_t klass)
 {
     struct klass_fields fields = {.vm = vm, .constants = constants_of(vm, klass)};
     uintptr_t array = fields.constants ? vm_word(vm, klass + vm->at.klass_fields) : 0;
-    uint64_t size = memory_get(&vm->memory, array, 4) * (vm->at.field_stream ? 1 : 2);
-    if (memory_room(&vm->memory, array) < NUMBERS_START + size)
+    uint64_t size = memory_get(vm->memory, array, 4) * (vm->at.field_stream ? 1 : 2);
+    if (memory_room(vm->memory, array) < NUMBERS_START + size)
         return fields;
     fields.at = array + NUMBERS_START;
     fields.end = fields.at + size;
@@ -197,7 +197,7 @@ uint32_t klass_static_references(const struct vm *vm, uintptr_t klass)
 {
     if (klass_helper(vm, klass) <= 0)
         return 0;
-    return (uint32_t)memory_get(&vm->memory, klass + vm->at.klass_static_references, 2);
+    return (uint32_t)memory_get(vm->memory, klass + vm->at.klass_static_references, 2);
 }
 
 uint32_t klass_field_offset(const struct vm *vm, uintptr_t klass, const char *name)

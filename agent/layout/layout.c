@@ -108,8 +108,11 @@ static const char *open_reader(struct layout *layout)
     return reader->labels.failed ? NO_MEMORY : problem;
 }
 
-const struct heap *layout_open(struct layout *layout, char error[LAYOUT_ERROR_SIZE])
+const struct heap *layout_open(struct layout *layout, bool (*go_on)(void *context), void *context,
+                               char error[LAYOUT_ERROR_SIZE])
 {
+    layout->reader.vm.zgc.go_on = go_on;
+    layout->reader.vm.zgc.context = context;
     const char *problem = open_reader(layout);
     pool_release(&layout->reports);
     if (problem) {

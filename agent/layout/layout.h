@@ -43,8 +43,12 @@ struct layout_report {
  */
 jint layout_hear(struct layout *layout, const struct layout_report *report);
 
-/* NULL, with the reason, if a test fails or memory is short. Valid until the callback returns. */
-const struct heap *layout_open(struct layout *layout, char error[LAYOUT_ERROR_SIZE]);
+/*
+ * NULL, with the reason, if a test fails or memory is short. Valid until the callback returns. Under ZGC a read may
+ * wait for the collector to move an object, for as long as `go_on` is true.
+ */
+const struct heap *layout_open(struct layout *layout, bool (*go_on)(void *context), void *context,
+                               char error[LAYOUT_ERROR_SIZE]);
 
 /* The object behind a weak or global JNI reference, or 0 if it has been cleared. False if that can't be told. */
 bool layout_object(const struct layout *layout, jobject reference, uintptr_t *object);

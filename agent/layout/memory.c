@@ -41,6 +41,7 @@ bool memory_load(struct memory *memory, uintptr_t low, uintptr_t high)
     int fd = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return false;
+    memory->loads++;
     memory->ranges.count = 0;
     memory->low = memory->high = 0;
     char block[BLOCK_SIZE], head[HEAD_SIZE];

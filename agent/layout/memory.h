@@ -15,6 +15,7 @@ struct memory_range {
 struct memory {
     struct pool ranges;  /* rising, and no two touch */
     uintptr_t low, high; /* around all that is mapped, readable or not */
+    unsigned loads;
 };
 
 /* Takes the part of /proc/self/maps between two addresses, in place of what it had. */

@@ -44,7 +44,7 @@ void objects_open(struct objects *objects, const struct vm *vm, const struct cla
 
 uintptr_t objects_elements(const struct vm *vm, uintptr_t array, uint64_t *length)
 {
-    uint64_t room = memory_room(&vm->heap, array);
+    uint64_t room = memory_room(vm->heap, array);
     int32_t helper = room >= vm->header_size + 4 ? klass_helper(vm, vm_klass(vm, array)) : 0;
     uint64_t header = (uint32_t)helper >> 16 & 0xff;
     *length = helper < 0 ? memory_peek(array + vm->header_size, 4) : 0;
@@ -59,7 +59,7 @@ void objects_string(const struct objects *objects, uintptr_t string, char *text,
     const struct vm *vm = objects->vm;
     uint64_t length = 0;
     uintptr_t bytes = objects_elements(vm, vm_field(vm, string, objects->string_value), &length);
-    size_t width = memory_get(&vm->heap, string + objects->string_coder, 1) ? 2 : 1, end = 0;
+    size_t width = memory_get(vm->heap, string + objects->string_coder, 1) ? 2 : 1, end = 0;
     /* In the JVM's modified UTF-8 first, where each char stands alone. */
     for (uint64_t at = 0; at + width <= length && end + 3 < capacity; at += width) {
         unsigned unit = (unsigned)(width == 2 ? memory_peek(bytes + at, 2) : memory_peek(bytes + at, 1));
@@ -95,7 +95,7 @@ uintptr_t objects_class_value(const struct objects *objects, uintptr_t entry)
 /* Each copy of Clojure has classes of its own, so their offsets are not kept. */
 static uintptr_t field_named(const struct vm *vm, uintptr_t object, const char *name)
 {
-    if (memory_room(&vm->heap, object) < vm->header_size)
+    if (memory_room(vm->heap, object) < vm->header_size)
         return 0;
     return vm_field(vm, object, klass_field_offset(vm, vm_klass(vm, object), name));
 }
@@ -124,6 +124,6 @@ void objects_direct_buffer(const struct objects *objects, uintptr_t buffer, stru
     if (freed || vm_field(vm, buffer, objects->buffer_viewed) || vm_field(vm, buffer, objects->buffer_file) ||
         !objects->buffer_address || !objects->buffer_capacity)
         return;
-    object->direct_address = memory_get(&vm->heap, buffer + objects->buffer_address, 8);
-    object->direct_size = object->direct_address ? memory_get(&vm->heap, buffer + objects->buffer_capacity, 4) : 0;
+    object->direct_address = memory_get(vm->heap, buffer + objects->buffer_address, 8);
+    object->direct_size = object->direct_address ? memory_get(vm->heap, buffer + objects->buffer_capacity, 4) : 0;
 }

@@ -65,7 +65,7 @@ static void read_mirror(struct visit *visit)
 {
     struct reader *reader = visit->reader;
     const struct vm *vm = &reader->vm;
-    uintptr_t mirror = visit->place.object, klass = memory_get(&vm->heap, mirror + vm->mirror_klass, 8);
+    uintptr_t mirror = visit->place.object, klass = memory_get(vm->heap, mirror + vm->mirror_klass, 8);
     bool loaded = classes_find(&reader->classes, klass) && klass_mirror(vm, klass) == mirror;
     read_dependencies(visit, klass);
     if (loaded && !classes_can_unload(&reader->classes, klass))
@@ -179,7 +179,7 @@ static uint64_t size_of(const struct reader *reader, const struct type *type, ui
     const struct vm *vm = &reader->vm;
     uint64_t size = type->size + (length << type->element_shift);
     if (type->role == ROLE_MIRROR)
-        size = memory_get(&vm->heap, address + vm->mirror_size, 4) * 8;
+        size = memory_get(vm->heap, address + vm->mirror_size, 4) * 8;
     else if (type->role == ROLE_STACK_CHUNK)
         size = chunk_size(&reader->objects, address, type->size);
     return (size + vm->alignment - 1) & ~(vm->alignment - 1ULL);
@@ -190,12 +190,12 @@ bool reader_read(void *context, struct heap_place place, struct heap_object *obj
     struct reader *reader = context;
     const struct vm *vm = &reader->vm;
     uintptr_t address = place.object;
-    uint64_t room = memory_room(&vm->heap, address);
+    uint64_t room = memory_room(vm->heap, address);
     const struct type *type = room >= vm->header_size ? types_get(&reader->types, vm_klass(vm, address)) : NULL;
     uint64_t length = type && type->is_array && room >= type->size ? memory_peek(address + vm->header_size, 4) : 0;
     uint64_t size = type ? size_of(reader, type, address, length) : 0;
     if (!type || size < type->size || size > room)
-        return (!room || size > room) && vm_reload(&reader->vm, address) && reader_read(context, place, object);
+        return false;
 
     object->class_name = type->name;
     object->size = size;

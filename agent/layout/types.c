@@ -84,7 +84,7 @@ const struct type *types_load(struct types *types, uintptr_t klass)
 const struct type *types_of(struct types *types, uintptr_t object)
 {
     const struct vm *vm = types->vm;
-    return memory_room(&vm->heap, object) >= vm->header_size ? types_get(types, vm_klass(vm, object)) : NULL;
+    return memory_room(vm->heap, object) >= vm->header_size ? types_get(types, vm_klass(vm, object)) : NULL;
 }
 
 enum rules_role types_role(struct types *types, uintptr_t object)

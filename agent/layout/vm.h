@@ -16,10 +16,11 @@ struct vm_shenandoah {
     const int32_t *moving_states[2];
 };
 
-/* Starts zeroed. */
+/* Starts zeroed, and must not move. */
 struct vm {
     struct offsets at;
-    struct memory memory, heap; /* all of the process, and only the Java heap */
+    struct memory *memory, *heap; /* all of the process, and only the Java heap. A read may bring them up to date */
+    struct memory mappings[2];    /* those two */
     struct zgc zgc;
     struct vm_shenandoah shenandoah;
     uintptr_t low, high; /* what is reserved for the heap */
@@ -29,7 +30,6 @@ struct vm {
     unsigned alignment;
     uint32_t mirror_klass, mirror_size; /* offsets in a java.lang.Class */
     bool moving;                        /* ZGC runs, or Shenandoah is between two pauses that move objects */
-    unsigned reloads;
 };
 
 /* Both return NULL, or what is not as expected. The first is for a running JVM, and the second for the pause. */
@@ -39,7 +39,7 @@ void vm_release(struct vm *vm);
 
 static inline uintptr_t vm_word(const struct vm *vm, uintptr_t address)
 {
-    return memory_get(&vm->memory, address, sizeof(uintptr_t));
+    return memory_get(vm->memory, address, sizeof(uintptr_t));
 }
 
 /* Where the object is now, if `moving`. `pointer` is not null, and not compressed. */
@@ -76,9 +76,5 @@ static inline uintptr_t vm_klass(const struct vm *vm, uintptr_t object)
         vm->header_size == 8 ? memory_peek(object, 8) >> VM_COMPACT_KLASS_SHIFT : memory_peek(object + 8, 4);
     return vm->klass_base + (narrow << vm->klass_shift);
 }
-
-/* After an address could not be read: whether the collector may have mapped it meanwhile, so that a second try helps.
- */
-bool vm_reload(struct vm *vm, uintptr_t address);
 
 #endif

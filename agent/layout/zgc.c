@@ -10,7 +10,7 @@ enum {
     GRANULE_SHIFT = 21,
     PHASE_RELOCATE = 2,
     NOWHERE = 8, /* an address outside any heap */
-    NAPS_MAX = 2000,
+    NAPS_MAX = 10000,
     NAP_NS = 500 * 1000,
 
     JDK11_OFFSET_BITS = 42,
@@ -151,7 +151,7 @@ static uintptr_t without_generations(const struct zgc *zgc, const struct memory 
     bool stale = pointer & memory_peek(zgc->weak_bad_mask, 8);
     uintptr_t forwarding = stale ? forwarding_of(zgc, memory, 0, offset) : 0;
     for (int naps = 0; forwarding && !forward(zgc, memory, forwarding, &offset); naps++) {
-        if (!wait || naps == NAPS_MAX || memory_peek(zgc->phase, 4) != PHASE_RELOCATE)
+        if (!wait || naps == NAPS_MAX || memory_peek(zgc->phase, 4) != PHASE_RELOCATE || !zgc->go_on(zgc->context))
             return NOWHERE;
         nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
     }

@@ -21,6 +21,9 @@ struct zgc {
     uintptr_t small_shift;                     /* likewise; for JDK 11 */
     uintptr_t tables[2];                       /* by granule. With generations, the young one's and the old one's */
     uint64_t start, shift, length, entries;    /* offsets in what a table points to */
+
+    bool (*go_on)(void *context); /* asked while it waits for the collector */
+    void *context;
 };
 
 /* For a JVM that runs ZGC. `heap` is its CollectedHeap. False if it is not as expected. */
