@@ -6,9 +6,18 @@
 #include <unistd.h>
 
 enum {
-    HEAD_SIZE = 40, /* of a line: two addresses and the first permission */
+    HEAD_SIZE = 96, /* of a line: two addresses, the permissions, an offset, a device and an inode */
+    WORDS_BEFORE_INODE = 3,
     BLOCK_SIZE = 4096,
 };
+
+/* `rest` starts with the space before the permissions. */
+static bool is_file(const char *rest)
+{
+    for (int i = 0; i < WORDS_BEFORE_INODE && rest; i++)
+        rest = strchr(rest + 1, ' ');
+    return rest && strtoul(rest, NULL, 10) != 0;
+}
 
 static bool add_line(struct memory *memory, const char *head, uintptr_t low, uintptr_t high)
 {
@@ -22,7 +31,7 @@ static bool add_line(struct memory *memory, const char *head, uintptr_t low, uin
     if (!memory->high)
         memory->low = start;
     memory->high = end;
-    if (rest[0] != ' ' || rest[1] != 'r')
+    if (rest[0] != ' ' || rest[1] != 'r' || (memory->no_files && is_file(rest)))
         return true;
     struct memory_range *ranges = memory->ranges.items;
     size_t count = memory->ranges.count;

@@ -16,6 +16,7 @@ struct memory {
     struct pool ranges;  /* rising, and no two touch */
     uintptr_t low, high; /* around all that is mapped, readable or not */
     unsigned loads;
+    bool no_files; /* set this to leave out the mappings of files */
 };
 
 /* Takes the part of /proc/self/maps between two addresses, in place of what it had. */

@@ -124,6 +124,10 @@ void objects_direct_buffer(const struct objects *objects, uintptr_t buffer, stru
     if (freed || vm_field(vm, buffer, objects->buffer_viewed) || vm_field(vm, buffer, objects->buffer_file) ||
         !objects->buffer_address || !objects->buffer_capacity)
         return;
-    object->direct_address = memory_get(vm->heap, buffer + objects->buffer_address, 8);
-    object->direct_size = object->direct_address ? memory_get(vm->heap, buffer + objects->buffer_capacity, 4) : 0;
+    uintptr_t address = memory_get(vm->heap, buffer + objects->buffer_address, 8);
+    /* Native code may make a buffer of any memory. The JDK does so with its file of modules. */
+    if (!cleaner && !memory_room(&vm->anonymous, address))
+        return;
+    object->direct_address = address;
+    object->direct_size = memory_get(vm->heap, buffer + objects->buffer_capacity, 4);
 }

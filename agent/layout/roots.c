@@ -32,7 +32,7 @@ static bool is_variable(const struct roots_report *report)
     return report->kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL || report->kind == JVMTI_HEAP_REFERENCE_JNI_LOCAL;
 }
 
-/* What compiled code has for constants is reported like a JNI reference, and is not `declared`. */
+/* A frame also holds its class, its JNI references and the constants of compiled code. Those are not `declared`. */
 static uint32_t variable_label(struct maker *maker, uintptr_t method, uint32_t thread, bool declared)
 {
     struct reader *reader = maker->reader;
@@ -113,6 +113,11 @@ static void want_thread_locals(struct reader *reader, uintptr_t thread)
     }
 }
 
+static bool is_primitive_class(struct reader *reader, uintptr_t object)
+{
+    return types_role(&reader->types, object) == ROLE_MIRROR && !vm_word(&reader->vm, object + reader->vm.mirror_klass);
+}
+
 static void add_reports(struct maker *maker, const struct pool *reports, uintptr_t own_thread)
 {
     struct reader *reader = maker->reader;
@@ -137,7 +142,11 @@ static void add_reports(struct maker *maker, const struct pool *reports, uintptr
     }
     uint32_t global = root_label(maker, WIRE_LINK_JNI_GLOBAL, TIER_JVM, 0);
     for (const struct roots_report *report = first; report < end; report++) {
-        if (!is_variable(report) && !map_get(&maker->claimed, report->object))
+        if (is_variable(report) || map_get(&maker->claimed, report->object))
+            continue;
+        if (is_primitive_class(reader, report->object))
+            add(maker, report->object, maker->jvm, true);
+        else
             add(maker, report->object, report->kind == JVMTI_HEAP_REFERENCE_JNI_GLOBAL ? global : maker->jvm, false);
     }
 }
@@ -160,7 +169,7 @@ bool roots_make(struct pool *roots, struct reader *reader, const struct pool *re
         if (map_get(&maker.claimed, frames[i].mirror))
             continue;
         uint32_t thread = objects_thread_name(&reader->objects, &reader->labels, frames[i].thread);
-        add(&maker, frames[i].mirror, variable_label(&maker, frames[i].method, thread, true), false);
+        add(&maker, frames[i].mirror, variable_label(&maker, frames[i].method, thread, false), false);
     }
     pool_release(&found);
     map_release(&maker.claimed);

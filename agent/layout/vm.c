@@ -73,7 +73,9 @@ const char *vm_open(struct vm *vm)
 {
     if (vm->zgc.kind)
         zgc_bounds(&vm->zgc, &vm->low, &vm->high);
-    if (!memory_load(vm->memory, 0, UINTPTR_MAX) || !memory_load(vm->heap, vm->low, vm->high))
+    vm->anonymous.no_files = true;
+    if (!memory_load(&vm->anonymous, 0, UINTPTR_MAX) || !memory_load(vm->memory, 0, UINTPTR_MAX) ||
+        !memory_load(vm->heap, vm->low, vm->high))
         return NO_MAPS;
     vm->moving = vm->zgc.kind || shenandoah_is_moving(vm);
     /* ZGC's bounds span terabytes. After JDK 11 it reserves a part of them, and stays there. */
@@ -88,6 +90,7 @@ void vm_release(struct vm *vm)
 {
     pool_release(&vm->mappings[0].ranges);
     pool_release(&vm->mappings[1].ranges);
+    pool_release(&vm->anonymous.ranges);
 }
 
 static uintptr_t forwarded(const struct vm *vm, uintptr_t object)

@@ -21,6 +21,7 @@ struct vm {
     struct offsets at;
     struct memory *memory, *heap; /* all of the process, and only the Java heap. A read may bring them up to date */
     struct memory mappings[2];    /* those two */
+    struct memory anonymous;
     struct zgc zgc;
     struct vm_shenandoah shenandoah;
     uintptr_t low, high; /* what is reserved for the heap */
