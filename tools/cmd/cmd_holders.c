@@ -79,7 +79,7 @@ static int show(const struct profile *profile, const struct options *options, bo
         return message_failed("%s has no saved search for holders, and only a running JVM can be searched",
                               options->target ? options->target : profile->facts.name);
     struct subject subject = subject_open(profile, NULL);
-    struct holders_view view = holders_view_open(profile->holders);
+    struct holders_view view = holders_view_open(profile);
     size_t most = options_most_rows(options, USUAL_CHAINS);
     if (options->text[OPTION_JSON]) {
         emit_print(subject_json(&subject, holders_json(view.holders, most)), stdout);

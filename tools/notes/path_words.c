@@ -64,6 +64,9 @@ struct string_list path_words_shorten(const struct census_path *path, size_t fir
     struct choice choice = {&path->links, first, end, form, memory_new(path->links.count, sizeof(bool))};
     size_t holder = path->holder >= first && path->holder < end ? path->holder : end - 1;
     choice.kept[first] = choice.kept[holder] = choice.kept[end - 1] = true;
+    /* A loop, or the mark of a rest, means little without the link that it follows. */
+    for (size_t i = end - 1; i > first && *path->links.items[i] == '('; i--)
+        choice.kept[i - 1] = true;
     /* The links that lead to the holder say whose it is, and the nearest say the most. */
     for (size_t i = holder; i > first && try_to_keep(&choice, i - 1); i--)
         continue;

@@ -85,7 +85,7 @@ void leaks_text_print(const struct leaks_view *view, FILE *out)
     }
     if (view->can_search)
         layout_paragraph(out, 0,
-                         "'heapsamplectl holders %s' finds the field that holds it, and pauses the JVM for that.",
+                         "'heapsamplectl holders %s' finds the field that holds it, with one short pause.",
                          view->profile->facts.id);
 }
 

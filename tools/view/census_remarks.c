@@ -81,7 +81,7 @@ static char *say_spread(const struct census *census, const struct wire_census_ro
 {
     struct census_spread spread = census_spread_of(census, row);
     char *line = NULL;
-    if (spread.instances.count > 1 && !row->rest) {
+    if (spread.instances.count > 1 && !row->rest && !row->soft) {
         char *name = name_instances(census, &census->nodes[row->holder]);
         append(&line, "", say_division(spread.instances, name));
         free(name);
@@ -132,6 +132,13 @@ struct string_list census_remarks_on(const struct census *census, const struct w
                                      struct path_form form)
 {
     struct string_list lines = {0};
+    if (row->direct_bytes >= LEAST_DIRECT_BYTES && row->direct_bytes / 20 > row->bytes) {
+        /* The rest would tell of the buffers' small objects in the heap. */
+        string_list_add(&lines,
+                        memory_format("%s of direct memory; %s objects", units_size((double)row->direct_bytes).text,
+                                      units_count((double)row->objects).text));
+        return lines;
+    }
     string_list_add(&lines, say_objects(census, row));
     char *spread = thorough ? say_spread(census, row) : NULL;
     if (spread)

@@ -41,6 +41,7 @@ static bool has_rough_shares(const struct holders *holders)
     return false;
 }
 
+/* Only the search of earlier releases had these limits. */
 static const char *why_partial(uint64_t end)
 {
     switch (end) {
@@ -56,13 +57,8 @@ static const char *why_partial(uint64_t end)
     }
 }
 
-static void add_notes(struct notes *notes, const struct holders *holders)
+static void add_limits_of_search(struct notes *notes, const struct holders *holders, bool partial)
 {
-    bool partial = false, soft = false;
-    for (size_t i = 0; i < holders->chain_count; i++) {
-        partial |= !holders_is_complete(holders, &holders->chains[i]);
-        soft |= holders_is_soft(holders, &holders->chains[i]);
-    }
     if (partial)
         notes_add(notes, "a chain that starts with (unknown) is partial: %s.", why_partial(holders->walk.end));
     else if (holders->walk.end != HOLDERS_END_DONE)
@@ -71,6 +67,28 @@ static void add_notes(struct notes *notes, const struct holders *holders)
         notes_add(notes,
                   "the search can't see what the finalizer queue, a ClassValue or an invokedynamic call site holds. "
                   "Objects with no holder found that are still there after --gc are held in some such way.");
+}
+
+static void add_limits_of_census(struct notes *notes, const struct holders *holders, bool unknown)
+{
+    if (unknown)
+        notes_add(notes, "(unknown) stands for a part of a path, or a sample's address, that could not be read.");
+    if (has_unfound_holders(holders))
+        notes_add(notes, "no GC root leads to the objects whose holder was not found. They are dead or only weakly "
+                         "held, or else held where the census can't see; --gc removes the dead ones first.");
+}
+
+static void add_notes(struct notes *notes, const struct holders *holders, bool by_census)
+{
+    bool unknown = false, soft = false;
+    for (size_t i = 0; i < holders->chain_count; i++) {
+        unknown |= !holders_is_complete(holders, &holders->chains[i]);
+        soft |= holders_is_soft(holders, &holders->chains[i]);
+    }
+    if (by_census)
+        add_limits_of_census(notes, holders, unknown);
+    else
+        add_limits_of_search(notes, holders, unknown);
     if (has_shared_samples(holders))
         notes_add(notes, "an object with several holders counts for each, so shares may add up to over 100%%.");
     if (has_rough_shares(holders))
@@ -95,12 +113,14 @@ static char *say_pauses(const struct holders *holders)
                          total.text, units_duration((double)walk->longest_pause_us / 1000).text);
 }
 
-struct holders_view holders_view_open(const struct holders *holders)
+struct holders_view holders_view_open(const struct profile *profile)
 {
+    const struct holders *holders = profile ? profile->holders : NULL;
     struct holders_view view = {.holders = holders};
     if (holders) {
         view.pauses = say_pauses(holders);
-        add_notes(&view.notes, holders);
+        /* The releases whose search was no census stored none. */
+        add_notes(&view.notes, holders, profile->censuses.count > 0);
     }
     return view;
 }

@@ -2,17 +2,17 @@
 #ifndef TOOLS_VIEW_HOLDERS_VIEW_H
 #define TOOLS_VIEW_HOLDERS_VIEW_H
 
-#include "profile/model/holders.h"
+#include "profile/model/profile.h"
 #include "tools/notes/notes.h"
 
 struct holders_view {
     const struct holders *holders; /* NULL if there was no search; the rest is then zeroed */
-    char *pauses;                  /* "paused the JVM 3 times, ..." */
+    char *pauses;                  /* "paused the JVM once, for 12 ms" */
     struct notes notes;
 };
 
-/* Takes NULL. */
-struct holders_view holders_view_open(const struct holders *holders);
+/* Of the profile's last search. Takes NULL. */
+struct holders_view holders_view_open(const struct profile *profile);
 void holders_view_close(struct holders_view *view);
 
 #endif

@@ -42,7 +42,7 @@ struct leaks_view leaks_view_open(const struct profile *profile, const struct op
         view.shown = leaks->count < most_rows ? leaks->count : most_rows;
     else
         view.shown = choose_usual_rows(&view.verdict);
-    view.holders = holders_view_open(leaks->filtered ? NULL : profile->holders);
+    view.holders = holders_view_open(leaks->filtered ? NULL : profile);
     view.can_search = running && leaks->growing > 0 && !profile->holders;
 
     verdict_add_notes(&view.verdict_notes, &view.verdict, &profile->facts);

@@ -104,7 +104,7 @@ struct report_view *report_view_of_jvm(const struct profile *profile, const stru
     match_verdicts(view, options->text[OPTION_APP]);
     qsort(view->sites, view->ranking.rows.count, sizeof *view->sites, growing_first);
     find_suspects(view, options->text[OPTION_APP]);
-    view->holders = holders_view_open(profile->holders);
+    view->holders = holders_view_open(profile);
     view->history_from_ms = options->text[OPTION_SINCE] ? view->verdict.leaks.from_ms : 0;
     return view;
 }

@@ -67,14 +67,14 @@ class Page:
         self.at_frame(depth, across).perform()
         return self.text("#tooltip").splitlines()
 
-    def has_colour(self, variable, depth, across=0.02):
+    def has_colour(self, variable, depth, across=0.02, canvas="#flame"):
         """Whether a frame is painted in the colour of a CSS variable."""
         return self.driver.execute_script("""
             const [canvas, variable, across, y] = arguments;
             const pixel = canvas.getContext('2d').getImageData(across * canvas.width, y, 1, 1).data.slice(0, 3);
             const painted = '#' + [...pixel].map(part => part.toString(16).padStart(2, '0')).join('');
             return painted === getComputedStyle(canvas).getPropertyValue(variable).trim();
-            """, self.find("#flame"), variable, across, depth * FRAME_HEIGHT + 2)
+            """, self.find(canvas), variable, across, depth * FRAME_HEIGHT + 2)
 
     def complaints(self):
         """The console's errors since the last call, which include all that the page's policy refused."""

@@ -3,7 +3,6 @@ import gzip
 import math
 import re
 import resource
-import shutil
 import tempfile
 import time
 from contextlib import ExitStack
@@ -16,10 +15,8 @@ from harness import KIB, MIB, line_of, rows_at
 
 try:
     from selenium.webdriver import Keys
-
-    import browser
 except ImportError:
-    browser = None
+    Keys = None  # the tests that need it are skipped
 
 # One worker makes the snapshots and starts the browser.
 pytestmark = pytest.mark.xdist_group("report")
@@ -79,26 +76,6 @@ def snapshots(prefix, default_jdk, workloads, tmp_path_factory):
 @pytest.fixture
 def leaky(snapshots):
     return snapshots / "new.hprof"
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    harness.require(browser and shutil.which("chromedriver"), "install chromium, chromium-driver and python3-selenium")
-    driver = browser.start()
-    yield driver
-    driver.quit()
-
-
-@pytest.fixture
-def open_report(product, chromium):
-    """open_report(TARGET, scheme=, width=) gives a browser.Page. An error in the console fails the test."""
-    pages = []
-
-    def open_page(*arguments, **options):
-        pages.append(browser.Page(chromium, product.cwd / product.json("report", *arguments)["file"], **options))
-        return pages[-1]
-    yield open_page
-    assert not pages or pages[-1].complaints() == []
 
 
 def assert_shows(text, row, key):
