@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+_Static_assert(WIRE_CENSUS_DEPTH_MAX + 1 <= HOLDERS_LINKS_MAX, "every release must be able to read the longest chain");
+
 static uint32_t add_text(struct holders *holders, const char *text)
 {
     return holders_add_text(holders, text, strlen(text));

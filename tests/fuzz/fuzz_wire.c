@@ -1,6 +1,6 @@
 /* An agent's stream, through the decoder and the feed into a store so small that its limits are met. */
+#include "daemon/store/census_intake.h"
 #include "daemon/store/feed.h"
-#include "daemon/store/holders_query.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/views.h"
 #include "wire/decode.h"
@@ -13,20 +13,23 @@ enum {
     CONNECTED_MS = 2000
 };
 
-/* Takes a record of a search's answer, as if that search had just been asked for. */
-static bool take_answer(struct store *store, struct holders_query **search, const struct wire_record *record)
+/* A census that has a command counts as a search for holders, which was asked for at its BEGIN. */
+static bool take_census(struct store *store, struct census_intake *intake, struct holders_draw **draw,
+                        const struct wire_record *record)
 {
-    char *error = NULL;
-    if (!*search)
-        *search = holders_query_new(store_settle(store), (struct holders_question){0}, 1, &error);
-    free(error);
-    if (!*search || holders_query_take(*search, record))
+    if (record->type == WIRE_CENSUS_BEGIN) {
+        char *error = NULL;
+        holders_draw_free(*draw);
+        *draw = record->census_begin.command
+                    ? holders_draw_new(store_settle(store), (struct holders_question){0}, 1, &error)
+                    : NULL;
+        free(error);
+    }
+    if (census_intake_take(intake, store, record))
         return false;
-    if (record->type == WIRE_WALK) {
-        holders_free(store->profile->holders);
-        store->profile->holders = holders_query_finish(*search, CONNECTED_MS);
-        holders_query_free(*search);
-        *search = NULL;
+    if (record->type == WIRE_CENSUS_END) {
+        census_intake_keep(intake, store, *draw);
+        assert(!census_check_sums(census_latest(&store->profile->censuses)));
     }
     return true;
 }
@@ -50,7 +53,8 @@ static size_t take_connection(struct store *store, const uint8_t *bytes, size_t 
     static struct wire_lists lists;
     struct wire_decoder decoder = {.lists = &lists};
     struct feed feed = {.store = store};
-    struct holders_query *search = NULL;
+    struct census_intake intake = {0};
+    struct holders_draw *draw = NULL;
     bool greeted = false;
     size_t at = 0;
     for (bool open = true; open;) {
@@ -63,14 +67,15 @@ static size_t take_connection(struct store *store, const uint8_t *bytes, size_t 
         }
         assert(used > 0 && used <= size - at);
         at += used;
-        if (result == WIRE_DECODED && (record.type == WIRE_CHAIN || record.type == WIRE_WALK))
-            open = take_answer(store, &search, &record);
+        if (result == WIRE_DECODED && census_intake_wants(record.type))
+            open = take_census(store, &intake, &draw, &record);
         else
             open = result == WIRE_SKIPPED || take_record(&feed, &record, &greeted);
         if (result == WIRE_DECODED && record.type == WIRE_REPLY)
             store_settle(store); /* as for the command that waited */
     }
-    holders_query_free(search);
+    holders_draw_free(draw);
+    census_intake_clear(&intake);
     feed_close(&feed);
     return at;
 }
@@ -89,6 +94,29 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     return 0;
 }
 
+static void encode_census(struct wire_buffer *out, uint64_t command)
+{
+    const struct wire_text table = wire_text_of("java.util.HashMap.table"), next = wire_text_of("a.Node.next|[]");
+    const struct wire_record records[] = {
+        {WIRE_CENSUS_BEGIN, .census_begin = {command, !command, 10, 9, 900, 1000}},
+        {WIRE_CENSUS_CLASS, .census_class = {wire_text_of("byte[]"), 5, 500}},
+        {WIRE_CENSUS_NODE, .census_node = {0, WIRE_LINK_THREAD_LOCAL, wire_text_of("a.Ctx.BUFFER"),
+                                           wire_text_of("pool-1-thread-2"), .objects = 6, .bytes = 600}},
+        {WIRE_CENSUS_NODE, .census_node = {1, WIRE_LINK_FIELD, table, .class_id = 1, .objects = 5, .bytes = 500}},
+        {WIRE_CENSUS_NODE, .census_node = {2, WIRE_LINK_ELEMENT, .loop = next, .bytes = 400, .instances = 4}},
+        {WIRE_CENSUS_NODE, .census_node = {0, WIRE_LINK_LOCAL, wire_text_of("a.Main.run"), wire_text_of("main")}},
+        {WIRE_CENSUS_NODE, .census_node = {4, WIRE_LINK_SOFT, wire_text_of("a.Ref.referent")}},
+        {WIRE_CENSUS_ROW, .census_row = {1, 2, 6, 600, 0, 300, 4, false, false, 1, 1, {{1, 5, 500}}, {{4, 300}}}},
+        {WIRE_CENSUS_LOADERS, .census_loaders = {1, 3, 20, 400}},
+        {WIRE_CENSUS_PLACE, .census_place = {3, false, 2, (const uint64_t[]){1, 2}}},
+        {WIRE_CENSUS_PLACE, .census_place = {0, false, 2, (const uint64_t[]){4, 5}}},
+        {WIRE_CENSUS_PLACE, .census_place = {5, true, 1, (const uint64_t[]){1}}},
+        {WIRE_CENSUS_END, .census_end = {8, 800, 64, 16, 0, 1, 3000, 3000, 9000, 100, true}},
+    };
+    for (size_t i = 0; i < sizeof records / sizeof *records; i++)
+        wire_encode(out, NULL, &records[i]);
+}
+
 static void encode_connection(struct wire_buffer *out, uint64_t samples, bool exits)
 {
     const uint64_t first[] = {1, 2};
@@ -102,17 +130,7 @@ static void encode_connection(struct wire_buffer *out, uint64_t samples, bool ex
         {WIRE_FRAME, .frame = {.id = 2, .class_name = 2, .file = 1, .line = -3}},
         {WIRE_STACK, .stack = {.id = 1, .depth = 2, .frames = first}},
     };
-    const struct wire_link links[] = {
-        {WIRE_LINK_THREAD_LOCAL, wire_text_of("a.Ctx.BUFFER")}, {WIRE_LINK_THREAD, wire_text_of("pool-1-thread-2")},
-        {WIRE_LINK_SOFT, wire_text_of("a.Ref.referent")},       {WIRE_LINK_LOOP, wire_text_of("a.Node.next|[]")},
-        {WIRE_LINK_LOOP, wire_text_of("a.Node.left")},          {WIRE_LINK_UNREACHABLE, wire_text_of("")},
-    };
     const struct wire_record after[] = {
-        {WIRE_REPLAY_END, .replay_end = {samples, examined}},
-        {WIRE_CHAIN, .chain = {1, first, 4, links}},
-        {WIRE_CHAIN, .chain = {1, first, 5, links}},
-        {WIRE_CHAIN, .chain = {1, first, 1, &links[5]}},
-        {WIRE_WALK, .walk = {WIRE_WALK_PAUSE, 2, 3000, 5000}},
         {WIRE_REWEIGH, .reweigh = {2, first, (const float[]){8, 0}}},
         {WIRE_DEATHS, .deaths = {20, 4, (const uint64_t[]){1, 3, 4, 5}}},
         {WIRE_EXAMINED, .examined = examined},
@@ -136,6 +154,8 @@ static void encode_connection(struct wire_buffer *out, uint64_t samples, bool ex
         }
         wire_encode(out, &previous, &(struct wire_record){WIRE_SAMPLE, .sample = sample});
     }
+    wire_encode(out, &previous, &(struct wire_record){WIRE_REPLAY_END, .replay_end = {samples, examined}});
+    encode_census(out, exits);
     for (size_t i = 0; i < sizeof after / sizeof *after; i++)
         wire_encode(out, &previous, &after[i]);
     for (size_t i = 0; exits && i < sizeof exit_walk / sizeof *exit_walk; i++)

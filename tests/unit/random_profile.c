@@ -189,6 +189,89 @@ static struct holders *random_holders(uint64_t seed, const struct profile *profi
     return holders;
 }
 
+static uint32_t random_census_text(uint64_t *seed, const struct profile *profile, struct census *census)
+{
+    const char *text = symtab_string(&profile->symtab, below(seed, profile->symtab.strings.count));
+    return census_add_text(census, text, strlen(text));
+}
+
+/* Each takes a quarter of its parent at most, and there are at most four, so that the sums hold. */
+static void add_census_nodes(uint64_t *seed, const struct profile *profile, struct census *census)
+{
+    for (uint32_t count = below(seed, 5); count > 0; count--) {
+        struct census_node node = {.parent = below(seed, census->node_count)};
+        const struct census_node *parent = &census->nodes[node.parent];
+        node.kind = WIRE_LINK_STATIC + below(seed, WIRE_LINK_KINDS - 1);
+        node.kind += node.kind == WIRE_LINK_LOOP;
+        node.text = random_census_text(seed, profile, census);
+        node.thread = random_census_text(seed, profile, census);
+        node.loop = random_census_text(seed, profile, census);
+        node.class_id = below(seed, census->class_count);
+        node.objects = below(seed, parent->objects / 4 + 1);
+        node.bytes = below(seed, parent->bytes / 4 + 1);
+        node.direct_bytes = below(seed, parent->direct_bytes / 4 + 1);
+        node.instances = below(seed, node.objects + 1);
+        node.largest_bytes = below(seed, node.bytes + 1);
+        census_add_node(census, node);
+    }
+}
+
+static uint32_t random_node(uint64_t *seed, const struct census *census)
+{
+    return 1 + below(seed, census->node_count - 1);
+}
+
+static void add_census_row(uint64_t *seed, struct census *census)
+{
+    struct wire_census_row row = {.end = random_node(seed, census)};
+    const struct census_node *end = &census->nodes[row.end];
+    row.holder = end->parent ? end->parent : row.end;
+    row.objects = end->objects;
+    row.bytes = end->bytes;
+    row.direct_bytes = end->direct_bytes;
+    row.retained_bytes = below(seed, 2) ? -1 : (int64_t)below(seed, row.bytes + 1);
+    row.entries = below(seed, row.objects + 1);
+    row.rest = below(seed, 2);
+    row.soft = below(seed, 2);
+    row.class_count = below(seed, WIRE_ROW_CLASSES_MAX + 1);
+    for (size_t i = 0; i < row.class_count; i++)
+        row.classes[i] = (struct wire_row_class){below(seed, census->class_count), row.objects >> i, row.bytes >> i};
+    row.sharer_count = below(seed, WIRE_ROW_SHARERS_MAX + 1);
+    for (size_t i = 0; i < row.sharer_count; i++)
+        row.sharers[i] = (struct wire_row_sharer){random_node(seed, census), row.bytes >> i};
+    census_add_row(census, &row);
+}
+
+static struct census *random_census(uint64_t *seed, const struct profile *profile)
+{
+    struct census *census = census_new();
+    uint64_t some = below(seed, 1 << 30);
+    census->time_ms = (int64_t)some;
+    census->cause = some % 3;
+    census->heap_used = 3 * some;
+    census->heap_max = 5 * some;
+    census->unreached = random_estimate(seed);
+    census_set_totals(census, &(struct wire_census_end){some / 16, some, some / 3, some / 5, some % 7, some % 3,
+                                                        some / 7, some / 6, some / 2, some / 50, some % 2});
+    for (uint32_t count = below(seed, 4), i = 1; i <= count; i++) {
+        uint32_t name = random_census_text(seed, profile, census);
+        census_add_class(census, (struct census_class){name, some / 16 >> i, some >> i});
+    }
+    add_census_nodes(seed, profile, census);
+    for (uint32_t count = census->node_count > 1 ? below(seed, 3) : 0; count > 0; count--) {
+        add_census_row(seed, census);
+        uint32_t class_id = below(seed, census->class_count);
+        census_add_loaders(census, (struct wire_census_loaders){class_id, random_node(seed, census), count, some % 99});
+    }
+    return census;
+}
+
+static void add_censuses(uint64_t seed, struct profile *profile)
+{
+    for (uint32_t count = below(&seed, CENSUSES_MAX + 1); count > 0; count--)
+        census_keep(&profile->censuses, random_census(&seed, profile), 0);
+}
+
 struct profile *random_profile(uint64_t *seed, uint32_t stacks, uint32_t samples)
 {
     struct profile *profile = profile_new();
@@ -217,5 +300,6 @@ struct profile *random_profile(uint64_t *seed, uint32_t stacks, uint32_t samples
     for (int kind = 0; kind < PEAK_KINDS; kind++)
         profile->peaks[kind] = below(seed, 3) > 0 ? random_peak(seed, profile) : NULL;
     profile->holders = random_holders(*seed, profile);
+    add_censuses(~*seed, profile);
     return profile;
 }

@@ -112,7 +112,7 @@ def test_each_running_jvm_is_a_target_at_the_address_that_was_asked(port, cleanu
 def test_nothing_on_the_port_reaches_an_agent_as_a_command(port, cleanups):
     agent = fake_agent(port, cleanups)
     commands = re.findall(r"`POST (/[\w/]+)`", manual.text())
-    assert {"/v1/gc", "/v1/holders", "/v1/start", "/v1/stop", "/v1/reset"} <= set(commands)
+    assert {"/v1/gc", "/v1/census", "/v1/holders", "/v1/start", "/v1/stop", "/v1/reset"} <= set(commands)
     for method in ("GET", "HEAD", "POST", "PUT", "DELETE"):
         assert {port.request(path, method).status for path in commands} == {403}
     for path in READS:

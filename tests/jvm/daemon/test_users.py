@@ -17,7 +17,7 @@ import harness
 from connections import connect, is_closed, is_quiet
 from control import ask, listed, occupy
 from harness import PATIENCE, wait_for
-from records import HELLO, greeting, replay, sample
+from records import CENSUS, HELLO, REPLY, await_command, census, greeting, record, replay, sample
 from settings import configured
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can run processes as other users")
@@ -145,6 +145,26 @@ def test_the_group_sees_all(product, start_daemon, send_as):
     assert names_seen(product, user(SECOND, group=group.gr_gid)) == ["Fake"]
     assert names_seen(product, user(SECOND, extra_groups=[*range(62000, 62100), group.gr_gid])) == ["Fake"]
     assert names_seen(product, user(SECOND, extra_groups=[62000])) == []
+
+
+def test_a_census_is_for_the_owner_root_and_the_group(product, start_daemon, send_as):
+    group = next(group for group in grp.getgrall() if group.gr_gid != 0)
+    daemon = configured(start_daemon, product, group=group.gr_name)
+    agent = send_as(FIRST, greeting(1) + replay())
+    wait_for(lambda: listed(daemon, "name"), "the agent")
+
+    def post(uid, gid):
+        os.setegid(gid)
+        try:
+            return send_as(uid, b"POST /v1/census?jvm=Fake HTTP/1.0\r\n\r\n", "control.sock").makefile("rb")
+        finally:
+            os.setegid(0)
+    assert post(SECOND, SECOND).read().startswith(b"HTTP/1.0 404") and is_quiet(agent)
+    for uid, gid in [(FIRST, FIRST), (0, 0), (SECOND, group.gr_gid)]:
+        response = post(uid, gid)
+        command, _ = await_command(agent, CENSUS)
+        agent.sendall(census(command) + record(REPLY, command, ""))
+        assert response.read().startswith(b"HTTP/1.0 200")
 
 
 def test_the_daemons_own_user_and_root_see_all(product, jvm_of, cleanups):

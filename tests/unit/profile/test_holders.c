@@ -1,20 +1,24 @@
-/* The daemon's side of a search for holders: which samples it asks about, and what it makes of the answer. */
-#include "daemon/store/holders_query.h"
+/* A search for holders: which samples it is about, and what it makes of their places in a census. */
+#include "profile/holders/holders_chains.h"
 #include "profile/holders/holders_draw.h"
 #include "profile/holders/holders_path.h"
 #include "tests/unit/simulated_jvm.h"
 #include "tests/unit/unit.h"
-#include "wire/encode.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define LINK(kind, text) ((struct wire_link){WIRE_LINK_##kind, wire_text_of(text)})
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-#define NUMBERS(...) COUNT(((uint64_t[]){__VA_ARGS__})), ((uint64_t[]){__VA_ARGS__})
-#define LINKS(...) COUNT(((struct wire_link[]){__VA_ARGS__})), ((struct wire_link[]){__VA_ARGS__})
+#define NODE(search, parent, kind, text) add_node(search, parent, WIRE_LINK_##kind, text, "", "")
+
+struct search {
+    struct profile *profile;
+    struct holders_draw *draw;
+    struct census *census;
+    struct places places;
+    struct holders *holders;
+};
 
 /* Adds live samples at App.METHOD, numbered on from the last. */
 static void add(struct profile *profile, const char *method, const char *class_name, int count, uint64_t size,
@@ -36,35 +40,78 @@ static void add(struct profile *profile, const char *method, const char *class_n
     profile->facts.examined_below = (int64_t)profile->samples.count + 1;
 }
 
-static struct holders_query *search_for(const struct profile *profile, const char *site, uint64_t seed)
+static struct search begin(struct profile *profile, const char *site, uint64_t seed)
 {
     char *error = NULL;
-    struct holders_query *query = holders_query_new(profile, (struct holders_question){.site = site}, seed, &error);
-    ck_assert_msg(query, "%s", error);
-    return query;
+    struct search search = {.profile = profile, .census = census_new()};
+    search.draw = holders_draw_new(profile, (struct holders_question){.site = site}, seed, &error);
+    ck_assert_msg(search.draw, "%s", error);
+    return search;
 }
 
-/* Of ten exact samples of 100 bytes. */
-static struct holders_query *small_search(void)
+/* Of exact samples of 100 bytes. */
+static struct search plain_search(int count)
 {
     struct profile *profile = profile_new();
-    add(profile, "put", "byte[]", 10, 100, 1);
-    struct holders_query *query = search_for(profile, NULL, 1);
-    profile_free(profile);
-    return query;
+    add(profile, "put", "byte[]", count, 100, 1);
+    return begin(profile, NULL, 1);
 }
 
-static const char *tell(struct holders_query *query, struct wire_chain chain)
+static uint32_t add_node(struct search *search, uint32_t parent, uint32_t kind, const char *text, const char *thread,
+                         const char *loop)
 {
-    return holders_query_take(query, &(struct wire_record){WIRE_CHAIN, .chain = chain});
+    struct census_node node = {.parent = parent, .kind = kind};
+    node.text = census_add_text(search->census, text, strlen(text));
+    node.thread = census_add_text(search->census, thread, strlen(thread));
+    node.loop = census_add_text(search->census, loop, strlen(loop));
+    if (census_add_node(search->census, node))
+        ck_abort_msg("the node %s is refused", text);
+    return (uint32_t)search->census->node_count - 1;
 }
 
-static struct holders *finish(struct holders_query *query)
+static uint32_t numbered_root(struct search *search, uint64_t number)
 {
-    ck_assert_ptr_null(holders_query_take(query, &(struct wire_record){.type = WIRE_WALK}));
-    struct holders *holders = holders_query_finish(query, 1);
-    holders_query_free(query);
-    return holders;
+    char field[32];
+    snprintf(field, sizeof field, "App.F%d", (int)number);
+    return NODE(search, 0, STATIC, field);
+}
+
+static void place(struct search *search, uint32_t node, uint64_t first, uint64_t last)
+{
+    for (uint64_t number = first; number <= last; number++)
+        places_add(&search->places, (struct place){number, node, false});
+}
+
+/* As a census does, for only the samples that were asked: every `step`th of them by number. */
+static void place_further(struct search *search, uint32_t node, uint64_t first, uint64_t last, uint64_t step)
+{
+    for (size_t i = 0; i < search->draw->asked_count; i++) {
+        uint64_t number = search->draw->asked[i];
+        if (number >= first && number <= last && number % step == 0)
+            places_add(&search->places, (struct place){number, node, true});
+    }
+}
+
+static const struct holders *finish(struct search *search)
+{
+    ck_assert(places_sort(&search->places));
+    search->holders = holders_chains_make(search->draw, search->profile, search->census, &search->places);
+    return search->holders;
+}
+
+/* Leaves the profile. */
+static void release(struct search *search)
+{
+    holders_free(search->holders);
+    free(search->places.items);
+    census_free(search->census);
+    holders_draw_free(search->draw);
+}
+
+static void end(struct search *search)
+{
+    release(search);
+    profile_free(search->profile);
 }
 
 static void expect_path(const struct holders *holders, size_t chain, enum holders_style style, const char *expected)
@@ -80,7 +127,7 @@ static void expect_path(const struct holders *holders, size_t chain, enum holder
 static void expect_refusal(const struct profile *profile, const char *site, const char *words)
 {
     char *error = NULL;
-    ck_assert_ptr_null(holders_query_new(profile, (struct holders_question){.site = site}, 1, &error));
+    ck_assert_ptr_null(holders_draw_new(profile, (struct holders_question){.site = site}, 1, &error));
     ck_assert_msg(strstr(error, words), "%s", error);
     free(error);
 }
@@ -91,14 +138,13 @@ START_TEST(a_site_is_named_whole_or_by_a_part_that_no_other_has)
     add(profile, "putAll", "byte[]", 9, 100, 1);
     add(profile, "put", "byte[]", 3, 100, 1);
     add(profile, "put", "int[]", 2, 100, 1);
-    struct holders_query *whole = search_for(profile, "App.put", 1), *part = search_for(profile, "All", 1);
-    ck_assert_uint_eq(holders_query_command(whole, 10).count, 5);
-    ck_assert_uint_eq(holders_query_command(part, 10).count, 9);
+    struct search whole = begin(profile, "App.put", 1), part = begin(profile, "All", 1);
+    ck_assert_uint_eq(whole.draw->asked_count, 5);
+    ck_assert_uint_eq(part.draw->asked_count, 9);
     expect_refusal(profile, "put", "2 sites; give one of App.putAll, App.put");
     expect_refusal(profile, "get", "prints it: App.putAll, App.put");
-    holders_query_free(whole);
-    holders_query_free(part);
-    profile_free(profile);
+    release(&whole);
+    end(&part);
 }
 END_TEST
 
@@ -109,10 +155,10 @@ START_TEST(young_samples_count_only_before_the_first_collection)
     profile->facts.examined_below = 0;
     expect_refusal(profile, NULL, "no live samples");
     profile->facts.collections = 0;
-    struct holders *holders = finish(search_for(profile, NULL, 1));
+    struct search search = begin(profile, NULL, 1);
+    const struct holders *holders = finish(&search);
     ck_assert(holders->young && holders->sites[0].live.bytes == 400 && holders->sites[0].drawn.samples == 4);
-    holders_free(holders);
-    profile_free(profile);
+    end(&search);
 }
 END_TEST
 
@@ -120,59 +166,78 @@ START_TEST(a_growing_site_comes_before_a_larger_one)
 {
     const struct habit habits[] = {{"cache", .until_s = 5, .rate = 100 * MEGABYTE}, {"leak", .rate = MEGABYTE}, {0}};
     struct store *store = simulate((struct simulation){1, 200, 1, 10, .collect_at_end = true, .habits = habits});
-    struct holders *holders = finish(search_for(store_settle(store), NULL, 1));
+    store_settle(store);
+    struct search search = begin(store->profile, NULL, 1);
+    const struct holders *holders = finish(&search);
     ck_assert_uint_eq(holders->site_count, 1);
     ck_assert_ptr_nonnull(strstr(holders_text(holders, holders->sites[0].site), "Sim.leak"));
-    holders_free(holders);
+    release(&search);
     store_free(store);
 }
 END_TEST
 
-START_TEST(sites_share_the_draw_and_a_large_sample_is_always_in_it)
+START_TEST(every_sample_counts_and_the_sites_share_the_asked_ones)
 {
     struct profile *profile = profile_new();
     add(profile, "large", "byte[]", 1, 1 << 30, 1);
     add(profile, "large", "byte[]", 5000, 1000, 500);
     add(profile, "medium", "byte[]", 1000, 100, 50);
     add(profile, "small", "byte[]", 12, 100, 5);
-    struct holders_query *query = search_for(profile, NULL, 7);
-    ck_assert_uint_eq(holders_query_command(query, 10).numbers[0], 1);
-    struct holders *holders = finish(query);
-    for (size_t i = 0; i < 3; i++) {
-        ck_assert_uint_eq(holders->sites[i].drawn.samples, i < 2 ? 250 : 12);
-        ck_assert_double_eq_tol(holders->chains[i].held.bytes / holders->sites[i].live.bytes, 1, 1e-9);
-    }
-    holders_free(holders);
-    profile_free(profile);
+    struct search search = begin(profile, NULL, 7);
+    size_t asked[3] = {0};
+    for (size_t i = 0; i < search.draw->asked_count; i++)
+        asked[(search.draw->asked[i] > 5001) + (search.draw->asked[i] > 6001)]++;
+    ck_assert(asked[0] == 506 && asked[1] == 506 && asked[2] == 12 && search.draw->asked[0] == 1);
+    place(&search, NODE(&search, 0, STATIC, "App.ALL"), 1, 6013);
+    const struct holders *holders = finish(&search);
+    const struct estimate *medium = &holders->chains[1].held;
+    ck_assert(holders->sites[0].drawn.samples == 5001 && holders->chains[0].held.bytes == (1 << 30) + 2.5e9);
+    ck_assert(medium->samples == 1000 && medium->bytes == 5e6 && medium->variance == 1000.0 * 100 * 100 * 50 * 49);
+    end(&search);
 }
 END_TEST
 
-/* The samples are exact, so all noise is the second draw's. A holder has every other one, of two sizes. */
-START_TEST(a_chain_is_unbiased_and_its_variance_is_that_of_the_draw)
+/* Only a tenth of the samples are asked. The list has all that the first map has, and nothing of the second. */
+START_TEST(a_second_holder_of_the_same_objects_gets_exactly_their_bytes)
+{
+    struct search search = plain_search(10000);
+    place(&search, NODE(&search, 0, STATIC, "App.FIRST"), 1, 7000);
+    place(&search, NODE(&search, 0, STATIC, "App.SECOND"), 7001, 10000);
+    place_further(&search, NODE(&search, 0, STATIC, "App.LIST"), 1, 7000, 1);
+    const struct holders *holders = finish(&search);
+    ck_assert_uint_eq(holders->chain_count, 3);
+    expect_path(holders, 1, HOLDERS_FULL, "App.LIST");
+    ck_assert(holders->chains[1].held.bytes == 700000 && holders->chains[1].held.variance == 0);
+    ck_assert(holders->chains[0].held.bytes == 700000 && holders->chains[2].held.bytes == 300000);
+    end(&search);
+}
+END_TEST
+
+/*
+ * The samples are exact, so all noise is the draw's. A further holder has every other one, of two sizes. The first
+ * holders are one, or so many that most have no asked sample.
+ */
+START_TEST(a_further_holder_is_unbiased_and_its_variance_is_that_of_the_draw)
 {
     enum {
-        RUNS = 400
+        RUNS = 400,
+        SAMPLES = 6144
     };
     struct profile *profile = profile_new();
-    add(profile, "put", "byte[]", 2048, 100, 1);
-    add(profile, "put", "byte[]", 1024, 400, 1);
-    double truth = 1024 * 100 + 512 * 400, sum = 0, squares = 0, claimed = 0;
-    uint64_t seed = 1, numbers[HOLDERS_DRAWN_MAX];
+    add(profile, "put", "byte[]", 4096, 100, 1);
+    add(profile, "put", "byte[]", 2048, 200, 1);
+    double truth = 2048 * 100 + 1024 * 200, sum = 0, squares = 0, claimed = 0;
+    uint64_t seed = 1, each = _i ? 6 : SAMPLES;
     for (int run = 0; run < RUNS; run++) {
-        struct holders_query *query = search_for(profile, NULL, unit_random(&seed));
-        struct wire_command command = holders_query_command(query, 10);
-        size_t count = 0;
-        for (size_t i = 0; i < command.count; i++) {
-            if (command.numbers[i] % 2)
-                numbers[count++] = command.numbers[i];
-        }
-        tell(query, (struct wire_chain){count, numbers, LINKS(LINK(STATIC, "App.ODD"))});
-        struct holders *holders = finish(query);
-        struct estimate held = holders->chains[!holders_is_complete(holders, holders->chains)].held;
+        struct search search = begin(profile, NULL, unit_random(&seed));
+        for (uint64_t first = 1; first <= SAMPLES; first += each)
+            place(&search, numbered_root(&search, first), first, first + each - 1);
+        place_further(&search, NODE(&search, 0, STATIC, "App.EVEN"), 1, SAMPLES, 2);
+        struct estimate held = finish(&search)->chains[_i ? 0 : 1].held;
         sum += held.bytes - truth;
         squares += pow(held.bytes - truth, 2);
         claimed += held.variance;
-        holders_free(holders);
+        release(&search);
     }
     ck_assert_double_lt(fabs(sum), 4.5 * sqrt(claimed));
     ck_assert_double_eq_tol(squares / claimed, 1, 0.33);
@@ -180,81 +245,98 @@ START_TEST(a_chain_is_unbiased_and_its_variance_is_that_of_the_draw)
 }
 END_TEST
 
-START_TEST(chains_merge_by_pool_with_their_loops_and_count_a_sample_once)
+START_TEST(the_shares_are_of_the_samples_that_were_tracked_at_the_pause)
 {
-    struct holders_query *query = small_search();
-    tell(query, (struct wire_chain){NUMBERS(1, 2, 3), LINKS(LINK(THREAD, "pool-1-thread-1"), LINK(FIELD, "a.T.root"),
-                                                            LINK(LOOP, "a.N.left|a.N.up"), LINK(FIELD, "a.N.item"))});
-    tell(query, (struct wire_chain){NUMBERS(3, 4), LINKS(LINK(THREAD, "pool-1-thread-2"), LINK(FIELD, "a.T.root"),
-                                                         LINK(LOOP, "a.N.up|a.N.right"), LINK(FIELD, "a.N.item"))});
-    tell(query, (struct wire_chain){NUMBERS(5), LINKS(LINK(THREAD, "pool-1-thread-3"), LINK(FIELD, "a.T.root"),
-                                                      LINK(FIELD, "a.N.item"))});
-    tell(query, (struct wire_chain){NUMBERS(1, 6), LINKS(LINK(STATIC, "a.B.ALL"), LINK(SOFT, "a.R.referent"))});
-    tell(query, (struct wire_chain){NUMBERS(7, 8, 9), LINKS(LINK(UNREACHABLE, ""))});
-    struct holders *holders = finish(query);
+    struct search search = plain_search(10);
+    place(&search, NODE(&search, 0, STATIC, "App.ALL"), 1, 3);
+    place(&search, NODE(&search, 0, STATIC, "App.DYING"), 7, 8);
+    place(&search, 0, 4, 5);
+    search.profile->samples.count = 6; /* 7 and 8 died after the pause, and 9 and 10 before it */
+    const struct holders *holders = finish(&search);
+    ck_assert(holders->sites[0].live.bytes == 800 && holders->sites[0].unreachable.bytes == 200);
     ck_assert_uint_eq(holders->chain_count, 3);
-    const struct holders_chain *chains = holders->chains;
-    ck_assert(chains[0].held.bytes == 500 && chains[1].held.bytes == 200 && chains[2].held.bytes == 100);
-    ck_assert(holders->sites[0].unreachable.bytes == 300);
-    expect_path(holders, 0, HOLDERS_BRIEF, "thread pool-1-thread-* > T.root > (N.left|N.up|N.right)* > N.item");
-    expect_path(holders, 1, HOLDERS_BRIEF, "static a.B.ALL > R.referent (soft)");
-    expect_path(holders, 1, HOLDERS_FULL, "a.B.ALL > a.R.referent (soft)");
-    ck_assert(holders_is_soft(holders, &chains[1]) && !holders_is_soft(holders, &chains[0]));
-    ck_assert(holders_is_complete(holders, &chains[1]) && !holders_is_complete(holders, &chains[2]));
-    holders_free(holders);
+    ck_assert(holders->chains[0].held.bytes == 300 && holders->chains[1].held.bytes == 200);
+    expect_path(holders, 1, HOLDERS_FULL, "App.DYING");
+    expect_path(holders, 2, HOLDERS_FULL, "(unknown)");
+    ck_assert(holders->chains[2].held.bytes == 100 && !holders_is_complete(holders, &holders->chains[2]));
+    end(&search);
+}
+END_TEST
+
+START_TEST(paths_that_differ_only_inside_a_collection_are_one_chain_and_count_a_sample_once)
+{
+    struct search search = plain_search(10);
+    uint32_t root = NODE(&search, 0, STATIC, "a.B.LIST");
+    uint32_t first = add_node(&search, root, WIRE_LINK_FIELD, "java.util.LinkedList.first", "", "java.util.Node.next");
+    uint32_t last = add_node(&search, root, WIRE_LINK_FIELD, "java.util.LinkedList.last", "", "java.util.Node.prev");
+    uint32_t near = NODE(&search, NODE(&search, first, FIELD, "java.util.Node.item"), FIELD, "a.Item.data");
+    uint32_t far = NODE(&search, NODE(&search, last, FIELD, "java.util.Node.item"), FIELD, "a.Item.data");
+    place(&search, near, 1, 3);
+    place(&search, far, 4, 10);
+    place_further(&search, far, 1, 3, 1);
+    const struct holders *holders = finish(&search);
+    ck_assert(holders->chain_count == 1 && holders->chains[0].held.bytes == 1000);
+    expect_path(holders, 0, HOLDERS_BRIEF, "static a.B.LIST > LinkedList.last > (Node.prev)* > Node.item > Item.data");
+    end(&search);
+}
+END_TEST
+
+START_TEST(keys_values_soft_references_and_other_fields_of_the_jdk_stay_apart)
+{
+    struct search search = plain_search(15);
+    uint32_t root = NODE(&search, 0, STATIC, "a.B.MAP");
+    uint32_t entry = NODE(&search, NODE(&search, root, FIELD, "java.util.HashMap.table"), ELEMENT, "");
+    uint32_t value = NODE(&search, entry, FIELD, "java.util.HashMap$Node.value");
+    place(&search, value, 1, 5);
+    place(&search, NODE(&search, entry, FIELD, "java.util.HashMap$Node.key"), 6, 9);
+    place(&search, NODE(&search, value, SOFT, "java.lang.ref.Reference.referent"), 10, 12);
+    place(&search, NODE(&search, value, FIELD, "java.lang.String.value"), 13, 14);
+    place(&search, NODE(&search, value, FIELD, "java.util.zip.Inflater.input"), 15, 15);
+    const struct holders *holders = finish(&search);
+    ck_assert_uint_eq(holders->chain_count, 5);
+    expect_path(holders, 1, HOLDERS_BRIEF, "static a.B.MAP > HashMap.table > [] > HashMap$Node.key");
+    ck_assert(holders_is_soft(holders, &holders->chains[2]) && !holders_is_soft(holders, &holders->chains[0]));
+    end(&search);
 }
 END_TEST
 
 START_TEST(roots_are_put_in_words)
 {
     const struct {
-        struct wire_link links[2];
-        const char *words;
+        uint32_t kind, next_kind;
+        const char *text, *thread, *loop, *next, *words;
     } cases[] = {
-        {{LINK(THREAD, "main"), LINK(LOCAL, "a.Main.run")}, "local variable of a.Main.run in thread main"},
-        {{LINK(THREAD_LOCAL, "a.Ctx.BUFFER"), LINK(THREAD, "w-7")}, "ThreadLocal a.Ctx.BUFFER in thread w-*"},
-        {{LINK(JNI_GLOBAL, ""), LINK(LOADER, "a.b.Plugins")}, "JNI global > class loader Plugins"},
-        {{LINK(UNKNOWN, ""), LINK(FIELD, "a.B$$Lambda.0x0801.arg$1")}, "(unknown) > B$$Lambda.0x0801.arg$1"},
-        {{LINK(JVM, ""), {99, wire_text_of("newer")}}, "the JVM > newer"},
+        {WIRE_LINK_LOCAL, WIRE_LINK_FIELD, "a.Main.run", "main", "a.N.next", "a.N.item",
+         "local variable of a.Main.run in thread main > (N.next)* > N.item"},
+        {WIRE_LINK_THREAD_LOCAL, WIRE_LINK_ELEMENT, "a.Ctx.BUFFER", "w-*", "", "",
+         "ThreadLocal a.Ctx.BUFFER in thread w-* > []"},
+        {WIRE_LINK_JNI_GLOBAL, WIRE_LINK_LOADER, "", "", "", "a.b.Plugins", "JNI global > class loader Plugins"},
+        {WIRE_LINK_UNKNOWN, WIRE_LINK_FIELD, "", "", "", "a.B$$Lambda.0x0801.arg$1",
+         "(unknown) > B$$Lambda.0x0801.arg$1"},
+        {WIRE_LINK_JVM, 99, "", "", "", "newer", "the JVM > newer"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        struct holders_query *query = small_search();
-        tell(query, (struct wire_chain){NUMBERS(1, 2, 3, 4, 5, 6), 2, cases[i].links});
-        struct holders *holders = finish(query);
-        expect_path(holders, 0, HOLDERS_BRIEF, cases[i].words);
-        holders_free(holders);
+        struct search search = plain_search(1);
+        uint32_t root = add_node(&search, 0, cases[i].kind, cases[i].text, cases[i].thread, cases[i].loop);
+        place(&search, add_node(&search, root, cases[i].next_kind, cases[i].next, "", ""), 1, 1);
+        expect_path(finish(&search), 0, HOLDERS_BRIEF, cases[i].words);
+        end(&search);
     }
 }
 END_TEST
 
-START_TEST(an_answer_that_makes_no_sense_is_refused)
+START_TEST(a_site_with_too_many_holders_leaves_a_small_site_its_own)
 {
-    struct holders_query *query = small_search();
-    ck_assert_ptr_nonnull(tell(query, (struct wire_chain){NUMBERS(1, 11), LINKS(LINK(STATIC, "a.B.C"))}));
-    ck_assert_ptr_nonnull(tell(query, (struct wire_chain){NUMBERS(1), 0, NULL}));
-    ck_assert_ptr_nonnull(tell(query, (struct wire_chain){NUMBERS(1), LINKS(LINK(LOOP, "a.B.C"))}));
-    ck_assert_ptr_null(holders_query_finish(query, 1));
-    ck_assert_ptr_null(holders_query_take(query, &(struct wire_record){.type = WIRE_WALK}));
-    ck_assert_ptr_nonnull(tell(query, (struct wire_chain){NUMBERS(1), LINKS(LINK(STATIC, "a.B.C"))}));
-    holders_query_free(query);
-}
-END_TEST
-
-/* Once with short names, which fill the list of chains, and once with long ones, which fill the memory. */
-START_TEST(an_endless_answer_is_cut_and_says_so)
-{
-    struct holders_query *query = small_search();
-    char root[WIRE_TEXT_MAX], field[WIRE_TEXT_MAX];
-    for (int i = 0; i < 3 * HOLDERS_CHAINS_MAX; i++) {
-        snprintf(root, sizeof root, "%0*d", _i * 1000, i);
-        snprintf(field, sizeof field, "f%0*d", _i * 1000, i);
-        tell(query, (struct wire_chain){NUMBERS(1), LINKS(LINK(STATIC, root), LINK(FIELD, field))});
-    }
-    struct holders *holders = finish(query);
-    ck_assert_uint_eq(holders->walk.end, WIRE_WALK_MEMORY);
-    ck_assert_uint_le(holders->chain_count, HOLDERS_CHAINS_MAX);
-    ck_assert_uint_le(holders_measure(holders), HOLDERS_QUERY_BYTES_MAX + HOLDERS_QUERY_BYTES_MAX / 2);
-    holders_free(holders);
+    struct profile *profile = profile_new();
+    add(profile, "large", "byte[]", 5000, 1000, 1);
+    add(profile, "small", "byte[]", 1, 16, 1);
+    struct search search = begin(profile, NULL, 1);
+    for (uint64_t number = 1; number <= 5001; number++)
+        place(&search, numbered_root(&search, number), number, number);
+    const struct holders *holders = finish(&search);
+    ck_assert_uint_eq(holders->chain_count, 4096);
+    expect_path(holders, 4095, HOLDERS_FULL, "App.F5001");
+    end(&search);
 }
 END_TEST
 
@@ -263,10 +345,12 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, a_site_is_named_whole_or_by_a_part_that_no_other_has);
     tcase_add_test(tests, young_samples_count_only_before_the_first_collection);
     tcase_add_test(tests, a_growing_site_comes_before_a_larger_one);
-    tcase_add_test(tests, sites_share_the_draw_and_a_large_sample_is_always_in_it);
-    tcase_add_test(tests, a_chain_is_unbiased_and_its_variance_is_that_of_the_draw);
-    tcase_add_test(tests, chains_merge_by_pool_with_their_loops_and_count_a_sample_once);
+    tcase_add_test(tests, every_sample_counts_and_the_sites_share_the_asked_ones);
+    tcase_add_test(tests, a_second_holder_of_the_same_objects_gets_exactly_their_bytes);
+    tcase_add_loop_test(tests, a_further_holder_is_unbiased_and_its_variance_is_that_of_the_draw, 0, 2);
+    tcase_add_test(tests, the_shares_are_of_the_samples_that_were_tracked_at_the_pause);
+    tcase_add_test(tests, paths_that_differ_only_inside_a_collection_are_one_chain_and_count_a_sample_once);
+    tcase_add_test(tests, keys_values_soft_references_and_other_fields_of_the_jdk_stay_apart);
     tcase_add_test(tests, roots_are_put_in_words);
-    tcase_add_test(tests, an_answer_that_makes_no_sense_is_refused);
-    tcase_add_loop_test(tests, an_endless_answer_is_cut_and_says_so, 0, 2);
+    tcase_add_test(tests, a_site_with_too_many_holders_leaves_a_small_site_its_own);
 }

@@ -182,6 +182,37 @@ static void expect_same_holders(const struct holders *a, const struct holders *b
     json_decref(right);
 }
 
+#define SAME_TEXT(a, b, field) (strcmp(census_text(a, p->field), census_text(b, q->field)) == 0)
+
+static void expect_same_census(const struct census *a, const struct census *b)
+{
+    EXPECT(a->time_ms == b->time_ms && a->cause == b->cause && same_estimate(&a->unreached, &b->unreached));
+    EXPECT(a->heap_used == b->heap_used && a->heap_max == b->heap_max && a->totals.forked == b->totals.forked);
+    EXPECT(memcmp(&a->totals, &b->totals, offsetof(struct wire_census_end, forked)) == 0);
+    EXPECT(a->class_count == b->class_count && a->node_count == b->node_count);
+    EXPECT(a->row_count == b->row_count && a->loaders_count == b->loaders_count);
+    for (size_t i = 0; i < a->class_count; i++) {
+        const struct census_class *p = &a->classes[i], *q = &b->classes[i];
+        EXPECT(SAME_TEXT(a, b, name) && p->objects == q->objects && p->bytes == q->bytes);
+    }
+    for (size_t i = 0; i < a->node_count; i++) {
+        const struct census_node *p = &a->nodes[i], *q = &b->nodes[i];
+        EXPECT(SAME_TEXT(a, b, text) && SAME_TEXT(a, b, thread) && SAME_TEXT(a, b, loop));
+        EXPECT(p->parent == q->parent && p->kind == q->kind && p->class_id == q->class_id);
+        EXPECT(p->objects == q->objects && p->bytes == q->bytes && p->direct_bytes == q->direct_bytes);
+        EXPECT(p->instances == q->instances && p->largest_bytes == q->largest_bytes);
+    }
+    for (size_t i = 0; i < a->row_count; i++) {
+        const struct wire_census_row *p = &a->rows[i], *q = &b->rows[i];
+        EXPECT(memcmp(p, q, offsetof(struct wire_census_row, rest)) == 0 && p->rest == q->rest && p->soft == q->soft);
+        EXPECT(p->class_count == q->class_count && p->sharer_count == q->sharer_count);
+        EXPECT(memcmp(p->classes, q->classes, p->class_count * sizeof *p->classes) == 0);
+        EXPECT(memcmp(p->sharers, q->sharers, p->sharer_count * sizeof *p->sharers) == 0);
+    }
+    for (size_t i = 0; i < a->loaders_count; i++)
+        EXPECT(memcmp(&a->loaders[i], &b->loaders[i], sizeof *a->loaders) == 0);
+}
+
 static void expect_same_peak(struct pair pair, const struct peak *a, const struct peak *b)
 {
     EXPECT(!a == !b);
@@ -214,6 +245,9 @@ static void expect_file_holds(int fd, struct profile *a)
         EXPECT(same_sample(pair, &a->samples.items[i], &b->samples.items[i]));
     expect_same_history(&a->history, &b->history);
     expect_same_holders(a->holders, b->holders);
+    EXPECT(a->censuses.count == b->censuses.count);
+    for (size_t i = 0; i < a->censuses.count; i++)
+        expect_same_census(a->censuses.items[i], b->censuses.items[i]);
     expect_same_threads(&a->threads, &b->threads);
     expect_same_deaths(pair, &a->recent, &b->recent);
     expect_same_deaths(pair, &a->frequent, &b->frequent);
@@ -443,8 +477,68 @@ START_TEST(a_chain_without_its_site_or_its_links_is_refused)
     profile_free(profile);
 }
 
+/* Returns the words that the reader should find for it. */
+static const char *spoil_census(struct census *census, int way)
+{
+    switch (way) {
+    case 0:
+        census->nodes[1].parent = 1;
+        return "unknown parent or class";
+    case 1:
+        census->nodes[1].class_id = 1;
+        return "unknown parent or class";
+    case 2:
+        census->rows[0].end = 2;
+        return "unknown node or class";
+    case 3:
+        census->rows[0].class_count = WIRE_ROW_CLASSES_MAX + 1;
+        return "too many classes";
+    case 4:
+        census->loaders[0].node = 2;
+        return "class loaders of a census have an unknown node";
+    case 5:
+        census->nodes[1].bytes = UINT64_MAX;
+        return "out of range";
+    default:
+        census->totals.bytes = 99;
+        return "hold more than";
+    }
+}
+
+START_TEST(a_census_with_a_wrong_id_or_sum_is_called_damage)
+{
+    struct profile *profile = profile_new();
+    struct census *census = census_new();
+    census_keep(&profile->censuses, census, 0);
+    census_set_totals(census, &(struct wire_census_end){.bytes = 100});
+    census_add_node(census, (struct census_node){.kind = WIRE_LINK_JNI_GLOBAL, .bytes = 100});
+    census_add_row(census, &(struct wire_census_row){.holder = 1, .end = 1, .bytes = 100});
+    census_add_loaders(census, (struct wire_census_loaders){.node = 1});
+    profile_free(read_and_close(written(profile, (struct snapshot_options){0})));
+    const char *words = spoil_census(census, _i);
+    int fd = written(profile, (struct snapshot_options){0});
+    expect_refusal(fd, "damaged");
+    expect_refusal(fd, words);
+    close(fd);
+    profile_free(profile);
+}
+
+START_TEST(the_parts_of_a_census_that_is_missing_are_called_damage)
+{
+    struct profile *profile = profile_new();
+    census_keep(&profile->censuses, census_new(), 0);
+    census_add_class(profile->censuses.items[0], (struct census_class){0});
+    int fd = written(profile, (struct snapshot_options){0});
+    replace(fd, "censuses", "whatever");
+    expect_refusal(fd, "a part of a census has no census");
+    close(fd);
+    profile_free(profile);
+}
+
 void unit_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_census_with_a_wrong_id_or_sum_is_called_damage, 0, 7);
+    tcase_add_test(tests, the_parts_of_a_census_that_is_missing_are_called_damage);
     tcase_add_loop_test(tests, a_chain_without_its_site_or_its_links_is_refused, 0, 4);
     tcase_add_loop_test(tests, a_peak_that_refers_to_no_origin_is_refused, 0, 2);
     tcase_add_loop_test(tests, a_profile_comes_back_the_same, 0, 60);

@@ -35,9 +35,12 @@ static struct wire_record any_record(uint64_t *seed, uint64_t after)
     size_t count = any(seed) % (LIST + 1);
     int32_t small = (int32_t)(any(seed) % 1000) - 1;
     uint64_t time_ms = any(seed);
-    static struct wire_link links[LIST];
-    for (size_t i = 0; i < LIST; i++)
-        links[i] = (struct wire_link){n[i] % (WIRE_LINK_KINDS + 1), i % 2 ? text : other};
+    struct wire_census_row row = {n[0],      n[1],      n[2],  n[3],      n[4],  small, time_ms,
+                                  count & 1, count & 2, count, count / 2, {{0}}, {{0}}};
+    for (size_t i = 0; i < row.class_count; i++)
+        row.classes[i] = (struct wire_row_class){i, n[i], time_ms};
+    for (size_t i = 0; i < row.sharer_count; i++)
+        row.sharers[i] = (struct wire_row_sharer){n[i], time_ms};
     const struct wire_record records[] = {
         {WIRE_HELLO, .hello = {WIRE_VERSION, ~n[0], time_ms, count & 1, text, other, text, other, other, text, text}},
         {.type = WIRE_REPLAY_BEGIN},
@@ -53,9 +56,14 @@ static struct wire_record any_record(uint64_t *seed, uint64_t after)
         {WIRE_REPLY, .reply = {n[0], text}},
         {.type = WIRE_GOODBYE},
         {WIRE_COMMAND, .command = {n[0], WIRE_START, small, -1}},
-        {WIRE_COMMAND, .command = {n[0], WIRE_HOLDERS, -1, -1, time_ms, count, n}},
-        {WIRE_CHAIN, .chain = {count, n, LIST - count, links}},
-        {WIRE_WALK, .walk = {count, n[0], n[1], n[2]}},
+        {WIRE_COMMAND, .command = {n[0], WIRE_CENSUS, -1, -1, time_ms, count, n}},
+        {WIRE_CENSUS_BEGIN, .census_begin = {n[0], count & 1, time_ms, n[1], n[2], n[3]}},
+        {WIRE_CENSUS_CLASS, .census_class = {text, n[0], n[1]}},
+        {WIRE_CENSUS_NODE, .census_node = {count, time_ms, text, other, text, count / 2, n[0], n[1], n[2], n[3], n[4]}},
+        {WIRE_CENSUS_ROW, .census_row = row},
+        {WIRE_CENSUS_LOADERS, .census_loaders = {n[0], n[1], n[2], n[3]}},
+        {WIRE_CENSUS_PLACE, .census_place = {time_ms, small & 1, count, n}},
+        {WIRE_CENSUS_END, .census_end = {n[0], n[1], n[2], n[3], n[4], count, time_ms, n[1], n[2], n[3], small & 1}},
     };
     return records[unit_random(seed) % (sizeof records / sizeof records[0])];
 }
@@ -164,8 +172,10 @@ static const struct {
     {BYTES("\x08\x04\x00\x02\x01\x00"), "sample numbers do not rise"},
     {BYTES("\x09\x06\x01\x01\x00\x00\xC0\x7F"), "a weight is out of range"},
     {BYTES("\x09\x03\x01\x01\x00"), "a weight is cut short"},
-    {BYTES("\x10\x02\x00\x65"), "a chain is too long"},
-    {BYTES("\x10\x03\x02\x01\x00"), "sample numbers do not rise"},
+    {BYTES("\x14\x09\x00\x80\x80\x80\x80\x80\x80\x80\x01"), "a figure of a census is out of range"},
+    {BYTES("\x16\x0A\x01\x01\x00\x00\x00\x00\x00\x00\x00\x06"), "a row of a census has too many classes"},
+    {BYTES("\x16\x0B\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x04"), "a row of a census has too many further holders"},
+    {BYTES("\x18\x05\x01\x00\x02\x01\x00"), "sample numbers do not rise"},
 };
 
 START_TEST(an_invalid_record_is_refused_with_its_reason)
@@ -250,18 +260,46 @@ START_TEST(times_take_fractions_and_several_units)
 }
 END_TEST
 
-START_TEST(a_chain_and_a_walk_have_their_fields_in_order)
+static struct wire_record decoded(const uint8_t *bytes, size_t size)
 {
     struct wire_record record;
     size_t used = 0;
-    ck_assert_int_eq(decode(BYTES("\x10\x09\x02\x05\x02\x02\x02\x01x\x0A\x00"), &record, &used), WIRE_DECODED);
-    const struct wire_chain *chain = &record.chain;
-    ck_assert(chain->count == 2 && chain->numbers[0] == 5 && chain->numbers[1] == 7 && chain->length == 2);
-    ck_assert(chain->links[0].kind == WIRE_LINK_STATIC && chain->links[0].text.bytes[0] == 'x');
-    ck_assert(chain->links[1].kind == WIRE_LINK_ELEMENT && chain->links[1].text.length == 0);
-    ck_assert_int_eq(decode(BYTES("\x11\x04\x01\x02\x03\x04"), &record, &used), WIRE_DECODED);
-    ck_assert(record.walk.end == WIRE_WALK_PAUSE && record.walk.pauses == 2);
-    ck_assert(record.walk.longest_pause_us == 3 && record.walk.total_pause_us == 4);
+    ck_assert_int_eq(decode(bytes, size, &record, &used), WIRE_DECODED);
+    ck_assert_uint_eq(used, size);
+    return record;
+}
+
+/* An agent outlives an upgrade of the daemon, so these bytes keep their meaning. */
+START_TEST(the_records_of_a_census_have_their_fields_in_order)
+{
+    struct wire_census_begin begin = decoded(BYTES("\x13\x06\1\2\3\4\5\6")).census_begin;
+    ck_assert(begin.command == 1 && begin.cause == 2 && begin.time_ms == 3 && begin.below == 4);
+    ck_assert(begin.heap_used == 5 && begin.heap_max == 6);
+
+    struct wire_census_class class = decoded(BYTES("\x14\x04\1x\2\3")).census_class;
+    ck_assert(class.name.length == 1 && class.name.bytes[0] == 'x' && class.objects == 2 && class.bytes == 3);
+
+    struct wire_census_node node = decoded(BYTES("\x15\x0E\1\2\1x\1y\1z\3\4\5\6\7\10")).census_node;
+    ck_assert(node.parent == 1 && node.kind == 2 && node.class_id == 3 && node.objects == 4 && node.bytes == 5);
+    ck_assert(node.text.bytes[0] == 'x' && node.thread.bytes[0] == 'y' && node.loop.bytes[0] == 'z');
+    ck_assert(node.direct_bytes == 6 && node.instances == 7 && node.largest_bytes == 8);
+
+    struct wire_census_row row = decoded(BYTES("\x16\x10\1\2\3\4\5\0\7\0\1\1\10\11\12\1\13\14")).census_row;
+    ck_assert(row.holder == 1 && row.end == 2 && row.objects == 3 && row.bytes == 4 && row.direct_bytes == 5);
+    ck_assert(row.retained_bytes == -1 && row.entries == 7 && !row.rest && row.soft && row.class_count == 1);
+    ck_assert(row.classes[0].class_id == 8 && row.classes[0].objects == 9 && row.classes[0].bytes == 10);
+    ck_assert(row.sharer_count == 1 && row.sharers[0].node == 11 && row.sharers[0].bytes == 12);
+
+    struct wire_census_loaders loaders = decoded(BYTES("\x17\x04\1\2\3\4")).census_loaders;
+    ck_assert(loaders.class_id == 1 && loaders.node == 2 && loaders.count == 3 && loaders.classes == 4);
+
+    struct wire_census_place place = decoded(BYTES("\x18\x05\3\1\2\5\2")).census_place;
+    ck_assert(place.node == 3 && place.further && place.count == 2 && place.numbers[0] == 5 && place.numbers[1] == 7);
+
+    struct wire_census_end end = decoded(BYTES("\x19\x0B\1\2\3\4\5\6\7\10\11\12\1")).census_end;
+    ck_assert(end.objects == 1 && end.bytes == 2 && end.direct_bytes == 3 && end.soft_bytes == 4 && end.unread == 5);
+    ck_assert(end.pauses == 6 && end.pause_us == 7 && end.total_pause_us == 8 && end.walk_us == 9);
+    ck_assert(end.walk_bytes == 10 && end.forked);
 }
 END_TEST
 
@@ -278,7 +316,7 @@ END_TEST
 
 void unit_tests(TCase *tests)
 {
-    tcase_add_test(tests, a_chain_and_a_walk_have_their_fields_in_order);
+    tcase_add_test(tests, the_records_of_a_census_have_their_fields_in_order);
     tcase_add_test(tests, a_pause_is_in_milliseconds_unless_it_has_a_unit);
     tcase_add_test(tests, a_stream_survives_a_round_trip_and_may_be_split_at_any_byte);
     tcase_add_test(tests, damaged_records_are_never_read_past_their_end);
