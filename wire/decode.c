@@ -201,25 +201,6 @@ static void get_command(struct cursor *in, struct wire_lists *lists, struct wire
         lists ? at_most(in, get_numbers(in, lists->numbers), WIRE_ASKED_MAX, "too many samples are asked for") : 0;
 }
 
-static void get_chain(struct cursor *in, struct wire_lists *lists, struct wire_chain *chain)
-{
-    *chain =
-        (struct wire_chain){.count = get_numbers(in, lists->numbers), .numbers = lists->numbers, .links = lists->links};
-    chain->length = get_count(in, WIRE_LINKS_MAX, "a chain is too long");
-    for (size_t i = 0; i < chain->length; i++) {
-        lists->links[i].kind = get_varint(in);
-        lists->links[i].text = get_text(in);
-    }
-}
-
-static void get_walk(struct cursor *in, struct wire_walk *walk)
-{
-    walk->end = check_number(in, get_varint(in));
-    walk->pauses = check_number(in, get_varint(in));
-    walk->longest_pause_us = check_number(in, get_varint(in));
-    walk->total_pause_us = check_number(in, get_varint(in));
-}
-
 static uint64_t get_amount(struct cursor *in)
 {
     return at_most(in, get_varint(in), AMOUNT_MAX, "a figure of a census is out of range");
@@ -286,9 +267,8 @@ static void get_census_end(struct cursor *in, struct wire_census_end *end)
 /* Returns false for an unknown type. */
 static bool get_body(struct cursor *in, struct wire_decoder *decoder, struct wire_record *record)
 {
-    if (!decoder->lists &&
-        (record->type == WIRE_STACK || record->type == WIRE_DEATHS || record->type == WIRE_REWEIGH ||
-         record->type == WIRE_CHAIN || record->type == WIRE_UNREACHED || record->type == WIRE_CENSUS_PLACE)) {
+    if (!decoder->lists && (record->type == WIRE_STACK || record->type == WIRE_DEATHS || record->type == WIRE_REWEIGH ||
+                            record->type == WIRE_UNREACHED || record->type == WIRE_CENSUS_PLACE)) {
         fail(in, "a record is out of place");
         return true;
     }
@@ -341,12 +321,6 @@ static bool get_body(struct cursor *in, struct wire_decoder *decoder, struct wir
         return true;
     case WIRE_COMMAND:
         get_command(in, decoder->lists, &record->command);
-        return true;
-    case WIRE_CHAIN:
-        get_chain(in, decoder->lists, &record->chain);
-        return true;
-    case WIRE_WALK:
-        get_walk(in, &record->walk);
         return true;
     case WIRE_CENSUS_BEGIN:
         get_census_begin(in, &record->census_begin);

@@ -8,7 +8,6 @@
 struct wire_lists {
     uint64_t numbers[WIRE_DEPTH_MAX];
     float weights[WIRE_BATCH_MAX];
-    struct wire_link links[WIRE_LINKS_MAX];
 };
 
 /* One stream's state. Starts zeroed, but for `lists`. */

@@ -123,14 +123,6 @@ static uint8_t *put_command(uint8_t *at, const struct wire_command *command)
     return put_numbers(put_varint(at, command->max_pause_ms), command->numbers, command->count);
 }
 
-static uint8_t *put_chain(uint8_t *at, const struct wire_chain *chain)
-{
-    at = put_varint(put_numbers(at, chain->numbers, chain->count), chain->length);
-    for (size_t i = 0; i < chain->length; i++)
-        at = put_text(put_varint(at, chain->links[i].kind), chain->links[i].text);
-    return at;
-}
-
 #define PUT_ALL(at, ...)                                                                                               \
     put_all(at, (const uint64_t[]){__VA_ARGS__}, sizeof((uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
 
@@ -207,11 +199,6 @@ static uint8_t *put_body(uint8_t *at, struct wire_delta *previous, const struct 
         return put_text(put_varint(at, record->reply.id), record->reply.error);
     case WIRE_COMMAND:
         return put_command(at, &record->command);
-    case WIRE_CHAIN:
-        return put_chain(at, &record->chain);
-    case WIRE_WALK:
-        at = put_varint(put_varint(at, record->walk.end), record->walk.pauses);
-        return put_varint(put_varint(at, record->walk.longest_pause_us), record->walk.total_pause_us);
     case WIRE_CENSUS_BEGIN:
         return put_census_begin(at, &record->census_begin);
     case WIRE_CENSUS_CLASS:
@@ -256,8 +243,6 @@ static size_t variable_size(const struct wire_record *record)
         return record->out_of_memory.message.length;
     case WIRE_COMMAND:
         return record->command.count * VARINT_MAX;
-    case WIRE_CHAIN:
-        return record->chain.count * VARINT_MAX + record->chain.length * (2 * VARINT_MAX + WIRE_TEXT_MAX);
     case WIRE_CENSUS_CLASS:
         return record->census_class.name.length;
     case WIRE_CENSUS_NODE:

@@ -3,7 +3,7 @@
 #include "wire/quantity.h"
 
 enum {
-    SEARCH_S = 3600 /* an agent has a deadline of its own, which grows with the heap; this is for one that is stopped */
+    CENSUS_S = 3600 /* an agent has a deadline of its own, which grows with the heap; this is for one that is stopped */
 };
 
 bool wire_parse_pause(const char *text, uint64_t *ms)
@@ -12,7 +12,7 @@ bool wire_parse_pause(const char *text, uint64_t *ms)
            *ms >= WIRE_PAUSE_MIN_MS;
 }
 
-int wire_search_seconds(uint64_t max_pause_ms)
+int wire_census_seconds(uint64_t max_pause_ms)
 {
-    return SEARCH_S + (int)(max_pause_ms / 1000);
+    return CENSUS_S + (int)(max_pause_ms / 1000);
 }

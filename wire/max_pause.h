@@ -15,6 +15,6 @@ enum {
 bool wire_parse_pause(const char *text, uint64_t *ms);
 
 /* How long to wait for a census with that limit. */
-int wire_search_seconds(uint64_t max_pause_ms);
+int wire_census_seconds(uint64_t max_pause_ms);
 
 #endif

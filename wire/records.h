@@ -21,7 +21,8 @@
  * once, before its first use. Ids are never reused, and id 0 needs no definition: it is the empty string, or the stack
  * that the agent had no room for.
  *
- * The daemon sends only COMMANDs. The REPLY to one follows all the records that the command caused.
+ * The daemon sends only COMMANDs. The REPLY to one follows all the records that the command caused. Other commands
+ * are answered while a census runs, so replies may come in any order.
  */
 #ifndef WIRE_RECORDS_H
 #define WIRE_RECORDS_H
@@ -36,8 +37,7 @@ enum {
     WIRE_TEXT_MAX = 1024,      /* bytes in a name */
     WIRE_DEPTH_MAX = 8192,     /* frames in a stack */
     WIRE_BATCH_MAX = 4096,     /* entries in one DEATHS or REWEIGH */
-    WIRE_ASKED_MAX = 1024,     /* samples whose holders one command asks for */
-    WIRE_LINKS_MAX = 100,      /* in a chain */
+    WIRE_ASKED_MAX = 1024,     /* samples whose further holders one command asks for */
     WIRE_TRACKED_MAX = 1 << 21 /* samples that an agent tracks at once */
 };
 
@@ -57,8 +57,7 @@ enum wire_type {
     WIRE_GOODBYE = 13,
     WIRE_COMMAND = 14,
     WIRE_OUT_OF_MEMORY = 15,
-    WIRE_CHAIN = 16,
-    WIRE_WALK = 17,
+    /* 16 and 17 are taken: earlier agents answered the verb 5 with them. */
     WIRE_UNREACHED = 18,
     WIRE_CENSUS_BEGIN = 19,
     WIRE_CENSUS_CLASS = 20,
@@ -193,9 +192,9 @@ enum wire_verb {
     WIRE_GC = 2,    /* force a collection, then as SYNC */
     WIRE_START = 3, /* resume or retune sampling */
     WIRE_STOP = 4,
-    WIRE_HOLDERS = 5, /* walk the heap; CHAINs and one WALK come before the REPLY, unless that is an error */
-    WIRE_CENSUS = 6,  /* the records of wire/census.h come before the REPLY */
-    WIRE_CANCEL = 7,  /* end the census that is under way, if any. Its own REPLY is then an error */
+    /* 5 is taken: earlier agents search for holders on it. */
+    WIRE_CENSUS = 6, /* the records of wire/census.h come before the REPLY */
+    WIRE_CANCEL = 7, /* end the census that is under way, if any. Its own REPLY is then an error */
 };
 
 struct wire_command {
@@ -206,32 +205,6 @@ struct wire_command {
     uint64_t max_pause_ms;   /* for CENSUS: the pause that is accepted where a fork is not possible; 0 for none */
     size_t count;            /* for CENSUS: samples whose further holders are wanted too. All are placed in any case */
     const uint64_t *numbers; /* rising */
-};
-
-struct wire_link {
-    uint64_t kind; /* an enum wire_link_kind; a reader shows one that it does not know by its text */
-    struct wire_text text;
-};
-
-/* What keeps some samples alive. A sample with several holders is in several chains. */
-struct wire_chain {
-    size_t count;
-    const uint64_t *numbers; /* rising */
-    size_t length;
-    const struct wire_link *links; /* root first */
-};
-
-/* Snapshots store these numbers too. */
-enum wire_walk_end {
-    WIRE_WALK_DONE = 0,
-    WIRE_WALK_PAUSE = 1,  /* a pause reached its limit */
-    WIRE_WALK_MEMORY = 2, /* the search reached its bound on memory */
-    WIRE_WALK_PASSES = 3, /* the chains are longer than its passes could follow */
-};
-
-struct wire_walk {
-    uint64_t end; /* an enum wire_walk_end */
-    uint64_t pauses, longest_pause_us, total_pause_us;
 };
 
 /* Always follows a fresh STATUS. */
@@ -256,8 +229,6 @@ struct wire_record {
         struct wire_status status;
         struct wire_reply reply;
         struct wire_command command;
-        struct wire_chain chain;
-        struct wire_walk walk;
         struct wire_census_begin census_begin;
         struct wire_census_class census_class;
         struct wire_census_node census_node;

@@ -236,7 +236,7 @@ void agent_rpc_census(struct agent_rpc *rpc, struct agent_rpc_census order, agen
         command.count = order.draw->asked_count;
         command.numbers = order.draw->asked;
     }
-    struct pending *pending = ask(rpc, command, wire_search_seconds(order.max_pause_ms), done, context);
+    struct pending *pending = ask(rpc, command, wire_census_seconds(order.max_pause_ms), done, context);
     if (!pending) {
         holders_draw_free(order.draw);
         return;

@@ -188,7 +188,7 @@ static struct holders_draw *plan_search(const struct request *request)
 static void order_census(const struct request *request, struct holders_draw *draw, uint64_t pause_ms,
                          command_fn *obeyed)
 {
-    struct command *command = command_new(request, wire_search_seconds(pause_ms), obeyed);
+    struct command *command = command_new(request, wire_census_seconds(pause_ms), obeyed);
     struct agent_rpc_census order = {pause_ms, draw, is_unwanted, &command->census_ms};
     agent_rpc_census(request_rpc(request), order, on_agent_done, command);
 }
@@ -212,7 +212,7 @@ static void start_search(const struct command *synced)
 static void prepare_census(const struct request *request, command_fn *start)
 {
     if (has_no_census(request) &&
-        admission_delay(request->host->connections, request->http, wire_search_seconds(request->max_pause_ms)))
+        admission_delay(request->host->connections, request->http, wire_census_seconds(request->max_pause_ms)))
         tell(request, WIRE_SYNC, COMMAND_PATIENCE_S, start);
 }
 

@@ -176,7 +176,7 @@ struct connections *connections_new(struct evhttp *http, const struct conf *conf
     connections->port = port;
     evhttp_set_bevcb(http, on_connection, connections);
     /* Beyond the longest answer, so that only each connection's own timer counts. */
-    evhttp_set_timeout(http, CONNECTIONS_ANSWER_PATIENCE_S + wire_search_seconds(WIRE_PAUSE_MAX_MS));
+    evhttp_set_timeout(http, CONNECTIONS_ANSWER_PATIENCE_S + wire_census_seconds(WIRE_PAUSE_MAX_MS));
     return connections;
 }
 

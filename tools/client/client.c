@@ -198,7 +198,7 @@ int client_census(struct request request, uint64_t max_pause_ms)
         max_pause_ms ? memory_format("&max_pause=%" PRIu64 "%s", max_pause_ms, others) : memory_format("%s", others);
     request.query = query;
     request.post = true;
-    request.timeout_s = wire_search_seconds(max_pause_ms) + CLIENT_AGENT_S;
+    request.timeout_s = wire_census_seconds(max_pause_ms) + CLIENT_AGENT_S;
     request.progress = "walking the heap";
     json_t *reply = NULL;
     int status = fetch_json(request, &reply);
