@@ -54,8 +54,9 @@ static bool add_loader(struct classes *classes, const struct vm *vm, uintptr_t d
     if (!memory_get(vm->memory, data + vm->at.data_of_one_class, 1)) {
         uintptr_t handle = vm_word(vm, data + vm->at.data_loader);
         loader->object = vm_handle(vm, handle);
-        loader->of_jdk = loader->permanent = (loader->object || !handle) && is_of_jdk(vm, loader->object);
+        loader->of_jdk = (loader->object || !handle) && is_of_jdk(vm, loader->object);
     }
+    loader->permanent = loader->of_jdk || !vm->unloads;
     if (loader->object && !map_put(&classes->by_loader, loader->object, (uint32_t)classes->loaders.count))
         return false;
     uintptr_t klass = vm_word(vm, data + vm->at.data_klasses);

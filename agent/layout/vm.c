@@ -41,6 +41,7 @@ const char *vm_prepare(struct vm *vm)
     vm->klass_shift = memory_get(vm->memory, vm->at.the_klass_shift, 4) & 31;
     vm->mirror_klass = (uint32_t)memory_get(vm->memory, vm->at.the_mirror_klass, 4);
     vm->mirror_size = (uint32_t)memory_get(vm->memory, vm->at.the_mirror_size, 4);
+    vm->unloads = hotspot_is_on("ClassUnloading");
     vm->reference_size = hotspot_is_on("UseCompressedOops") ? 4 : 8;
     vm->header_size = hotspot_is_on("UseCompactObjectHeaders")      ? 8
                       : hotspot_is_on("UseCompressedClassPointers") ? 12

@@ -30,6 +30,7 @@ struct vm {
     unsigned reference_size, header_size; /* an array's length follows the header */
     unsigned alignment;
     uint32_t mirror_klass, mirror_size; /* offsets in a java.lang.Class */
+    bool unloads;                       /* classes; not under -Xnoclassgc, or ZGC on JDK 11 */
     bool moving;                        /* ZGC runs, or Shenandoah is between two pauses that move objects */
 };
 
