@@ -125,9 +125,7 @@ def jhat(jdk8, built_once):
 @pytest.fixture(scope="session")
 def visualvm(default_jdk, built_once):
     """The same for VisualVM's parser."""
-    jar = Path(os.environ.get("HEAPSAMPLE_VISUALVM_JAR", readers.VISUALVM_PARSER))
-    harness.require(jar.exists(), f"no {jar}: install visualvm, or set HEAPSAMPLE_VISUALVM_JAR")
-    return readers.compile_check(default_jdk, jar, "VisualVmCheck", built_once)
+    return readers.compile_check(default_jdk, readers.visualvm_jar(), "VisualVmCheck", built_once)
 
 
 @pytest.fixture(scope="session")

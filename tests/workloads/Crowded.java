@@ -28,7 +28,7 @@ public final class Crowded {
 
     private Crowded() {}
 
-    /** It is the last element of an array that is too long for one pass of a search. */
+    /** It is the last element of a long array that has no other. */
     @SuppressWarnings("unchecked")
     private static Collection<Item> longList() {
         if (nested == null) {

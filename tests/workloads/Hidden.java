@@ -1,6 +1,6 @@
 import java.util.concurrent.CountDownLatch;
 
-/** Keeps 4 MiB in each of two ways that a JVMTI walk from the roots does not see. */
+/** Keeps 4 MiB in the finalizer queue, and as much in a ClassValue. */
 public final class Hidden {
     private static final int COUNT = 256;
     private static final int SIZE = 16 << 10;

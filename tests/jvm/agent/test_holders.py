@@ -1,11 +1,10 @@
-"""heapsamplectl holders on real JVMs: the chains that it finds, its limits, and that it leaves the JVM as it was."""
+"""heapsamplectl holders on real JVMs: the chains that it finds, and that it leaves the JVM as it was."""
 import re
-import subprocess
 
 import pytest
 
 import safepoints
-from harness import PATIENCE, UNHURRIED, collector_flags, end, rows_at, wait_for
+from harness import UNHURRIED, collector_flags, rows_at, wait_for
 
 DENSE = "interval=8k,rate=0"
 SECRET = "customer-4711"
@@ -14,7 +13,6 @@ IN_LIST = "java.util.ArrayList.elementData → []"
 IN_MAP = "java.util.HashMap.table → [] → java.util.HashMap$Node.value"
 IN_DERIVED = f"Holders.DERIVED → {IN_LIST}"
 QUEUE = "java.util.concurrent.ConcurrentLinkedQueue"
-LOCALS = "java.lang.ThreadLocal$ThreadLocalMap"
 LOADER = "class loader Holders$Loader"
 
 # For each method that allocates: the kind of root, and all its chains. Each holds all of the site's bytes.
@@ -26,8 +24,7 @@ CASES = {
                      "(java.util.TreeMap$Entry.left|java.util.TreeMap$Entry.right)* → java.util.TreeMap$Entry.value"),
     "Holders.colliding": ("static", "Holders.COLLIDING → java.util.HashMap.table → [] → "
                           "(java.util.HashMap$Node.next)* → java.util.HashMap$Node.value"),
-    "Holders.threadLocal": ("thread_local", "ThreadLocal Holders.BUFFERS in thread worker-* → "
-                            f"java.lang.Thread.threadLocals → {LOCALS}.table → [] → {LOCALS}$Entry.value → {IN_LIST}"),
+    "Holders.threadLocal": ("thread_local", f"ThreadLocal Holders.BUFFERS in thread worker-* → {IN_LIST}"),
     "Holders.listener": ("static", f"Holders.LISTENERS → {IN_LIST} → Holders$Window$Listener.this$0 → "
                          "Holders$Window.pixels"),
     "Holders$Plugin.run": ("static", f"Holders.loader → {LOADER} → Holders$Plugin.CACHE → {IN_LIST}"),
@@ -45,11 +42,10 @@ CASES = {
     "Holders.subclassStatic": ("static", f"Holders$Derived.SHARED → {IN_LIST}"),
     "Holders.interfaceStatic": ("static", f"Holders$Right.REGISTRY → {IN_LIST}"),
 }
-# ZGC unloads no classes on JDK 11, so there the JVM itself holds every loader.
+# ZGC unloads no classes on JDK 11, so there every static field is a root.
 NEVER_UNLOADED = {
-    "Holders$Plugin.run": ("jvm", *CASES["Holders$Plugin.run"],
-                           f"the JVM → {LOADER} → Holders$Plugin.CACHE → {IN_LIST}"),
-    "Holders$Extension.run": ("jvm", f"the JVM → {LOADER} → Holders$Extension.TABLE → []"),
+    "Holders$Plugin.run": ("static", f"Holders$Plugin.CACHE → {IN_LIST}"),
+    "Holders$Extension.run": ("static", "Holders$Extension.TABLE → []"),
 }
 # Which keys share a bucket, and which of them were sampled, decides whether these maps show a hash chain.
 HASH_CHAIN = " → (java.util.HashMap$Node.next)*"
@@ -85,17 +81,6 @@ def pin_flag(jni_library):
 @pytest.fixture
 def log(tmp_path):
     return safepoints.Log(tmp_path / "safepoints.log")
-
-
-@pytest.fixture
-def crowded_jvm(product, profiled_jvm, log):
-    def start(shape, count, jdk):
-        jvm = profiled_jvm("Crowded", shape, jdk=jdk, agent="interval=256k,rate=0",
-                           flags=["-XX:+UseG1GC", "-Xms512m", "-Xmx512m", log.flag])
-        jvm.ask("fill", count, 8)
-        product.ctl("top", "--gc")
-        return jvm
-    return start
 
 
 def site_in(top, method):
@@ -161,15 +146,13 @@ def test_what_is_held_only_weakly_has_no_holder(product, profiled_jvm, jdk):
     assert [each["unreachable_bytes"] for each in view["sites"]] == [pytest.approx(site["live_bytes"], rel=0.001)]
 
 
-def test_what_is_held_where_the_walk_is_blind_is_not_called_garbage(product, profiled_jvm):
+def test_the_finalizer_queue_and_a_class_value_are_holders(product, profiled_jvm):
     profiled_jvm("Hidden", agent=DENSE)
     top = product.json("top", "--gc")
-    for method in ("Hidden$Finalized.<init>", "Hidden$Cache.computeValue"):
-        text = product.ctl("holders", "--site", site_in(top, method)["site"], *UNHURRIED).stdout
-        assert re.search(r"100%  holder not found", text) and "garbage" not in text
-    product.ctl("report", "-o", "page.html")
-    page = (product.cwd / "page.html").read_text()
-    assert "holder not found" in page and "seems to be garbage" not in page
+    for method, chain in (("Hidden$Finalized.<init>", "finalizer queue → Hidden$Finalized.data"),
+                          ("Hidden$Cache.computeValue", "ClassValue Hidden.CACHE → []")):
+        row = search(product, site_in(top, method)["site"])["rows"][0]
+        assert chain_of(row) == chain and row["share"] > 0.95
 
 
 def test_a_program_run_from_its_source_has_its_static_field_as_the_root(product, profiled_jvm, jdk):
@@ -180,7 +163,7 @@ def test_a_program_run_from_its_source_has_its_static_field_as_the_root(product,
 
 
 @pytest.mark.quick
-def test_it_announces_its_pauses_and_saves_its_result(product, daemon, profiled_jvm, log):
+def test_it_announces_its_pause_and_saves_its_result(product, daemon, profiled_jvm, log):
     jvm = profiled_jvm("Holders", agent=DENSE, flags=[log.flag])
     jvm.ask("maps")
     jvm.ask("list")
@@ -195,7 +178,7 @@ def test_it_announces_its_pauses_and_saves_its_result(product, daemon, profiled_
     snapshot = product.snapshot()
     saved = product.json("holders", snapshot)
     assert {"Holders.LIST", "Holders.MAPS"} <= {row["path"][0] for row in saved["rows"]}
-    assert saved["walk"]["pauses"] >= len(walks) > 0
+    assert saved["walk"]["pauses"] == len(walks) == 1
     assert SECRET.encode() not in snapshot.read_bytes()
     for target in (jvm.pid, snapshot):
         assert "static Holders.LIST" in product.ctl("leaks", target).stdout
@@ -244,35 +227,11 @@ def test_a_changing_heap_comes_to_no_harm(product, profiled_jvm, jdk, collector)
 
 
 @pytest.mark.parametrize("shape", CROWDS)
-def test_a_structure_with_more_objects_than_can_be_tagged_is_followed(product, crowded_jvm, default_jdk, shape):
+def test_a_structure_of_millions_of_objects_is_followed(product, profiled_jvm, shape):
     count, chain = CROWDS[shape]
-    crowded_jvm(shape, count, default_jdk)
+    jvm = profiled_jvm("Crowded", shape, agent="interval=256k,rate=0", flags=["-XX:+UseG1GC", "-Xms512m", "-Xmx512m"])
+    jvm.ask("fill", count, 8)
+    product.ctl("top", "--gc")
     rows = search(product, "Crowded$Item.<init>")["rows"]
     (row,) = [row for row in rows if row["class"] == "byte[]"]
     assert re.fullmatch(chain, chain_of(row)) and row["complete"] and row["share"] == pytest.approx(1), row
-
-
-def test_a_tiny_limit_gives_part_of_the_chain_or_a_refusal(product, crowded_jvm, log, jdk):
-    """No machine visits three million objects in 10 ms."""
-    crowded_jvm("linked", 1_000_000, jdk)
-    result = product.ctl("holders", "--site", "Crowded$Item.<init>", "--max-pause", 10, status=int(jdk.version < 21))
-    if jdk.version < 21:
-        assert "nothing was paused" in result.stderr and "--max-pause" in result.stderr.splitlines()[-1]
-        assert log.take(safepoints.HEAP_WALK) == []
-        return
-    assert "is partial" in result.stdout and "--max-pause" in result.stdout
-    saved = product.json("holders", product.snapshot())
-    assert saved["walk"]["end"] == "pause"
-    partial = [row for row in saved["rows"] if not row["complete"]]
-    assert partial and {(row["root"], row["path"][0]) for row in partial} == {("unknown", "(unknown)")}
-
-
-def test_a_jvm_that_exits_cuts_the_search_short(product, crowded_jvm, log, jdk):
-    jvm = crowded_jvm("linked", 1_000_000, jdk)
-    command = [product.program("heapsamplectl"), "holders", "--site", "Crowded$Item.<init>", *map(str, UNHURRIED)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as asking:
-        wait_for(lambda: log.take(safepoints.HEAP_WALK), "the first pass")
-        jvm.finish()
-        output, complaint = asking.communicate(timeout=PATIENCE)
-    assert (end(asking), output) == (1, ""), complaint
-    assert re.search("shutting down|ended|exited", complaint.splitlines()[-1])

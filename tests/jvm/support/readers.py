@@ -1,4 +1,5 @@
 """Opens snapshots with the parsers of jhat and VisualVM, through the programs of tests/readers."""
+import os
 import re
 import subprocess
 from collections import Counter
@@ -10,6 +11,12 @@ import harness
 
 CHECKS = harness.CHECKOUT / "tests" / "readers"
 VISUALVM_PARSER = Path("/usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar")
+
+
+def visualvm_jar():
+    jar = Path(os.environ.get("HEAPSAMPLE_VISUALVM_JAR", VISUALVM_PARSER))
+    harness.require(jar.exists(), f"no {jar}: install visualvm, or set HEAPSAMPLE_VISUALVM_JAR")
+    return jar
 
 
 def compile_check(jdk, jar, name, built_once):
