@@ -17,6 +17,8 @@ struct census *census_new(void)
     census_add_text(census, "", 0);
     census->classes = memory_new(1, sizeof *census->classes);
     census->nodes = memory_new(1, sizeof *census->nodes);
+    census->rows = memory_new(0, sizeof *census->rows);
+    census->loaders = memory_new(0, sizeof *census->loaders);
     census->class_count = census->class_capacity = census->node_count = census->node_capacity = 1;
     return census;
 }

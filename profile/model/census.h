@@ -27,7 +27,10 @@ struct census_node {
     uint64_t objects, bytes, direct_bytes, instances, largest_bytes;
 };
 
-/* Every id in it is valid. Class 0 has the empty name, and node 0 is above the roots and has the totals. */
+/*
+ * Every id in it is valid, and no array is NULL. Class 0 has the empty name, and node 0 is above the roots and has the
+ * totals.
+ */
 struct census {
     int64_t time_ms; /* of its pause, since 1970 */
     uint32_t cause;  /* an enum wire_census_cause */

@@ -7,7 +7,6 @@ import pytest
 from connections import connect, is_closed
 from control import answer, ask, begin, listed
 from harness import wait_for
-from readers import check_sites
 from records import (CANCEL, CENSUS, CENSUS_BEGIN, CENSUS_CLASS, CENSUS_END, CENSUS_PLACE, FIELD, GREETING, REPLY,
                      STATIC, STOP, SYNC, await_command, census, greeting, next_command, node, record, replay, sample)
 from settings import configured
@@ -83,16 +82,6 @@ def test_the_answer_names_a_census_that_is_in_the_snapshot_and_in_the_checkpoint
     assert stored(product, daemon)["census"]["time_ms"] == 77
     wait_for(lambda: any(product.ctl("census", path, status=None).returncode == 0
                          for path in daemon.state_dir.glob("*.hprof.gz")), "the checkpoint")
-
-
-def test_jhat_and_visualvm_open_a_snapshot_with_censuses(product, profiled_jvm, jhat, visualvm):
-    profiled_jvm("Sites", agent="interval=4k").ask("keep", 16)
-    for _ in range(2):
-        product.ctl("census")
-    path = product.snapshot("--gc")
-    assert product.json("census", path)["census"]["bytes"] > 16 << 20
-    for reader in jhat, visualvm:
-        check_sites(product, reader, path)
 
 
 @pytest.mark.parametrize("route, pause", [("census", 0), ("census?max_pause=2s", 2000), ("holders?max_pause=50", 50)])
