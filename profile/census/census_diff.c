@@ -32,8 +32,10 @@ static struct census_diff_row open_row(const struct census_match_node *node)
 {
     const struct census_match_side *before = &node->sides[CENSUS_BEFORE], *after = &node->sides[CENSUS_AFTER];
     enum census_side side = after->row ? CENSUS_AFTER : CENSUS_BEFORE;
-    return (struct census_diff_row){
-        .nodes = {before->node, after->node}, .side = side, .named = node->sides[side].row, .moved = node->moved};
+    return (struct census_diff_row){.nodes = {before->node, after->node},
+                                    .side = side,
+                                    .named = node->sides[side].row,
+                                    .moved = after->row && before->present && before->path != after->path};
 }
 
 /* What a census has under a holder that it left out is among the own bytes of the nearest node that it has. */
@@ -62,7 +64,7 @@ struct census_sum census_diff_change(const struct census_diff_row *row)
                                after->direct_bytes - before->direct_bytes};
 }
 
-static int64_t size_of_change(const struct census_diff_row *row)
+int64_t census_diff_weight(const struct census_diff_row *row)
 {
     struct census_sum change = census_diff_change(row);
     return llabs(change.bytes) + llabs(change.direct_bytes);
@@ -71,8 +73,8 @@ static int64_t size_of_change(const struct census_diff_row *row)
 static int greater_change_first(const void *left, const void *right)
 {
     const struct census_diff_row *a = left, *b = right;
-    if (size_of_change(a) != size_of_change(b))
-        return size_of_change(a) > size_of_change(b) ? -1 : 1;
+    if (census_diff_weight(a) != census_diff_weight(b))
+        return census_diff_weight(a) > census_diff_weight(b) ? -1 : 1;
     return a->side != b->side ? (int)b->side - (int)a->side : (a->named > b->named) - (a->named < b->named);
 }
 
@@ -99,7 +101,7 @@ struct census_diff census_diff_between(const struct census *before, const struct
     add_errors(rows, &match, row_of, CENSUS_BEFORE);
     add_errors(rows, &match, row_of, CENSUS_AFTER);
     for (uint32_t i = 1; i <= last; i++) {
-        if (size_of_change(&rows[i]) > 0)
+        if (census_diff_weight(&rows[i]) > 0)
             rows[diff.count++] = rows[i];
     }
     qsort(rows, diff.count, sizeof *rows, greater_change_first);

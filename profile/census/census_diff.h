@@ -19,7 +19,7 @@ struct census_diff_row {
 /* Points into both censuses. */
 struct census_diff {
     const struct census *censuses[CENSUS_SIDES];
-    struct census_diff_row *rows; /* those that changed, the greatest change in heap and direct bytes first */
+    struct census_diff_row *rows; /* those that changed, the greatest change first */
     size_t count;
     struct census_diff_row total; /* only its sums. The rows leave out the holders that are light on both sides */
 };
@@ -31,6 +31,9 @@ void census_diff_clear(struct census_diff *diff);
 
 /* From before to after. */
 struct census_sum census_diff_change(const struct census_diff_row *row);
+
+/* What the rows are ranked by: the changes in heap and in direct bytes, without their signs. */
+int64_t census_diff_weight(const struct census_diff_row *row);
 
 /* The caller clears the links of these two. The second is the way to the holder before, of a row that has moved. */
 struct census_path census_diff_path(const struct census_diff *diff, const struct census_diff_row *row,

@@ -84,6 +84,7 @@ static void add_census(struct matcher *matcher, enum census_side side)
         struct census_match_side *at = &matcher->match.nodes[ids[id]].sides[side];
         at->present = true;
         at->node = id;
+        at->path = ids[id];
         at->instances += node->instances;
         census_match_add_sum(&at->own, sum);
     }
@@ -179,12 +180,14 @@ static void consider_kin(const struct matcher *matcher, struct move *best)
     free(gainers);
 }
 
-/* The heavier of the two names the result. */
+/* The one with a row names the result, or else the heavier. */
 static void join_side(struct census_match_side *to, struct census_match_side *from)
 {
-    bool heavier = from->present && (!to->present || from->weight > to->weight);
-    to->node = heavier ? from->node : to->node;
-    to->row = (heavier && from->row) || !to->row ? from->row : to->row;
+    if (!from->row != !to->row ? from->row != NULL : from->present && (!to->present || from->weight > to->weight)) {
+        to->node = from->node;
+        to->path = from->path;
+        to->row = from->row;
+    }
     to->present |= from->present;
     to->instances += from->instances;
     census_match_add_sum(&to->own, from->own);
@@ -201,9 +204,6 @@ static void join(struct matcher *matcher, struct move move)
             continue;
         targets[id] = id == move.from ? move.to : child_of(matcher, targets[node.parent], node.link, node.kin);
         struct census_match_node *from = &matcher->match.nodes[id], *to = &matcher->match.nodes[targets[id]];
-        const struct census_match_side *was = &from->sides[CENSUS_BEFORE];
-        to->moved |= was->present && was->weight > to->sides[CENSUS_BEFORE].weight;
-        from->moved = false;
         for (enum census_side side = 0; side < CENSUS_SIDES; side++)
             join_side(&to->sides[side], &from->sides[side]);
     }

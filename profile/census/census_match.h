@@ -24,6 +24,7 @@ struct census_sum {
 struct census_match_side {
     bool present;
     uint32_t node;                     /* its own id for it */
+    uint32_t path;                     /* equal on both sides if they came by the same path */
     const struct wire_census_row *row; /* that has it as the holder, or NULL */
     struct census_sum own;             /* not at the nodes under it */
     int64_t weight;                    /* heap and direct bytes, with the nodes under it */
@@ -34,7 +35,6 @@ struct census_match_node {
     uint32_t parent; /* an earlier node; node 0 is above the roots */
     uint32_t link;   /* equal for equal links */
     uint32_t kin;    /* equal for links that may be one holder by two paths; 0 for one that is too common to tell */
-    bool moved;      /* it was reached by another path before */
     struct census_match_side sides[CENSUS_SIDES];
 };
 

@@ -4,6 +4,7 @@
 #include "tools/cli/layout.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct choice {
     const struct string_list *links;
@@ -37,7 +38,9 @@ static struct string_list kept_links(const struct choice *choice)
 {
     struct string_list links = {0};
     for (size_t i = choice->first; i < choice->end; i++) {
-        if (choice->kept[i])
+        /* A gap is no shorter than the one element that it would stand for. */
+        if (choice->kept[i] ||
+            (choice->kept[i - 1] && choice->kept[i + 1] && strcmp(choice->links->items[i], "[]") == 0))
             string_list_add(&links, memory_format("%s", choice->links->items[i]));
         else if (choice->kept[i - 1])
             string_list_add(&links, memory_format("%s", choice->form.unicode ? "…" : "..."));

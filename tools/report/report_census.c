@@ -32,18 +32,26 @@ static struct words share_of(const struct census *census, uint64_t bytes)
     return units_share((double)bytes, (double)census->totals.bytes);
 }
 
+static json_t *row_json(const struct census *census, const struct wire_census_row *row)
+{
+    json_t *json =
+        line_json(units_size((double)row->bytes).text, share_of(census, row->bytes).text,
+                  census_path_of_row(census, row, HOLDERS_BRIEF), census_remarks_on(census, row, true, page_form));
+    json_object_set_new(json, "node", json_integer((json_int_t)row->holder));
+    return json;
+}
+
 static json_t *rows_json(const struct census *census, const struct census_view_rows *shown, bool soft)
 {
     json_t *first = json_array(), *more = json_array();
-    for (const struct wire_census_row *row = census->rows; row < census->rows + census->row_count; row++) {
-        if (row->soft != soft)
-            continue;
-        json_t *json =
-            line_json(units_size((double)row->bytes).text, share_of(census, row->bytes).text,
-                      census_path_of_row(census, row, HOLDERS_BRIEF), census_remarks_on(census, row, true, page_form));
-        json_object_set_new(json, "node", json_integer((json_int_t)row->holder));
-        size_t next = json_array_size(first);
-        json_array_append_new(next < shown->count && shown->items[next] == row ? first : more, json);
+    bool is_first[WIRE_CENSUS_ROWS_MAX] = {0};
+    for (size_t i = 0; i < shown->count; i++) {
+        json_array_append_new(first, row_json(census, shown->items[i]));
+        is_first[shown->items[i] - census->rows] = true;
+    }
+    for (size_t i = 0; i < census->row_count; i++) {
+        if (census->rows[i].soft == soft && !is_first[i])
+            json_array_append_new(more, row_json(census, &census->rows[i]));
     }
     return json_pack("{s:o, s:o, s:s}", "first", first, "more", more, "other",
                      shown->other_bytes > 0 ? units_size((double)shown->other_bytes).text : "");
@@ -71,7 +79,7 @@ static json_t *loaders_json(const struct census_view *view)
              keeper++)
             json_array_append_new(keepers,
                                   line_json(units_whole(keeper->count).text, "kept by",
-                                            census_path_to(view->census, 0, (uint32_t)keeper->node, HOLDERS_BRIEF),
+                                            census_path_of_node(view->census, (uint32_t)keeper->node, HOLDERS_BRIEF),
                                             (struct string_list){0}));
         json_array_append_new(all,
                               json_pack("{s:s, s:s, s:s, s:b, s:o}", "class", class->name, "count",

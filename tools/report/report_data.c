@@ -121,17 +121,40 @@ static json_t *with_notes(json_t *section, const struct notes *notes)
     return section;
 }
 
-static json_t *census_only_data(const struct report_view *view)
+/* With the figures of a census in place of those of the samples. */
+static json_t *census_subject_json(const struct summary *summary, const struct census *census)
 {
-    const struct wire_census_end *totals = &view->census.census->totals;
-    json_t *subject = subject_json(view->subject.summary);
+    const struct wire_census_end *totals = &census->totals;
+    json_t *subject = subject_json(summary);
     json_object_set_new(subject, "figures",
                         json_pack("{s:s, s:s, s:s, s:s}", "Reachable", units_size((double)totals->bytes).text,
                                   "Objects", units_count((double)totals->objects).text, "Direct memory",
                                   units_size((double)totals->direct_bytes).text, "Heap in use",
-                                  heap_words(&view->profile->facts).text));
-    return json_pack("{s:[o], s:o, s:o, s:o}", "subjects", subject, "verdict", verdict_json(view), "notes",
-                     notes_json(&view->notes), "census", with_notes(report_census(&view->census), &view->census.notes));
+                                  heap_words(&summary->facts).text));
+    return subject;
+}
+
+static json_t *growth_json(const struct census_diff_view *view)
+{
+    return view->sentence ? with_notes(report_census_change(view), &view->notes) : NULL;
+}
+
+static json_t *census_only_data(const struct report_view *view)
+{
+    json_t *data = json_pack("{s:o, s:o}", "verdict", verdict_json(view), "notes", notes_json(&view->notes));
+    const struct summary *summary = view->subject.summary;
+    const struct census *const *pair = view->diff.by_holder.diff.censuses;
+    if (view->kind == REPORT_VIEW_CHANGE)
+        json_object_update_new(data,
+                               json_pack("{s:[o, o], s:o}", "subjects",
+                                         census_subject_json(view->diff.before.subject.summary, pair[CENSUS_BEFORE]),
+                                         census_subject_json(summary, pair[CENSUS_AFTER]), "growth",
+                                         growth_json(&view->diff.by_holder)));
+    else
+        json_object_update_new(data,
+                               json_pack("{s:[o], s:o}", "subjects", census_subject_json(summary, view->census.census),
+                                         "census", with_notes(report_census(&view->census), &view->census.notes)));
+    return data;
 }
 
 static json_t *change_data(const struct report_view *view)
@@ -139,20 +162,18 @@ static json_t *change_data(const struct report_view *view)
     const struct diff_view *diff = &view->diff;
     struct report_stacks stacks = report_stacks_compare(diff->before.profile, diff->after.profile);
     json_t *sites = report_tables_changes(&stacks, diff);
-    json_t *growth =
-        diff->by_holder.sentence ? with_notes(report_census_change(&diff->by_holder), &diff->by_holder.notes) : NULL;
     return json_pack("{s:[o, o], s:o, s:o, s:o, s:o, s:o*}", "subjects", subject_json(diff->before.subject.summary),
                      subject_json(diff->after.subject.summary), "verdict", verdict_json(view), "notes",
                      notes_json(&diff->notes), "sites", sites, "stacks", report_stacks_close(&stacks), "growth",
-                     growth);
+                     growth_json(&diff->by_holder));
 }
 
 json_t *report_data(const struct report_view *view)
 {
-    if (view->kind == REPORT_VIEW_CHANGE)
-        return change_data(view);
     if (view->census_only)
         return census_only_data(view);
+    if (view->kind == REPORT_VIEW_CHANGE)
+        return change_data(view);
     struct report_stacks stacks = report_stacks_open(view->profile);
     json_t *data = json_pack("{s:[o], s:o, s:o}", "subjects", subject_json(view->subject.summary), "verdict",
                              verdict_json(view), "notes", notes_json(&view->notes));

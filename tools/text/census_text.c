@@ -30,8 +30,7 @@ static void print_size(const struct census_view *view, uint64_t bytes, FILE *out
 
 static void print_row(const struct census_view *view, const struct wire_census_row *row, FILE *out)
 {
-    bool whole = view->options.whole_paths,
-         thorough = !is_screen(view) || row->bytes >= view->census->totals.bytes / 20;
+    bool whole = view->options.whole_paths, thorough = !is_screen(view) || census_view_is_heavy(view, row);
     print_size(view, row->bytes, out);
     path_text_take(census_path_of_row(view->census, row, HOLDERS_BRIEF), whole, PATH_COLUMN, out);
     path_text_take_remarks(census_remarks_on(view->census, row, thorough, path_text_form(whole, PATH_COLUMN, out)),
@@ -99,9 +98,8 @@ static void print_loader_class(const struct census_view *view, const struct cens
     for (size_t i = 0; i < class->keeper_count && i < most; i++) {
         const struct wire_census_loaders *keeper = &class->keepers[i];
         fprintf(out, "%*s kept by ", PATH_COLUMN - 9, units_whole(keeper->count).text);
-        /* The root says why a loader stays, so it stands for the holder. */
-        path_text_take(census_path_to(view->census, 0, (uint32_t)keeper->node, HOLDERS_BRIEF),
-                       view->options.whole_paths, PATH_COLUMN, out);
+        path_text_take_in_order(census_path_of_node(view->census, (uint32_t)keeper->node, HOLDERS_BRIEF),
+                                view->options.whole_paths, PATH_COLUMN, out);
         left -= keeper->count;
     }
     if (left > 0)

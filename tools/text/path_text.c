@@ -1,5 +1,6 @@
 #include "tools/text/path_text.h"
 
+#include "profile/util/memory.h"
 #include "tools/cli/layout.h"
 
 #include <stdlib.h>
@@ -17,20 +18,37 @@ struct path_form path_text_form(bool whole, size_t indent, FILE *out)
     return path_words_form(whole ? LAYOUT_UNLIMITED : room);
 }
 
-void path_text_links(const struct string_list *links, size_t indent, FILE *out)
+/* Returns the new column. A link that is too long for a line, as with a thread's name, breaks between its words. */
+static size_t print_link(const char *link, size_t column, size_t indent, FILE *out)
 {
-    const char *arrow = path_words_arrow(path_words_form(0));
-    size_t width = layout_width(out), column = indent;
-    for (size_t i = 0; i < links->count; i++) {
-        size_t length = layout_measure(links->items[i]) + (i > 0 ? layout_measure(arrow) + 2 : 0);
-        if (i > 0 && column + length > width) {
+    for (const char *word = link; *word;) {
+        char *text = memory_format("%.*s", (int)(1 + strcspn(word + 1, " ")), word);
+        if (word > link && column + layout_measure(text) > layout_width(out)) {
             column = indent + 1;
             fprintf(out, "\n%*s", (int)column, "");
         }
-        if (i > 0)
+        fputs(text, out);
+        column += layout_measure(text);
+        word += strlen(text);
+        free(text);
+    }
+    return column;
+}
+
+void path_text_links(const struct string_list *links, size_t indent, FILE *out)
+{
+    const char *arrow = path_words_arrow(path_words_form(0));
+    size_t column = indent, between = layout_measure(arrow) + 2;
+    for (size_t i = 0; i < links->count; i++) {
+        if (i > 0 && column + between + layout_measure(links->items[i]) > layout_width(out)) {
+            column = indent + 1;
+            fprintf(out, "\n%*s", (int)column, "");
+        }
+        if (i > 0) {
             fprintf(out, " %s ", arrow);
-        fputs(links->items[i], out);
-        column += length;
+            column += between;
+        }
+        column = print_link(links->items[i], column, indent, out);
     }
     fputc('\n', out);
 }
@@ -54,6 +72,12 @@ void path_text_take(struct census_path path, bool whole, size_t indent, FILE *ou
         print_part(&path, 0, split, whole, indent + strlen(from), out);
     }
     free(line);
+    string_list_clear(&path.links);
+}
+
+void path_text_take_in_order(struct census_path path, bool whole, size_t indent, FILE *out)
+{
+    print_part(&path, 0, path.links.count, whole, indent, out);
     string_list_clear(&path.links);
 }
 

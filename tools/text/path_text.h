@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* All links. Lines break before an arrow, and never within a link. */
+/* All links. Lines break before an arrow. */
 void path_text_links(const struct string_list *links, size_t indent, FILE *out);
 
 /*
@@ -14,6 +14,9 @@ void path_text_links(const struct string_list *links, size_t indent, FILE *out);
  * left out unless `whole`. Clears the path.
  */
 void path_text_take(struct census_path path, bool whole, size_t indent, FILE *out);
+
+/* The same with the root first in any case, where that says the most. */
+void path_text_take_in_order(struct census_path path, bool whole, size_t indent, FILE *out);
 
 /* Prints the lines that stand under a path, and clears them. */
 void path_text_take_remarks(struct string_list remarks, size_t indent, FILE *out);

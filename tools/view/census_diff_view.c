@@ -7,8 +7,7 @@
 #include <stdlib.h>
 
 enum {
-    CLEAR_PARTS = 1000,
-    LEAST_DIRECT_BYTES = 64 << 10,
+    LEAST_DIRECT_BYTES = 1 << 20
 };
 
 static struct words change_of(double bytes)
@@ -18,10 +17,9 @@ static struct words change_of(double bytes)
 
 static bool is_clear(const struct census_diff *diff, const struct census_diff_row *row)
 {
-    struct census_sum change = census_diff_change(row);
     const struct census_sum *totals = diff->total.sums;
-    return (double)(llabs(change.bytes) + llabs(change.direct_bytes)) >=
-           fmax((double)totals[CENSUS_BEFORE].bytes, (double)totals[CENSUS_AFTER].bytes) / CLEAR_PARTS;
+    double heap = fmax((double)totals[CENSUS_BEFORE].bytes, (double)totals[CENSUS_AFTER].bytes);
+    return (double)census_diff_weight(row) >= fmax(heap / 1000, (double)census_diff_weight(diff->rows) / 100);
 }
 
 static char *say_change(const struct census_diff *diff)
@@ -31,7 +29,7 @@ static char *say_change(const struct census_diff *diff)
     struct words direct = {""};
     if (llabs(change.direct_bytes) >= LEAST_DIRECT_BYTES)
         direct = units_words(", and %s of direct memory", change_of((double)change.direct_bytes).text);
-    return memory_format("By holder, from the census at %s to that at %s: %s, from %s to %s%s.",
+    return memory_format("By holder, from the census at %s to that at %s: %s, from %s to %s strongly held%s.",
                          units_time(before->time_ms).text, units_time(after->time_ms).text,
                          change_of((double)change.bytes).text,
                          units_size((double)diff->total.sums[CENSUS_BEFORE].bytes).text,
@@ -75,9 +73,9 @@ struct string_list census_diff_view_remarks(const struct census_diff_view *view,
 {
     struct string_list lines = {0};
     struct census_sum change = census_diff_change(row);
-    if (llabs(change.direct_bytes) >= LEAST_DIRECT_BYTES)
+    if (llabs(change.direct_bytes) > llabs(change.bytes) / 20)
         string_list_add(&lines, memory_format("%s of direct memory", change_of((double)change.direct_bytes).text));
-    if (row->error > llabs(change.bytes) / 20 && row->error > llabs(change.direct_bytes) / 20)
+    if (row->error > census_diff_weight(row) / 20)
         string_list_add(&lines, memory_format("may be off by up to %s: a census leaves out light paths",
                                               units_size((double)row->error).text));
     if (row->moved) {
@@ -86,6 +84,22 @@ struct string_list census_diff_view_remarks(const struct census_diff_view *view,
         free(old);
     }
     return lines;
+}
+
+char *census_diff_view_headline(const struct census_diff_view *view)
+{
+    const struct census_diff *diff = &view->diff;
+    struct words total = change_of((double)census_diff_change(&diff->total).bytes);
+    if (view->shown == 0)
+        return memory_format("The reachable heap changed by %s, and no holder by much.", total.text);
+    struct census_sum change = census_diff_change(diff->rows);
+    bool direct = llabs(change.direct_bytes) > llabs(change.bytes);
+    char *path = path_words_take(census_diff_path(diff, diff->rows, HOLDERS_BRIEF), (struct path_form){0, true});
+    char *sentence = memory_format("The reachable heap changed by %s. The largest change is %s%s, in %s.", total.text,
+                                   change_of((double)(direct ? change.direct_bytes : change.bytes)).text,
+                                   direct ? " of direct memory" : "", path);
+    free(path);
+    return sentence;
 }
 
 bool census_diff_view_is_same(const struct census *before, const struct census *after)

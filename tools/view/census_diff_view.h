@@ -15,7 +15,7 @@ struct census_diff_view {
     struct notes notes;
 };
 
-/* With `clear_only`, the rows end at the first that is under a thousandth of the heap. */
+/* With `clear_only`, the rows end before one that has under 0.1% of the heap, or 1% of the first row's change. */
 struct census_diff_view census_diff_view_open(const struct census *before, const struct census *after, size_t most_rows,
                                               bool clear_only);
 void census_diff_view_close(struct census_diff_view *view);
@@ -23,6 +23,9 @@ void census_diff_view_close(struct census_diff_view *view);
 /* The lines under a row: its direct memory, its error and its old path. The caller clears them. */
 struct string_list census_diff_view_remarks(const struct census_diff_view *view, const struct census_diff_row *row,
                                             struct path_form form);
+
+/* A new sentence that names the greatest change. */
+char *census_diff_view_headline(const struct census_diff_view *view);
 
 /* Whether the two are one census, as in two snapshots with none taken between them. */
 bool census_diff_view_is_same(const struct census *before, const struct census *after);

@@ -24,7 +24,7 @@ static void append(char **line, const char *between, char *more)
     *line = longer;
 }
 
-static char *say_objects(const struct census *census, const struct wire_census_row *row)
+static char *say_objects(const struct census *census, const struct wire_census_row *row, size_t most_classes)
 {
     char *line = NULL;
     if (row->direct_bytes >= LEAST_DIRECT_BYTES)
@@ -34,7 +34,7 @@ static char *say_objects(const struct census *census, const struct wire_census_r
                memory_format("retains %s%s", units_size((double)row->retained_bytes).text, row->rest ? " in all" : ""));
     append(&line, "; ",
            memory_format("%s object%s", units_count((double)row->objects).text, row->objects == 1 ? "" : "s"));
-    for (size_t i = 0; i < row->class_count && i < CLASSES_SHOWN; i++) {
+    for (size_t i = 0; i < row->class_count && i < most_classes; i++) {
         const struct wire_row_class *class = &row->classes[i];
         if (i > 0 && class->bytes < row->bytes / 10)
             break;
@@ -72,7 +72,7 @@ static char *name_instances(const struct census *census, const struct census_nod
         return name;
     }
     return memory_format("%s", holder->kind == WIRE_LINK_THREAD         ? "threads"
-                               : holder->kind == WIRE_LINK_THREAD_LOCAL ? "threads' values"
+                               : holder->kind == WIRE_LINK_THREAD_LOCAL ? "values"
                                                                         : "instances");
 }
 
@@ -98,34 +98,37 @@ static char *say_spread(const struct census *census, const struct wire_census_ro
     return line;
 }
 
-static const char *say_effect(const struct wire_census_row *row, uint64_t shared)
+/* What clearing the holder would leave of the row's bytes, as a share. */
+static double share_left(const struct wire_census_row *row)
 {
-    double freed = row->retained_bytes >= 0 ? (double)row->retained_bytes : (double)row->bytes - (double)shared;
-    if (freed < 0.1 * (double)row->bytes)
-        return ", so clearing only one frees little or nothing";
-    return freed < 0.9 * (double)row->bytes ? ", so clearing only one won't free that part" : "";
+    double left = row->retained_bytes >= 0 ? (double)row->bytes - (double)row->retained_bytes : 0;
+    for (size_t i = 0; row->retained_bytes < 0 && i < row->sharer_count; i++)
+        left = fmax(left, (double)row->sharers[i].bytes);
+    return row->bytes > 0 ? left / (double)row->bytes : 0;
 }
 
-static void add_sharers(struct string_list *lines, const struct census *census, const struct wire_census_row *row,
-                        struct path_form form)
+/* NULL if there is nothing to say. */
+static char *say_sharers(const struct census *census, const struct wire_census_row *row, struct path_form form)
 {
     char *line = NULL;
-    uint64_t most = 0;
+    double named = 0, left = share_left(row);
     for (const struct wire_row_sharer *sharer = row->sharers; sharer < row->sharers + row->sharer_count; sharer++) {
-        if (sharer->bytes < row->bytes / 10)
+        double share = row->bytes > 0 ? fmin((double)sharer->bytes / (double)row->bytes, 1) : 0;
+        if (share < (line ? STANDS_OUT : 0.1))
             continue;
         char *path = path_words_take(census_path_of_node(census, (uint32_t)sharer->node, HOLDERS_BRIEF), form);
-        struct words share = units_share(fmin((double)sharer->bytes, (double)row->bytes), (double)row->bytes);
-        append(&line, ", and ", memory_format(line ? "%s by %s" : "about %s is also held by %s", share.text, path));
-        most = sharer->bytes > most ? sharer->bytes : most;
+        append(&line, ", and ",
+               memory_format(line ? "%s by %s" : "about %s is also held by %s", units_share(share, 1).text, path));
+        named += share;
         free(path);
     }
-    if (line) {
-        append(&line, "", memory_format("%s", say_effect(row, most)));
-        string_list_add(lines, line);
-    } else if (row->retained_bytes >= 0 && (uint64_t)row->retained_bytes < row->bytes / 2) {
-        string_list_add(lines, memory_format("other paths hold most of it too"));
-    }
+    if (left - named > (line ? STANDS_OUT : 0.5))
+        append(&line, ", and ", memory_format("%s", line ? "more by others" : "most of it is also held by others"));
+    if (line && left > 0.1)
+        append(
+            &line, ", ",
+            memory_format("so clearing only one %s", left > 0.9 ? "frees little or nothing" : "won't free that part"));
+    return line;
 }
 
 struct string_list census_remarks_on(const struct census *census, const struct wire_census_row *row, bool thorough,
@@ -139,10 +142,13 @@ struct string_list census_remarks_on(const struct census *census, const struct w
                                       units_count((double)row->objects).text));
         return lines;
     }
-    string_list_add(&lines, say_objects(census, row));
-    char *spread = thorough ? say_spread(census, row) : NULL;
-    if (spread)
-        string_list_add(&lines, spread);
-    add_sharers(&lines, census, row, form);
+    char *all[] = {say_objects(census, row, thorough ? CLASSES_SHOWN : 1), thorough ? say_spread(census, row) : NULL,
+                   thorough ? say_sharers(census, row, form) : NULL};
+    if (!thorough && share_left(row) > 0.5)
+        append(&all[0], "; ", memory_format("also held by others"));
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++) {
+        if (all[i])
+            string_list_add(&lines, all[i]);
+    }
     return lines;
 }

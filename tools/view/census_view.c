@@ -3,18 +3,21 @@
 #include "profile/util/memory.h"
 #include "tools/cli/units.h"
 #include "tools/notes/path_words.h"
+#include "wire/jdk_class.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 /* What a screen has. */
 enum {
-    SCREEN_ROWS = 8,
-    SCREEN_ROWS_LEAST = 3, /* these are shown however light they are */
+    SCREEN_ROWS = 8,       /* of heavy ones */
+    SCREEN_ROWS_LIGHT = 5, /* of those with 1% or more */
+    SCREEN_ROWS_LEAST = 3, /* however light they are */
     SCREEN_SOFT_ROWS = 2,
     SCREEN_DIRECT_ROWS = 3, /* beyond the others */
     SCREEN_CLASSES = 20,
     LEAST_DIRECT_BYTES = 1 << 20,
+    JDK_BYTES = 1 << 20, /* what any JVM holds by itself, which is much of a heap that is nearly empty */
     LONG_BEFORE_MS = 60 * 1000,
 };
 
@@ -32,16 +35,41 @@ static bool leads_in_direct_memory(const struct census *census, const struct wir
            row->direct_bytes >= census->totals.direct_bytes / 20;
 }
 
+bool census_view_is_heavy(const struct census_view *view, const struct wire_census_row *row)
+{
+    const struct census *census = view->census;
+    const char *name = census_text(census, census->nodes[census_path_holder_of(census, (uint32_t)row->holder)].text);
+    return row->bytes >= census->totals.bytes / 20 && (row->bytes >= JDK_BYTES || (*name && !wire_is_jdk_class(name)));
+}
+
 static bool is_shown(const struct census_view *view, const struct wire_census_row *row, size_t rank)
 {
     if (view->options.by_class)
         return false;
     if (view->options.most_rows != CENSUS_VIEW_SCREEN)
         return rank < view->options.most_rows;
-    bool heavy = row->bytes >= view->census->totals.bytes / 100;
-    if (row->soft ? heavy && rank < SCREEN_SOFT_ROWS : rank < (heavy ? SCREEN_ROWS : SCREEN_ROWS_LEAST))
+    size_t most = row->bytes >= view->census->totals.bytes / 100 ? SCREEN_ROWS_LIGHT : SCREEN_ROWS_LEAST;
+    if (census_view_is_heavy(view, row))
+        most = row->soft ? SCREEN_SOFT_ROWS : SCREEN_ROWS;
+    else if (row->soft)
+        most = 0;
+    if (rank < most)
         return true;
     return leads_in_direct_memory(view->census, row);
+}
+
+/* On a screen, direct memory counts towards a row's place. */
+static void add_row(const struct census_view *view, struct census_view_rows *rows, const struct wire_census_row *row)
+{
+    size_t at = rows->count++;
+    for (; at > 0 && view->options.most_rows == CENSUS_VIEW_SCREEN; at--) {
+        const struct wire_census_row *above = rows->items[at - 1];
+        if (above->bytes + above->direct_bytes >= row->bytes + row->direct_bytes)
+            break;
+        rows->items[at] = above;
+    }
+    rows->items[at] = row;
+    rows->other_bytes = less(rows->other_bytes, row->bytes);
 }
 
 static void choose_rows(struct census_view *view)
@@ -51,12 +79,10 @@ static void choose_rows(struct census_view *view)
     view->soft.bytes = view->soft.other_bytes = census->totals.soft_bytes;
     for (const struct wire_census_row *row = census->rows; row < census->rows + census->row_count; row++) {
         struct census_view_rows *rows = row->soft ? &view->soft : &view->strong;
-        if (is_shown(view, row, rows->count + rows->hidden)) {
-            rows->items[rows->count++] = row;
-            rows->other_bytes = less(rows->other_bytes, row->bytes);
-        } else {
+        if (is_shown(view, row, rows->count + rows->hidden))
+            add_row(view, rows, row);
+        else
             rows->hidden++;
-        }
     }
 }
 
@@ -97,7 +123,8 @@ static void add_notes(struct census_view *view)
                             : memory_format(" By the samples, %s of it had survived a collection.",
                                             units_sum(unreached, unreached).text);
         notes_add(&view->notes,
-                  "%s was in use. The other %s is garbage not yet collected, or is held where the census can't see.%s",
+                  "%s was in use at the pause. The other %s is garbage not yet collected, or is held where the census "
+                  "can't see.%s",
                   units_size((double)census->heap_used).text, units_size((double)view->unexplained_bytes).text, samples)
             ->label = "Heap";
         free(samples);
@@ -146,8 +173,11 @@ char *census_view_headline(const struct census_view *view)
     const struct wire_census_row *row = view->strong.items[0];
     char *path = path_words_take(census_path_of_row(view->census, row, HOLDERS_BRIEF), (struct path_form){0, true});
     char *sentence =
-        memory_format("The heaviest holder has %s, %s of the reachable heap: %s.", units_size((double)row->bytes).text,
-                      units_share((double)row->bytes, total).text, path);
+        row->direct_bytes > row->bytes
+            ? memory_format("The heaviest holder has %s of direct memory: %s.",
+                            units_size((double)row->direct_bytes).text, path)
+            : memory_format("The heaviest holder has %s, %s of the reachable heap: %s.",
+                            units_size((double)row->bytes).text, units_share((double)row->bytes, total).text, path);
     free(path);
     return sentence;
 }

@@ -40,6 +40,9 @@ struct census_view census_view_open(const struct profile *profile, const struct 
                                     struct census_view_options options);
 void census_view_close(struct census_view *view);
 
+/* Whether a row has enough of the heap to be worth several lines of a screen. */
+bool census_view_is_heavy(const struct census_view *view, const struct wire_census_row *row);
+
 /* Whether a person should look at these loaders: there are several, and not because of reflection. */
 bool census_view_is_notable(const struct census_loader_class *class);
 

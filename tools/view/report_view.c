@@ -85,6 +85,11 @@ static void find_suspects(struct report_view *view, const char *app)
     }
 }
 
+static bool has_samples(const struct subject *subject)
+{
+    return subject->summary->allocated.samples > 0 || subject->summary->sampled.samples > 0;
+}
+
 struct report_view *report_view_of_jvm(const struct profile *profile, const struct options *options)
 {
     struct report_view *view = new_view(REPORT_VIEW_JVM, profile, NULL);
@@ -92,7 +97,7 @@ struct report_view *report_view_of_jvm(const struct profile *profile, const stru
     const struct census *census = census_latest(&profile->censuses);
     if (census)
         view->census = census_view_open(profile, census, (struct census_view_options){.most_rows = CENSUS_VIEW_SCREEN});
-    view->census_only = census && view->subject.summary->allocated.samples == 0 && profile->samples.count == 0;
+    view->census_only = census && !has_samples(&view->subject);
     if (view->census_only) {
         set_answer(view, "census", census_view_headline(&view->census));
         oom_notes_add(&view->notes, view->subject.summary);
@@ -138,7 +143,7 @@ static char *say_change(const struct diff_view *diff)
 {
     bool has_live = jvm_info_has_live(&diff->before.profile->facts) && jvm_info_has_live(&diff->after.profile->facts);
     if (diff->by_holder.sentence && (!has_live || diff->rows.count == 0))
-        return memory_format("%s", diff->by_holder.sentence);
+        return census_diff_view_headline(&diff->by_holder);
     if (!has_live)
         return memory_format("Only the allocated bytes can be compared, since one side has nothing live yet.");
     const struct diff_row *row = diff->rows.items, *end = row + diff->rows.count;
@@ -159,6 +164,8 @@ struct report_view *report_view_of_change(const struct profile *before, const st
 {
     struct report_view *view = new_view(REPORT_VIEW_CHANGE, after, NULL);
     view->diff = diff_view_open(before, after, options_grouping(options, GROUP_LIVE), SIZE_MAX);
+    view->census_only =
+        view->diff.by_holder.sentence && !has_samples(&view->diff.before.subject) && !has_samples(&view->subject);
     set_answer(view, "compared", say_change(&view->diff));
     return view;
 }

@@ -30,7 +30,8 @@ struct report_view {
     const struct profile *profile; /* of a change, NEW */
     struct subject subject;
     const char *answer;
-    char *sentence; /* with the alarm first */
+    bool census_only; /* there are censuses and no samples, so the page has nothing about those */
+    char *sentence;   /* with the alarm first */
 
     struct diff_view diff; /* of a change; it has its own notes, and all below is then zeroed */
 
@@ -48,7 +49,6 @@ struct report_view {
     struct verdict_site own_suspects[REPORT_VIEW_SUSPECTS];
     int64_t history_from_ms;
     struct census_view census; /* the latest; zeroed if there is none */
-    bool census_only;          /* nothing was sampled, so the page has no use for the rest */
 };
 
 struct report_view *report_view_of_jvm(const struct profile *profile, const struct options *options);

@@ -84,7 +84,7 @@ def test_diff_names_the_holder_that_grew_whatever_its_root(product, files, new):
     assert first["old_holder"] == (["Warehouse.server", SESSIONS[0]] if new == "moved" else None)
     assert all(abs(row["bytes_change"]) < MIB / 4 for row in others)
     assert product.json("diff", *pair)["by_holder"]["rows"][0] == first
-    assert re.search(r"\+17 MiB +34 MiB +51 MiB .*Warehouse\$Server.sessions", text_of(product, "diff", *pair))
+    assert re.search(r"\+17 MiB +51 MiB .*Warehouse\$Server.sessions", text_of(product, "diff", *pair))
 
 
 @pytest.mark.parametrize("targets, status, named", [
@@ -181,4 +181,5 @@ def test_names_in_a_census_stay_text(product, start_jvm, open_report):
     assert name in page.text("#tree-status")
     assert len(page.all("script")) == 2 and not page.all("img")
     page = open_report("empty.hprof", "kept.hprof")
+    assert "Markup.kept" in page.text("#sentence") and not page.all("#flames, #notes li")
     assert name in page.text("#growth") and len(page.all("script")) == 2 and not page.all("img")

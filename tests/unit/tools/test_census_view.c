@@ -91,6 +91,7 @@ START_TEST(a_long_path_keeps_its_root_holder_and_end_within_the_width)
         snprintf(path + strlen(path), 64, " org.acme.Container%d.child", i);
     snprintf(path + strlen(path), 64, " org.acme.Server.sessions");
     hold(path, 90 * MIB);
+    hold("org.acme.server.connector.Acceptor.run@http-nio-*.*.*.*-*-acceptor-of-a-long-name", 100);
     setenv("COLUMNS", _i == 0 ? "80" : "120", 1);
     render();
     EXPECT("100%  Server.sessions -> HashMap.table\n");
@@ -179,6 +180,7 @@ START_TEST(a_light_row_with_much_direct_memory_stays_on_the_screen)
     EXPECT("a.Pool.BUFFERS");
     EXPECT("512 MiB of direct memory; 40 objects");
     EXPECT_NO("a.A.F29");
+    ck_assert(strstr(text, "a.Pool.BUFFERS") < strstr(text, "a.A.F0"));
     options.most_rows = 2;
     render();
     ck_assert_uint_eq(json_array_size(json_object_get(json, "rows")), 2);
