@@ -34,6 +34,7 @@ libheapsample_la_SOURCES = \
 	gc/sentinels.c gc/sentinels.h \
 	gc/tracker.c gc/tracker.h \
 	jvm/attach_guard.c jvm/attach_guard.h \
+	jvm/escape_barrier.c jvm/escape_barrier.h \
 	jvm/jvm_log.c jvm/jvm_log.h \
 	jvm/redefinitions.c jvm/redefinitions.h \
 	ledger/greeting.c ledger/greeting.h \

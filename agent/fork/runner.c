@@ -20,7 +20,6 @@ enum {
     EXIT_WAIT_MS = 200,
     EXHAUSTED_WAIT_MS = 2000,
     LAST_CENSUS_MS = 5000,
-    FULL_SHARE = 64,
 };
 
 #define CANCELLED "the census was cancelled"
@@ -80,15 +79,6 @@ static const char *reason_to_stop(void *context)
     return connected ? NULL : "the daemon has gone";
 }
 
-/* Before a pause the JVM allocates the objects that the JIT has taken apart, and that could be what ends it. */
-static bool pause_could_end_jvm(const struct walk_jvm *jvm)
-{
-    const struct jni_util_heap *heap = &jvm->news->heap;
-    return jvm->host.jdk >= 16 && jvm->news->heap_after_collection + heap->max / FULL_SHARE > heap->max &&
-           heap->used + heap->max / FULL_SHARE > heap->max && hotspot_is_on("DoEscapeAnalysis") &&
-           (hotspot_is_on("ExitOnOutOfMemoryError") || hotspot_is_on("CrashOnOutOfMemoryError"));
-}
-
 /* Returns NULL if the guard has the child now. Else why there is none, which may be written in `why`. */
 static const char *try_to_fork(struct runner *runner, const struct walk_job *job, char why[HEADROOM_TEXT_SIZE])
 {
@@ -136,13 +126,11 @@ static void attempt(struct runner *runner, JNIEnv *jni, const char *why_no_fork)
 {
     const struct walk_jvm *jvm = &runner->setup.jvm;
     struct shutdown *shutdown = runner->setup.shutdown;
-    struct walk_job job = {jvm, NULL, runner->result, runner->asked, runner->command.count, {reason_to_stop, runner}};
+    struct walk_job job = {
+        jvm, jni, NULL, runner->result, runner->asked, runner->command.count, {reason_to_stop, runner}};
     result_restart(job.result);
     char error[LAYOUT_ERROR_SIZE];
     const char *problem = reason_to_stop(runner);
-    if (!problem && pause_could_end_jvm(jvm))
-        problem =
-            "the heap is so full that the pause could cause an OutOfMemoryError, on which this JVM is set to exit";
     if (!problem && !(job.layout = layout_prepare(&jvm->host, jni, error)))
         problem = error;
     shutdown->pausing = true;

@@ -45,7 +45,8 @@ void settle_report(const struct walk_jvm *jvm, JNIEnv *jni)
     headroom_open(&headroom, "");
     if (!headroom_allows_walk(&headroom, jvm->news->heap.used, error))
         return;
-    struct walk_job job = {.jvm = jvm, .layout = layout_prepare(&jvm->host, jni, error), .result = result_new()};
+    struct walk_job job = {
+        .jvm = jvm, .jni = jni, .layout = layout_prepare(&jvm->host, jni, error), .result = result_new()};
     if (job.layout && job.result) {
         walk_in_jvm(&job, (struct walk_limit){&headroom, PAUSE_MAX_MS, "", true});
         if (job.result->state == RESULT_DONE)

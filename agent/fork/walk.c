@@ -2,6 +2,7 @@
 
 #include "agent/census/census.h"
 #include "agent/fork/child.h"
+#include "agent/jvm/escape_barrier.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -153,21 +154,18 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
     return answer;
 }
 
-/* The time includes what comes before the safepoint: the JVM first rebuilds the objects that the JIT has taken apart.
- */
+/* The time is that of the whole call, since the JVM may hold its threads before the safepoint too. */
 static void pause_jvm(struct walk *walk)
 {
     const struct walk_jvm *jvm = walk->job->jvm;
     struct result *result = walk->job->result;
-    jvmtiEnv *jvmti = jvm->host.jvmti;
     walk->samples = ledger_samples(jvm->ledger);
     result->begin.time_ms = host_time_ms(&jvm->host);
     result->begin.below = walk->samples.below;
     result->begin.heap_used = jvm->news->heap.used;
     result->begin.heap_max = jvm->news->heap.max;
     walk->start_ns = clock_ns(CLOCK_MONOTONIC);
-    (*jvmti)->FollowReferences(jvmti, 0, NULL, NULL, &(jvmtiHeapCallbacks){.heap_reference_callback = on_reference},
-                               walk);
+    escape_barrier_follow(&jvm->host, walk->job->jni, &jvm->news->heap, on_reference, walk);
     uint64_t pause_us = (clock_ns(CLOCK_MONOTONIC) - walk->start_ns) / 1000;
     result->pauses.count++;
     result->pauses.total_us += pause_us;

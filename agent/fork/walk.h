@@ -18,6 +18,7 @@ struct walk_jvm {
 
 struct walk_job {
     const struct walk_jvm *jvm;
+    JNIEnv *jni;
     struct layout *layout; /* prepared on this thread, and used by no earlier walk */
     struct result *result;
     const uint64_t *asked; /* rising */

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
 
@@ -132,6 +133,36 @@ public final class Bystander {
         repeat(Bystander::collect);
     }
 
+    /** The JIT takes the link apart, since it never leaves the method. */
+    private static long descend(int depth) {
+        Link link = new Link(null, depth);
+        if (depth == 0) {
+            LockSupport.park();
+            return 0;
+        }
+        return descend(depth - 1) + link.value;
+    }
+
+    /** Parks threads in compiled frames. Each holds one chain in a variable. */
+    private static void park(int threads) {
+        for (int i = 0; i < 100_000; i++) {
+            LockSupport.unpark(Thread.currentThread());
+            descend(10);
+        }
+        for (int i = 0; i < threads; i++) {
+            Thread thread = new Thread(() -> {
+                Link head = chain();
+                descend(10);
+                sink = head;
+            });
+            thread.setDaemon(true);
+            thread.start();
+            while (thread.getState() != Thread.State.WAITING) {
+                Thread.yield();
+            }
+        }
+    }
+
     /** Returns the port. */
     private static int open() throws IOException {
         locked = FileChannel.open(Path.of("locked"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
@@ -189,6 +220,7 @@ public final class Bystander {
             .action("work", arguments -> work())
             .query("rounds", arguments -> ROUNDS.stream().map(String::valueOf).collect(Collectors.joining(" ")))
             .query("unloaded", arguments -> ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount())
+            .action("park", arguments -> park(arguments[0]))
             .query("open", arguments -> open())
             .action("close", arguments -> close())
             .action("pages", arguments -> addPages(arguments[0]))

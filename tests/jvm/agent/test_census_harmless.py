@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import control
-from harness import MIB, PATIENCE, collector_flags, wait_for
+from harness import MIB, PATIENCE, collector_flags, require_jdk, wait_for
 
 CHILD = "heapsample-fork"
 LINK_BYTES = 24
@@ -191,6 +191,17 @@ def test_with_no_fork_a_pause_is_offered_and_taken_only_if_accepted(product, pro
     view = product.json("census", jvm.pid, "--max-pause", "100s")
     assert kept_bytes(view) == pytest.approx(1_000_000 * (32 if obstacle == "ZGC" else LINK_BYTES), rel=0.01)
     assert not view["census"]["forked"] and jvm.ask("whole") == "true"
+
+
+@pytest.mark.parametrize("version", [17, 21, 25])
+def test_many_threads_in_compiled_code_are_stopped_only_once(product, profiled_jvm, version):
+    pauses = product.cwd / "pauses.log"
+    jvm = profiled_jvm("Bystander", jdk=require_jdk(version), flags=["-Xbatch", f"-Xlog:safepoint:file={pauses}"])
+    jvm.ask("park", 100)
+    rows = product.json("census", jvm.pid)["rows"]
+    held = sum(row["bytes"] for row in rows if "Bystander.lambda$park" in row["path"][0])
+    assert held == pytest.approx(100 * 1000 * LINK_BYTES, rel=0.01)
+    assert pauses.read_text().count("HeapWalk") == 1 and "DeoptimizeFrame" not in pauses.read_text()
 
 
 class Cgroup:
