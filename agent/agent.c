@@ -135,7 +135,7 @@ static bool come_alive(struct agent *agent, JNIEnv *jni)
         sampler_prime_thread(agent->sampler, jni);
     agent->may_retry = agent->dormant && !sweeping; /* its heap may have been full only for the moment */
     if (!agent->sender)
-        say("can't start the agent's threads; the JVM runs without it");
+        say("no room for the agent's threads, in the heap or in the process; the JVM runs without it");
     if (!agent->sender && !agent->may_retry) {
         sweeper_finish(agent->sweeper, jni, LAST_SWEEP_MS);
         sampler_stop(agent->sampler);

@@ -33,8 +33,10 @@ static _Noreturn void become_jattach(int pid, const char *library, const char *a
     unsetenv("JATTACH_PATH"); /* it must look for the JVM's socket where we did */
     signal(SIGALRM, SIG_DFL);
     alarm(PATIENCE_S);
-    /* One at a time, or the JVM takes the second SIGQUIT for a wish to print its threads. Only its user and root can
-     * open this file. */
+    /*
+     * One at a time, or the JVM takes a second SIGQUIT for a wish to print its threads. The lock is on a file that only
+     * its user and root can open.
+     */
     flock(open(memory_format("/proc/%d/environ", pid), O_RDONLY), LOCK_EX);
     execlp("jattach", "jattach", memory_format("%d", pid), "load", library, "true", agent_options, NULL);
     _exit(EXIT_NOT_RUN);
@@ -45,12 +47,17 @@ static int read_answer(int pid, char *output, int *answer)
 {
     static const char mark[] = "return code: ";
     const char *returned = strstr(output, mark);
+    if (!returned && strstr(output, "Could not start attach mechanism"))
+        return message_failed(
+            "pid %d did not open its attach socket; its heap may be too full even for that, or it is in "
+            "a long pause, or attach is disabled. Try again, and see the JVM's own output",
+            pid);
     if (!returned) {
         for (char *at = strchr(output, '\n'); at; at = strchr(at, '\n'))
             *at = ' ';
         char clean[OUTPUT_SIZE];
         text_clean(clean, sizeof clean, output, strlen(output));
-        return message_failed("pid %d did not load the agent; see that attach is not disabled, and that the JVM's user "
+        return message_failed("pid %d did not load the agent; see that the JVM's user "
                               "can read the library, built for its C library. jattach said: %s",
                               pid, clean);
     }
