@@ -29,15 +29,15 @@ struct sampler {
     uint64_t first_jvm_interval; /* the one that threads older than our events drew their first gap with */
     _Atomic uint64_t stopped_ms; /* the time for which sampling has been off, up to its last start */
     struct oversampling oversampling;
+    struct settings {
+        bool saved, sampling;
+        uint32_t interval, rate;
+    } before; /* for sampler_restore */
     _Alignas(64) _Atomic uint64_t seed;
     _Atomic uint64_t cpu_ns;
     _Atomic uint64_t threads;       /* those alive that have had an event */
     _Atomic uint64_t sampled_bytes; /* what the samples since the last retuning stand for */
     uint64_t heap_bytes, stop_ms, next_tick_ms;
-    struct settings {
-        bool saved, sampling;
-        uint64_t interval, rate;
-    } before;
 };
 
 /* Of an operating-system thread, like the JVM's own sampler: a virtual thread uses its carrier's. */
@@ -189,8 +189,8 @@ bool sampler_is_on(const struct sampler *sampler)
 
 void sampler_save(struct sampler *sampler)
 {
-    sampler->before =
-        (struct settings){true, sampler->sampling, sampler->interval, thinning_rate(sampler->setup.thinning)};
+    sampler->before = (struct settings){true, sampler->sampling, (uint32_t)sampler->interval,
+                                        (uint32_t)thinning_rate(sampler->setup.thinning)};
 }
 
 void sampler_restore(struct sampler *sampler)
@@ -202,7 +202,7 @@ void sampler_restore(struct sampler *sampler)
                           before.rate == thinning_rate(sampler->setup.thinning)))
         return;
     if (before.sampling) {
-        sampler_start(sampler, (int64_t)before.interval, (int64_t)before.rate);
+        sampler_start(sampler, before.interval, before.rate);
     } else {
         sampler_stop(sampler);
         sampler_configure(sampler, before.interval, before.rate);

@@ -4,6 +4,7 @@
 #include "tools/json/census_json.h"
 #include "tools/json/emit.h"
 #include "tools/launch/borrow.h"
+#include "tools/launch/process.h"
 #include "tools/report/report_data.h"
 #include "tools/report/report_page.h"
 #include "tools/text/census_text.h"
@@ -50,6 +51,8 @@ static int profile_with_census(const struct options *options, struct profile **p
                           options->number[OPTION_LONG_PAUSE]);
     if (status == EXIT_DONE)
         status = client_profile(borrowed.dir, borrowed.jvm->facts.id, profile);
+    if (status != EXIT_DONE && borrowed.visiting && borrowed.jvm && !process_runs_jvm((int)borrowed.jvm->facts.pid))
+        message("nothing is kept of that JVM, since its daemon was only this command's");
     borrow_end(&borrowed);
     return status;
 }

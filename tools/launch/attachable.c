@@ -182,7 +182,7 @@ static int check_jvm(struct attachable *found, const struct mapped *mapped, enum
     const char *advice = found->has_agent
                              ? "start heapsampled for its agent, or give that daemon's folder with --socket-dir"
                              : "restart it with -agentpath:$(heapsamplectl agent-path)";
-    if (!process_has_thread(pid, "VM Thread"))
+    if (!process_runs_jvm(pid))
         return message_failed("pid %d has libjvm.so mapped but runs no JVM, so it was left alone; if it is still "
                               "starting, try again",
                               pid);

@@ -28,7 +28,7 @@ static int is_listed(const char *dir, const char *target, int pid, bool *listed)
     for (size_t i = 0; i < list.jvms.count; i++) {
         const struct jvm_info *facts = &list.jvms.items[i]->facts;
         *listed |= strcmp(facts->id, target) == 0 || strcmp(facts->name, target) == 0 ||
-                   (facts->pid == pid && (jvm_info_is_running(facts) || !process_has_thread(pid, "VM Thread")));
+                   (facts->pid == pid && (jvm_info_is_running(facts) || !process_runs_jvm(pid)));
     }
     for (size_t i = 0; i < list.incidents.count; i++)
         *listed |= strcmp(list.incidents.items[i]->facts.id, target) == 0;
@@ -72,7 +72,7 @@ static int follow_home(struct borrowed *borrowed, const struct process *process,
 {
     int pid = process->pid;
     char home[PATH_MAX] = "";
-    struct stat folder;
+    struct stat folder, control;
     if (pread(home_file, home, sizeof home - 1, 0) <= 0)
         return message_failed("pid %d is connected to a daemon, and does not tell where; give its folder with "
                               "--socket-dir",
@@ -86,7 +86,8 @@ static int follow_home(struct borrowed *borrowed, const struct process *process,
     bool safe = found && (process->uid == geteuid() ||
                           (folder.st_uid != process->uid && !(folder.st_mode & (S_IWGRP | S_IWOTH))));
     borrowed->dir = memory_format("/proc/self/fd/%d", borrowed->home);
-    bool usable = safe && client_can_connect(borrowed->dir);
+    bool usable = safe && fstatat(borrowed->home, WIRE_CONTROL_SOCKET, &control, AT_SYMLINK_NOFOLLOW) == 0 &&
+                  S_ISSOCK(control.st_mode) && client_can_connect(borrowed->dir);
     char *name = name_home(pid, home);
     if (usable)
         message("pid %d is connected to the daemon at %s, so that one is asked", pid, name);

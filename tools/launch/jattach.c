@@ -48,17 +48,16 @@ static int read_answer(int pid, char *output, int *answer)
     static const char mark[] = "return code: ";
     const char *returned = strstr(output, mark);
     if (!returned && strstr(output, "Could not start attach mechanism"))
-        return message_failed(
-            "pid %d did not open its attach socket; its heap may be too full even for that, or it is in "
-            "a long pause, or attach is disabled. Try again, and see the JVM's own output",
-            pid);
+        return message_failed("pid %d did not open its attach socket: its heap is too full even for that, it is in a "
+                              "long pause, or attach is disabled; try again, and see the JVM's own output",
+                              pid);
     if (!returned) {
         for (char *at = strchr(output, '\n'); at; at = strchr(at, '\n'))
             *at = ' ';
         char clean[OUTPUT_SIZE];
         text_clean(clean, sizeof clean, output, strlen(output));
-        return message_failed("pid %d did not load the agent; see that the JVM's user "
-                              "can read the library, built for its C library. jattach said: %s",
+        return message_failed("pid %d did not load the agent; see that the JVM's user can read the library, built for "
+                              "its C library. jattach said: %s",
                               pid, clean);
     }
     *answer = (int)strtol(returned + strlen(mark), NULL, 10);

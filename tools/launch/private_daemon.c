@@ -24,20 +24,26 @@ enum {
 
 static struct private_daemon *volatile stopped_on_signals;
 
-/* In a session of its own, so that Ctrl-C ends the JVM and leaves the daemon to tell about it. */
-static _Noreturn void become_daemon(const char *program, const struct private_folder *folder, pid_t parent)
+static const struct private_folder *files_of(const struct private_daemon *daemon)
 {
+    return daemon->files.path ? &daemon->files : &daemon->folder;
+}
+
+/* In a session of its own, so that Ctrl-C ends the JVM and leaves the daemon to tell about it. */
+static _Noreturn void become_daemon(const char *program, const struct private_daemon *daemon, pid_t parent)
+{
+    const struct private_folder *folder = &daemon->folder, *files = files_of(daemon);
     sigset_t none;
     sigemptyset(&none);
     setsid();
     stopped_on_signals = NULL;
     sigprocmask(SIG_SETMASK, &none, NULL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    int input = open("/dev/null", O_RDONLY), output = openat(folder->fd, LOG, O_WRONLY | O_CREAT, 0600);
-    if (getppid() != parent || input < 0 || output < 0 || fchdir(folder->fd) != 0)
+    int input = open("/dev/null", O_RDONLY), output = openat(files->fd, LOG, O_WRONLY | O_CREAT, 0600);
+    if (getppid() != parent || input < 0 || output < 0 || fchdir(files->fd) != 0)
         _exit(EXIT_FAILED);
     fcntl(folder->fd, F_SETFD, 0);
-    fcntl(folder->lifeline, F_SETFD, 0); /* the folder is removed only once nothing writes there */
+    fcntl(files->lifeline, F_SETFD, 0); /* a folder is removed only once nothing writes there */
     dup2(input, STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
@@ -76,7 +82,7 @@ static void show_log(const char *log)
 
 static bool launch(struct private_daemon *daemon, const char *program)
 {
-    char *log = memory_format("%s/" LOG, daemon->folder.path);
+    char *log = memory_format("%s/" LOG, files_of(daemon)->path);
     pid_t parent = getpid();
     /* A handler must know of the daemon before it can wait for the folder to go. */
     sigset_t all, before;
@@ -84,7 +90,7 @@ static bool launch(struct private_daemon *daemon, const char *program)
     sigprocmask(SIG_SETMASK, &all, &before);
     daemon->pid = fork();
     if (daemon->pid == 0)
-        become_daemon(program, &daemon->folder, parent);
+        become_daemon(program, daemon, parent);
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (daemon->pid < 0)
         message("can't start a process: %s", strerror(errno));
@@ -103,7 +109,8 @@ bool private_daemon_start(struct private_daemon *daemon, int jvm)
     char *program = installed_daemon();
     if (!program)
         return false;
-    bool ready = private_folder_make(&daemon->folder, jvm) && launch(daemon, program);
+    bool ready = private_folder_make(&daemon->folder, jvm) && (!jvm || private_folder_make(&daemon->files, 0)) &&
+                 launch(daemon, program);
     free(program);
     return ready;
 }
@@ -116,6 +123,7 @@ static void end_daemon(struct private_daemon *daemon)
         waitpid(daemon->pid, NULL, 0);
         daemon->pid = 0;
     }
+    private_folder_remove(&daemon->files); /* first, since its janitor has inherited the other's lifeline */
     private_folder_remove(&daemon->folder);
 }
 
@@ -145,6 +153,7 @@ void private_daemon_stop(struct private_daemon *daemon)
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &before);
     end_daemon(daemon);
+    private_folder_clear(&daemon->files);
     private_folder_clear(&daemon->folder);
     stopped_on_signals = NULL;
     sigprocmask(SIG_SETMASK, &before, NULL);

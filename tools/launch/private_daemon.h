@@ -5,7 +5,8 @@
 #include "tools/launch/private_folder.h"
 
 struct private_daemon {
-    struct private_folder folder;
+    struct private_folder folder; /* of its sockets */
+    struct private_folder files;  /* its log and state, if the other is in a JVM's reach; else zeroed */
     pid_t pid;
 };
 

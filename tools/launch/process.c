@@ -132,3 +132,8 @@ bool process_has_thread(int pid, const char *name)
     free(pattern);
     return search.found;
 }
+
+bool process_runs_jvm(int pid)
+{
+    return process_has_thread(pid, "VM Thread");
+}

@@ -32,4 +32,7 @@ int process_open_folder(int pid, const char *folder);
 
 bool process_has_thread(int pid, const char *name);
 
+/* Whether HotSpot runs in it. */
+bool process_runs_jvm(int pid);
+
 #endif

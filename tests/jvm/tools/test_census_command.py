@@ -66,6 +66,9 @@ class Visits:
                           '[ -z "$STOP_AT_VISIT" ] || kill -STOP $PPID\n')
         script.chmod(0o755)
         self._log.touch()
+        self.tmp = product.dir / "tmp"
+        self.tmp.mkdir()
+        monkeypatch.setenv("TMPDIR", str(self.tmp))
         monkeypatch.setenv("PATH", f"{script.parent}:{os.environ['PATH']}")
 
     @property
@@ -111,7 +114,7 @@ def test_it_needs_no_agent_and_no_daemon_twice_in_a_row(product, keeper, visits,
     view = json.loads(second.stdout)
     assert kept_bytes(view) == holds(30) and second.stderr == ""
     assert view["jvm"]["pid"] == jvm.pid and not view["agent"]["sampling"] and view["totals"]["samples"] == 0
-    assert [folder.exists() for folder in visits.folders] == [False, False]
+    assert [folder.exists() for folder in visits.folders] == [False, False] and os.listdir(visits.tmp) == []
     assert [line for line in jvm.stderr.splitlines() if not line.startswith("WARNING: ")] == []
 
 
@@ -137,7 +140,8 @@ def test_with_a_daemon_it_stays_listed_and_idle_until_it_is_started(product, dae
     assert totals["gc_pauses"] > 0 == totals["collections"] == totals["samples"]
     product.ctl("start", jvm.pid, "--interval", "16k", "--rate", 0)
     jvm.ask("keep", 64)
-    assert total_at(product.json("top", jvm.pid, "--gc"), "Sites.keep", "live_bytes") == pytest.approx(64 * MIB, rel=0.1)
+    view = product.json("top", jvm.pid, "--gc")
+    assert total_at(view, "Sites.keep", "live_bytes") == pytest.approx(64 * MIB, rel=0.1)
     assert "has the agent already" in product.ctl("attach", jvm.pid, status=1).stderr
     assert "disconnected" not in daemon.log
 
@@ -258,14 +262,16 @@ def test_a_command_that_is_ended_leaves_nothing_changed(product, start_daemon, k
     jvm = keeper(agent=f"interval=64k,rate=50,{options}")
     command = visits.start_stopped(jvm.pid)
     (folder,), helpers = visits.folders, children_of(command.pid)
+    assert len(os.listdir(visits.tmp)) == 1
     wait_for(lambda: product.json("list", "--socket-dir", folder)["jvms"], "the visit")
     assert product.json(*change, "--socket-dir", folder)["agent"]["sampling"] == (options == "paused")
     assert "another heapsamplectl" in product.ctl("census", jvm.pid, status=1).stderr
     os.killpg(command.pid, number)
     command.send_signal(signal.SIGCONT)
     assert end(command) == -number
-    assert number == signal.SIGKILL or not folder.exists()
-    wait_for(lambda: all(map(is_gone, helpers)) and not folder.exists(), "the private daemon and its folder to go")
+    assert number == signal.SIGKILL or not (folder.exists() or os.listdir(visits.tmp))
+    wait_for(lambda: all(map(is_gone, helpers)), "the command's children to end")
+    assert not folder.exists() and os.listdir(visits.tmp) == []
     assert kept_bytes(product.json("census", jvm.pid)) == holds(20)
     start_daemon()
     wait_for(lambda: running(product), "the agent")
