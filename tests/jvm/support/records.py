@@ -43,8 +43,8 @@ def node(parent, kind, text, size=0):
 def census(command, root="a.Shop.ALL", time_ms=0, places=b""):
     """The root holds all 1,000 bytes in a.Item.buffer, its node 2. With no command, a full heap caused it."""
     return (record(CENSUS_BEGIN, command, int(command == 0), time_ms, 100) + record(CENSUS_CLASS, "byte[]", 0, 1000) +
-            node(0, STATIC, root, 1000) + node(1, FIELD, "a.Item.buffer", 1000) +
-            record(CENSUS_ROW, 1, 2, 0, 1000) + places + record(CENSUS_END, 0, 1000, 0, 0, 0, 1, 7000, 7000, 9000, 0, 1))
+            node(0, STATIC, root, 1000) + node(1, FIELD, "a.Item.buffer", 1000) + record(CENSUS_ROW, 1, 2, 0, 1000) +
+            places + record(CENSUS_END, 0, 1000, 0, 0, 0, 1, 7000, 7000, 9000, 0, 1))
 
 
 def next_command(agent):
