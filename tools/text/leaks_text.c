@@ -84,8 +84,7 @@ void leaks_text_print(const struct leaks_view *view, FILE *out)
         holders_text_print(&view->holders, CHAINS, out);
     }
     if (view->can_search)
-        layout_paragraph(out, 0,
-                         "'heapsamplectl holders %s' finds the field that holds it, with one short pause.",
+        layout_paragraph(out, 0, "'heapsamplectl holders %s' finds the field that holds it, with one short pause.",
                          view->profile->facts.id);
 }
 

@@ -58,7 +58,7 @@ def test_one_screen_tells_each_kind_of_holder(product, files, columns):
     assert re.search(r"1 of 1,000 Warehouse\$Queue has 9\d%", words)
     assert re.search(r"Warehouse.BUFFERS → ArrayList.elementData 24 MiB of direct memory", words)
     assert re.search(r"Held only by soft references.* 8.0 MiB \d+% static Warehouse.PAGES", words)
-    assert re.search(r"20 URLClassLoader, with 20 classes 20 kept by ThreadLocal Warehouse.PLUGINS in thread main", words)
+    assert "20 URLClassLoader, with 20 classes 20 kept by ThreadLocal Warehouse.PLUGINS in thread main" in words
 
 
 def test_the_rows_of_the_json_add_up_and_none_is_inside_another(product, files):
@@ -66,7 +66,8 @@ def test_the_rows_of_the_json_add_up_and_none_is_inside_another(product, files):
     rows, total = view["rows"], view["census"]["bytes"]
     assert rows[0]["path"] == ["Warehouse.server", *SESSIONS] and rows[0]["bytes"] / (32 * MIB) == SESSION_MIB
     assert [row["bytes"] for row in rows] == sorted((row["bytes"] for row in rows), reverse=True)
-    assert sum(row["bytes"] for row in rows + view["soft_rows"]) + view["other_bytes"] + view["other_soft_bytes"] == total
+    others = view["other_bytes"] + view["other_soft_bytes"]
+    assert sum(row["bytes"] for row in rows + view["soft_rows"]) + others == total
     paths = [row["path"] for row in rows]
     assert not [(one, other) for one in paths for other in paths if one is not other and other[:len(one)] == one]
     assert view["soft_rows"][0]["holder"] == ["Warehouse.PAGES"] and view["soft_rows"][0]["bytes"] == 8 * MIB
@@ -109,7 +110,8 @@ def test_a_sampled_jvm_has_its_censuses_beside_its_samples(product, profiled_jvm
 
     page = open_report(jvm.pid)
     assert page.find("#flame").is_displayed() and page.text("#census-rows code strong") == SESSIONS[0]
-    assert re.match(r"\+17 MiB\s+to 26 MiB.*Server.sessions", open_report("old.hprof", jvm.pid).text("#growth .holder"), re.S)
+    growth = as_one_line(open_report("old.hprof", jvm.pid).text("#growth .holder"))
+    assert re.match(r"\+17 MiB to 26 MiB .*Server.sessions", growth)
 
 
 def test_a_late_attach_points_to_the_census(product, daemon, start_jvm):
