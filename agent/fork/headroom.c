@@ -14,8 +14,13 @@ enum {
     WALK_BASE_MIB = 4,      /* and those of the classes and names about this much */
     PAGE_TABLE_SHARE = 512, /* 8 bytes for each 4 KiB */
     RESERVE_MIB = 16,       /* never given to a census */
-    /* The program goes on copying while a killed child gives its pages back, which takes longer the more there are. */
-    DYING_SHARE = 32,
+    /*
+     * The program goes on copying while a killed child gives its pages back, which takes longer the more there are.
+     * On two busy cores, four threads copied up to 30 MiB of 450 in that time, and 70 of 1,700.
+     */
+    DYING_SHARE = 128, /* for each processor */
+    PROCESSORS_MIN = 4,
+    PROCESSORS_MAX = 16,
     DYING_US_PER_MIB = 100,
     NOTICE_US = 30 * 1000, /* from a write to the kill, on a busy machine */
     TREND_US = 10 * 1000,  /* the span over which the speed is averaged */
@@ -27,6 +32,7 @@ void headroom_open(struct headroom *headroom, const char *root)
     uint64_t sizes[2] = {0};
     proc_file_values(root, "proc/self/status", (const char *const[]){"RssAnon", "VmData"}, 2, sizes);
     headroom->root = root;
+    headroom->processors = 0;
     headroom->strict = proc_file_number(root, "proc/sys/vm/overcommit_memory") == STRICT_OVERCOMMIT;
     headroom->resident = sizes[0];
     headroom->writable = sizes[1];
@@ -83,7 +89,8 @@ static uint64_t walk_bytes(uint64_t heap_used)
 
 static uint64_t reserve_for_child(const struct headroom *headroom)
 {
-    return RESERVE_MIB * MIB + headroom->resident / DYING_SHARE;
+    uint64_t writers = (uint64_t)fmin(fmax((double)headroom->processors, PROCESSORS_MIN), PROCESSORS_MAX);
+    return RESERVE_MIB * MIB + headroom->resident / DYING_SHARE * writers;
 }
 
 /* When the pool is empty, the kernel takes a page that the program writes away from the child. */

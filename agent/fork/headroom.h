@@ -16,6 +16,7 @@ struct headroom {
     struct cgroup cgroup;
     bool strict;                 /* the kernel does not overcommit */
     uint64_t resident, writable; /* the JVM's private memory: what it has touched, and what it has committed */
+    uint64_t processors;         /* that the JVM may use. The caller sets this after opening; else a few are assumed */
 };
 
 /* `root` goes before every path. It is empty but in tests. */

@@ -12,7 +12,7 @@ enum {
     TIME_TEXT_SIZE = 32,
     BASE_MS = 20, /* for the roots and the classes */
     /* Nanoseconds for each object, as measured on ten million of them. */
-    ONE_PASS_NS = 60,
+    ONE_PASS_NS = 70,
     WHOLE_NS = 160,
     /* Before JDK 21 the JVM ends even an aborted pass by going through all objects, the dead ones too. */
     CLEANUP_NS = 20,
@@ -23,13 +23,16 @@ struct estimate {
     double cleanup_ms, one_pass_ms, whole_ms; /* the last two include the first */
 };
 
-static struct estimate estimate_pause(const struct walk_job *job, double bytes_per_object)
+/* What was counted or sampled is taken as it is, and the rest of the heap as small objects. */
+static double count_objects(const struct walk_jvm *jvm, struct ledger_totals counted)
 {
-    const struct walk_jvm *jvm = job->jvm;
     double used = (double)jvm->news->heap.used;
-    struct ledger_totals seen = ledger_totals(jvm->ledger);
-    double objects = bytes_per_object > 0 ? used / bytes_per_object
-                                          : seen.objects + fmax(0, used - seen.bytes) / UNSEEN_OBJECT_BYTES;
+    struct ledger_totals known = counted.bytes > 0 ? counted : ledger_totals(jvm->ledger);
+    return known.objects + fmax(0, used - known.bytes) / UNSEEN_OBJECT_BYTES;
+}
+
+static struct estimate estimate_pause(const struct walk_jvm *jvm, double objects)
+{
     bool concurrent = hotspot_is_on("UseZGC") || hotspot_is_on("UseShenandoahGC");
     double ms_per_ns = objects / NS_PER_MS;
     double cleanup_ms = jvm->host.jdk >= 21 ? 0 : ms_per_ns * (concurrent ? CONCURRENT_CLEANUP_NS : CLEANUP_NS);
@@ -57,7 +60,7 @@ static uint64_t seconds_to_suggest(double ms)
 void long_pause_take(const struct walk_job *job, struct long_pause pause)
 {
     char message[RESULT_ERROR_SIZE], why[HEADROOM_TEXT_SIZE], time[TIME_TEXT_SIZE];
-    struct estimate estimate = estimate_pause(job, pause.bytes_per_object);
+    struct estimate estimate = estimate_pause(job->jvm, count_objects(job->jvm, pause.counted));
     double accepted_ms = (double)pause.accepted_ms;
     if (!headroom_allows_walk(pause.headroom, job->jvm->news->heap.used, why)) {
         snprintf(message, sizeof message, "%s; %s. Give the JVM more memory outside its heap", pause.why_no_fork, why);

@@ -6,8 +6,8 @@
 
 struct long_pause {
     const char *why_no_fork;
-    uint64_t accepted_ms;    /* 0 for none */
-    double bytes_per_object; /* as the last census found; 0 if there was none */
+    uint64_t accepted_ms;         /* 0 for none */
+    struct ledger_totals counted; /* by the last census; zero if there was none */
     const struct headroom *headroom;
 };
 

@@ -39,7 +39,7 @@ struct runner {
 
     struct heap_full full;
     bool complained;
-    double bytes_per_object;
+    struct ledger_totals counted;
     char error[RESULT_ERROR_SIZE];
 
     /* The census that is under way. */
@@ -108,17 +108,27 @@ static const char *try_to_fork(struct runner *runner, const struct walk_job *job
     return NULL;
 }
 
+/* The JVM's own count, which knows of a container's quota. 0 if it does not tell. */
+static uint64_t count_processors(void)
+{
+    jint (*count)(void) = NULL;
+    void *symbol = hotspot_symbol("JVM_ActiveProcessorCount");
+    memcpy((void *)&count, (const void *)&symbol, sizeof symbol);
+    return count ? (uint64_t)count() : 0;
+}
+
 static void pause_once(struct runner *runner, const struct walk_job *job, const char *why_no_fork)
 {
     char why[HEADROOM_TEXT_SIZE];
     headroom_open(&runner->headroom, "");
+    runner->headroom.processors = count_processors();
     if (!why_no_fork)
         why_no_fork = try_to_fork(runner, job, why);
     if (why_no_fork && runner->automatic)
         result_fail(job->result, why_no_fork);
     else if (why_no_fork)
-        long_pause_take(job, (struct long_pause){why_no_fork, runner->command.max_pause_ms, runner->bytes_per_object,
-                                                 &runner->headroom});
+        long_pause_take(
+            job, (struct long_pause){why_no_fork, runner->command.max_pause_ms, runner->counted, &runner->headroom});
 }
 
 /* Afterwards either a child is due, or the result is DONE or FAILED. */
@@ -230,8 +240,8 @@ bool runner_follow(struct runner *runner, JNIEnv *jni, struct runner_reply *repl
         return false;
     snprintf(runner->error, sizeof runner->error, "%s", error ? error : "");
     *reply = (struct runner_reply){runner->connection, runner->command.id, error ? runner->error : NULL};
-    if (!error && result->end.objects > 0)
-        runner->bytes_per_object = (double)result->end.bytes / (double)result->end.objects;
+    if (!error)
+        runner->counted = (struct ledger_totals){(double)result->end.objects, (double)result->end.bytes};
     if (runner->automatic)
         end_automatic(runner, error, result->end.bytes);
     result_free(result);

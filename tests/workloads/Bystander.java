@@ -176,7 +176,8 @@ public final class Bystander {
         server.close();
     }
 
-    private static void addPages(int mib) {
+    private static void setPages(int mib) {
+        PAGES.clear();
         for (int i = 0; i < mib * 16; i++) {
             PAGES.add(new long[(8 << 10) - 2]);
         }
@@ -223,7 +224,7 @@ public final class Bystander {
             .action("park", arguments -> park(arguments[0]))
             .query("open", arguments -> open())
             .action("close", arguments -> close())
-            .action("pages", arguments -> addPages(arguments[0]))
+            .action("pages", arguments -> setPages(arguments[0]))
             .action("write", arguments -> write(arguments[0]))
             .action("leak", arguments -> leak(arguments[0]))
             .serve();

@@ -193,6 +193,20 @@ def test_with_no_fork_a_pause_is_offered_and_taken_only_if_accepted(product, pro
     assert not view["census"]["forked"] and jvm.ask("whole") == "true"
 
 
+def test_a_pause_that_outlasts_its_estimate_is_given_up_with_no_answer(product, profiled_jvm, jni_library):
+    jvm = profiled_jvm("Bystander", flags=[f"-agentpath:{jni_library('no_fork')}"])
+    jvm.ask("pages", 150)
+    counted = product.json("census", jvm.pid, "--max-pause", "100s")["census"]["objects"]
+    # The agent now expects few objects in that many bytes, and no machine walks these in 60 ms.
+    jvm.ask("pages", 0)
+    jvm.ask("keep", 5000)
+    jvm.ask("gc")
+    assert re.search(r"given up at the limit of 60 ms\. Allow more with --max-pause \d+s",
+                     refusal(product, jvm, "--max-pause", "60ms"))
+    assert product.json("census", product.snapshot())["census"]["objects"] == counted
+    assert_census_is_right(product, jvm, 5000, "--max-pause", "100s")
+
+
 @pytest.mark.parametrize("version", [17, 21, 25])
 def test_many_threads_in_compiled_code_are_stopped_only_once(product, profiled_jvm, version):
     pauses = product.cwd / "pauses.log"

@@ -146,6 +146,8 @@ START_TEST(a_container_with_a_tenth_to_spare_gets_its_fork_and_one_with_less_get
     put("cg/pod/app/memory.max", "%lld\n", 1024 * MIB);
     ck_assert(allows_fork(false));
     ck_assert(!headroom_is_ample(&headroom));
+    headroom.processors = 16;
+    ck_assert(!headroom_allows_fork(&headroom, 750 * MIB, false, why));
     put("cg/pod/app/memory.current", "%lld\n", 964 * MIB);
     ck_assert(!allows_fork(false));
     ck_assert_msg(strstr(why, "only 60 MiB are free of the cgroup's memory limit of 1024 MiB"), "%s", why);
