@@ -21,9 +21,7 @@ public final class Shop extends HttpServlet {
     @Override
     protected void doGet(HttpServletRequest request, HttpServletResponse response) throws IOException {
         int bytes = Integer.parseInt(request.getParameter("cart"));
-        if (bytes > 0) {
-            request.getSession().setAttribute("cart", new byte[bytes]); // cart
-        }
-        response.getWriter().print(Integer.toHexString(System.identityHashCode(CONTEXT)));
+        request.getSession().setAttribute("cart", new byte[bytes]); // cart
+        response.getWriter().print("welcome");
     }
 }

@@ -47,7 +47,8 @@ class Tomcat:
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
                 [jdk.tool("java"), "-Xmx512m", *flags, "-cp", f"{HOME}/bin/bootstrap.jar:{HOME}/bin/tomcat-juli.jar",
-                 f"-Dcatalina.home={HOME}", f"-Dcatalina.base={base}", "org.apache.catalina.startup.Bootstrap", "start"],
+                 f"-Dcatalina.home={HOME}", f"-Dcatalina.base={base}", "org.apache.catalina.startup.Bootstrap",
+                 "start"],
                 cwd=base, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         self.pid = self.process.pid
 
@@ -58,21 +59,22 @@ class Tomcat:
         self.port = int(harness.wait_for(port, "Tomcat's port")[1])
 
     def visit(self, times, cart):
-        """Each visit is a new customer's, whose session gets a cart of that many bytes. Returns the last page."""
+        """Each visit is a new customer's, whose session gets a cart of that many bytes."""
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=harness.PATIENCE)) as connection:
             for _ in range(times):
                 connection.request("GET", f"/?cart={cart}")
                 response = connection.getresponse()
                 page = response.read()
                 assert response.status == 200, page
-        return page
 
     def redeploy(self):
-        """Tomcat takes any other time of the descriptor as a change, and the page tells the deployments apart."""
-        before = self.visit(1, 0)
+        """Tomcat takes any other time of the descriptor as a change."""
+        def reloads():
+            return len(re.findall("Reloading Context .* is completed", self._log.read_text()))
+        before = reloads()
         earlier = self._descriptor.stat().st_mtime - 10
         os.utime(self._descriptor, (earlier, earlier))
-        harness.wait_for(lambda: self.visit(1, 0) != before, "the next deployment")
+        harness.wait_for(lambda: reloads() > before, "the next deployment")
 
     def kill(self):
         self.process.kill()

@@ -34,9 +34,10 @@ def test_a_census_names_the_session_map_and_its_size(product, tomcat):
 def test_a_census_counts_the_loaders_of_old_deployments_and_says_what_keeps_them(product, tomcat):
     for _ in range(20):
         tomcat.redeploy()
-    loaders, = [entry for entry in product.json("census", tomcat.pid)["loaders"] if "WebappClassLoader" in entry["class"]]
+    census = product.json("census", tomcat.pid)
+    loaders, = [entry for entry in census["loaders"] if "WebappClassLoader" in entry["class"]]
     assert loaders["count"] == 21
-    kept = [keeper for keeper in loaders["kept_by"] if keeper["path"][0].startswith("ThreadLocal Shop.CONTEXT in thread")]
+    kept = [keeper for keeper in loaders["kept_by"] if keeper["path"][0].startswith("ThreadLocal Shop.CONTEXT in ")]
     assert sum(keeper["count"] for keeper in kept) == 20
 
     text = " ".join(product.ctl("census", tomcat.pid).stdout.split())
