@@ -142,7 +142,9 @@ static void keep_samples(struct answer *answer, bool asked)
         const struct witness *sample = witnesses_get(&answer->walk->witnesses, i);
         for (size_t nth = 0; job->samples[i].asked == asked && nth <= WITNESS_FURTHER_MAX; nth++) {
             uint32_t node = nth == 0 ? sample->node : sample->further[nth - 1], id = keep(answer, node);
-            struct place *place = id || (nth == 0 && !node) ? add(answer, &answer->places, 1, sizeof *place) : NULL;
+            if (node && !id)
+                break; /* not even its root fits, and it can have no further place without a first */
+            struct place *place = id || nth == 0 ? add(answer, &answer->places, 1, sizeof *place) : NULL;
             if (place)
                 *place = (struct place){job->samples[i].number, id, nth > 0};
         }
@@ -215,8 +217,10 @@ static void keep_rows(struct answer *answer, struct rows *rows)
         row.end = answer->node_ids[row.end];
         for (size_t j = 0; j < row.class_count; j++)
             row.classes[j].class_id = answer->class_ids[row.classes[j].class_id];
-        for (size_t j = 0; j < row.sharer_count; j++)
+        for (size_t j = 0; j < row.sharer_count; j++) {
             row.sharers[j].node = keep(answer, (uint32_t)row.sharers[j].node);
+            row.sharer_count = row.sharers[j].node ? row.sharer_count : j;
+        }
         rows->items[kept++] = row;
     }
     rows->count = kept;

@@ -5,7 +5,7 @@
 #ifndef AGENT_CENSUS_WITNESSES_H
 #define AGENT_CENSUS_WITNESSES_H
 
-#include "agent/census/census.h"
+#include "agent/census/job.h"
 
 enum {
     WITNESS_FURTHER_MAX = 2

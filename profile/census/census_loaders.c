@@ -56,3 +56,12 @@ void census_loaders_clear(struct census_loaders *loaders)
     free(loaders->keepers);
     *loaders = (struct census_loaders){0};
 }
+
+bool census_loaders_are_kept_alike(const struct census *census, const struct wire_census_loaders *keeper,
+                                   const struct wire_census_loaders *other)
+{
+    const struct census_node *a = &census->nodes[keeper->node], *b = &census->nodes[other->node];
+    for (; a != b && a->kind == b->kind && a->text == b->text; b = &census->nodes[b->parent])
+        a = &census->nodes[a->parent];
+    return a == b;
+}

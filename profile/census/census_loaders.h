@@ -22,4 +22,8 @@ struct census_loaders {
 struct census_loaders census_loaders_of(const struct census *census);
 void census_loaders_clear(struct census_loaders *loaders);
 
+/* Whether two keepers' paths differ only in the thread at their root. */
+bool census_loaders_are_kept_alike(const struct census *census, const struct wire_census_loaders *keeper,
+                                   const struct wire_census_loaders *other);
+
 #endif

@@ -95,12 +95,25 @@ static void print_loader_class(const struct census_view *view, const struct cens
     free(name);
     uint64_t left = class->count;
     size_t most = is_screen(view) ? SCREEN_KEEPERS : view->options.most_rows;
-    for (size_t i = 0; i < class->keeper_count && i < most; i++) {
+    bool shown[WIRE_CENSUS_LOADERS_MAX] = {0};
+    for (size_t i = 0; i < class->keeper_count && most > 0; i++) {
         const struct wire_census_loaders *keeper = &class->keepers[i];
-        fprintf(out, "%*s kept by ", PATH_COLUMN - 9, units_whole(keeper->count).text);
+        uint64_t count = 0;
+        for (size_t j = i; j < class->keeper_count; j++) {
+            if (!shown[j] && census_loaders_are_kept_alike(view->census, keeper, &class->keepers[j])) {
+                count += class->keepers[j].count;
+                shown[j] = true;
+            }
+        }
+        if (count == 0)
+            continue;
+        fprintf(out, "%*s kept by ", PATH_COLUMN - 9, units_whole(count).text);
         path_text_take_in_order(census_path_of_node(view->census, (uint32_t)keeper->node, HOLDERS_BRIEF),
                                 view->options.whole_paths, PATH_COLUMN, out);
-        left -= keeper->count;
+        if (count > keeper->count)
+            fprintf(out, "%*s%s of them in other threads\n", PATH_COLUMN, "", units_whole(count - keeper->count).text);
+        left -= count;
+        most--;
     }
     if (left > 0)
         fprintf(out, "%*s kept in other ways; -n shows more\n", PATH_COLUMN - 9, units_whole(left).text);
