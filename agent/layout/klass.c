@@ -30,6 +30,8 @@ enum {
     STREAM_LOW = 191,
 };
 
+static const char ACCESSORS[] = "jdk.internal.reflect.Generated";
+
 static struct klass_symbol symbol_at(const struct vm *vm, uintptr_t symbol)
 {
     size_t length = memory_get(vm->memory, symbol + vm->at.symbol_length, 2);
@@ -63,6 +65,9 @@ void klass_name(const struct vm *vm, uintptr_t klass, char name[NAMES_SIZE])
     if (hidden)
         *hidden = '.';
     names_class(name, signature);
+    /* Reflection numbers its accessors, and there may be thousands. */
+    if (strncmp(name, ACCESSORS, strlen(ACCESSORS)) == 0)
+        name[strcspn(name, "0123456789")] = '\0';
 }
 
 void klass_member_name(const struct vm *vm, uintptr_t klass, struct klass_symbol member, char name[NAMES_SIZE])

@@ -36,7 +36,10 @@ static const struct rule {
     {.field = "java.lang.ClassValue$Entry.value"},
     {.field = "clojure.lang.Var.root"},
 
+    /* HotSpot also keeps a class's lock in the second. */
     {"java.lang.Class.classLoader", WIRE_LINK_FIELD, TIER_OWN_STATIC, LABEL_SILENT, NULL},
+    {"java.lang.Class.componentType", WIRE_LINK_FIELD, TIER_OWN_STATIC, LABEL_SILENT, NULL},
+
     {"jdk.internal.vm.Continuation.tail", WIRE_LINK_VIRTUAL_THREAD, TIER_LOCAL, LABEL_ROOT, ""},
 
     /* What these lead to is usually held by the program too, where a person would rather look. */

@@ -5,17 +5,19 @@ import java.util.Map;
 import java.util.Timer;
 import java.util.TimerTask;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import javax.management.ObjectName;
 
 /**
- * A message broker with a thousand queues. A static field leads to each, and by shorter ways so do a timer and a JMX
+ * A message broker with a thousand queues. A static field leads to each, and by shorter ways so do two timers and a JMX
  * bean. "send QUEUES MESSAGES" adds that many messages of 1 KiB to each of that many queues. "chain LINKS" makes
  * a linked list.
  */
 public final class Broker {
     private static final int QUEUES = 1000;
     private static final Timer TIMER = new Timer("expiry", true);
+    private static final ScheduledThreadPoolExecutor SCHEDULER = new ScheduledThreadPoolExecutor(0, task -> null);
     private static final Broker INSTANCE = new Broker();
     private static Link chain;
 
@@ -66,6 +68,7 @@ public final class Broker {
             Queue queue = new Queue();
             INSTANCE.region.destinations.put(i, queue);
             TIMER.schedule(new View(queue), TimeUnit.DAYS.toMillis(1));
+            SCHEDULER.schedule(new View(queue), 1, TimeUnit.DAYS);
             ManagementFactory.getPlatformMBeanServer().registerMBean(new View(queue), new ObjectName("broker:n=" + i));
         }
         new Driver()

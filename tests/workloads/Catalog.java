@@ -28,8 +28,8 @@ public final class Catalog {
     private static void fill() {
         Random random = new Random(1);
         Product last = null;
-        for (int i = 0; i < 40_000; i++) {
-            last = new Product(random.nextInt(800), random.nextInt(4) == 0 ? last : null);
+        for (int i = 0; i < 8000; i++) {
+            last = new Product(random.nextInt(4000), random.nextInt(4) == 0 ? last : null);
             int places = random.nextInt(8);
             if (places == 0) {
                 DRAFTS.add(last);

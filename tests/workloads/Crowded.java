@@ -3,17 +3,19 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedList;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Millions of small objects under one static field. The argument is the shape: "array", "map", "linked" or
- * "nested". "fill COUNT BYTES" adds that many items, each with an array of that length.
+ * "nested". "fill COUNT BYTES" adds that many items, each with an array of that length. "rotate" starts a
+ * thread that gives the items of "linked" new nodes for good.
  *
  * <p>About 500 MB in 10 million objects: array, fill 5000000 56; map, fill 2500000 96; linked, fill 3333333 88.
  */
 public final class Crowded {
     private static final Collection<Item> ARRAY = new ArrayList<>();
     private static final Map<Long, Item> MAP = new HashMap<>();
-    private static final Collection<Item> LINKED = new LinkedList<>();
+    private static final LinkedList<Item> LINKED = new LinkedList<>();
     private static Object[] nested;
 
     private static final class Item {
@@ -57,12 +59,25 @@ public final class Crowded {
         }
     }
 
+    private static void rotate() {
+        while (true) {
+            for (int i = 0; i < 2000; i++) {
+                LINKED.add(LINKED.remove());
+            }
+            LockSupport.parkNanos(1_000_000);
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         new Driver().action("fill", arguments -> {
             long first = ARRAY.size() + MAP.size() + LINKED.size();
             for (int i = 0; i < arguments[0]; i++) {
                 add(args[0], new Item(first + i, arguments[1]));
             }
+        }).action("rotate", arguments -> {
+            Thread thread = new Thread(Crowded::rotate);
+            thread.setDaemon(true);
+            thread.start();
         }).serve();
     }
 }

@@ -42,6 +42,8 @@ public final class Roots {
     private static final List<ByteBuffer> MAPPED = new ArrayList<>();
     private static final ExecutorService POOL = Executors.newSingleThreadExecutor(task -> daemon("w\u00f6rker-7", task));
 
+    private static Class<?> derived;
+
     private final ThreadLocal<Object> perOwner = new ThreadLocal<>();
 
     private Roots() {}
@@ -91,6 +93,28 @@ public final class Roots {
             return (Runnable) defineClass(name, code, 0, code.length).getConstructor().newInstance();
         }
     }
+
+    /** Finds Base in another loader, which it then forgets. Only the JVM knows that the one needs the other. */
+    private static final class Bundle extends ClassLoader {
+        private Class<?> imported;
+
+        @Override
+        protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+            return name.equals("Roots$Base") ? imported : super.loadClass(name, resolve);
+        }
+
+        Class<?> define(String name, Class<?> base) throws IOException {
+            byte[] code = codeOf(name);
+            imported = base;
+            Class<?> defined = defineClass(name, code, 0, code.length);
+            imported = null;
+            return defined;
+        }
+    }
+
+    public static class Base {}
+
+    public static final class Derived extends Base {}
 
     public static final class Application implements Runnable {
         private static final ThreadLocal<Object> CONTEXT = new ThreadLocal<>();
@@ -193,6 +217,7 @@ public final class Roots {
             new Finalized(part);
         }
         link();
+        derived = new Bundle().define("Roots$Derived", new Bundle().define("Roots$Base", null));
         park("holder-12", Roots::hold);
         allocateBuffers();
         if (Runtime.version().feature() >= 21) {

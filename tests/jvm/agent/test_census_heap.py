@@ -89,12 +89,14 @@ def test_the_totals_are_the_histograms_however_objects_are_encoded(product, prof
 @pytest.mark.parametrize("case", RESTLESS, ids=name_of)
 def test_objects_that_are_being_moved_are_counted_once(product, profiled_jvm, case):
     jdk = require_jdk(case[0])
-    jvm = profiled_jvm("Crowded", "map", jdk=jdk, flags=[*collector_flags(jdk, case[1]), *case[2:]])
+    # Two references lead to each node of the list, and only one of them may have been brought up to date.
+    jvm = profiled_jvm("Crowded", "linked", jdk=jdk, flags=[*collector_flags(jdk, case[1]), *case[2:]])
     jvm.ask("fill", 50_000, 8)
+    jvm.ask("rotate")
     wait_for(lambda: int(jvm.ask("collector").split()[1]) > 0, "a collection")
     for _ in range(8):
-        rows = census(product, "--by", "class")["rows"]
-        assert [row["objects"] for row in rows if row["class"] == "Crowded$Item"] == [50_000]
+        found = {row["class"]: row["objects"] for row in census(product, "--by", "class")["rows"]}
+        assert (found["Crowded$Item"], found["java.util.LinkedList$Node"]) == (50_000, pytest.approx(50_000, abs=20))
 
 
 def check_roots(view, jdk):
@@ -139,6 +141,10 @@ def test_each_kind_of_root_has_its_name(product, profiled_jvm, jdk):
     assert under(view, f"ThreadLocal Roots$Application.CONTEXT {WORKER}")["retained_bytes"] == \
         pytest.approx(5 * MIB, rel=0.02)
 
+    (bundles,) = [each for each in view["loaders"] if each["class"] == "Roots$Bundle"]
+    assert sorted(keeper["path"] for keeper in bundles["kept_by"]) == [["Roots.derived"],
+                                                                       ["Roots.derived", "class Roots$Base"]]
+
     jvm.ask("gc")  # which gives the stacks of virtual threads another form
     check_roots(census(product), jdk)
 
@@ -169,7 +175,9 @@ def test_queues_are_rooted_where_a_person_would_look_and_counted(product, profil
     assert even["path"][:3] == ["Broker.INSTANCE", "Broker.region", "Broker$Region.destinations"]
     assert even["bytes"] == pytest.approx(10 * MIB, rel=0.03)
     assert even["entries"] == 1000 and even["largest_entry_share"] < 0.002
-    assert even["retained_bytes"] < 100 * KIB and len(even["also_held_by"]) == 2
+    assert even["retained_bytes"] < 100 * KIB
+    others = {other["path"][0] for other in even["also_held_by"]}
+    assert len(others) >= 2 and all(re.search("MBeanServer|TIMER|thread expiry|SCHEDULER", root) for root in others)
 
     jvm.ask("send", 1, 90_000)
     rows = census(product)["rows"]
