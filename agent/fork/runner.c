@@ -13,9 +13,8 @@ enum {
     FORKS_MAX = 4,
     DEADLINE_MS = 60 * 1000,
     DEADLINE_BYTES_PER_MS = 10 * 1024, /* a tenth of the walk's speed, which is what its priority may leave it */
-    /* Where memory is tight, a child that ends soon, and dies soon when killed, harms less than one that yields. */
-    AMPLE_NICENESS = 10,
-    TIGHT_NICENESS = 1,
+    USUAL_NICENESS = 10,
+    URGENT_NICENESS = 1,
     CANCEL_WAIT_MS = 1000,
     EXIT_WAIT_MS = 200,
     EXHAUSTED_WAIT_MS = 2000,
@@ -79,6 +78,16 @@ static const char *reason_to_stop(void *context)
     return connected ? NULL : "the daemon has gone";
 }
 
+/*
+ * Where memory is tight, a child that ends soon, and dies soon when it is killed, harms less than one that yields. And
+ * in a full heap the collector takes every core, so the JVM would die first.
+ */
+static bool is_urgent(const struct runner *runner)
+{
+    const struct gc_watch_news *news = runner->setup.jvm.news;
+    return runner->automatic || news->heap.used > news->heap.max / 10 * 9 || !headroom_is_ample(&runner->headroom);
+}
+
 /* Returns NULL if the guard has the child now. Else why there is none, which may be written in `why`. */
 static const char *try_to_fork(struct runner *runner, const struct walk_job *job, char why[HEADROOM_TEXT_SIZE])
 {
@@ -92,7 +101,6 @@ static const char *try_to_fork(struct runner *runner, const struct walk_job *job
         return "a fork gives no copy of a heap in shared memory, as under ZGC or -XX:AllocateHeapAt";
     if (!headroom_allows_fork(&runner->headroom, used, heap.hugetlb, why))
         return why;
-    int niceness = headroom_is_ample(&runner->headroom) ? AMPLE_NICENESS : TIGHT_NICENESS;
     if (!guard_start(&runner->guard, (struct guard_setup){.result = job->result,
                                                           .headroom = &runner->headroom,
                                                           .stop = job->stop,
@@ -104,7 +112,7 @@ static const char *try_to_fork(struct runner *runner, const struct walk_job *job
                                                           .sweeper = runner->setup.sweeper}))
         return runner->guard.why;
     runner->child_due = true;
-    walk_in_child(job, &runner->guard, niceness);
+    walk_in_child(job, &runner->guard, is_urgent(runner) ? URGENT_NICENESS : USUAL_NICENESS);
     return NULL;
 }
 

@@ -141,6 +141,9 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
                                  jint length, void *context)
 {
     struct walk *walk = context;
+    /* The wait for a collection that came first is no part of this pause. */
+    if (walk->reports == 0 && gc_watch_pause_end_ns(walk->job->jvm->watch) > walk->start_ns)
+        walk->start_ns = gc_watch_pause_end_ns(walk->job->jvm->watch);
     if (walk->guard && !walk->in_child && !split(walk))
         return JVMTI_VISIT_ABORT;
     if (walk->job->result->state != RESULT_NONE || (walk->reports++ % CHECK_EVERY == 0 && !go_on(walk)))

@@ -13,7 +13,8 @@ struct walk_jvm {
     struct host host;
     struct ledger *ledger;
     const struct tracker *tracker;
-    const struct gc_watch_news *news;
+    const struct gc_watch *watch;
+    const struct gc_watch_news *news; /* the watch's */
 };
 
 struct walk_job {

@@ -75,6 +75,11 @@ void gc_watch_wait(const struct gc_watch *watch, uint64_t seen, int timeout_ms)
     }
 }
 
+uint64_t gc_watch_pause_end_ns(const struct gc_watch *watch)
+{
+    return watch->pauses.last_end_ns;
+}
+
 bool gc_watch_open(struct gc_watch *watch, JNIEnv *jni)
 {
     if (!jni_util_heap_open(&watch->news.heap, jni))

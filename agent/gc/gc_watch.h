@@ -44,6 +44,9 @@ void gc_watch_pause_ended(struct gc_watch *watch);
 /* Waits for the sweeper's wakeup, the end of a pause beyond the first `seen`, or the timeout. Needs no lock. */
 void gc_watch_wait(const struct gc_watch *watch, uint64_t seen, int timeout_ms);
 
+/* When the last pause ended, by CLOCK_MONOTONIC. For any thread. */
+uint64_t gc_watch_pause_end_ns(const struct gc_watch *watch);
+
 /* The rest is for one thread at a time, which must be attached to the JVM. */
 
 /* Takes the first look. False when the heap's size can't be read. */

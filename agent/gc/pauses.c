@@ -11,8 +11,9 @@ void pauses_begin(struct pauses *pauses)
 
 void pauses_end(struct pauses *pauses)
 {
+    pauses->last_end_ns = clock_ns(CLOCK_MONOTONIC);
     if (pauses->start_ns > 0) /* an attach can fall inside a pause */
-        pauses->total_ns += clock_ns(CLOCK_MONOTONIC) - pauses->start_ns;
+        pauses->total_ns += pauses->last_end_ns - pauses->start_ns;
 }
 
 uint64_t pauses_recent_permille(struct pauses *pauses, uint64_t now_ms)

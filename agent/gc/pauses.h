@@ -12,7 +12,7 @@ enum {
 /* Starts zeroed. */
 struct pauses {
     uint64_t start_ns; /* the VM thread's */
-    _Atomic uint64_t total_ns;
+    _Atomic uint64_t total_ns, last_end_ns;
     /* The reader's: at most one reading a second, oldest first. */
     struct pauses_reading {
         uint64_t time_ms, total_ns;

@@ -42,7 +42,7 @@ struct sweeper *sweeper_new(struct sweeper_setup setup)
                                 .commands.lock = PTHREAD_MUTEX_INITIALIZER,
                                 .busy = PTHREAD_MUTEX_INITIALIZER,
                                 .news = gc_watch_news(setup.watch)};
-    sweeper->jvm = (struct walk_jvm){setup.host, setup.ledger, setup.tracker, sweeper->news};
+    sweeper->jvm = (struct walk_jvm){setup.host, setup.ledger, setup.tracker, setup.watch, sweeper->news};
     sweeper->runner =
         runner_new((struct runner_setup){sweeper->jvm, setup.shutdown, setup.wakeup, setup.census_percent});
     if (sweeper->runner)

@@ -296,7 +296,22 @@ def test_huge_pages_that_a_census_has_split_are_joined_again(product, profiled_j
     assert huge_mib() > before - 50
 
 
-@pytest.mark.parametrize("collector, garbage_kib", [("G1", 200), ("G1", 0), ("Serial", 0)])
+def test_with_the_option_a_heap_that_passes_the_threshold_gets_one_census(product, profiled_jvm):
+    jvm = profiled_jvm("Bystander", agent="census=50")
+
+    def saved(number):
+        return product.ctl("census", jvm.pid, "--saved", number, status=None).returncode == 0
+    for mib in (90, 150, 200):
+        jvm.ask("pages", mib)
+        jvm.ask("gc")
+        product.ctl("top", jvm.pid, "--gc")  # once that is answered, the agent has seen a collection
+        assert mib > 128 or not (copies_of(jvm) or saved(1))
+        wait_for(lambda: mib < 128 or (saved(1) and not copies_of(jvm)), "the census")
+    assert product.json("census", jvm.pid, "--saved", 1)["census"]["cause"] == "heap_full"
+    assert not saved(2)
+
+
+@pytest.mark.parametrize("collector, garbage_kib", [("G1", 50), ("Serial", 0)])
 def test_with_the_option_the_post_mortem_of_a_leak_names_its_holder(product, profiled_jvm, default_jdk, collector,
                                                                     garbage_kib):
     jvm = profiled_jvm("Bystander", agent="census=70", flags=["-Xmx96m", *collector_flags(default_jdk, collector)])
