@@ -83,6 +83,15 @@ running JVM.
 *agent-path*
 	Print the path for *java -agentpath:*.
 
+# AGENT OPTIONS
+
+They follow the path and an *=* in *-agentpath*, or go to *--agent*, with commas
+between them. _deploy.md_ lists them all.
+
+*census=*_PERCENT_
+	Take a census when an old collection leaves the heap fuller than that, so
+	that the post-mortem of an OutOfMemoryError names the holder. Off by default.
+
 # ENVIRONMENT
 
 *HEAPSAMPLE_DIR*
