@@ -52,7 +52,7 @@ struct heap {
      * False if there is no object at that address, which must not crash it. The walk reads an object several times, and
      * must get the same edges and labels each time. It has prefetched the object's first bytes.
      */
-    bool (*read)(void *context, struct heap_place place, struct heap_object *object);
+    bool (*read)(void *context, const struct heap_place *place, struct heap_object *object);
     void *context;
 };
 

@@ -42,38 +42,41 @@ static inline struct instance *instances_get(const struct instances *instances, 
     return (struct instance *)instances->items.items + id;
 }
 
-/* It takes over one hold on its parent. 0 when memory is short. */
-static inline uint32_t instances_add(struct instances *instances, struct instance instance)
+/* It has one hold, and takes over one on its parent. 0 when memory is short. */
+static inline uint32_t instances_add(struct instances *instances, uint32_t parent, uint32_t node, uintptr_t object,
+                                     uint64_t weight)
 {
     uint32_t id = instances->free;
-    if (id)
+    if (id) {
         instances->free = instances_get(instances, id)->parent;
-    else if (pool_add(&instances->items, 1, sizeof instance))
+    } else if (pool_add(&instances->items, 1, sizeof(struct instance))) {
         id = (uint32_t)instances->items.count - 1;
-    else
+    } else {
         instances->paths->failed = true;
-    if (id)
-        *instances_get(instances, id) = instance;
+        return 0;
+    }
+    *instances_get(instances, id) = (struct instance){parent, node, .holds = 1, .weight = weight, .object = object};
     return id;
 }
 
 /* For instances_finish. */
 void instances_note_heavy(struct instances *instances, uintptr_t object, uint32_t node);
 
-/* Counts an instance at its node and in its parent. */
-static inline void instances_finish(struct instances *instances, const struct instance *instance)
+/* Counts an instance at its node and in its parent. One with no references need never be added. */
+static inline void instances_finish(struct instances *instances, uint32_t parent, uint32_t at, uintptr_t object,
+                                    uint64_t weight)
 {
-    instances_get(instances, instance->parent)->weight += instance->weight;
-    if (!instance->object)
+    instances_get(instances, parent)->weight += weight;
+    if (!object)
         return;
-    struct path_node *node = paths_node(instances->paths, instance->node);
+    struct path_node *node = paths_node(instances->paths, at);
     if (!node->first_instance)
-        node->first_instance = instance->object;
-    else if (instance->weight >= instances->heavy_weight)
-        instances_note_heavy(instances, instance->object, instance->node);
+        node->first_instance = object;
+    else if (weight >= instances->heavy_weight)
+        instances_note_heavy(instances, object, at);
     if (instances->counting) {
         node->instances++;
-        node->largest = instance->weight > node->largest ? instance->weight : node->largest;
+        node->largest = weight > node->largest ? weight : node->largest;
     }
 }
 
@@ -83,7 +86,7 @@ static inline void instances_let_go(struct instances *instances, uint32_t id)
     while (id && --instances_get(instances, id)->holds == 0) {
         struct instance *instance = instances_get(instances, id);
         uint32_t parent = instance->parent;
-        instances_finish(instances, instance);
+        instances_finish(instances, parent, instance->node, instance->object, instance->weight);
         instance->parent = instances->free;
         instances->free = id;
         id = parent;

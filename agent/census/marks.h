@@ -57,6 +57,16 @@ static inline struct marks_spot marks_find(struct marks *marks, uintptr_t object
                                (bool *)marks->changed.items + place - 1, granule % MARKS_PER_WORD * 2};
 }
 
+/* Has an object's mark and its first bytes fetched into the cache. It takes any address. */
+static inline void marks_prefetch(struct marks *marks, uintptr_t object)
+{
+    if (!marks_cover(marks, object))
+        return;
+    __builtin_prefetch(marks_find(marks, object).word);
+    __builtin_prefetch((const void *)object);
+    __builtin_prefetch((const void *)(object + 24));
+}
+
 static inline enum mark marks_get(struct marks_spot spot)
 {
     return (enum mark)(*spot.word >> spot.shift & 3);

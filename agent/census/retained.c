@@ -1,5 +1,7 @@
 #include "agent/census/retained.h"
 
+#include "agent/census/flood.h"
+
 #include <string.h>
 
 enum {
@@ -22,6 +24,9 @@ static void walk_behind_cuts(struct walk *walk, struct cuts *cuts, bool passing,
 {
     struct cut *order[CUTS_MAX];
     size_t count = 0, shared_below = 0;
+    bool with_paths = false; /* a row names only the holder that shares with it, and a sample the whole path */
+    for (size_t i = 0; i < walk->job->sample_count; i++)
+        with_paths |= walk->job->samples[i].asked;
     for (struct cut *cut = cuts->items; cut < cuts->items + cuts->count; cut++) {
         if (cuts_is_passing(&walk->paths, cut) != passing || cut->starts.count == 0)
             continue;
@@ -33,15 +38,19 @@ static void walk_behind_cuts(struct walk *walk, struct cuts *cuts, bool passing,
     }
     for (size_t i = 0; i < count; i++) {
         set_rule(walk, NULL, MARK_CURRENT, MARK_DONE);
-        walk_behind(walk, order[i], last);
+        if (with_paths)
+            walk_behind(walk, order[i], last);
+        else
+            flood_behind(walk, order[i], last);
         order[i]->retained = (int64_t)walk->entered[MARK_NONE];
         shared_below = walk->entered[MARK_ONCE] ? i : shared_below;
         marks_turn(&walk->marks);
     }
     /* All that a shared object refers to is shared, so a holder still reaches its own without passing through any. */
+    walk->watching = false;
     for (size_t i = 0; i < shared_below; i++) {
         set_rule(walk, NULL, MARK_NONE, MARK_DONE);
-        walk_behind(walk, order[i], last);
+        flood_behind(walk, order[i], last);
         order[i]->retained = (int64_t)walk->entered[MARK_ONCE];
     }
 }
@@ -66,6 +75,7 @@ static void run_pass(struct walk *walk, struct cuts *cuts, bool with_sizes)
     for (int passing = 0; passing <= (some_pass && with_sizes) && walk->outcome == CENSUS_DONE; passing++) {
         enum label_tier last = passing ? TIER_LOCAL : TIER_LOCAL - 1;
         marks_level(&walk->marks, MARK_DONE);
+        walk->watching = true;
         set_rule(walk, cuts, MARK_DONE, MARK_NONE);
         if (!cuts_apply(cuts, &walk->instances, passing))
             walk->outcome = CENSUS_NO_MEMORY;

@@ -1,8 +1,6 @@
 #include "agent/census/walk.h"
 
 enum {
-    AHEAD = 16,          /* references between a prefetch and the read */
-    ASK_EVERY = 8192,    /* references */
     SHORT_LIST = 4,      /* a hash bucket is seldom longer */
     WAITING_MAX = 16384, /* arrays, and lists; any more are walked at once */
     FRONTIER_MIN = 60000,
@@ -105,7 +103,7 @@ static void read_more(struct walk *walk, struct frontier_entry entry)
     const struct heap *heap = walk->job->heap;
     struct instance *rest = instance(walk, entry.from);
     struct heap_place place = {entry.target, rest->position, 0, paths_node(&walk->paths, rest->node)->root};
-    if (!heap->read(heap->context, place, &walk->object))
+    if (!heap->read(heap->context, &place, &walk->object))
         walk->object.next = walk->object.edge_count = 0;
     rest->position = walk->object.next;
     if (rest->position)
@@ -118,8 +116,9 @@ static void read_more(struct walk *walk, struct frontier_entry entry)
 static void leave_rest(struct walk *walk, uintptr_t array, uint32_t holder)
 {
     instance(walk, holder)->holds++;
-    struct instance rest = {holder, instance(walk, holder)->node, .holds = 1, .position = walk->object.next};
-    struct frontier_entry entry = {array, MORE, instances_add(&walk->instances, rest)};
+    struct frontier_entry entry = {array, MORE,
+                                   instances_add(&walk->instances, holder, instance(walk, holder)->node, 0, 0)};
+    instance(walk, entry.from)->position = walk->object.next;
     need(walk, entry.from && frontier_push(walk->arrays.count < WAITING_MAX ? &walk->arrays : &walk->frontier, entry));
 }
 
@@ -140,7 +139,7 @@ static void count(struct walk *walk, uintptr_t address, uint32_t node)
         need(walk, witnesses_add(&walk->witnesses, witness));
 }
 
-static void meet_again(struct walk *walk, struct witness *witness, uint32_t node)
+void walk_meet_again(struct walk *walk, struct witness *witness, uint32_t node)
 {
     size_t at = 0;
     while (at < WITNESS_FURTHER_MAX && witness->further[at] && witness->further[at] != node)
@@ -158,7 +157,7 @@ static inline void enter(struct walk *walk, struct frontier_entry entry, uint32_
     const struct heap_object *object = &walk->object;
     uint32_t node = step & ~PATHS_FOLDED, holder = entry.from;
     struct heap_place place = {entry.target, 0, entry.label, paths_node(&walk->paths, node)->root};
-    if (!heap->read(heap->context, place, &walk->object)) {
+    if (!heap->read(heap->context, &place, &walk->object)) {
         walk->unread += walk->counting;
         instances_let_go(&walk->instances, holder);
         return;
@@ -168,16 +167,15 @@ static inline void enter(struct walk *walk, struct frontier_entry entry, uint32_
     if (walk->counting)
         count(walk, entry.target, node);
     else if (witness)
-        meet_again(walk, witness, node);
+        walk_meet_again(walk, witness, node);
 
-    struct instance own = {holder, node, .holds = 1, .weight = object->size + object->direct_size,
-                           .object = entry.target};
+    uint64_t weight = object->size + object->direct_size;
     if (step & PATHS_FOLDED)
-        instance(walk, holder)->weight += own.weight;
+        instance(walk, holder)->weight += weight;
     else if (object->edge_count == 0 && !object->next)
-        instances_finish(&walk->instances, &own);
+        instances_finish(&walk->instances, holder, node, entry.target, weight);
     else
-        holder = instances_add(&walk->instances, own);
+        holder = instances_add(&walk->instances, holder, node, entry.target, weight);
     if (object->next)
         leave_rest(walk, entry.target, holder);
     push_edges(walk, holder);
@@ -196,9 +194,11 @@ static uint32_t list_of(const struct walk *walk, uint32_t id, uint32_t node)
 static bool join_list(struct walk *walk, struct frontier_entry *entry, uint32_t node)
 {
     uint32_t id = list_of(walk, entry->from, node);
-    /* A reference that has waited for its tier has no instances above it. */
-    if (!id && !(id = instances_add(&walk->instances, (struct instance){.node = node})))
-        return false;
+    if (!id) { /* a reference that has waited for its tier has no instances above it */
+        instances_let_go(&walk->instances, entry->from);
+        entry->from = instances_add(&walk->instances, 0, node, 0, 0);
+        return true;
+    }
     struct instance *list = instance(walk, id);
     if (list->members < SHORT_LIST)
         list->members++;
@@ -261,7 +261,7 @@ static inline void follow(struct walk *walk, struct frontier_entry entry)
     enter(walk, entry, step, old);
 }
 
-static void do_chores(struct walk *walk)
+void walk_do_chores(struct walk *walk)
 {
     if (walk->paths.used >= walk->paths.limit)
         instances_thin_paths(&walk->instances);
@@ -270,28 +270,21 @@ static void do_chores(struct walk *walk)
         walk->outcome = CENSUS_STOPPED;
 }
 
-/* Most of a walk's time would go to waiting for memory, so objects and their marks are fetched some steps ahead. */
 static void drain(struct walk *walk)
 {
-    struct frontier_entry ahead[AHEAD];
+    struct frontier_entry ahead[WALK_AHEAD];
     for (size_t in = 0, out = 0; walk->outcome == CENSUS_DONE && !walk->paths.failed;) {
-        while (in - out < AHEAD && walk->frontier.count > 0) {
-            uintptr_t target = (ahead[in++ % AHEAD] = frontier_pop(&walk->frontier)).target;
-            if (!marks_cover(&walk->marks, target))
-                continue;
-            __builtin_prefetch(marks_find(&walk->marks, target).word);
-            __builtin_prefetch((const void *)target);
-            __builtin_prefetch((const void *)(target + 24));
-        }
+        while (in - out < WALK_AHEAD && walk->frontier.count > 0)
+            marks_prefetch(&walk->marks, (ahead[in++ % WALK_AHEAD] = frontier_pop(&walk->frontier)).target);
         if (in == out)
             return;
-        struct frontier_entry entry = ahead[out++ % AHEAD];
+        struct frontier_entry entry = ahead[out++ % WALK_AHEAD];
         if (entry.label == MORE)
             read_more(walk, entry);
         else
             follow(walk, entry);
-        if (++walk->steps % ASK_EVERY == 0)
-            do_chores(walk);
+        if (++walk->steps % WALK_CHORES_EVERY == 0)
+            walk_do_chores(walk);
     }
     need(walk, !walk->paths.failed);
 }
@@ -317,7 +310,7 @@ static void drain_long_ones(struct walk *walk)
 static void resume(struct walk *walk, struct frontier_entry entry)
 {
     if (entry.from)
-        entry.from = instances_add(&walk->instances, (struct instance){.node = entry.from, .holds = 1});
+        entry.from = instances_add(&walk->instances, 0, entry.from, 0, 0);
     need(walk, frontier_push(&walk->frontier, entry));
     if (walk->frontier.count >= walk->frontier.limit / 2)
         drain(walk);

@@ -13,10 +13,17 @@
 #include "agent/census/marks.h"
 #include "agent/census/witnesses.h"
 
+enum {
+    WALK_AHEAD =
+        16, /* references between a prefetch and the read, or most of the time would go to waiting for memory */
+    WALK_CHORES_EVERY = 8192, /* references */
+};
+
 struct walk {
     /* How the next run goes. */
     enum mark becomes[MARKS]; /* what an object with each mark gets; NONE where it is passed by */
     bool counting;            /* the first pass fills the paths, and the later ones look for witnesses */
+    bool watching;            /* unless this is false, for a flood that only counts again */
     struct cuts *cuts;        /* may be NULL */
 
     /* What the runs have found. */
@@ -51,5 +58,11 @@ bool walk_run(struct walk *walk, enum label_tier last);
 
 /* Follows the references that were cut, and no root. */
 bool walk_behind(struct walk *walk, const struct cut *cut, enum label_tier last);
+
+/* Keeps the paths within their bound, and asks the job whether to go on. */
+void walk_do_chores(struct walk *walk);
+
+/* Notes that a path to that node holds a witness too. */
+void walk_meet_again(struct walk *walk, struct witness *witness, uint32_t node);
 
 #endif

@@ -78,7 +78,7 @@ static bool is_labelled(const struct reader *reader, uint32_t label, const char 
 static bool has_edge(struct reader *reader, uintptr_t from, uintptr_t to, const char *text)
 {
     struct heap_object object;
-    if (!reader_read(reader, (struct heap_place){.object = from}, &object))
+    if (!reader_read(reader, &(struct heap_place){.object = from}, &object))
         return false;
     for (size_t i = 0; i < object.edge_count; i++) {
         if (object.edges[i].target == to && is_labelled(reader, object.edges[i].label, text))
@@ -102,7 +102,7 @@ static bool has_root(const struct reader *reader, const struct pool *roots, uint
 static bool has_size(struct reader *reader, uintptr_t address, uint64_t size)
 {
     struct heap_object object;
-    return reader_read(reader, (struct heap_place){.object = address}, &object) && object.size == size;
+    return reader_read(reader, &(struct heap_place){.object = address}, &object) && object.size == size;
 }
 
 static bool agrees_with_reports(struct reader *reader, const struct pool *reports)

@@ -185,11 +185,11 @@ static uint64_t size_of(const struct reader *reader, const struct type *type, ui
     return (size + vm->alignment - 1) & ~(vm->alignment - 1ULL);
 }
 
-bool reader_read(void *context, struct heap_place place, struct heap_object *object)
+bool reader_read(void *context, const struct heap_place *place, struct heap_object *object)
 {
     struct reader *reader = context;
     const struct vm *vm = &reader->vm;
-    uintptr_t address = place.object;
+    uintptr_t address = place->object;
     uint64_t room = memory_room(vm->heap, address);
     const struct type *type = room >= vm->header_size ? types_get(&reader->types, vm_klass(vm, address)) : NULL;
     uint64_t length = type && type->is_array && room >= type->size ? memory_peek(address + vm->header_size, 4) : 0;
@@ -202,9 +202,9 @@ bool reader_read(void *context, struct heap_place place, struct heap_object *obj
     object->defined = 0;
     object->direct_address = object->direct_size = 0;
     struct heap_edge *edge = object->edges, *full = edge + HEAP_EDGES_MAX;
-    if (type->mirror && place.position == 0)
+    if (type->mirror && place->position == 0)
         *edge++ = (struct heap_edge){type->mirror, type->class_label};
-    uint64_t count = type->has_elements ? length : type->field_count, i = place.position ? place.position - 1 : 0;
+    uint64_t count = type->has_elements ? length : type->field_count, i = place->position ? place->position - 1 : 0;
     if (type->has_elements) {
         for (uintptr_t slot = address + type->size + i * vm->reference_size; i < count && edge < full; i++) {
             *edge = (struct heap_edge){vm_load(vm, slot), reader->element};
@@ -222,7 +222,7 @@ bool reader_read(void *context, struct heap_place place, struct heap_object *obj
     object->edge_count = (size_t)(edge - object->edges);
     object->next = i < count ? i + 1 : 0;
     if (type->role)
-        read_role(&(struct visit){reader, place, object, 1 + count}, *type);
+        read_role(&(struct visit){reader, *place, object, 1 + count}, *type);
     return true;
 }
 

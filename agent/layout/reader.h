@@ -21,7 +21,7 @@ struct reader {
 bool reader_open(struct reader *reader);
 
 /* The `read` of a struct heap, whose context is the reader. It must be settled which classes are permanent. */
-bool reader_read(void *context, struct heap_place place, struct heap_object *object);
+bool reader_read(void *context, const struct heap_place *place, struct heap_object *object);
 
 size_t reader_resident(const struct reader *reader);
 void reader_release(struct reader *reader);

@@ -112,10 +112,10 @@ struct made_place *made_sample(size_t object, bool asked)
     return &census.places[made.sample_count++];
 }
 
-static bool read_object(void *context, struct heap_place place, struct heap_object *out)
+static bool read_object(void *context, const struct heap_place *place, struct heap_object *out)
 {
     (void)context;
-    size_t index = made_object_at(place.object);
+    size_t index = made_object_at(place->object);
     if (index >= made.object_count)
         return false;
     const struct made_object *object = &made.objects[index];
@@ -124,11 +124,11 @@ static bool read_object(void *context, struct heap_place place, struct heap_obje
     out->size = object->size;
     out->direct_address = object->direct_address;
     out->direct_size = object->direct_size;
-    size_t left = object->edge_count - place.position;
+    size_t left = object->edge_count - place->position;
     out->edge_count = left < HEAP_EDGES_MAX ? left : HEAP_EDGES_MAX;
-    out->next = left > HEAP_EDGES_MAX ? place.position + HEAP_EDGES_MAX : 0;
+    out->next = left > HEAP_EDGES_MAX ? place->position + HEAP_EDGES_MAX : 0;
     for (size_t i = 0; i < out->edge_count; i++)
-        out->edges[i] = object->edges[place.position + i];
+        out->edges[i] = object->edges[place->position + i];
     return true;
 }
 
