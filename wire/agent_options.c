@@ -76,7 +76,7 @@ static bool set_census(struct agent_options *options, const char *value)
     size_t length = strlen(value);
     length -= length > 0 && value[length - 1] == '%';
     if (length < sizeof digits)
-        memcpy(digits, value, length);
+        snprintf(digits, sizeof digits, "%.*s", (int)length, value);
     options->census = 0;
     return strcmp(value, "off") == 0 || (wire_parse_count(digits, 99, &options->census) && options->census >= 1);
 }

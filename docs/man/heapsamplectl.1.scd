@@ -85,8 +85,8 @@ running JVM.
 
 # AGENT OPTIONS
 
-They follow the path and an *=* in *-agentpath*, or go to *--agent*, with commas
-between them. _deploy.md_ lists them all.
+They follow the path and an *=* in *-agentpath*, with commas between them.
+_deploy.md_ lists them all.
 
 *census=*_PERCENT_
 	Take a census when an old collection leaves the heap fuller than that, so

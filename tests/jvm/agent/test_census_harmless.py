@@ -51,7 +51,7 @@ def refusal(product, jvm, *flags):
 
 @pytest.fixture
 def frozen_census(product, cleanups):
-    """frozen_census(jvm) starts a census and stops its child in the walk. It returns the command and the child's pid."""
+    """frozen_census(jvm) starts a census and stops its child in the walk. Returns the command and the child's pid."""
     def freeze(jvm):
         while True:
             command = subprocess.Popen([product.program("heapsamplectl"), "census", str(jvm.pid)], text=True,
@@ -224,7 +224,8 @@ class Cgroup:
     def __init__(self, name):
         groups = dict(line.split(":", 2)[1:] for line in Path("/proc/self/cgroup").read_text().splitlines())
         self.old = "memory" in groups
-        self.path = Path("/sys/fs/cgroup/memory" + groups["memory"] if self.old else "/sys/fs/cgroup" + groups[""], name)
+        own = "/memory" + groups["memory"] if self.old else groups[""]
+        self.path = Path("/sys/fs/cgroup" + own, name)
         self.limit = self.path / ("memory.limit_in_bytes" if self.old else "memory.max")
 
     def leave_room(self, mib):
@@ -291,8 +292,8 @@ def test_huge_pages_that_a_census_has_split_are_joined_again(product, profiled_j
     os.kill(child, signal.SIGCONT)
     assert command.wait(PATIENCE) == 0
     # Left to itself, the kernel joins 16 MiB in 10 s.
-    wait_for(lambda: "heapsample-wait" not in {status_of(task).get("Name") for task in os.listdir(f"/proc/{jvm.pid}/task")},
-             "the mending")
+    tasks = f"/proc/{jvm.pid}/task"
+    wait_for(lambda: all(status_of(task).get("Name") != "heapsample-wait" for task in os.listdir(tasks)), "the mending")
     assert huge_mib() > before - 50
 
 

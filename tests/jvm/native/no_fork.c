@@ -1,10 +1,9 @@
 /* An agent that stands in for a sandbox: the JVM may start threads, but no process. */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <jvmti.h>
 #include <linux/filter.h>
+#include <linux/sched.h>
 #include <linux/seccomp.h>
-#include <sched.h>
 #include <stddef.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
