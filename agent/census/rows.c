@@ -98,11 +98,19 @@ static int heavier_first(const void *left, const void *right)
                                   : (a->holder > b->holder) - (a->holder < b->holder);
 }
 
+/* Under a list or a tree, only an array's elements or a list of the JDK's can be entries, as in a skip list. */
+static bool may_be_entries(const struct paths *paths, const struct path_node *end, uint32_t child)
+{
+    const struct path_node *node = paths_node(paths, child);
+    bool jdk_list = node->loops[0] && !(labels_get(paths->labels, node->loops[0]).flags & LABEL_OWN);
+    return !is_narrow(node) && (!end->loops[0] || jdk_list || paths_label(paths, child).kind == WIRE_LINK_ELEMENT);
+}
+
 static uint64_t entries_at(const struct paths *paths, const struct path_node *end)
 {
     uint64_t entries = end->own_objects;
-    for (uint32_t id = end->loops[0] || end->soft ? 0 : end->child; id; id = paths_node(paths, id)->sibling) {
-        if (paths_node(paths, id)->own_objects > entries && !is_narrow(paths_node(paths, id)))
+    for (uint32_t id = end->soft ? 0 : end->child; id; id = paths_node(paths, id)->sibling) {
+        if (paths_node(paths, id)->own_objects > entries && may_be_entries(paths, end, id))
             entries = paths_node(paths, id)->own_objects;
     }
     return entries > end->instances || end->soft ? entries : 0;

@@ -48,11 +48,14 @@ static uint32_t main_field(const struct census *census, uint32_t end)
 
 struct census_spread census_spread_of(const struct census *census, const struct wire_census_row *row)
 {
-    const struct census_node *holder = &census->nodes[row->holder];
-    struct census_spread spread = {.instances = {holder->instances, -1}, .entries = {row->entries, -1}};
+    /* In a map of lists the holder is the map, and one of the lists may have nearly all. */
+    bool at_end = !row->rest && census->nodes[row->holder].instances <= 1 && census->nodes[row->end].instances > 1;
+    uint32_t id = (uint32_t)(at_end ? row->end : row->holder);
+    const struct census_node *node = &census->nodes[id];
+    struct census_spread spread = {.node = id, .instances = {node->instances, -1}, .entries = {row->entries, -1}};
     if (row->rest) /* the nodes' figures include the other rows */
         return spread;
-    spread.instances.largest = share_of(holder->largest_bytes, holder->bytes);
+    spread.instances.largest = share_of(node->largest_bytes, node->bytes);
     if (row->entries > 0)
         spread.entries.largest = largest_entry(census, row);
     spread.field = main_field(census, (uint32_t)row->end);

@@ -10,7 +10,8 @@ struct census_division {
 };
 
 struct census_spread {
-    struct census_division instances; /* the objects that the holder's field refers to, in all objects that have it */
+    uint32_t node;                    /* the holder; or the row's end, if only that has several instances */
+    struct census_division instances; /* the objects that this node's link leads to, in all objects that have it */
     struct census_division entries;   /* at the row's end; none if the bytes don't spread there */
     uint32_t field;                   /* the node of the entries' own field that has most of the bytes, or 0 */
     double field_share;

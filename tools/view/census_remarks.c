@@ -73,6 +73,7 @@ static char *name_instances(const struct census *census, const struct census_nod
     }
     return memory_format("%s", holder->kind == WIRE_LINK_THREAD         ? "threads"
                                : holder->kind == WIRE_LINK_THREAD_LOCAL ? "values"
+                               : holder->kind == WIRE_LINK_ELEMENT      ? "elements"
                                                                         : "instances");
 }
 
@@ -82,7 +83,7 @@ static char *say_spread(const struct census *census, const struct wire_census_ro
     struct census_spread spread = census_spread_of(census, row);
     char *line = NULL;
     if (spread.instances.count > 1 && !row->rest && !row->soft) {
-        char *name = name_instances(census, &census->nodes[row->holder]);
+        char *name = name_instances(census, &census->nodes[spread.node]);
         append(&line, "", say_division(spread.instances, name));
         free(name);
     }

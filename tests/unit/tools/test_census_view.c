@@ -155,6 +155,21 @@ START_TEST(one_heavy_instance_is_told_from_many_equal_ones)
 }
 END_TEST
 
+START_TEST(one_heavy_list_in_a_map_of_lists_is_told)
+{
+    const char *lists = TABLE " [] java.util.HashMap$Node.value java.util.ArrayList.elementData";
+    char *path = memory_format("a.Shop.BY_USER %s", lists);
+    struct census_node *end = made_census_put(census, path, 100 * MIB);
+    free(path);
+    end->instances = 300;
+    end->largest_bytes = 95 * MIB;
+    made_census_row(census, "a.Shop.BY_USER", lists)->entries = 20000;
+    render();
+    EXPECT("1 of 300 ArrayList has 95%; 20,000 entries in all");
+    expect_json("rows", 0, "instances", "300");
+}
+END_TEST
+
 START_TEST(both_holders_of_the_same_objects_are_named)
 {
     struct wire_census_row *row = hold("a.Shop.BY_ID", 100 * MIB);
@@ -269,6 +284,7 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, a_rest_is_no_prefix_of_the_rows_under_it);
     tcase_add_test(tests, soft_rows_are_apart_and_all_parts_add_up);
     tcase_add_test(tests, one_heavy_instance_is_told_from_many_equal_ones);
+    tcase_add_test(tests, one_heavy_list_in_a_map_of_lists_is_told);
     tcase_add_test(tests, both_holders_of_the_same_objects_are_named);
     tcase_add_test(tests, a_light_row_with_much_direct_memory_stays_on_the_screen);
     tcase_add_test(tests, loaders_of_one_class_are_counted_and_reflection_does_not_crowd_them_out);
