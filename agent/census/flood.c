@@ -26,7 +26,7 @@ static inline void visit(struct walk *walk, const struct cut *cut, uintptr_t tar
         if (label.tier <= walk->tier)
             fits &= frontier_push(&walk->frontier, (struct frontier_entry){edge->target, 0, 0});
         else if (label.tier == TIER_LOCAL && label.flags & LABEL_ROOT)
-            fits &= frontier_push(&walk->later[TIER_LOCAL], (struct frontier_entry){edge->target, edge->label, 0});
+            fits &= backlog_push(&walk->later[TIER_LOCAL], (struct frontier_entry){edge->target, edge->label, 0});
     }
     if (!fits)
         walk->outcome = CENSUS_NO_MEMORY;

@@ -25,8 +25,6 @@ bool walk_open(struct walk *walk, const struct census_job *job)
     *walk = (struct walk){.job = job, .becomes[MARK_NONE] = MARK_DONE, .counting = true};
     walk->frontier.limit = at_least(job->heap_used / HEAP_BYTES_PER_ENTRY, FRONTIER_MIN);
     walk->arrays.limit = walk->lists.limit = SIZE_MAX;
-    for (size_t tier = 0; tier < TIERS; tier++)
-        walk->later[tier].limit = SIZE_MAX;
     return marks_open(&walk->marks, job->heap) &&
            paths_open(&walk->paths, job->heap->labels, at_least(job->heap_used / HEAP_BYTES_PER_NODE, NODES_MIN)) &&
            instances_open(&walk->instances, &walk->paths, at_least(job->heap_used / HEAVY_PARTS, 1024)) &&
@@ -43,8 +41,9 @@ void walk_close(struct walk *walk)
     frontier_release(&walk->frontier);
     frontier_release(&walk->arrays);
     frontier_release(&walk->lists);
+    pool_release(&walk->buckets.bytes);
     for (size_t tier = 0; tier < TIERS; tier++)
-        frontier_release(&walk->later[tier]);
+        pool_release(&walk->later[tier].bytes);
 }
 
 size_t walk_resident(const struct walk *walk)
@@ -52,9 +51,9 @@ size_t walk_resident(const struct walk *walk)
     size_t bytes = marks_resident(&walk->marks) + paths_resident(&walk->paths) + instances_resident(&walk->instances) +
                    witnesses_resident(&walk->witnesses) + extras_resident(&walk->extras) +
                    pool_resident(&walk->frontier.ring) + pool_resident(&walk->arrays.ring) +
-                   pool_resident(&walk->lists.ring);
+                   pool_resident(&walk->lists.ring) + pool_resident(&walk->buckets.bytes);
     for (size_t tier = 0; tier < TIERS; tier++)
-        bytes += pool_resident(&walk->later[tier].ring);
+        bytes += pool_resident(&walk->later[tier].bytes);
     return bytes;
 }
 
@@ -74,7 +73,7 @@ void walk_start(struct walk *walk)
     const struct heap *heap = walk->job->heap;
     marks_level(&walk->marks, MARK_NONE);
     for (size_t tier = 0; tier < TIERS; tier++)
-        walk->later[tier].count = walk->later[tier].first = 0;
+        backlog_clear(&walk->later[tier]);
     for (const struct heap_root *root = heap->roots; root < heap->roots + heap->root_count; root++) {
         struct frontier_entry entry = {root->target, root->label, 0};
         struct marks_spot spot = {0};
@@ -84,7 +83,7 @@ void walk_start(struct walk *walk)
             marks_set(spot, MARK_DONE);
             entry.label |= CLAIMED;
         }
-        need(walk, frontier_push(&walk->later[labels_get(heap->labels, root->label).tier], entry));
+        need(walk, backlog_push(&walk->later[labels_get(heap->labels, root->label).tier], entry));
     }
 }
 
@@ -190,6 +189,16 @@ static uint32_t list_of(const struct walk *walk, uint32_t id, uint32_t node)
     return id;
 }
 
+/*
+ * Whether the JDK links the elements of an array, as in a LinkedHashMap. If such a list were walked at once, one bucket
+ * would get the whole map.
+ */
+static bool links_buckets(const struct walk *walk, uint32_t label, uint32_t node)
+{
+    return (labels_get(walk->paths.labels, label).flags & (LABEL_LOOP | LABEL_OWN)) == LABEL_LOOP &&
+           paths_label(&walk->paths, node).kind == WIRE_LINK_ELEMENT;
+}
+
 /* Moves the hold of a reference that folds back to the list's instance. False if the list is long and must wait. */
 static bool join_list(struct walk *walk, struct frontier_entry *entry, uint32_t node)
 {
@@ -202,12 +211,26 @@ static bool join_list(struct walk *walk, struct frontier_entry *entry, uint32_t 
     struct instance *list = instance(walk, id);
     if (list->members < SHORT_LIST)
         list->members++;
-    else if (!list->admitted && walk->lists.count < WAITING_MAX)
+    else if (!list->admitted && (walk->lists.count < WAITING_MAX || links_buckets(walk, entry->label, node)))
         return false;
     list->holds++;
     instances_let_go(&walk->instances, entry->from);
     entry->from = id;
     return true;
+}
+
+static void put_off_list(struct walk *walk, struct frontier_entry entry)
+{
+    if (walk->lists.count < WAITING_MAX) {
+        need(walk, frontier_push(&walk->lists, entry));
+        return;
+    }
+    uint32_t node = instance(walk, entry.from)->node;
+    paths_node(&walk->paths, node)->pinned = true;
+    instances_let_go(&walk->instances, entry.from);
+    /* Every link of the list leads to the same node, and entries with one label take less room. */
+    uint32_t label = walk->buckets.pushed.from == node ? walk->buckets.pushed.label : entry.label;
+    need(walk, backlog_push(&walk->buckets, (struct frontier_entry){entry.target, label, node}));
 }
 
 static void set_aside(struct walk *walk, struct frontier_entry entry, struct label label, struct cut *cut)
@@ -217,7 +240,7 @@ static void set_aside(struct walk *walk, struct frontier_entry entry, struct lab
     paths_node(&walk->paths, entry.from)->pinned = true;
     instances_let_go(&walk->instances, holder);
     if (!cut || label.tier > walk->tier) {
-        need(walk, frontier_push(&walk->later[label.tier], entry));
+        need(walk, backlog_push(&walk->later[label.tier], entry));
         return;
     }
     struct frontier_entry *starts = cut->starts.items;
@@ -254,7 +277,7 @@ static inline void follow(struct walk *walk, struct frontier_entry entry)
     }
     uint32_t step = paths_step(&walk->paths, instance(walk, entry.from)->node, entry.label);
     if (step & PATHS_FOLDED && !join_list(walk, &entry, step & ~PATHS_FOLDED)) {
-        need(walk, frontier_push(&walk->lists, entry));
+        put_off_list(walk, entry);
         return;
     }
     marks_set(spot, walk->becomes[old]);
@@ -295,17 +318,6 @@ static void admit_list(struct walk *walk, struct frontier_entry entry)
     instance(walk, list_of(walk, entry.from, node))->admitted = true;
 }
 
-/* Arrays go first: a map's table is a better name for its entries than the list that also links them. */
-static void drain_long_ones(struct walk *walk)
-{
-    for (drain(walk); walk->outcome == CENSUS_DONE && walk->arrays.count + walk->lists.count > 0; drain(walk)) {
-        struct frontier_entry entry = frontier_pop(walk->arrays.count > 0 ? &walk->arrays : &walk->lists);
-        if (entry.label != MORE)
-            admit_list(walk, entry);
-        need(walk, frontier_push(&walk->frontier, entry));
-    }
-}
-
 /* Takes an entry that is `from` a node. */
 static void resume(struct walk *walk, struct frontier_entry entry)
 {
@@ -316,12 +328,29 @@ static void resume(struct walk *walk, struct frontier_entry entry)
         drain(walk);
 }
 
+/* Arrays go first: a map's table is a better name for its entries than the list that also links them. */
+static void drain_long_ones(struct walk *walk)
+{
+    for (drain(walk); walk->outcome == CENSUS_DONE; drain(walk)) {
+        if (walk->arrays.count + walk->lists.count > 0) {
+            struct frontier_entry entry = frontier_pop(walk->arrays.count > 0 ? &walk->arrays : &walk->lists);
+            if (entry.label != MORE)
+                admit_list(walk, entry);
+            need(walk, frontier_push(&walk->frontier, entry));
+        } else if (!backlog_is_empty(&walk->buckets)) {
+            resume(walk, backlog_pop(&walk->buckets));
+        } else {
+            return;
+        }
+    }
+}
+
 bool walk_run(struct walk *walk, enum label_tier last)
 {
     walk->instances.counting = walk->counting;
     for (walk->tier = 0; walk->tier <= last; walk->tier++) {
-        while (walk->outcome == CENSUS_DONE && walk->later[walk->tier].count > 0)
-            resume(walk, frontier_pop(&walk->later[walk->tier]));
+        while (walk->outcome == CENSUS_DONE && !backlog_is_empty(&walk->later[walk->tier]))
+            resume(walk, backlog_pop(&walk->later[walk->tier]));
         drain_long_ones(walk);
     }
     need(walk, !walk->paths.failed && !walk->paths.labels->failed);

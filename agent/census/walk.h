@@ -8,6 +8,7 @@
 #ifndef AGENT_CENSUS_WALK_H
 #define AGENT_CENSUS_WALK_H
 
+#include "agent/census/backlog.h"
 #include "agent/census/cuts.h"
 #include "agent/census/extras.h"
 #include "agent/census/marks.h"
@@ -40,7 +41,8 @@ struct walk {
     enum label_tier tier;
     struct frontier frontier;      /* these three are `from` an instance, on which each has a hold */
     struct frontier arrays, lists; /* the long ones that wait */
-    struct frontier later[TIERS];  /* `from` a node */
+    struct backlog later[TIERS];   /* these two are `from` a node */
+    struct backlog buckets;        /* links between the entries of a hash table, once `lists` is full */
     uint64_t steps;
     struct heap_object object;
 };

@@ -131,6 +131,74 @@ START_TEST(a_list_is_not_split_between_its_head_and_its_tail)
 }
 END_TEST
 
+START_TEST(a_large_map_whose_entries_are_linked_ends_at_its_table)
+{
+    enum {
+        COUNT = 200003
+    };
+    size_t linked = map(), first = made.object_count;
+    for (size_t i = 0; i < COUNT; i++)
+        made_new("Node", 40);
+    for (size_t i = 0; i < COUNT; i++) {
+        made_link(linked + 1, "[]", first + i * 7919 % COUNT);
+        if (i > 0) {
+            made_link(first + i, "java.Node.before*", first + i - 1);
+            made_link(first + i - 1, "java.Node.after*", first + i);
+        }
+    }
+    made_static("Main.LRU", linked);
+    made_take(false);
+    const struct wire_census_row *row = expect_row(0, "Main.LRU > java.Map.table");
+    ck_assert_uint_eq(row->entries, COUNT);
+    ck_assert_int_eq(row->retained_bytes, made.bytes);
+}
+END_TEST
+
+START_TEST(a_skip_list_counts_its_entries_and_not_its_index)
+{
+    size_t index = made_new("Index", 24), node = made_new("Node", 24);
+    made_static("Main.SKIP", owner("Skip", "java.Skip.head", index));
+    made_link(index, "java.Index.node", node);
+    for (size_t i = 1; i < 1000; i++) {
+        size_t next = made_new("Node", 24);
+        made_link(node, "java.Node.next*", next);
+        node = next;
+        if (i % 2 == 0) {
+            size_t right = owner("Index", "java.Index.node", node);
+            made_link(index, "java.Index.right*", right);
+            index = right;
+        }
+    }
+    made_take(false);
+    ck_assert_uint_eq(expect_row(0, "Main.SKIP > java.Skip.head(java.Index.right)")->entries, 1000);
+}
+END_TEST
+
+static uint64_t walk_bytes_of_cache(enum wire_link_kind kind, enum label_tier tier, size_t count)
+{
+    made_clear();
+    size_t cache = map();
+    uint32_t label = made_label("java.Reference.referent", kind, tier, 0);
+    for (size_t i = 0; i < count; i++) {
+        size_t reference = made_new("Reference", 40);
+        made_link(cache + 1, "[]", reference);
+        made_edge(reference, label, made_new("Value", 24));
+    }
+    made_static("Main.CACHE", cache);
+    made_take(true);
+    ck_assert_uint_eq(census.end.bytes, made.bytes);
+    return census.end.walk_bytes;
+}
+
+START_TEST(soft_references_that_wait_take_little_memory)
+{
+    uint64_t strong = walk_bytes_of_cache(WIRE_LINK_FIELD, TIER_OWN_STATIC, 300000);
+    uint64_t soft = walk_bytes_of_cache(WIRE_LINK_SOFT, TIER_SOFT, 300000);
+    /* The frontier's room for a batch of them is the same in any heap. */
+    ck_assert_uint_le(soft, strong + (1 << 20) + made.bytes / 20);
+}
+END_TEST
+
 START_TEST(a_chain_through_two_classes_has_a_short_path)
 {
     size_t future = made_new("Future", 24);
@@ -287,6 +355,9 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, two_fields_with_one_map_are_both_named_and_clearing_one_frees_nothing);
     tcase_add_test(tests, of_maps_with_the_same_objects_one_gets_all_and_the_others_are_found);
     tcase_add_loop_test(tests, a_list_is_not_split_between_its_head_and_its_tail, 0, 2);
+    tcase_add_test(tests, a_large_map_whose_entries_are_linked_ends_at_its_table);
+    tcase_add_test(tests, a_skip_list_counts_its_entries_and_not_its_index);
+    tcase_add_test(tests, soft_references_that_wait_take_little_memory);
     tcase_add_test(tests, a_chain_through_two_classes_has_a_short_path);
     tcase_add_loop_test(tests, one_heavy_queue_among_a_thousand_is_told_from_a_thousand_equal_ones, 0, 2);
     tcase_add_test(tests, a_timer_a_thread_and_a_running_method_do_not_take_the_path_from_a_static_field);
