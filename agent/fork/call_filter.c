@@ -37,10 +37,10 @@ struct filter {
 
 /* The calls that change nothing outside the process. */
 static const unsigned allowed_calls[] = {
-    SYS_mmap,         SYS_munmap, SYS_mremap,      SYS_mprotect,  SYS_madvise,         SYS_mincore,
-    SYS_brk,          SYS_futex,  SYS_sched_yield, SYS_nanosleep, SYS_clock_nanosleep, SYS_clock_gettime,
-    SYS_gettimeofday, SYS_getpid, SYS_gettid,      SYS_read,      SYS_close,           SYS_exit,
-    SYS_exit_group,
+    SYS_mmap,         SYS_munmap,      SYS_mremap,      SYS_mprotect,  SYS_madvise,         SYS_mincore,
+    SYS_brk,          SYS_futex,       SYS_sched_yield, SYS_nanosleep, SYS_clock_nanosleep, SYS_clock_gettime,
+    SYS_gettimeofday, SYS_getpid,      SYS_gettid,      SYS_read,      SYS_close,           SYS_exit,
+    SYS_exit_group,   SYS_sigaltstack,
 };
 
 static const struct filter_step allow = {.code = FILTER_RETURN, .operand = VERDICT_ALLOW};

@@ -65,15 +65,29 @@ struct watch {
     char folder[32];
     struct headroom_trend trend;
     uint64_t start_ms, last_ms, asleep_ms, stopped_ms;
+    uint64_t inherited_bytes; /* of the child's memory, at the first look */
 };
+
+static uint64_t child_bytes(struct watch *watch)
+{
+    uint64_t resident = 0;
+    proc_file_values(watch->folder, "status", (const char *const[]){"RssAnon"}, 1, &resident);
+    if (watch->inherited_bytes == 0)
+        watch->inherited_bytes = resident;
+    return resident > watch->inherited_bytes ? resident - watch->inherited_bytes : 0;
+}
 
 /* WATCHING if the child may live on. */
 static enum guard_verdict look(struct guard *guard, struct watch *watch)
 {
     const struct guard_setup *setup = &guard->setup;
-    struct headroom_reading reading = headroom_read(setup->headroom);
-    uint64_t now_us = clock_ns(CLOCK_MONOTONIC) / 1000, now_ms = now_us / 1000;
-    if (!headroom_allows_child(setup->headroom, &watch->trend, reading, now_us, guard->why))
+    struct proc_file_stat stat = proc_file_stat(watch->folder);
+    bool visible = stat.parent == (uint64_t)getpid(); /* else /proc is another namespace's */
+    struct headroom_look room = {.reading = headroom_read(setup->headroom)};
+    room.child_bytes = visible ? child_bytes(watch) : 0;
+    room.time_us = clock_ns(CLOCK_MONOTONIC) / 1000;
+    uint64_t now_ms = room.time_us / 1000;
+    if (!headroom_allows_child(setup->headroom, &watch->trend, room, guard->why))
         return GUARD_NO_FORK;
     const char *reason = setup->stop.reason(setup->stop.context);
     if (reason)
@@ -82,11 +96,8 @@ static enum guard_verdict look(struct guard *guard, struct watch *watch)
     /* If this thread was held up, the child need not have been as it is now for all that time. */
     uint64_t span_ms = now_ms - watch->last_ms < 2 * AMPLE_TICK_MS ? now_ms - watch->last_ms : 2 * AMPLE_TICK_MS;
     watch->last_ms = now_ms;
-    struct proc_file_stat stat = proc_file_stat(watch->folder);
-    if (stat.parent == (uint64_t)getpid()) { /* else /proc is another namespace's */
-        watch->asleep_ms += stat.state == 'S' ? span_ms : 0;
-        watch->stopped_ms += stat.state == 'T' ? span_ms : 0;
-    }
+    watch->asleep_ms += visible && stat.state == 'S' ? span_ms : 0;
+    watch->stopped_ms += visible && stat.state == 'T' ? span_ms : 0;
     if (watch->asleep_ms > ASLEEP_MAX_MS)
         return because(guard, GUARD_STUCK,
                        "each forked copy of the JVM hung on a lock that another thread held at the fork" TRY_AGAIN);

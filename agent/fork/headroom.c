@@ -24,6 +24,7 @@ enum {
     DYING_US_PER_MIB = 100,
     NOTICE_US = 30 * 1000, /* from a write to the kill, on a busy machine */
     TREND_US = 10 * 1000,  /* the span over which the speed is averaged */
+    BURST_FACTOR = 2,      /* no more is expected to come than this many times what has come */
     HUGETLB_SHARE = 8,     /* of the heap, which an ordinary program writes during a census */
 };
 
@@ -135,20 +136,24 @@ static bool give_up(struct headroom_reading reading, const char *what, char why[
     return false;
 }
 
-bool headroom_allows_child(const struct headroom *headroom, struct headroom_trend *trend,
-                           struct headroom_reading reading, uint64_t time_us, char why[HEADROOM_TEXT_SIZE])
+bool headroom_allows_child(const struct headroom *headroom, struct headroom_trend *trend, struct headroom_look look,
+                           char why[HEADROOM_TEXT_SIZE])
 {
-    if (trend->time_us > 0 && time_us > trend->time_us) {
-        double span = (double)(time_us - trend->time_us), speed = ((double)trend->room - (double)reading.room) / span;
-        trend->bytes_per_us += (fmax(speed, 0) - trend->bytes_per_us) * fmin(1, span / TREND_US);
+    double room = (double)look.reading.room + (double)look.child_bytes;
+    if (trend->time_us == 0) {
+        trend->first_room = room;
+    } else if (look.time_us > trend->time_us) {
+        double span = (double)(look.time_us - trend->time_us);
+        trend->bytes_per_us += ((trend->room - room) / span - trend->bytes_per_us) * fmin(1, span / TREND_US);
     }
-    trend->time_us = time_us;
-    trend->room = reading.room;
-    /* However fast it goes, the child can't keep more old pages than the JVM has. */
+    trend->time_us = look.time_us;
+    trend->room = room;
+    /* A short burst, such as a young collection, is no trend. And the child can't keep more pages than the JVM has. */
     double resident = (double)headroom->resident;
-    double coming = fmin(trend->bytes_per_us * (NOTICE_US + resident / MIB * DYING_US_PER_MIB), resident);
-    return (double)reading.room >= (double)reserve_for_child(headroom) + coming ||
-           give_up(reading, "the forked copy", why);
+    double most = fmin(BURST_FACTOR * (trend->first_room - room), resident);
+    double coming = fmin(trend->bytes_per_us * (NOTICE_US + resident / MIB * DYING_US_PER_MIB), most);
+    return (double)look.reading.room >= (double)reserve_for_child(headroom) + fmax(coming, 0) ||
+           give_up(look.reading, "the forked copy", why);
 }
 
 bool headroom_allows_more(const struct headroom *headroom, char why[HEADROOM_TEXT_SIZE])

@@ -41,15 +41,22 @@ bool headroom_allows_walk(const struct headroom *headroom, uint64_t heap_used, c
 /* Whether the program could write every page that it has, and still be clear of the limit. */
 bool headroom_is_ample(const struct headroom *headroom);
 
-/* How fast the room is shrinking. Starts zeroed. */
+/* How fast the program is using up the room. Starts zeroed. */
 struct headroom_trend {
-    uint64_t time_us, room;
+    uint64_t time_us;
+    double first_room, room; /* as they would be without the child's own tables */
     double bytes_per_us;
 };
 
-/* Takes a reading into the trend, and returns whether the child may live on. If not, `why` has the figures. */
-bool headroom_allows_child(const struct headroom *headroom, struct headroom_trend *trend,
-                           struct headroom_reading reading, uint64_t time_us, char why[HEADROOM_TEXT_SIZE]);
+struct headroom_look {
+    struct headroom_reading reading;
+    uint64_t time_us;
+    uint64_t child_bytes; /* what the child has allocated, which comes in bursts and has a bound */
+};
+
+/* Takes a look into the trend, and returns whether the child may live on. If not, `why` has the figures. */
+bool headroom_allows_child(const struct headroom *headroom, struct headroom_trend *trend, struct headroom_look look,
+                           char why[HEADROOM_TEXT_SIZE]);
 
 /* The same for a walk inside the JVM, which alone takes memory then. */
 bool headroom_allows_more(const struct headroom *headroom, char why[HEADROOM_TEXT_SIZE]);

@@ -113,7 +113,7 @@ public final class Bystander {
             try {
                 while (round.call()) {
                     rounds.incrementAndGet();
-                    Thread.sleep(1);
+                    Thread.sleep(4);
                 }
                 System.err.println("a wrong result");
             } catch (Exception | Error problem) {

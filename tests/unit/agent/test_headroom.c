@@ -184,8 +184,8 @@ static long long left_at_kill(long long room, long long bytes_per_ms)
 {
     struct headroom_trend trend = {0};
     for (uint64_t time_us = 1000; room > 0; time_us += 1000, room -= bytes_per_ms) {
-        struct headroom_reading reading = {HEADROOM_CGROUP, (uint64_t)room, 2048 * MIB};
-        if (!headroom_allows_child(&headroom, &trend, reading, time_us, why))
+        struct headroom_look look = {{HEADROOM_CGROUP, (uint64_t)room, 2048 * MIB}, time_us, 0};
+        if (!headroom_allows_child(&headroom, &trend, look, why))
             break;
     }
     return room / MIB;
@@ -199,6 +199,19 @@ START_TEST(the_faster_pages_are_copied_the_sooner_the_child_is_killed)
     ck_assert_msg(fast > 200, "%lld", fast); /* a tenth of a second at that speed */
     ck_assert_int_gt(left_at_kill(4000 * MIB, 100 * MIB), 500);
     ck_assert_int_lt(left_at_kill(4000 * MIB, 100 * MIB), 1000); /* no more can be copied than there is */
+}
+END_TEST
+
+START_TEST(neither_the_walk_s_own_tables_nor_a_short_burst_is_a_trend)
+{
+    headroom_open(&headroom, root);
+    struct headroom_trend trend = {0};
+    const uint64_t looks[][2] = {{110, 0}, {80, 30}, {72, 30}, {72, 30}}; /* the room, and the child's own */
+    for (size_t i = 0; i < sizeof looks / sizeof *looks; i++) {
+        struct headroom_look look = {
+            {HEADROOM_CGROUP, looks[i][0] * MIB, 1024 * MIB}, 1000 * (i + 1), looks[i][1] * MIB};
+        ck_assert_msg(headroom_allows_child(&headroom, &trend, look, why), "%s", why);
+    }
 }
 END_TEST
 
@@ -228,5 +241,6 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, without_overcommit_all_that_is_writable_must_fit_twice);
     tcase_add_test(tests, a_heap_in_large_pages_needs_spare_ones);
     tcase_add_test(tests, the_faster_pages_are_copied_the_sooner_the_child_is_killed);
+    tcase_add_test(tests, neither_the_walk_s_own_tables_nor_a_short_burst_is_a_trend);
     tcase_add_test(tests, only_the_mappings_within_the_heap_tell_whether_it_is_shared);
 }
