@@ -317,6 +317,34 @@ START_TEST(loaders_are_counted_by_what_keeps_them)
 }
 END_TEST
 
+START_TEST(loaders_on_more_paths_than_a_census_has_room_for_are_all_counted)
+{
+    size_t lists = _i ? 300 : 1, each = _i ? 10 : 3000, engine = made_new("Engine", 24);
+    for (size_t i = 0; i < lists; i++) {
+        char name[32];
+        size_t scripts = made_new("Script[]", 4000);
+        snprintf(name, sizeof name, "Engine.f%zu", i);
+        made_link(engine, name, scripts);
+        for (size_t j = 0; j < each; j++) {
+            size_t loader = made_new("ScriptLoader", 100);
+            made.objects[loader].defined = 1 + 2;
+            snprintf(name, sizeof name, "Script%zu.loader", j);
+            made_link(scripts, "[]", owner("Script", name, loader));
+        }
+    }
+    size_t other = made_new("WebLoader", 100);
+    made.objects[other].defined = 1 + 1;
+    made_link(engine, "Engine.parent", owner("Parent", "Parent.loader", other));
+    made_static("Main.ENGINE", engine);
+    made_take(true);
+    ck_assert_uint_eq(census.loaders_count, 2);
+    ck_assert_str_eq(made_path(census.loaders[0].node), _i ? "Main.ENGINE" : "Main.ENGINE > Engine.f0 > []");
+    ck_assert_uint_eq(census.loaders[0].count, 3000);
+    ck_assert_uint_eq(census.loaders[0].classes, 6000);
+    ck_assert_str_eq(made_path(census.loaders[1].node), "Main.ENGINE > Engine.parent > Parent.loader");
+}
+END_TEST
+
 START_TEST(a_holder_that_is_found_after_many_light_paths_keeps_its_name)
 {
     size_t clutter = made_new("Clutter", 16);
@@ -365,6 +393,7 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, what_only_soft_references_hold_has_rows_of_its_own);
     tcase_add_test(tests, each_byte_of_direct_memory_counts_once);
     tcase_add_test(tests, loaders_are_counted_by_what_keeps_them);
+    tcase_add_loop_test(tests, loaders_on_more_paths_than_a_census_has_room_for_are_all_counted, 0, 2);
     tcase_add_test(tests, a_holder_that_is_found_after_many_light_paths_keeps_its_name);
     tcase_add_test(tests, a_reference_to_no_object_is_counted_and_passed_by);
 }
