@@ -63,6 +63,8 @@ static const struct rule {
 static const struct rule soft = {NULL, WIRE_LINK_SOFT, TIER_SOFT, 0, NULL};
 static const struct rule finalizer = {NULL, WIRE_LINK_FINALIZER, TIER_FINALIZER, LABEL_ROOT, ""};
 static const struct rule weak = {0};
+/* A virtual thread is no root, and its ThreadLocals would get the name of the thread through which it was found. */
+static const struct rule virtual_locals = {NULL, WIRE_LINK_THREAD, TIER_THREAD, LABEL_ROOT, "virtual"};
 
 /* Nobody would clear a field inside their collections, any more than inside the JDK's. */
 static const char *const runtimes[] = {
@@ -84,6 +86,10 @@ static const struct rule *rule_for(const struct vm *vm, uintptr_t klass, const c
             return &soft;
         return klass_extends(vm, klass, "java/lang/ref/FinalReference") ? &finalizer : &weak;
     }
+    if ((strcmp(field, "java.lang.Thread.threadLocals") == 0 ||
+         strcmp(field, "java.lang.Thread.inheritableThreadLocals") == 0) &&
+        klass_extends(vm, klass, "java/lang/VirtualThread"))
+        return &virtual_locals;
     for (size_t i = 0; i < COUNT(rules); i++) {
         if (strcmp(field, rules[i].field) == 0)
             return &rules[i];

@@ -22,9 +22,9 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Keeps one load of 1 MiB under each kind of root. On JDK 21 and later, two virtual threads have one each. "redeploy N"
- * starts an application that many times in a new loader, which leaves a load in a ThreadLocal; "strand N" does so with
- * one that leaves a thread running.
+ * Keeps one load of 1 MiB under each kind of root. On JDK 21 and later, two virtual threads have one each in a variable
+ * and in a ThreadLocal. "redeploy N" starts an application that many times in a new loader, which leaves a load in a
+ * ThreadLocal; "strand N" does so with one that leaves a thread running.
  */
 public final class Roots {
     static final int PARTS = 64;
@@ -185,7 +185,10 @@ public final class Roots {
     }
 
     private static void parkVirtual() throws ReflectiveOperationException, InterruptedException {
-        Runnable task = Roots::hold;
+        Runnable task = () -> {
+            PER_THREAD.set(load());
+            hold();
+        };
         awaitParking((Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task));
     }
 

@@ -111,6 +111,8 @@ def check_roots(view, jdk):
         assert (row["root"], row["bytes"], row["retained_bytes"]) == (kind, LOAD, LOAD), root
     if jdk.version >= 21:
         assert under(view, "parked virtual thread")["bytes"] == pytest.approx(2 * MIB, rel=0.02)
+        row = under(view, "ThreadLocal Roots.PER_THREAD in thread virtual")
+        assert (row["bytes"], row["retained_bytes"]) == pytest.approx((2 * MIB, 2 * MIB), rel=0.02)
 
 
 @pytest.mark.quick
