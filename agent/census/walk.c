@@ -41,7 +41,7 @@ void walk_close(struct walk *walk)
     frontier_release(&walk->frontier);
     frontier_release(&walk->arrays);
     frontier_release(&walk->lists);
-    pool_release(&walk->buckets.bytes);
+    pool_release(&walk->overflow.bytes);
     for (size_t tier = 0; tier < TIERS; tier++)
         pool_release(&walk->later[tier].bytes);
 }
@@ -51,7 +51,7 @@ size_t walk_resident(const struct walk *walk)
     size_t bytes = marks_resident(&walk->marks) + paths_resident(&walk->paths) + instances_resident(&walk->instances) +
                    witnesses_resident(&walk->witnesses) + extras_resident(&walk->extras) +
                    pool_resident(&walk->frontier.ring) + pool_resident(&walk->arrays.ring) +
-                   pool_resident(&walk->lists.ring) + pool_resident(&walk->buckets.bytes);
+                   pool_resident(&walk->lists.ring) + pool_resident(&walk->overflow.bytes);
     for (size_t tier = 0; tier < TIERS; tier++)
         bytes += pool_resident(&walk->later[tier].bytes);
     return bytes;
@@ -190,13 +190,16 @@ static uint32_t list_of(const struct walk *walk, uint32_t id, uint32_t node)
 }
 
 /*
- * Whether the JDK links the elements of an array, as in a LinkedHashMap. If such a list were walked at once, one bucket
- * would get the whole map.
+ * Whether a reference that folds back to that node may lead to the other entries of a collection: the links of a
+ * LinkedHashMap do, and so do entries that have collections of each other. If it were followed at once, one entry would
+ * get them all.
  */
-static bool links_buckets(const struct walk *walk, uint32_t label, uint32_t node)
+static bool may_join_entries(const struct walk *walk, uint32_t label, uint32_t node)
 {
-    return (labels_get(walk->paths.labels, label).flags & (LABEL_LOOP | LABEL_OWN)) == LABEL_LOOP &&
-           paths_label(&walk->paths, node).kind == WIRE_LINK_ELEMENT;
+    uint8_t flags = labels_get(walk->paths.labels, label).flags;
+    if (flags & LABEL_LOOP)
+        return !(flags & LABEL_OWN) && paths_label(&walk->paths, node).kind == WIRE_LINK_ELEMENT;
+    return flags & LABEL_OWN;
 }
 
 /* Moves the hold of a reference that folds back to the list's instance. False if the list is long and must wait. */
@@ -211,7 +214,7 @@ static bool join_list(struct walk *walk, struct frontier_entry *entry, uint32_t 
     struct instance *list = instance(walk, id);
     if (list->members < SHORT_LIST)
         list->members++;
-    else if (!list->admitted && (walk->lists.count < WAITING_MAX || links_buckets(walk, entry->label, node)))
+    else if (!list->admitted && (walk->lists.count < WAITING_MAX || may_join_entries(walk, entry->label, node)))
         return false;
     list->holds++;
     instances_let_go(&walk->instances, entry->from);
@@ -228,9 +231,11 @@ static void put_off_list(struct walk *walk, struct frontier_entry entry)
     uint32_t node = instance(walk, entry.from)->node;
     paths_node(&walk->paths, node)->pinned = true;
     instances_let_go(&walk->instances, entry.from);
-    /* Every link of the list leads to the same node, and entries with one label take less room. */
-    uint32_t label = walk->buckets.pushed.from == node ? walk->buckets.pushed.label : entry.label;
-    need(walk, backlog_push(&walk->buckets, (struct frontier_entry){entry.target, label, node}));
+    /* All links of a list lead to the same node, and entries with one label take less room. */
+    struct frontier_entry last = walk->overflow.pushed;
+    uint8_t both = labels_get(walk->paths.labels, last.label).flags & labels_get(walk->paths.labels, entry.label).flags;
+    uint32_t label = last.from == node && both & LABEL_LOOP ? last.label : entry.label;
+    need(walk, backlog_push(&walk->overflow, (struct frontier_entry){entry.target, label, node}));
 }
 
 static void set_aside(struct walk *walk, struct frontier_entry entry, struct label label, struct cut *cut)
@@ -337,8 +342,8 @@ static void drain_long_ones(struct walk *walk)
             if (entry.label != MORE)
                 admit_list(walk, entry);
             need(walk, frontier_push(&walk->frontier, entry));
-        } else if (!backlog_is_empty(&walk->buckets)) {
-            resume(walk, backlog_pop(&walk->buckets));
+        } else if (!backlog_is_empty(&walk->overflow)) {
+            resume(walk, backlog_pop(&walk->overflow));
         } else {
             return;
         }

@@ -42,7 +42,7 @@ struct walk {
     struct frontier frontier;      /* these three are `from` an instance, on which each has a hold */
     struct frontier arrays, lists; /* the long ones that wait */
     struct backlog later[TIERS];   /* these two are `from` a node */
-    struct backlog buckets;        /* links between the entries of a hash table, once `lists` is full */
+    struct backlog overflow;       /* references between the entries of a collection, once `lists` is full */
     uint64_t steps;
     struct heap_object object;
 };

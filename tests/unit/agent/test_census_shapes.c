@@ -154,6 +154,32 @@ START_TEST(a_large_map_whose_entries_are_linked_ends_at_its_table)
 }
 END_TEST
 
+START_TEST(a_large_map_whose_values_list_each_other_is_their_holder)
+{
+    enum {
+        COUNT = 100000
+    };
+    size_t users = map(), first = made.object_count;
+    for (size_t i = 0; i < COUNT; i++)
+        made_new("User", 24);
+    uint64_t random = 1;
+    for (size_t i = 0; i < COUNT; i++) {
+        size_t friends = made_new("User[]", 56);
+        made_link(first + i, "User.friends", friends);
+        for (size_t j = 0; j < 10; j++) {
+            random = random * 48271 % INT32_MAX;
+            made_link(friends, "[]", first + random % COUNT);
+        }
+        put(users, first + i);
+    }
+    made_static("Main.USERS", users);
+    made_take(false);
+    const struct wire_census_row *row = expect_row(0, "Main.USERS > java.Map.table");
+    ck_assert_uint_eq(row->bytes, made.bytes);
+    ck_assert_int_eq(row->retained_bytes, made.bytes);
+}
+END_TEST
+
 START_TEST(a_skip_list_counts_its_entries_and_not_its_index)
 {
     size_t index = made_new("Index", 24), node = made_new("Node", 24);
@@ -384,6 +410,7 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, of_maps_with_the_same_objects_one_gets_all_and_the_others_are_found);
     tcase_add_loop_test(tests, a_list_is_not_split_between_its_head_and_its_tail, 0, 2);
     tcase_add_test(tests, a_large_map_whose_entries_are_linked_ends_at_its_table);
+    tcase_add_test(tests, a_large_map_whose_values_list_each_other_is_their_holder);
     tcase_add_test(tests, a_skip_list_counts_its_entries_and_not_its_index);
     tcase_add_test(tests, soft_references_that_wait_take_little_memory);
     tcase_add_test(tests, a_chain_through_two_classes_has_a_short_path);
