@@ -1,30 +1,51 @@
 #include "agent/census/flood.h"
 
-/* An entry's `from` is the position at which to read its target, which is marked already unless that is 0. */
-static inline void visit(struct walk *walk, const struct cut *cut, uintptr_t target, uint32_t position)
+/* Marks an object, and returns 1 more than the mark that it had; or 0 if it is passed by. */
+static inline uint32_t claim(struct walk *walk, uintptr_t target)
+{
+    struct marks_spot spot =
+        marks_cover(&walk->marks, target) ? marks_find(&walk->marks, target) : (struct marks_spot){0};
+    if (!spot.word || !walk->becomes[marks_get(spot)])
+        return 0; /* the first pass has made room for every mark */
+    enum mark old = marks_get(spot);
+    marks_set(spot, walk->becomes[old]);
+    return 1 + old;
+}
+
+/* Marking it now would miss the prefetch. But in a dense graph the same objects would be in line many times over. */
+static inline bool push(struct walk *walk, uintptr_t target)
+{
+    uint32_t claimed = 0;
+    if (walk->frontier.count > 2 * walk->frontier.limit && !(claimed = claim(walk, target)))
+        return true;
+    return frontier_push(&walk->frontier, (struct frontier_entry){target, claimed, 0});
+}
+
+/*
+ * An entry's `from` is the position at which to read its target, and its `label` is from claim. The target is marked
+ * already unless both are 0.
+ */
+static inline void visit(struct walk *walk, const struct cut *cut, struct frontier_entry entry)
 {
     const struct heap *heap = walk->job->heap;
     struct heap_object *object = &walk->object;
-    enum mark old = MARK_NONE;
-    if (position == 0) {
-        struct marks_spot spot =
-            marks_cover(&walk->marks, target) ? marks_find(&walk->marks, target) : (struct marks_spot){0};
-        if (!spot.word || !walk->becomes[old = marks_get(spot)])
-            return; /* the first pass has made room for every mark */
-        marks_set(spot, walk->becomes[old]);
-    }
+    uintptr_t target = entry.target;
+    uint32_t position = entry.from, claimed = entry.label;
+    if (position == 0 && !claimed && !(claimed = claim(walk, target)))
+        return;
     if (!heap->read(heap->context, &(struct heap_place){.object = target, .position = position}, object))
         return;
     struct witness *witness = position == 0 && walk->watching ? witnesses_find(&walk->witnesses, target) : NULL;
     if (witness)
         walk_meet_again(walk, witness, cut->node);
-    walk->entered[old] += position == 0 ? object->size : 0;
+    if (position == 0)
+        walk->entered[claimed - 1] += object->size;
     bool fits =
         !object->next || frontier_push(&walk->frontier, (struct frontier_entry){target, 0, (uint32_t)object->next});
     for (const struct heap_edge *edge = object->edges; edge < object->edges + object->edge_count; edge++) {
         struct label label = labels_get(heap->labels, edge->label);
         if (label.tier <= walk->tier)
-            fits &= frontier_push(&walk->frontier, (struct frontier_entry){edge->target, 0, 0});
+            fits &= push(walk, edge->target);
         else if (label.tier == TIER_LOCAL && label.flags & LABEL_ROOT)
             fits &= backlog_push(&walk->later[TIER_LOCAL], (struct frontier_entry){edge->target, edge->label, 0});
     }
@@ -40,7 +61,7 @@ static void drain(struct walk *walk, const struct cut *cut)
             marks_prefetch(&walk->marks, (ahead[in++ % WALK_AHEAD] = frontier_pop(&walk->frontier)).target);
         if (in == out)
             return;
-        visit(walk, cut, ahead[out % WALK_AHEAD].target, ahead[out % WALK_AHEAD].from);
+        visit(walk, cut, ahead[out % WALK_AHEAD]);
         if (++walk->steps % WALK_CHORES_EVERY == 0)
             walk_do_chores(walk);
     }
