@@ -64,6 +64,7 @@ running JVM.
 
 *diff* _OLD_ _NEW_
 	Show what grew and shrank between two targets, of one JVM or of two runs.
+	With *--by holder*, compare their censuses.
 
 *report*
 	Write the verdict, the heap over time, flame graphs and tables as one HTML
