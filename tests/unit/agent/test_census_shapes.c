@@ -134,13 +134,20 @@ END_TEST
 START_TEST(a_large_map_whose_entries_are_linked_ends_at_its_table)
 {
     enum {
-        COUNT = 200003
+        COUNT = 786432,
+        GENERATOR = 10, /* its powers, modulo the prime COUNT + 1, give each number once */
     };
     size_t linked = map(), first = made.object_count;
     for (size_t i = 0; i < COUNT; i++)
         made_new("Node", 40);
-    for (size_t i = 0; i < COUNT; i++) {
-        made_link(linked + 1, "[]", first + i * 7919 % COUNT);
+    for (size_t i = 0, power = 1, last = 0; i < COUNT; i++) {
+        size_t node = first + power - 1;
+        power = power * GENERATOR % (COUNT + 1);
+        if (i % 2 == 0)
+            made_link(linked + 1, "[]", node);
+        else
+            made_link(last, "java.Node.next*", node);
+        last = node;
         if (i > 0) {
             made_link(first + i, "java.Node.before*", first + i - 1);
             made_link(first + i - 1, "java.Node.after*", first + i);
