@@ -2,6 +2,7 @@ noinst_LTLIBRARIES = libprofile.la
 libprofile_la_SOURCES = \
 	census/census_diff.c census/census_diff.h \
 	census/census_ending.c census/census_ending.h \
+	census/census_holders.c census/census_holders.h \
 	census/census_loaders.c census/census_loaders.h \
 	census/census_match.c census/census_match.h \
 	census/census_path.c census/census_path.h \
@@ -15,15 +16,22 @@ libprofile_la_SOURCES = \
 	holders/holders_path.c holders/holders_path.h \
 	holders/holders_shares.c holders/holders_shares.h \
 	holders/holders_sites.c holders/holders_sites.h \
+	leaks/arrays.c leaks/arrays.h \
 	leaks/backlog.c leaks/backlog.h \
+	leaks/callers.c leaks/callers.h \
 	leaks/evidence.c leaks/evidence.h \
+	leaks/finding.h \
+	leaks/findings.c leaks/findings.h \
 	leaks/growth.c leaks/growth.h \
 	leaks/heap_floor.c leaks/heap_floor.h \
+	leaks/inquiry.c leaks/inquiry.h \
 	leaks/judge.c leaks/judge.h \
 	leaks/leaks.c leaks/leaks.h \
 	leaks/leaks_row.c leaks/leaks_row.h \
 	leaks/off_heap.c leaks/off_heap.h \
 	leaks/pressure.c leaks/pressure.h \
+	leaks/series.c leaks/series.h \
+	leaks/suspects.c leaks/suspects.h \
 	leaks/trend.c leaks/trend.h \
 	model/census.c model/census.h \
 	model/copy.c model/copy.h \

@@ -86,6 +86,20 @@ struct wire_census_node {
 };
 
 /*
+ * Whether a holder's path goes on through a node. It does where one instance has most of the bytes, and where a few do
+ * that are large collections themselves, such as the session maps of some web applications. Anything else is an entry.
+ */
+static inline bool wire_census_is_narrow(uint64_t instances, uint64_t largest_bytes, uint64_t objects, uint64_t bytes)
+{
+    const uint64_t few = 8, many = 64;
+    if (instances <= 1 || largest_bytes >= bytes / 4 * 3)
+        return true;
+    if (instances <= few)
+        return objects / instances >= many;
+    return largest_bytes >= bytes / few && (double)objects * (double)largest_bytes >= (double)bytes * (double)many;
+}
+
+/*
  * One holder. It has what lies under `holder`, but for the rows whose holders lie under that, so rows don't overlap.
  * The heaviest comes first.
  */

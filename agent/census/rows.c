@@ -4,8 +4,6 @@
 
 enum {
     HEAVY_PARTS = 200, /* a field with less than one of so many parts of the heap gets no row beside its object's */
-    FEW = 8,           /* instances */
-    MANY = 64,         /* objects */
 };
 
 struct candidate {
@@ -21,18 +19,9 @@ struct search {
     bool failed;
 };
 
-/*
- * Whether a path goes on through this node. It does where one instance has most of the bytes, and where a few do that
- * are large collections themselves, such as the session maps of some web applications. Anything else is an entry.
- */
 static bool is_narrow(const struct path_node *node)
 {
-    if (node->instances <= 1 || node->largest >= node->weight / 4 * 3)
-        return true;
-    if (node->instances <= FEW)
-        return node->objects / node->instances >= MANY;
-    return node->largest >= node->weight / FEW &&
-           (double)node->objects * (double)node->largest >= (double)node->weight * MANY;
+    return wire_census_is_narrow(node->instances, node->largest, node->objects, node->weight);
 }
 
 static bool starts_soft(const struct paths *paths, const struct path_node *node)

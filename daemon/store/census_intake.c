@@ -145,7 +145,7 @@ int64_t census_intake_keep(struct census_intake *intake, struct store *store, co
         holders_free(profile->holders);
         profile->holders = holders_chains_make(draw, profile, intake->census, &intake->places);
     }
-    struct census *census = census_trim(intake->census);
+    struct census *census = census_trim(intake->census, &intake->places);
     census->unreached = unreached_of(profile, &intake->places);
     census_keep(&profile->censuses, census, profile->facts.out_of_memory_ms);
     /* The JVM may be killed before its next STATUS, and nothing in a profile is later than its time. */

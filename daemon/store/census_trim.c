@@ -57,7 +57,20 @@ static uint32_t *copy_nodes(struct census *to, const struct census *from)
     return moved;
 }
 
-struct census *census_trim(const struct census *census)
+/* A sample at a node that is left out is placed at the nearest one above that is kept. */
+static void copy_places(struct census *to, const struct census *from, const struct places *places,
+                        const uint32_t *moved)
+{
+    for (const struct place *place = places->items; place < places->items + places->count; place++) {
+        uint32_t node = place->further ? 0 : place->node;
+        while (node && !moved[node])
+            node = from->nodes[node].parent;
+        if (node)
+            places_add(&to->places, (struct place){.number = place->number, .node = moved[node]});
+    }
+}
+
+struct census *census_trim(const struct census *census, const struct places *places)
 {
     struct census *kept = census_new();
     kept->time_ms = census->time_ms;
@@ -85,6 +98,7 @@ struct census *census_trim(const struct census *census)
         loaders.node = moved[loaders.node];
         census_add_loaders(kept, loaders);
     }
+    copy_places(kept, census, places, moved);
     free(moved);
     return kept;
 }

@@ -11,8 +11,8 @@ enum {
 
 /*
  * A new census, without the light nodes that lead to no row's holder, end or sharer, and to no class loaders. Their
- * figures stay in their parents'. The census must have passed census_check_sums.
+ * figures stay in their parents'. The census must have passed census_check_sums, and its places are sorted.
  */
-struct census *census_trim(const struct census *census);
+struct census *census_trim(const struct census *census, const struct places *places);
 
 #endif

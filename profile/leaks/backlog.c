@@ -158,6 +158,14 @@ static bool bends_at(const struct line *line, const struct trend_reading *at)
            is_exact(line->trend, at);
 }
 
+/* Whether it has risen far faster than the line since a confirmed reading, as a batch does that is being built. */
+static bool leaps_from(const struct line *line, const struct trend_reading *at)
+{
+    double expected = (line->trend->end.time_ms - at->time_ms) / line->span_ms * line->bytes.bytes;
+    struct trend_amount rise = trend_change(line->trend, at);
+    return at->confirmed && rise.bytes > fmax(line->bytes.bytes / 5, 2 * expected + 2 * sqrt(rise.variance));
+}
+
 /* Whether the site follows the line: it did not rise only early or only late, nor was it seen as high before. */
 static bool follows(const struct line *line)
 {
@@ -176,7 +184,7 @@ static bool follows(const struct line *line)
         if (expected <= 0 ? telling && after.bytes < line->rise.bytes / 2
                           : expected - before > fmax(expected / 2, GROWTH_LIKELY * sqrt(after.variance)))
             return false;
-        if (expected > 0 && bends_at(line, at))
+        if (expected > 0 && (bends_at(line, at) || leaps_from(line, at)))
             return false;
         borne_out |= expected > 0 && bears_out(line, at);
     }
@@ -186,7 +194,7 @@ static bool follows(const struct line *line)
 static bool still_fills(const struct line *line)
 {
     const struct trend *trend = line->trend;
-    return trend->examined_ms - trend->last_birth_ms <= growth_stall_ms(line->span_ms, 0);
+    return trend->idle_ms <= growth_stall_ms(line->span_ms, 0);
 }
 
 static bool backs_up(const struct line *line, struct growth *growth)

@@ -5,6 +5,19 @@
 #include <math.h>
 #include <stdlib.h>
 
+struct trend_sample evidence_sample(const struct trend_sample *before, const struct heap_sample *sample)
+{
+    struct trend_sample sums = before ? *before : (struct trend_sample){0};
+    struct estimate own = {0};
+    estimate_add(&own, sample->size, sample->live_weight);
+    sums.number = sample->number;
+    sums.birth_ms = fmax(sums.birth_ms, (double)sample->birth_ms);
+    sums.sum.bytes += own.bytes;
+    sums.sum.variance += own.variance;
+    sums.raised_variance += own.bytes * (double)sample->size * fmaxf(0, sample->live_weight - sample->weight);
+    return sums;
+}
+
 void evidence_gather(struct evidence *evidence, const struct profile *profile, const bool *kept)
 {
     const struct heap_samples *samples = &profile->samples;
@@ -31,15 +44,7 @@ void evidence_gather(struct evidence *evidence, const struct profile *profile, c
             continue;
         uint32_t site = site_index_of(&evidence->index, profile, sample->origin);
         size_t at = starts[site] + counts[site]++;
-        struct trend_sample sums = at > starts[site] ? evidence->samples[at - 1] : (struct trend_sample){0};
-        struct estimate own = {0};
-        estimate_add(&own, sample->size, sample->live_weight);
-        sums.number = sample->number;
-        sums.birth_ms = fmax(sums.birth_ms, (double)sample->birth_ms);
-        sums.sum.bytes += own.bytes;
-        sums.sum.variance += own.variance;
-        sums.raised_variance += own.bytes * (double)sample->size * fmaxf(0, sample->live_weight - sample->weight);
-        evidence->samples[at] = sums;
+        evidence->samples[at] = evidence_sample(at > starts[site] ? &evidence->samples[at - 1] : NULL, sample);
         evidence->origins[at] = sample->origin;
     }
     free(counts);
@@ -54,10 +59,14 @@ void evidence_free(struct evidence *evidence)
     free(evidence->readings);
 }
 
-/* The totals tell what has died only if they have missed nothing. */
+bool evidence_knows_deaths(const struct jvm_info *facts)
+{
+    return facts->dropped_samples == 0 && facts->totals_since_ms <= facts->start_ms;
+}
+
 static struct trend_amount dead_of(const struct jvm_info *facts, const struct group_row *row)
 {
-    if (facts->dropped_samples > 0 || facts->totals_since_ms > facts->start_ms)
+    if (!evidence_knows_deaths(facts))
         return (struct trend_amount){INFINITY, INFINITY};
     return (struct trend_amount){fmax(0, row->allocated.bytes - row->live.bytes - row->young.bytes),
                                  fmax(0, row->allocated.variance - row->live.variance - row->young.variance)};
@@ -114,31 +123,40 @@ static void add_readings(struct evidence *evidence, uint32_t site, struct trend 
     }
 }
 
+void evidence_span(struct trend *trend, const struct profile *profile, enum evidence_end end, double from_ms)
+{
+    const struct jvm_info *facts = &profile->facts;
+    trend->start_ms = (double)facts->start_ms;
+    trend->from_ms = from_ms;
+    trend->now_ms = (double)facts->time_ms;
+    if (facts->collections > 0 || facts->settled)
+        set_end(trend, profile, facts->examined_below, facts->collection_ms);
+    else
+        set_end(trend, profile, INT64_MAX, facts->time_ms);
+    size_t live = trend_born_by(trend, INFINITY);
+    trend->examined_ms = trend->end.time_ms;
+    trend->last_birth_ms = live > 0 ? trend->samples[live - 1].birth_ms : 0;
+    trend->idle_ms = trend->examined_ms - trend->last_birth_ms;
+    /* An idle JVM runs no collection, but then it has no young samples either. */
+    if (facts->sampling && live > 0)
+        trend->idle_ms = fmax(trend->idle_ms, trend->now_ms - trend->samples[trend->sample_count - 1].birth_ms);
+    if (end == EVIDENCE_CONFIRMED) {
+        set_end(trend, profile, facts->confirmed_below, facts->old_collection_ms);
+        trend->end.confirmed = true;
+    }
+}
+
 struct trend evidence_trend(struct evidence *evidence, const struct group_row *row, enum evidence_end end,
                             double from_ms)
 {
-    const struct profile *profile = evidence->profile;
-    const struct jvm_info *facts = &profile->facts;
-    uint32_t site = site_index_of(&evidence->index, profile, row->origin);
+    uint32_t site = site_index_of(&evidence->index, evidence->profile, row->origin);
     struct trend trend = {
         .samples = evidence->samples + evidence->starts[site],
         .sample_count = evidence->starts[site + 1] - evidence->starts[site],
         .readings = evidence->readings,
-        .dead = dead_of(facts, row),
-        .start_ms = (double)facts->start_ms,
-        .from_ms = from_ms,
+        .dead = dead_of(&evidence->profile->facts, row),
     };
-    if (facts->collections > 0 || facts->settled)
-        set_end(&trend, profile, facts->examined_below, facts->collection_ms);
-    else
-        set_end(&trend, profile, INT64_MAX, facts->time_ms);
-    size_t live = trend_born_by(&trend, INFINITY);
-    trend.examined_ms = trend.end.time_ms;
-    trend.last_birth_ms = live > 0 ? trend.samples[live - 1].birth_ms : 0;
-    if (end == EVIDENCE_CONFIRMED) {
-        set_end(&trend, profile, facts->confirmed_below, facts->old_collection_ms);
-        trend.end.confirmed = true;
-    }
+    evidence_span(&trend, evidence->profile, end, from_ms);
     if (evidence->readings)
         add_readings(evidence, site, &trend);
     return trend;

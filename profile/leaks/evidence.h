@@ -32,4 +32,15 @@ struct trend evidence_trend(struct evidence *evidence, const struct group_row *r
 /* The origin of the row that has most left of what it allocated since then. */
 uint32_t evidence_heaviest_since(struct evidence *evidence, const struct group_row *row, double since_ms);
 
+/* The steps of evidence_trend, for trends of other sets of samples. */
+
+/* A sample with the sums of those before it, which may be NULL. */
+struct trend_sample evidence_sample(const struct trend_sample *before, const struct heap_sample *sample);
+
+/* Sets the times and the end of a trend that has its samples. */
+void evidence_span(struct trend *trend, const struct profile *profile, enum evidence_end end, double from_ms);
+
+/* The totals tell what has died only if they have missed nothing. */
+bool evidence_knows_deaths(const struct jvm_info *facts);
+
 #endif

@@ -4,8 +4,6 @@
 
 enum {
     BANDS = 6,
-    STEPS_MIN = 4,
-    LARGE_OBJECT = 1 << 20,
     STALL_MIN_MS = 3000,
     STALL_MAX_MS = 3600 * 1000,
 };
@@ -29,8 +27,9 @@ struct growth growth_since(const struct trend *trend, const struct trend_reading
 {
     struct trend_amount change = trend_change(trend, from);
     double span_ms = fmax(1, trend->end.time_ms - from->time_ms);
-    return (struct growth){change.bytes / span_ms, (1.96 * sqrt(change.variance) + 3 * one_more) / span_ms,
-                           from->time_ms};
+    return (struct growth){.per_ms = change.bytes / span_ms,
+                           .error = (1.96 * sqrt(change.variance) + 3 * one_more) / span_ms,
+                           .since_ms = from->time_ms};
 }
 
 /* What is left of the allocations in a part of the window, given as fractions of it. */
@@ -108,7 +107,7 @@ static bool rate_from_ages(const struct trend *trend, const struct window *windo
         first > 1.6 * mean || first < mean / 2 || newer > 1.5 * older || newer < older / 2)
         return false;
     double inner_ms = window->span_ms * (BANDS - 2) / BANDS;
-    growth->per_ms = inner.bytes / inner_ms;
+    *growth = (struct growth){.per_ms = inner.bytes / inner_ms};
     growth->error = (1.96 * sqrt(inner.variance) + growth->per_ms * window->pause_ms) / inner_ms;
     return true;
 }
@@ -121,16 +120,15 @@ static bool piles_up_in(const struct trend *trend, struct window *window, struct
         return false;
     window->pause_ms = trend_usual_pause_ms(trend, window->base.time_ms);
     double quiet_ms = growth_stall_ms(window->span_ms, 3 * window->pause_ms);
-    if (trend->examined_ms - trend->last_birth_ms > quiet_ms || has_levelled(trend, window, quiet_ms) ||
-        !is_new_height(trend, window) ||
+    if (trend->idle_ms > quiet_ms || has_levelled(trend, window, quiet_ms) || !is_new_height(trend, window) ||
         !(rate_from_middle(trend, window, growth) || rate_from_ages(trend, window, growth)))
         return false;
     growth->since_ms = fmax(window->base.time_ms, trend->samples[trend_born_by(trend, window->base.time_ms)].birth_ms);
     return true;
 }
 
-/* Objects stay, and more come. The longest window that shows it tells since when. */
-static bool piles_up(const struct trend *trend, double span_min_ms, struct growth *growth)
+/* The longest window that shows it tells since when. */
+bool growth_find(const struct trend *trend, double span_min_ms, struct growth *growth)
 {
     double span_ms = trend->end.time_ms - trend->from_ms;
     while (span_ms >= span_min_ms) {
@@ -142,51 +140,4 @@ static bool piles_up(const struct trend *trend, double span_min_ms, struct growt
         span_ms /= window_ratio;
     }
     return false;
-}
-
-/* The new sizes that a site's largest object has reached since it last shrank. */
-struct stairs {
-    double first, top, rise; /* `rise` is that of the last step */
-    double first_ms, top_ms;
-    double pause_ms; /* the longest between two steps */
-    int steps;
-};
-
-static void climb(struct stairs *stairs, double size, double time_ms)
-{
-    if (size < stairs->top * 0.8)
-        stairs->steps = 0;
-    if (size <= stairs->top * 1.05)
-        return;
-    if (stairs->steps++ == 0)
-        *stairs = (struct stairs){.first = size, .first_ms = time_ms, .top_ms = time_ms, .steps = 1};
-    stairs->pause_ms = fmax(stairs->pause_ms, time_ms - stairs->top_ms);
-    stairs->rise = size - stairs->top;
-    stairs->top = size;
-    stairs->top_ms = time_ms;
-}
-
-/* One array that is copied as it grows. Its size shows through the dead copies, so every reading counts. */
-static bool steps_up(const struct trend *trend, double span_min_ms, struct growth *growth)
-{
-    const struct trend_reading *end = &trend->end;
-    if (end->largest < LARGE_OBJECT || end->live.bytes < end->largest * 0.45 || end->live.bytes > end->largest * 4)
-        return false;
-    struct stairs stairs = {0};
-    for (size_t i = 0; i <= trend->reading_count; i++) {
-        const struct trend_reading *at = i < trend->reading_count ? &trend->readings[i] : end;
-        if (at->largest_ms >= trend->from_ms)
-            climb(&stairs, at->largest, at->largest_ms);
-    }
-    double span_ms = end->largest_ms - stairs.first_ms, grown = stairs.top - stairs.first;
-    if (stairs.steps < STEPS_MIN || span_ms < span_min_ms || grown < GROWTH_BYTES_MIN ||
-        end->largest_ms - stairs.top_ms > growth_stall_ms(span_ms, 2.5 * stairs.pause_ms))
-        return false;
-    *growth = (struct growth){grown / span_ms, stairs.rise / span_ms, stairs.first_ms};
-    return true;
-}
-
-bool growth_find(const struct trend *trend, double span_min_ms, struct growth *growth)
-{
-    return piles_up(trend, span_min_ms, growth) || steps_up(trend, span_min_ms, growth);
 }

@@ -15,12 +15,23 @@ enum {
     GROWTH_MANY_SAMPLES = 50
 };
 
+/* The share by which even an exact rate is taken to be off, since no program keeps quite one pace. */
+#define GROWTH_PACE_ERROR 0.1
+
+/* Zeroed unless what grows is one array. */
+struct growth_array {
+    double bytes, previous_bytes;
+    double copied_ms;
+};
+
 struct growth {
     double per_ms, error; /* bytes; `error` is half of a 95% interval */
     double since_ms;
+    bool exact; /* it is that between censuses */
+    struct growth_array array;
 };
 
-/* Whether the site grows, steadily and up to the trend's end, for `span_min_ms` or longer. Only then sets `*growth`. */
+/* Whether objects pile up, steadily and to the trend's end, for `span_min_ms` or longer. Only then sets `*growth`. */
 bool growth_find(const struct trend *trend, double span_min_ms, struct growth *growth);
 
 /* The plain rate from a reading to the end. `one_more` is the noise of one more sample, as in estimate_error. */

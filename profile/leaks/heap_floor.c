@@ -54,6 +54,7 @@ struct heap_floor heap_floor_of(const struct history *history, double from_ms, d
     if (!floor.rises)
         return floor;
     floor.bytes = last.bytes - lows[0].bytes;
-    floor.growth = (struct growth){per_ms, fmax(per_ms / 4, fabs(slope(lows[1], last) - per_ms)), lows[0].time_ms};
+    floor.growth = (struct growth){
+        .per_ms = per_ms, .error = fmax(per_ms / 4, fabs(slope(lows[1], last) - per_ms)), .since_ms = lows[0].time_ms};
     return floor;
 }

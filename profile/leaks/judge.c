@@ -1,5 +1,6 @@
 #include "profile/leaks/judge.h"
 
+#include "profile/leaks/arrays.h"
 #include "profile/leaks/backlog.h"
 #include "profile/model/totals.h"
 
@@ -91,7 +92,7 @@ static bool may_grow(const struct trend *trend)
     /* Few sites are this large, so chance has few tries. */
     double deviations = trend_born_by(trend, INFINITY) >= GROWTH_MANY_SAMPLES ? 2.5 : GROWTH_LIKELY;
     return growth_exceeds(change, keeps_all ? 0 : deviations) && change.bytes > trend->end.live.bytes / 10 &&
-           trend->examined_ms - trend->last_birth_ms < (trend->end.time_ms - trend->from_ms) / 6;
+           trend->idle_ms < (trend->end.time_ms - trend->from_ms) / 6;
 }
 
 /* The most that it ever seemed to hold, garbage included. Infinite if the history does not have the site. */
@@ -111,7 +112,7 @@ static bool is_outdated(const struct trend *trend, const struct trend *apparent)
     bool unheard_of = (trend->dead.bytes < since.bytes / 10 || since.bytes > 2 * highest_reading(trend)) &&
                       unconfirmed_ms > LEAKS_SPAN_MIN_MS;
     return growth_exceeds(since, 3) && (unconfirmed_ms > confirmed_ms || unheard_of) &&
-           trend->examined_ms - trend->last_birth_ms < unconfirmed_ms / 2;
+           trend->idle_ms < unconfirmed_ms / 2;
 }
 
 /* Since when old collections have left at least so much in use; 0 if the last did not. */
@@ -130,7 +131,12 @@ static double full_since_ms(const struct profile *profile, double mark)
 
 static bool grows(const struct trend *trend, double span_min_ms, struct growth *growth)
 {
-    return backlog_find(trend, span_min_ms, growth) || growth_find(trend, span_min_ms, growth);
+    const struct trend_reading *end = &trend->end;
+    bool is_array = end->live.bytes >= end->largest * 0.45 && end->live.bytes <= end->largest * 4;
+    struct trend until_end = *trend;
+    until_end.now_ms = end->largest_ms; /* it has no later readings */
+    return (is_array && arrays_find(&until_end, span_min_ms, ARRAYS_STEPS, growth)) ||
+           backlog_find(trend, span_min_ms, growth) || growth_find(trend, span_min_ms, growth);
 }
 
 /* A leak that has filled the heap stands still only for lack of room. */

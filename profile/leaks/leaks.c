@@ -1,6 +1,7 @@
 #include "profile/leaks/leaks.h"
 
-#include "profile/leaks/judge.h"
+#include "profile/leaks/arrays.h"
+#include "profile/leaks/findings.h"
 #include "profile/leaks/off_heap.h"
 #include "profile/model/totals.h"
 #include "profile/util/memory.h"
@@ -39,16 +40,6 @@ static struct group_rows sites_of(const struct profile *profile, const char *fil
     return group_profile(profile, (struct group_options){.by = GROUP_BY_SITE, .order = GROUP_LIVE, .filter = filter});
 }
 
-static struct leaks_rate sum_growth(const struct leaks *leaks)
-{
-    struct leaks_rate sum = {0};
-    for (const struct leaks_row *row = leaks->rows; row < leaks->rows + leaks->count; row++) {
-        if (row->verdict == LEAKS_GROWING)
-            sum = (struct leaks_rate){sum.bytes_per_hour + row->rate.bytes_per_hour, hypot(sum.error, row->rate.error)};
-    }
-    return sum;
-}
-
 static void judge_sites(struct leaks *leaks, struct judge *judge)
 {
     struct group_rows sites = sites_of(judge->evidence.profile, NULL);
@@ -59,7 +50,9 @@ static void judge_sites(struct leaks *leaks, struct judge *judge)
         leaks->rows[i].sums = sites.items[i];
         judge_row(judge, &leaks->rows[i]);
     }
-    leaks->heap_growth = sum_growth(leaks);
+    free(leaks->findings.items);
+    leaks->findings = findings_find(judge, leaks->rows, leaks->count, NULL);
+    leaks->heap_growth = findings_rate(&leaks->findings);
     free(sites.items);
 }
 
@@ -96,32 +89,53 @@ static void narrow_rows(struct leaks *leaks, struct judge *judge, const char *fi
     free(leaks->rows);
     leaks->rows = rows;
     leaks->count = parts.count;
+    free(leaks->findings.items);
+    leaks->findings = findings_find(&narrow, rows, parts.count, kept);
     judge_close(&narrow);
     free(parts.items);
     free(kept);
     free(places);
 }
 
-/* Takes the rows of all sites. */
-static double full_in_ms(const struct leaks *leaks, const struct jvm_info *facts)
+/* What a collection of the whole heap would leave now. Takes the rows of all sites. */
+static double held_bytes(const struct leaks *leaks, const struct profile *profile, double per_ms)
 {
-    double per_ms = leaks->heap_growth.bytes_per_hour / LEAKS_HOUR_MS, confirmed_bytes = 0;
+    const struct jvm_info *facts = &profile->facts;
+    const struct census *census = census_latest(&profile->censuses);
+    if (census && census->time_ms >= facts->old_collection_ms - LEAKS_KEPT_MS)
+        return (double)(census->totals.bytes - census->totals.soft_bytes) +
+               per_ms * (double)(facts->time_ms - census->time_ms);
+    /* The JVM's own figure includes garbage, and ours lacks what was there before an attach. */
+    double held = (double)facts->heap_after_collection_bytes, confirmed_bytes = 0;
+    for (size_t i = 0; i < leaks->count; i++)
+        confirmed_bytes += leaks->rows[i].sums.live.bytes - leaks->rows[i].unconfirmed_bytes;
+    if (facts->attached)
+        return held;
+    return fmin(held, confirmed_bytes + per_ms * fmax(0, (double)(facts->time_ms - facts->old_collection_ms)));
+}
+
+static double full_in_ms(const struct leaks *leaks, const struct profile *profile)
+{
+    const struct jvm_info *facts = &profile->facts;
+    double per_ms = leaks->heap_growth.bytes_per_hour / LEAKS_HOUR_MS;
     if (per_ms <= 0 || facts->heap_max_bytes == 0)
         return -1;
     if (leaks->pressure.heap_is_full)
         return 0;
-    for (size_t i = 0; i < leaks->count; i++)
-        confirmed_bytes += leaks->rows[i].sums.live.bytes - leaks->rows[i].unconfirmed_bytes;
-    /* The JVM's own figure includes garbage, and ours lacks what was there before an attach. */
-    double held = (double)facts->heap_after_collection_bytes;
-    if (!facts->attached)
-        held = fmin(held, confirmed_bytes + per_ms * fmax(0, (double)(facts->time_ms - facts->old_collection_ms)));
-    return fmax(0, (double)facts->heap_max_bytes - held) / per_ms;
+    double room = fmax(0, (double)facts->heap_max_bytes - held_bytes(leaks, profile, per_ms)), in_ms = room / per_ms;
+    for (size_t i = 0; i < leaks->findings.confirmed; i++) {
+        const struct finding *finding = &leaks->findings.items[i];
+        double own_per_ms = finding->rate.bytes_per_hour / LEAKS_HOUR_MS;
+        if (finding->shape == FINDING_ARRAY)
+            in_ms = fmin(in_ms, arrays_full_in_ms(finding->array, own_per_ms, (double)facts->time_ms, room,
+                                                  per_ms - own_per_ms));
+    }
+    return in_ms;
 }
 
 static enum leaks_answer answer_of(const struct leaks *leaks, const struct judge *judge)
 {
-    if (leaks->growing > 0)
+    if (leaks->findings.confirmed > 0)
         return LEAKS_FOUND;
     if (leaks->count == 0)
         return LEAKS_NO_SAMPLES;
@@ -131,6 +145,8 @@ static enum leaks_answer answer_of(const struct leaks *leaks, const struct judge
         return LEAKS_HEAP_FULL;
     if (leaks->to_ms - leaks->from_ms < LEAKS_SPAN_MIN_MS)
         return LEAKS_TOO_SHORT;
+    if (leaks->findings.growing > 0)
+        return LEAKS_UNCONFIRMED;
     for (size_t i = 0; i < leaks->count; i++) {
         if (leaks->rows[i].lacks_collection)
             return LEAKS_UNCONFIRMED;
@@ -158,14 +174,14 @@ struct leaks leaks_judge(const struct profile *profile, struct leaks_options opt
         judge_full_heap(&leaks, &judge);
     else
         judge_sites(&leaks, &judge);
-    leaks.full_in_ms = full_in_ms(&leaks, facts);
+    leaks.full_in_ms = full_in_ms(&leaks, profile);
     if (options.filter)
         narrow_rows(&leaks, &judge, options.filter);
 
     qsort(leaks.rows, leaks.count, sizeof *leaks.rows, worst_first);
     while (leaks.growing < leaks.count && leaks.rows[leaks.growing].verdict == LEAKS_GROWING)
         leaks.growing++;
-    leaks.growth = sum_growth(&leaks);
+    leaks.growth = findings_rate(&leaks.findings);
     leaks.answer = answer_of(&leaks, &judge);
     leaks.off_heap = off_heap_growth(&profile->history, leaks.from_ms);
     judge_close(&judge);
@@ -175,4 +191,5 @@ struct leaks leaks_judge(const struct profile *profile, struct leaks_options opt
 void leaks_free(struct leaks *leaks)
 {
     free(leaks->rows);
+    free(leaks->findings.items);
 }

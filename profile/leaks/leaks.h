@@ -1,13 +1,13 @@
-/* Whether the heap leaks, and where: a verdict for each site. docs/verdicts.md has the rules. */
+/* Whether the heap leaks, and where: its findings, and a verdict for each site. docs/verdicts.md has the rules. */
 #ifndef PROFILE_LEAKS_LEAKS_H
 #define PROFILE_LEAKS_LEAKS_H
 
-#include "profile/leaks/leaks_row.h"
+#include "profile/leaks/finding.h"
 #include "profile/leaks/pressure.h"
 
 /* What the data as a whole allows us to say. */
 enum leaks_answer {
-    LEAKS_FOUND,       /* the first row is growing */
+    LEAKS_FOUND,       /* the first finding is confirmed */
     LEAKS_NONE,        /* no site grows */
     LEAKS_TOO_SHORT,   /* the window is shorter than LEAKS_SPAN_MIN_MS */
     LEAKS_NO_SAMPLES,  /* nothing was sampled */
@@ -28,12 +28,13 @@ struct leaks {
     struct leaks_row
         *rows; /* by verdict; growing and unknown ones by rate, plateaus by live bytes, churn by allocation */
     size_t count, growing;
+    struct findings findings;
     bool filtered;
     struct pressure pressure;
     int64_t from_ms, to_ms;        /* the window */
-    struct leaks_rate growth;      /* of the growing rows together */
-    struct leaks_rate heap_growth; /* of all growing sites, whatever the filter */
-    double full_in_ms;             /* from `to_ms` until the heap is full at that rate; negative when no site grows */
+    struct leaks_rate growth;      /* of the confirmed findings together */
+    struct leaks_rate heap_growth; /* the same, whatever the filter */
+    double full_in_ms;             /* from `to_ms` until the heap is full at that rate; negative when nothing grows */
     struct leaks_rate off_heap;    /* how fast the process grows beyond its Java heap; 0 unless it clearly does */
 };
 

@@ -107,6 +107,8 @@ bool trend_cut(struct trend *trend, double time_ms)
         trend->reading_count = i;
         trend->examined_ms = trend->end.time_ms;
         trend->last_birth_ms = sums_of_first(trend, trend_born_by(trend, INFINITY)).birth_ms;
+        trend->now_ms = trend->end.largest_ms;
+        trend->idle_ms = trend->examined_ms - trend->last_birth_ms;
         return true;
     }
     return false;

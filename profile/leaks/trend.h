@@ -39,6 +39,8 @@ struct trend {
     struct trend_reading end; /* its end */
     double examined_ms;       /* of the last collection of any kind */
     double last_birth_ms;     /* of the newest sample that has survived one */
+    double now_ms;            /* the JVM's last report */
+    double idle_ms;           /* for so long it is known to have got no survivor */
 };
 
 /* How many samples were born by then. */

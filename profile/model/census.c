@@ -32,6 +32,7 @@ void census_free(struct census *census)
     free(census->nodes);
     free(census->rows);
     free(census->loaders);
+    free(census->places.items);
     free(census);
 }
 
@@ -41,7 +42,7 @@ size_t census_measure(const struct census *census)
         return 0;
     return sizeof *census + census->texts.bytes + census->class_capacity * sizeof *census->classes +
            census->node_capacity * sizeof *census->nodes + census->row_capacity * sizeof *census->rows +
-           census->loaders_capacity * sizeof *census->loaders;
+           census->loaders_capacity * sizeof *census->loaders + census->places.capacity * sizeof *census->places.items;
 }
 
 uint32_t census_add_text(struct census *census, const char *bytes, size_t length)
@@ -231,6 +232,10 @@ static size_t first_to_go(const struct censuses *censuses, int64_t out_of_memory
 
 void census_keep(struct censuses *censuses, struct census *census, int64_t out_of_memory_ms)
 {
+    if (censuses->count > 0) {
+        free(censuses->items[censuses->count - 1]->places.items);
+        censuses->items[censuses->count - 1]->places = (struct places){0};
+    }
     if (censuses->count == CENSUSES_MAX) {
         size_t index = first_to_go(censuses, out_of_memory_ms);
         census_free(censuses->items[index]);

@@ -5,6 +5,7 @@
 #ifndef PROFILE_MODEL_CENSUS_H
 #define PROFILE_MODEL_CENSUS_H
 
+#include "profile/model/places.h"
 #include "profile/util/estimate.h"
 #include "profile/util/intern.h"
 #include "wire/census.h"
@@ -43,6 +44,7 @@ struct census {
     struct census_node *nodes;
     struct wire_census_row *rows; /* heaviest first */
     struct wire_census_loaders *loaders;
+    struct places places; /* only in a JVM's latest: the first place of each sample that it reached */
     size_t class_count, node_count, row_count, loaders_count; /* the first two include item 0 */
     size_t class_capacity, node_capacity, row_capacity, loaders_capacity;
 };

@@ -1,7 +1,4 @@
-/*
- * Where a census found the tracked samples: the nodes whose paths hold each of them. No profile keeps these. They are
- * used when a census arrives, while it still has all its nodes.
- */
+/* Where a census found the tracked samples: the nodes whose paths hold each of them. */
 #ifndef PROFILE_MODEL_PLACES_H
 #define PROFILE_MODEL_PLACES_H
 

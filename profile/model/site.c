@@ -34,23 +34,94 @@ bool site_is_in_app(const char *frame, const char *app)
     return false;
 }
 
+static bool is_library(const char *name)
+{
+    static const char *const packages[] = {
+        "akka.",
+        "ch.qos.logback.",
+        "com.fasterxml.",
+        "com.github.benmanes.",
+        "com.google.",
+        "com.mongodb.",
+        "com.mysql.",
+        "com.zaxxer.",
+        "io.grpc.",
+        "io.lettuce.",
+        "io.micrometer.",
+        "io.netty.",
+        "io.opentelemetry.",
+        "io.prometheus.",
+        "io.reactivex.",
+        "io.undertow.",
+        "io.vertx.",
+        "it.unimi.dsi.",
+        "jakarta.",
+        "net.bytebuddy.",
+        "okhttp3.",
+        "okio.",
+        "oracle.jdbc.",
+        "org.apache.",
+        "org.eclipse.",
+        "org.glassfish.",
+        "org.h2.",
+        "org.hibernate.",
+        "org.jboss.",
+        "org.json.",
+        "org.postgresql.",
+        "org.slf4j.",
+        "org.springframework.",
+        "org.yaml.",
+        "reactor.",
+        "software.amazon.",
+    };
+    /* Tomcat compiles an application's pages into this package. */
+    if (strncmp(name, "org.apache.jsp.", strlen("org.apache.jsp.")) == 0)
+        return false;
+    for (size_t i = 0; i < sizeof packages / sizeof *packages; i++) {
+        if (strncmp(name, packages[i], strlen(packages[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
+enum site_code site_code_of(const struct symtab *symtab, uint32_t frame)
+{
+    const char *name = symtab_string(symtab, symtab_frame(symtab, frame)->class_name);
+    return wire_is_jdk_class(name) ? SITE_JDK : is_library(name) ? SITE_LIBRARY : SITE_OWN;
+}
+
+/* The innermost frame that is in `app`, else of the best kind of code up to `wanted`. */
+static uint32_t find_frame(const struct symtab *symtab, uint32_t stack, const char *app, enum site_code wanted)
+{
+    struct symtab_stack frames = symtab_stack(symtab, stack);
+    for (uint32_t i = 0; app && i < frames.depth; i++) {
+        char text[SITE_TEXT_SIZE];
+        site_frame_text(symtab, frames.frames[i], text);
+        if (site_is_in_app(text, app))
+            return i;
+    }
+    uint32_t found = 0;
+    enum site_code best = SITE_JDK;
+    for (uint32_t i = 0; i < frames.depth && best < wanted; i++) {
+        enum site_code code = site_code_of(symtab, frames.frames[i]);
+        found = code > best ? i : found;
+        best = code > best ? code : best;
+    }
+    return found;
+}
+
+uint32_t site_own_frame(const struct symtab *symtab, uint32_t stack, const char *app)
+{
+    return find_frame(symtab, stack, app, SITE_OWN);
+}
+
 void site_text(const struct symtab *symtab, uint32_t stack, const char *app, char text[SITE_TEXT_SIZE])
 {
     struct symtab_stack frames = symtab_stack(symtab, stack);
-    if (frames.depth == 0) {
+    if (frames.depth == 0)
         snprintf(text, SITE_TEXT_SIZE, SITE_NO_STACK);
-        return;
-    }
-    for (uint32_t i = 0; app && i < frames.depth; i++) {
-        site_frame_text(symtab, frames.frames[i], text);
-        if (site_is_in_app(text, app))
-            return;
-    }
-    uint32_t site = 0;
-    while (site < frames.depth &&
-           wire_is_jdk_class(symtab_string(symtab, symtab_frame(symtab, frames.frames[site])->class_name)))
-        site++;
-    site_frame_text(symtab, frames.frames[site < frames.depth ? site : 0], text);
+    else
+        site_frame_text(symtab, frames.frames[find_frame(symtab, stack, app, SITE_LIBRARY)], text);
 }
 
 size_t site_method_length(const char *text)

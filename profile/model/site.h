@@ -25,6 +25,18 @@ bool site_is_in_app(const char *frame, const char *app);
  */
 void site_text(const struct symtab *symtab, uint32_t stack, const char *app, char text[SITE_TEXT_SIZE]);
 
+enum site_code {
+    SITE_JDK, /* or the runtime of another language */
+    SITE_LIBRARY,
+    SITE_OWN,
+};
+
+/* By the package of the frame's class. Only the most widely used libraries are known as such. */
+enum site_code site_code_of(const struct symtab *symtab, uint32_t frame);
+
+/* The index of the frame that a finding names: as in site_text, but it passes over libraries too, if it can. */
+uint32_t site_own_frame(const struct symtab *symtab, uint32_t stack, const char *app);
+
 /* The length of a frame's or a site's text without its line. */
 size_t site_method_length(const char *text);
 

@@ -13,6 +13,7 @@ enum {
     NODE_SIZE = 1 + 6 * 4 + 5 * 8,
     ROW_SIZE = 1 + 2 * 4 + 5 * 8 + 4 + WIRE_ROW_CLASSES_MAX * (4 + 2 * 8) + WIRE_ROW_SHARERS_MAX * (4 + 8),
     LOADERS_SIZE = 1 + 2 * 4 + 2 * 8,
+    PLACE_SIZE = 1 + 8 + 4,
 };
 _Static_assert(ROW_SIZE == 189, "stored rows have five classes and three other holders");
 
@@ -21,6 +22,7 @@ enum part {
     NODES,
     ROWS,
     LOADERS,
+    PLACES,
 };
 
 static void put_figures(struct encoder *out, const uint64_t *figures, size_t count)
@@ -59,7 +61,8 @@ static void fail_on(struct decoder *in, const char *problem)
 /* Class 0 and node 0 are not stored. */
 static size_t rows_of(const struct census *census, enum part part)
 {
-    const size_t counts[] = {census->class_count - 1, census->node_count - 1, census->row_count, census->loaders_count};
+    const size_t counts[] = {census->class_count - 1, census->node_count - 1, census->row_count, census->loaders_count,
+                             census->places.count};
     return counts[part];
 }
 
@@ -255,12 +258,39 @@ static void get_loaders(struct decoder *in, struct profile *profile)
     fail_on(in, census_add_loaders(census, loaders));
 }
 
+static size_t count_places(const struct profile *profile)
+{
+    return count_part(profile, PLACES);
+}
+
+static void put_place(struct encoder *out, const struct profile *profile, size_t row)
+{
+    const struct census *census = put_owner(out, profile, &row, PLACES);
+    hprof_put(out->writer, 8, census->places.items[row].number);
+    hprof_put(out->writer, 4, census->places.items[row].node);
+}
+
+static void get_place(struct decoder *in, struct profile *profile)
+{
+    struct census *census = get_owner(in, profile);
+    if (!census)
+        return;
+    struct places *places = &census->places;
+    struct place place = {.number = hprof_get(in->reader, 8)};
+    place.node = get_id(in);
+    bool rises = places->count == 0 || place.number > places->items[places->count - 1].number;
+    if (hprof_require(in->reader, rises && place.node > 0 && place.node < census->node_count,
+                      "a census places a sample twice, or at an unknown node"))
+        places_add(places, place);
+}
+
 const struct row_table census_tables[] = {
     {"censuses", CENSUS_SIZE, count_censuses, put_census, get_census},
     {"censusClasses", CLASS_SIZE, count_classes, put_class, get_class},
     {"censusNodes", NODE_SIZE, count_nodes, put_node, get_node},
     {"censusRows", ROW_SIZE, count_rows, put_row, get_row},
     {"censusLoaders", LOADERS_SIZE, count_loaders, put_loaders, get_loaders},
+    {"censusPlaces", PLACE_SIZE, count_places, put_place, get_place},
     {0},
 };
 

@@ -19,6 +19,7 @@ check_PROGRAMS += daemon/test_store
 check_PROGRAMS += hprofw/test_hprofw
 check_PROGRAMS += profile/test_census_diff
 check_PROGRAMS += profile/test_diff
+check_PROGRAMS += profile/test_findings
 check_PROGRAMS += profile/test_group_named
 check_PROGRAMS += profile/test_group
 check_PROGRAMS += profile/test_history

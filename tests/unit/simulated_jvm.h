@@ -21,6 +21,7 @@ struct habit {
     double life_max_s;      /* where that ends, as in a queue that has reached its bound */
     double life_period_s;   /* it grows for half of this and then falls, as in a queue that rises and drains */
     const char *caller;     /* a second frame */
+    const char *holder;     /* the static field that a census finds its objects in; else "Sim.OTHER" */
     double release_every_s; /* all its objects die at once */
     double object_size;     /* else 1 KiB */
     double array_growth;    /* one array, copied into one so many times as large whenever `rate` has filled it */
@@ -32,6 +33,8 @@ struct simulation {
     uint64_t seed;
     double seconds;
     double young_every_s, old_every_s;
+    double census_s[CENSUSES_MAX]; /* each also finds the dead samples, as an old collection does */
+    double attach_s;
     bool collect_at_end;        /* as --gc does */
     bool late_daemon;           /* no history, and totals with a gap */
     bool out_of_memory;         /* it has thrown an OutOfMemoryError */
