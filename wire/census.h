@@ -4,7 +4,8 @@
  *
  *     CENSUS_BEGIN  CLASS...  NODE...  ROW...  LOADERS...  PLACE...  CENSUS_END
  *
- * One that has no END is void. Classes and nodes are numbered from 1 as they come, and 0 is none.
+ * The DEATHS of the samples that it did not reach follow, with an EXAMINED, unless it may have missed live objects in
+ * number. One that has no END is void. Classes and nodes are numbered from 1 as they come, and 0 is none.
  *
  * The nodes form a tree of paths from the GC roots. Each reachable object is counted at one node, that of the path by
  * which the walk first came to it. Light nodes are left out, and are counted in their parents.

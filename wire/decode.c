@@ -180,6 +180,8 @@ static void get_examined(struct cursor *in, struct wire_examined *examined)
     examined->old.collections = check_number(in, get_varint(in));
     examined->old.time_ms = check_time(in, get_varint(in));
     examined->old.below = check_number(in, get_varint(in));
+    examined->census.time_ms = check_time(in, get_varint(in));
+    examined->census.bytes = check_number(in, get_varint(in));
 }
 
 static void get_status(struct cursor *in, struct wire_status *status)

@@ -111,7 +111,9 @@ static uint8_t *put_examined(uint8_t *at, const struct wire_examined *examined)
     at = put_varint(at, examined->time_ms);
     at = put_varint(at, examined->old.collections);
     at = put_varint(at, examined->old.time_ms);
-    return put_varint(at, examined->old.below);
+    at = put_varint(at, examined->old.below);
+    at = put_varint(at, examined->census.time_ms);
+    return put_varint(at, examined->census.bytes);
 }
 
 static uint8_t *put_command(uint8_t *at, const struct wire_command *command)

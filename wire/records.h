@@ -133,7 +133,7 @@ struct wire_reweigh {
 /* The collections of the whole heap, the old generation included, whose deaths have all been sent. */
 struct wire_old {
     uint64_t collections;
-    uint64_t time_ms; /* of the last of them */
+    uint64_t time_ms; /* of the last of them, or of a later census */
     uint64_t below;   /* tracked samples numbered under this have survived it */
 };
 
@@ -141,8 +141,13 @@ struct wire_old {
 struct wire_examined {
     uint64_t below;
     uint64_t collections; /* those that the agent has seen examine its samples */
-    uint64_t time_ms;     /* of the last of them */
+    uint64_t time_ms;     /* of the last of them, or of a later census */
     struct wire_old old;
+    /* The last census that has stood for a collection of the whole heap. It is in neither count. */
+    struct wire_examined_census {
+        uint64_t time_ms; /* of its pause; 0 for none */
+        uint64_t bytes;   /* that it reached */
+    } census;
 };
 
 /* Also an EXAMINED for the replayed samples. */
@@ -170,7 +175,7 @@ enum wire_gauge {
     WIRE_HEAP_USED,
     WIRE_HEAP_COMMITTED,
     WIRE_HEAP_MAX,
-    WIRE_HEAP_AFTER_COLLECTION, /* used, just after the last collection */
+    WIRE_HEAP_AFTER_COLLECTION, /* used, just after the last collection; or what a later census reached */
     WIRE_AGENT_CPU_NS,
     WIRE_PROCESS_CPU_NS,
     WIRE_AGENT_BYTES,

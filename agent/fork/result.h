@@ -28,6 +28,7 @@ struct result {
 
     /* The JVM's side. */
     struct wire_census_begin begin;
+    size_t samples; /* that were tracked at the pause */
     struct result_pauses {
         uint64_t count, longest_us, total_us;
     } pauses;

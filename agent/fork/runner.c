@@ -233,7 +233,7 @@ static void start_if_full(struct runner *runner, JNIEnv *jni)
         runner->exhaustion = EXHAUSTION_SEEN;
 }
 
-bool runner_follow(struct runner *runner, JNIEnv *jni, struct runner_reply *reply)
+bool runner_follow(struct runner *runner, JNIEnv *jni, struct runner_end *end)
 {
     guard_tidy(&runner->guard);
     start_if_full(runner, jni);
@@ -247,14 +247,15 @@ bool runner_follow(struct runner *runner, JNIEnv *jni, struct runner_reply *repl
         !result_send(result, runner->setup.jvm.ledger, runner->connection))
         return false;
     snprintf(runner->error, sizeof runner->error, "%s", error ? error : "");
-    *reply = (struct runner_reply){runner->connection, runner->command.id, error ? runner->error : NULL};
+    *end = (struct runner_end){(enum wire_census_cause)result->begin.cause, runner->connection, runner->command.id,
+                               error ? runner->error : NULL, error ? (struct fates){0} : fates_of(result)};
     if (!error)
         runner->counted = (struct ledger_totals){(double)result->end.objects, (double)result->end.bytes};
     if (runner->automatic)
         end_automatic(runner, error, result->end.bytes);
     result_free(result);
     runner->result = NULL;
-    return !runner->automatic;
+    return true;
 }
 
 void runner_announce_cancel(struct runner *runner)

@@ -5,6 +5,7 @@
 #ifndef AGENT_FORK_RUNNER_H
 #define AGENT_FORK_RUNNER_H
 
+#include "agent/fork/fates.h"
 #include "agent/fork/walk.h"
 
 struct runner_setup {
@@ -23,16 +24,18 @@ struct runner *runner_new(struct runner_setup setup);
 
 void runner_set_percent(struct runner *runner, uint64_t percent);
 
-/* NULL if it has started, and runner_follow will give its reply. Else why it has not. */
+/* NULL if it has started, and runner_follow will tell of its end. Else why it has not. */
 const char *runner_start(struct runner *runner, JNIEnv *jni, uint64_t connection, const struct wire_command *command);
 
-struct runner_reply {
-    uint64_t connection, id;
-    const char *error; /* NULL for success; valid until the next call */
+struct runner_end {
+    enum wire_census_cause cause;
+    uint64_t connection, id; /* of the command, if it was asked for */
+    const char *error;       /* NULL for success; valid until the next call */
+    struct fates fates;
 };
 
-/* Takes the next step, if one is due. True when a census that was asked for has ended. */
-bool runner_follow(struct runner *runner, JNIEnv *jni, struct runner_reply *reply);
+/* Takes the next step, if one is due. True when a census has ended, and its records are queued. */
+bool runner_follow(struct runner *runner, JNIEnv *jni, struct runner_end *end);
 
 /* Ends the census, if there is one. Call it once for each runner_announce_cancel. */
 void runner_cancel(struct runner *runner);

@@ -1,6 +1,7 @@
 #include "agent/fork/settle.h"
 
 #include "agent/base/hotspot.h"
+#include "agent/fork/fates.h"
 
 #include <stdlib.h>
 
@@ -9,30 +10,17 @@ enum {
     OBJECTS_MAX = 50 * 1000 * 1000, /* more would take longer than that */
 };
 
-static int by_number(const void *number, const void *sample)
-{
-    uint64_t a = *(const uint64_t *)number, b = ((const struct tracked *)sample)->number;
-    return (a > b) - (a < b);
-}
-
 static void report_unreached(const struct walk_jvm *jvm, struct result *result)
 {
+    struct fates fates = fates_of(result);
     struct ledger_samples samples = ledger_samples(jvm->ledger);
-    bool *unreached = calloc(samples.count + 1, sizeof *unreached);
-    if (!unreached)
-        return;
-    size_t position = 0;
-    for (struct wire_record record; result_next(result, &position, &record);) {
-        const struct wire_census_place *place = &record.census_place;
-        for (size_t i = 0; record.type == WIRE_CENSUS_PLACE && place->node == 0 && i < place->count; i++) {
-            const struct tracked *sample =
-                bsearch(&place->numbers[i], samples.items, samples.count, sizeof *sample, by_number);
-            if (sample)
-                unreached[sample - samples.items] = true;
-        }
-    }
-    ledger_report_unreached(jvm->ledger, unreached, host_time_ms(&jvm->host));
+    bool *unreached = fates.known ? calloc(samples.count + 1, sizeof *unreached) : NULL;
+    for (size_t i = 0; unreached && i < samples.count; i++)
+        unreached[i] = fates_is_dead(&fates, samples.items[i].number);
+    if (unreached)
+        ledger_report_unreached(jvm->ledger, unreached, host_time_ms(&jvm->host));
     free(unreached);
+    free(fates.unreached);
 }
 
 void settle_report(const struct walk_jvm *jvm, JNIEnv *jni)

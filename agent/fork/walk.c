@@ -165,6 +165,7 @@ static void pause_jvm(struct walk *walk)
     walk->samples = ledger_samples(jvm->ledger);
     result->begin.time_ms = host_time_ms(&jvm->host);
     result->begin.below = walk->samples.below;
+    result->samples = walk->samples.count;
     result->begin.heap_used = jvm->news->heap.used;
     result->begin.heap_max = jvm->news->heap.max;
     walk->start_ns = clock_ns(CLOCK_MONOTONIC);

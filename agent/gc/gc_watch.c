@@ -7,6 +7,7 @@
 #include "agent/gc/sentinels.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     BRIEF_POLL_MS = 10,
@@ -144,7 +145,7 @@ static void note_old_collection(struct gc_watch *watch, uint64_t time_ms)
         examined->old.below = below;
     watch->old_pauses = sentinels_pauses(watch->sentinels);
     examined->old.collections++;
-    examined->old.time_ms = time_ms;
+    examined->old.time_ms = MAX(examined->old.time_ms, time_ms);
     watch->news.unswept.collection = watch->news.unswept.old_collection = true;
 }
 
@@ -233,6 +234,24 @@ const char *gc_watch_force(struct gc_watch *watch, JNIEnv *jni)
         }
     }
     return "the JVM did not collect when asked; its collector may be Epsilon, or native code may be holding it off";
+}
+
+/* The collector has gone on while a child walked, so any of its news may be later than the census. */
+void gc_watch_note_census(struct gc_watch *watch, struct wire_examined_census census, uint64_t below)
+{
+    struct wire_examined *examined = &watch->news.examined;
+    if (watch->dormant)
+        return;
+    examined->below = MAX(examined->below, below);
+    examined->old.below = MAX(examined->old.below, below);
+    if (census.time_ms >= examined->old.time_ms) {
+        examined->census = census;
+        examined->old.time_ms = census.time_ms;
+    }
+    if (census.time_ms >= examined->time_ms) {
+        examined->time_ms = census.time_ms;
+        watch->news.heap_after_collection = census.bytes;
+    }
 }
 
 const struct gc_watch_news *gc_watch_news(const struct gc_watch *watch)

@@ -23,7 +23,7 @@ struct gc_watch_setup {
 /* What the looks so far have shown. */
 struct gc_watch_news {
     struct jni_util_heap heap;
-    uint64_t heap_after_collection; /* in use, after the last one of any kind */
+    uint64_t heap_after_collection; /* in use, after the last one of any kind; or what a later census reached */
     struct wire_examined examined;  /* the ledger hears of it with the next sweep */
     uint64_t pauses, pause_ms;      /* how many were seen, and when the last was */
     bool has_sentinel;              /* at the last look one was waiting for a pause, or none was needed */
@@ -59,6 +59,10 @@ void gc_watch_look(struct gc_watch *watch, JNIEnv *jni, bool thorough);
 
 /* Has the whole heap collected, so that every sample so far is examined. Returns NULL, or why it was not. */
 const char *gc_watch_force(struct gc_watch *watch, JNIEnv *jni);
+
+/* Lets a census stand for a collection of the whole heap. The next sweep must bury the samples that it did not reach.
+ */
+void gc_watch_note_census(struct gc_watch *watch, struct wire_examined_census census, uint64_t below);
 
 /* Always the same address; the calls above and gc_watch_swept change what is there. */
 const struct gc_watch_news *gc_watch_news(const struct gc_watch *watch);

@@ -438,7 +438,8 @@ void ledger_sweep(struct ledger *ledger, const struct ledger_objects *objects, u
         }
     }
     lock(ledger);
-    if (examined.old.collections != ledger->examined.old.collections)
+    if (examined.old.collections != ledger->examined.old.collections ||
+        examined.census.time_ms != ledger->examined.census.time_ms)
         review_lingering(ledger, changes, examined.old.below);
     queue_changes(ledger, changes, (struct wire_record){.type = WIRE_DEATHS, .deaths.time_ms = now_ms});
     size_t released = apply_changes(ledger, changes);
@@ -550,6 +551,20 @@ bool ledger_answer(struct ledger *ledger, uint64_t connection, const struct wire
         wire_encode(&ledger->replies, NULL, record);
     unlock(ledger);
     return fits;
+}
+
+void ledger_put_answers_first(struct ledger *ledger)
+{
+    struct wire_buffer *outbox = &ledger->outbox, *replies = &ledger->replies;
+    lock(ledger);
+    if (replies->length > 0 && outbox->limit + replies->length <= ledger->setup.outbox_bytes + REPLIES_BYTES) {
+        outbox->limit += replies->length;
+        queue(ledger, &(struct wire_record){WIRE_STATUS, .status = ledger->status}); /* a REPLY may be among them */
+        wire_buffer_append(outbox, replies->bytes, replies->length);
+        if (!outbox->overflowed)
+            wire_buffer_release(replies);
+    }
+    unlock(ledger);
 }
 
 void ledger_reply(struct ledger *ledger, uint64_t connection, uint64_t id, const char *error)

@@ -119,6 +119,9 @@ bool ledger_connection(const struct ledger *ledger, uint64_t *connection);
 /* Queues a record of a census apart from the outbox, and after all that came before it. False if it must wait. */
 bool ledger_answer(struct ledger *ledger, uint64_t connection, const struct wire_record *record);
 
+/* Has the answers so far sent before whatever is reported next, which would otherwise overtake them. */
+void ledger_put_answers_first(struct ledger *ledger);
+
 /* Sent after all that came before it. It is dropped if `connection` has ended since. */
 void ledger_reply(struct ledger *ledger, uint64_t connection, uint64_t id, const char *error);
 

@@ -7,6 +7,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     TICK_MS = 100,
@@ -54,6 +55,8 @@ struct sweeper *sweeper_new(struct sweeper_setup setup)
 struct sweep {
     const struct sweeper *sweeper;
     uint64_t now_ms;
+    uint64_t test_below;       /* the collector is asked about the samples numbered under this */
+    const struct fates *fates; /* may be NULL */
 };
 
 static bool is_dead(void *context, const struct tracked *sample)
@@ -61,7 +64,9 @@ static bool is_dead(void *context, const struct tracked *sample)
     const struct sweep *sweep = context;
     const struct sweeper *sweeper = sweep->sweeper;
     struct thinning *thinning = sweeper->setup.thinning;
-    bool dead = tracker_is_dead(sweeper->setup.tracker, sweeper->jni, sample->object);
+    bool dead =
+        (sweep->fates && fates_is_dead(sweep->fates, sample->number)) ||
+        (sample->number < sweep->test_below && tracker_is_dead(sweeper->setup.tracker, sweeper->jni, sample->object));
     if (dead)
         thinning_died(thinning, sample->site, sample->size, sample->live_weight);
     else if (sample->number < sweeper->news->examined.below)
@@ -75,19 +80,22 @@ static void let_go(void *context, void *object)
     tracker_release(sweeper->setup.tracker, sweeper->jni, object);
 }
 
-static void sweep_samples(struct sweeper *sweeper)
+/* `fates` are those of a census that has just ended, or NULL. */
+static void sweep_samples(struct sweeper *sweeper, const struct fates *fates)
 {
     const struct sweeper_setup *setup = &sweeper->setup;
     const struct gc_watch_news *news = sweeper->news;
     uint64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    struct sweep sweep = {sweeper, host_time_ms(&setup->host)};
+    struct sweep sweep = {sweeper, host_time_ms(&setup->host), 0, fates};
     /*
      * Young samples are left alone, since under -Xcheck:jni testing one while the collector marks makes it survive. The
      * exception is when the watch can't tell which are young.
      */
-    uint64_t test_below = gc_watch_is_blind(setup->watch, sweep.now_ms) ? UINT64_MAX : news->examined.below;
-    ledger_sweep(setup->ledger, &(struct ledger_objects){is_dead, let_go, &sweep}, test_below, news->examined,
-                 sweep.now_ms);
+    sweep.test_below = gc_watch_is_blind(setup->watch, sweep.now_ms) ? UINT64_MAX : news->examined.below;
+    if (fates)
+        gc_watch_note_census(setup->watch, (struct wire_examined_census){fates->time_ms, fates->bytes}, fates->below);
+    ledger_sweep(setup->ledger, &(struct ledger_objects){is_dead, let_go, &sweep},
+                 MAX(sweep.test_below, news->examined.below), news->examined, sweep.now_ms);
     thinning_end_sweep(setup->thinning);
     sweeper->swept_for_old = news->unswept.old_collection;
     gc_watch_swept(setup->watch);
@@ -101,7 +109,7 @@ static void catch_up(struct sweeper *sweeper)
     const struct gc_watch_news *news = sweeper->news;
     gc_watch_look(sweeper->setup.watch, sweeper->jni, news->unswept.pause);
     if (news->unswept.collection || news->unswept.pause)
-        sweep_samples(sweeper);
+        sweep_samples(sweeper, NULL);
 }
 
 static void report_status(struct sweeper *sweeper)
@@ -134,8 +142,8 @@ static void do_chores(struct sweeper *sweeper)
     bool urgent = news->unswept.old_collection && !sweeper->swept_for_old;
     bool sweep = urgent || ((news->unswept.collection || overdue) && now >= sweeper->next_sweep_ms);
     if (sweep)
-        sweep_samples(sweeper);
-    const struct ledger_objects objects = {is_dead, let_go, &(struct sweep){sweeper, now}};
+        sweep_samples(sweeper, NULL);
+    const struct ledger_objects objects = {is_dead, let_go, &(struct sweep){sweeper, now, 0, NULL}};
     ledger_ration(setup->ledger, &objects, news->heap.used, news->heap.max);
     ledger_make_room(setup->ledger, &objects);
     /* A runaway loop can fill the heap between two regular reports, and the last one is all that a post-mortem has. */
@@ -151,11 +159,23 @@ static void reply(struct sweeper *sweeper, uint64_t connection, uint64_t id, con
     ledger_reply(sweeper->setup.ledger, connection, id, error);
 }
 
+static void count_as_collection(struct sweeper *sweeper, const struct fates *fates)
+{
+    /* The daemon weighs what the census did not reach, so it must still have those samples when that arrives. */
+    ledger_put_answers_first(sweeper->setup.ledger);
+    catch_up(sweeper);
+    sweep_samples(sweeper, fates);
+    report_status(sweeper);
+}
+
 static void follow_census(struct sweeper *sweeper)
 {
-    struct runner_reply ended;
-    if (runner_follow(sweeper->runner, sweeper->jni, &ended))
-        reply(sweeper, ended.connection, ended.id, ended.error);
+    for (struct runner_end end; runner_follow(sweeper->runner, sweeper->jni, &end); free(end.fates.unreached)) {
+        if (end.fates.known)
+            count_as_collection(sweeper, &end.fates);
+        if (end.cause == WIRE_CENSUS_ASKED)
+            reply(sweeper, end.connection, end.id, end.error);
+    }
 }
 
 /* Returns NULL, or why it failed. */

@@ -142,11 +142,14 @@ static const char *note_unreached(struct feed *feed, const struct wire_deaths *l
 static void set_examined(struct feed *feed, const struct wire_examined *examined)
 {
     struct jvm_info *facts = &feed->store->profile->facts;
+    bool census = examined->census.time_ms > 0;
+    facts->census_ms = census ? since_1970(feed, examined->census.time_ms) : 0;
+    facts->census_reached_bytes = (int64_t)examined->census.bytes;
     facts->examined_below = (int64_t)examined->below;
     facts->collections = (int64_t)examined->collections;
-    facts->collection_ms = examined->collections > 0 ? since_1970(feed, examined->time_ms) : 0;
+    facts->collection_ms = examined->collections > 0 || census ? since_1970(feed, examined->time_ms) : 0;
     facts->old_collections = (int64_t)examined->old.collections;
-    facts->old_collection_ms = examined->old.collections > 0 ? since_1970(feed, examined->old.time_ms) : 0;
+    facts->old_collection_ms = examined->old.collections > 0 || census ? since_1970(feed, examined->old.time_ms) : 0;
     facts->confirmed_below = (int64_t)examined->old.below;
 }
 
@@ -179,10 +182,10 @@ static void scan(struct feed *feed, void (*read_all)(struct store *store))
 
 static void note_sweep(struct feed *feed, const struct wire_examined *examined)
 {
-    struct store *store = feed->store;
-    int64_t old_collections = store->profile->facts.old_collections;
+    const struct jvm_info *facts = &feed->store->profile->facts;
+    int64_t old_collections = facts->old_collections, census_ms = facts->census_ms;
     set_examined(feed, examined);
-    if (store->profile->facts.old_collections > old_collections)
+    if (facts->old_collections > old_collections || facts->census_ms > census_ms)
         scan(feed, confirm_history);
 }
 

@@ -183,9 +183,13 @@ static void take_point(struct history_recorder *recorder, struct profile *profil
         point.time_ms = last->time_ms;
     point.examined_ms = profile_born_by(profile, (uint64_t)point.examined_below, collection_ms);
     note_heap(&point, facts);
+    /* A census frees nothing, but what it reached is what a collection would have left. */
+    bool by_census = confirmed && facts->census_ms > 0 && facts->census_ms == facts->old_collection_ms;
+    if (by_census)
+        point.heap_used_bytes = facts->census_reached_bytes;
     fill_cells(recorder, profile, &point, last ? (double)(point.time_ms - last->time_ms) : 0);
     history_add(&profile->history, &point);
-    recorder->heap_is_stale = confirmed;
+    recorder->heap_is_stale = confirmed && !by_census;
 }
 
 void history_recorder_tick(struct history_recorder *recorder, struct profile *profile)

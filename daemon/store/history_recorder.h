@@ -17,7 +17,7 @@ struct history_recorder {
 /* After a report from the agent. Takes a point if it is the first of its second. */
 void history_recorder_tick(struct history_recorder *recorder, struct profile *profile);
 
-/* Once the deaths from a collection of the old generation are in. */
+/* Once the deaths from a collection of the old generation, or from a census, are in. */
 void history_recorder_confirm(struct history_recorder *recorder, struct profile *profile);
 
 size_t history_recorder_measure(const struct history_recorder *recorder);

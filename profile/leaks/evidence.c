@@ -129,7 +129,7 @@ void evidence_span(struct trend *trend, const struct profile *profile, enum evid
     trend->start_ms = (double)facts->start_ms;
     trend->from_ms = from_ms;
     trend->now_ms = (double)facts->time_ms;
-    if (facts->collections > 0 || facts->settled)
+    if (jvm_info_is_examined(facts) || facts->settled)
         set_end(trend, profile, facts->examined_below, facts->collection_ms);
     else
         set_end(trend, profile, INT64_MAX, facts->time_ms);

@@ -37,7 +37,10 @@ struct history_point {
     int64_t time_ms;
     /* The live bytes are those of the samples numbered under `examined_below`, which were born by `examined_ms`. */
     int64_t examined_ms, examined_below;
-    /* The old generation had just been collected. At other points the live bytes may include its garbage. */
+    /*
+     * The old generation had just been collected, or a census taken; the heap in use is then what that reached. At
+     * other points the live bytes may include the old generation's garbage.
+     */
     bool confirmed;
     int64_t heap_used_bytes, heap_committed_bytes;
     int64_t heap_peak_bytes; /* the most that was in use since the previous point */

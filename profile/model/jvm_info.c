@@ -129,9 +129,20 @@ bool jvm_info_is_running(const struct jvm_info *facts)
     return strcmp(facts->state, FACT_RUNNING) == 0 && !*facts->incident_of;
 }
 
+/* A peak has its own `collection_ms`, and may be older than the first census. */
+bool jvm_info_is_examined(const struct jvm_info *facts)
+{
+    return facts->collections > 0 || (facts->census_ms > 0 && facts->collection_ms > 0);
+}
+
+bool jvm_info_is_by_census(const struct jvm_info *facts)
+{
+    return facts->census_ms > 0 && facts->census_ms == facts->collection_ms;
+}
+
 bool jvm_info_has_live(const struct jvm_info *facts)
 {
-    return facts->collections > 0 || facts->settled || facts->peak_unexamined_bytes > 0;
+    return jvm_info_is_examined(facts) || facts->settled || facts->peak_unexamined_bytes > 0;
 }
 
 int64_t jvm_info_aged_at(const struct jvm_info *facts)

@@ -73,6 +73,9 @@ enum {
     /* Collections of the whole heap, the old generation included, and the last of them. */                            \
     FACT(old_collections, NUMBER, "totals", SUM, 9, NO_GAUGE)                                                          \
     FACT(old_collection_ms, NUMBER, "totals", MOST, 10, NO_GAUGE)                                                      \
+    /* The last census that stood for such a collection. It is in neither count, but moves both times. */              \
+    FACT(census_ms, NUMBER, "totals", MOST, NO_PEAK, NO_GAUGE)                                                         \
+    FACT(census_reached_bytes, NUMBER, NULL, OWN, NO_PEAK, NO_GAUGE)                                                   \
     /* Of the process; 0 when unknown. */                                                                              \
     FACT(resident_bytes, NUMBER, "totals", SUM, 5, WIRE_RESIDENT_BYTES)                                                \
     /* Since the agent was loaded: their count, their total, and their share of the last ten seconds. */               \
@@ -166,6 +169,10 @@ void jvm_info_merge(struct jvm_info *sum, const struct jvm_info *part, bool firs
 
 /* False for a JVM that has ended, and for an incident. */
 bool jvm_info_is_running(const struct jvm_info *facts);
+
+/* Whether a collection or a census has examined the samples, and whether the last to do so was a census. */
+bool jvm_info_is_examined(const struct jvm_info *facts);
+bool jvm_info_is_by_census(const struct jvm_info *facts);
 
 /* Whether any sample can count as live: after a collection or the walk at the exit, or in a peak of young bytes. */
 bool jvm_info_has_live(const struct jvm_info *facts);

@@ -112,7 +112,7 @@ double profile_room_for_untracked(const struct profile *profile)
             estimate_add(&others, sample->size, sample->live_weight);
     }
     const struct jvm_info *facts = &profile->facts;
-    double heap = (double)(facts->collections > 0 ? facts->heap_after_collection_bytes : facts->heap_used_bytes);
+    double heap = (double)(jvm_info_is_examined(facts) ? facts->heap_after_collection_bytes : facts->heap_used_bytes);
     return (fmax(0, heap - others.bytes) + estimate_error(&others, &others)) / 3;
 }
 

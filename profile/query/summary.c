@@ -45,7 +45,7 @@ static struct summary_total total_of(const struct estimate *sum, const struct es
 static void find_unseen(struct summary *summary)
 {
     const struct jvm_info *facts = &summary->facts;
-    bool collected = facts->collections > 0;
+    bool collected = jvm_info_is_examined(facts);
     struct summary_total seen = collected ? summary->live : summary->young;
     int64_t heap = collected ? facts->heap_after_collection_bytes : facts->heap_used_bytes;
     summary->unseen_bytes = heap > seen.bytes ? heap - seen.bytes : 0;

@@ -41,9 +41,12 @@ static char *say_all(const struct summary *summary)
     char *pauses = facts->gc_pauses == 0
                        ? memory_format("%s", "")
                        : memory_format("GC pauses took %s of the last 10 s, and ", alarm_pause_share(facts).text);
-    bool collected = facts->collections > 0;
+    bool collected = jvm_info_is_examined(facts);
     char *text = memory_format(
-        "%s%s%s %s of %s in use", state, pauses, collected ? "the last collection left" : "the heap had",
+        "%s%s%s %s of %s in use", state, pauses,
+        jvm_info_is_by_census(facts) ? "a census found"
+        : collected                  ? "the last collection left"
+                                     : "the heap had",
         units_size((double)(collected ? facts->heap_after_collection_bytes : facts->heap_used_bytes)).text,
         units_size((double)facts->heap_max_bytes).text);
     free(state);

@@ -83,7 +83,7 @@ static void add_bias(struct notes *notes, double bias)
 static void add_unseen(struct notes *notes, const struct summary *summary)
 {
     const struct jvm_info *facts = &summary->facts;
-    bool collected = facts->collections > 0;
+    bool collected = jvm_info_is_examined(facts);
     double heap = (double)(collected ? facts->heap_after_collection_bytes : facts->heap_used_bytes);
     double unseen = (double)summary->unseen_bytes, error = (double)summary->unseen_error;
     bool faint = unseen <= error;

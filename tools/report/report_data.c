@@ -97,7 +97,7 @@ static json_t *part_json(const struct fleet_part *part, const struct fleet_verdi
     bool grows = leaks->answer == LEAKS_FOUND;
     struct words rate = grows ? report_tables_rate(leaks->growth) : blank;
     struct words full_in = leaks->full_in_ms < 0 ? blank : units_duration(leaks->full_in_ms);
-    struct words live = part->summary->facts.collections > 0 ? units_total(part->summary->live) : blank;
+    struct words live = jvm_info_is_examined(&part->summary->facts) ? units_total(part->summary->live) : blank;
     const char *calm = judged->verdict.settled ? "no growth" : "unknown";
     return json_pack("{s:s, s:o, s:s, s:s*, s:s, s:s, s:s, s:s, s:s}", "target", part->target, "jvm",
                      subject_json(part->summary), "sentence", judged->sentence, "outside", judged->verdict.outside,

@@ -22,7 +22,8 @@ void garbage_text_print(const struct garbage_view *view, FILE *out)
     subject_text_heading(&view->subject, out);
     if (total->samples == 0)
         layout_paragraph(out, 0, "No garbage: %s.",
-                         facts->collections == 0 ? caveats[CAVEAT_UNCOLLECTED].fact : "no sample has been found dead");
+                         !jvm_info_is_examined(facts) ? caveats[CAVEAT_UNCOLLECTED].fact
+                                                      : "no sample has been found dead");
     else if (view->ranking.grouping.order == GROUP_RECENT)
         layout_paragraph(out, 2, "What died last: %s, from the last %" PRIu64 " samples found dead",
                          units_sum(total, total).text, total->samples);

@@ -33,7 +33,11 @@ static void print_heap(const struct summary *summary, FILE *out)
     const struct jvm_info *facts = &summary->facts;
     LINE(out, "Heap", "%s used, %s committed, %s at most", size(facts->heap_used_bytes).text,
          size(facts->heap_committed_bytes).text, size(facts->heap_max_bytes).text);
-    if (facts->collections > 0) {
+    if (jvm_info_is_by_census(facts)) {
+        LINE(out, "Collections", "%" PRId64 "; a census, %s earlier, reached %s", facts->collections,
+             since(facts, facts->collection_ms).text, size(facts->heap_after_collection_bytes).text);
+        LINE(out, "Live", "%s", units_total(summary->live).text);
+    } else if (facts->collections > 0) {
         LINE(out, "Collections", "%" PRId64 "; the last, %s earlier, left %s in use", facts->collections,
              since(facts, facts->collection_ms).text, size(facts->heap_after_collection_bytes).text);
         LINE(out, "Live", "%s", units_total(summary->live).text);

@@ -47,7 +47,7 @@ static void print_settled(const struct jvm_info *facts, FILE *out)
     const char *fact = caveats[CAVEAT_UNCOLLECTED].fact;
     struct words uncollected = units_words("%c%s. ", toupper((unsigned char)*fact), fact + 1);
     layout_paragraph(out, 2, "%sLive is what was reachable at the exit%s.",
-                     facts->collections > 0 ? "" : uncollected.text,
+                     jvm_info_is_examined(facts) ? "" : uncollected.text,
                      facts->confirmed_below == facts->examined_below
                          ? ""
                          : ". Sites that had next to nothing left by then, as when main held their objects, are as of "
@@ -69,6 +69,10 @@ static void print_totals(const struct summary *summary, FILE *out)
         return;
     if (facts->settled)
         print_settled(facts, out);
+    else if (jvm_info_is_by_census(facts))
+        layout_paragraph(out, 2, "Live is as of a census, %s earlier, which reached %s.",
+                         units_duration((double)(facts->time_ms - facts->collection_ms)).text,
+                         units_size((double)facts->heap_after_collection_bytes).text);
     else
         layout_paragraph(out, 2, "Live is as of the last collection, %s earlier, which left %s in use.",
                          units_duration((double)(facts->time_ms - facts->collection_ms)).text,

@@ -26,9 +26,9 @@ static void add_notes(struct diff_view *view)
         notes_add(notes, "NEW is the earlier of the two, so growth shows as shrinking.");
     if (same_jvm && before->totals_since_ms != after->totals_since_ms && !live)
         notes_add(notes, "the totals were reset in between, so the two sides cover different times.");
-    if (!live || after->collections == 0)
+    if (!live || !jvm_info_is_examined(after))
         return;
-    if (same_jvm && after->collections == before->collections)
+    if (same_jvm && after->collections == before->collections && after->census_ms == before->census_ms)
         notes_add(notes, "no collection ran in between, so the live bytes could not change; --gc forces one.");
     else if (diff_doubt_bytes(total) > total->error / 4)
         notes_add(notes,

@@ -1,10 +1,11 @@
 """The agent tells the collections of the whole heap from the young ones."""
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
-from harness import MIB, UNCHECKED, collector_flags, require_jdk, rows_at, wait_for
+from harness import MIB, UNCHECKED, UNHURRIED, collector_flags, require_jdk, rows_at, wait_for
 
 KEPT = 16 * MIB
 
@@ -131,6 +132,35 @@ def test_after_an_attach_only_later_collections_count(product, daemon, start_jvm
     assert old_collections(product) == 0
     jvm.ask("gc")
     assert view_after(product, 0)["totals"]["old_collections"] == 1
+
+
+@pytest.mark.parametrize("collector", ["G1", "Serial", "Z"])
+def test_a_census_stands_for_one_and_is_not_counted(product, start_daemon, start_jvm, jdk, collector):
+    daemon = start_daemon()
+    flags = [*collector_flags(jdk, collector), "-Xms1g", "-Xmx1g", *([] if collector == "Z" else ["-Xmn400m"])]
+    jvm = start_jvm("Sites", jdk=jdk, agent=AGENT, flags=flags)
+    wait_for(lambda: product.json("list")["jvms"], "the agent")
+    jvm.ask("keep", KEPT // MIB)
+    jvm.ask("churn", 16)
+    census = product.json("census", *UNHURRIED)["census"]
+    totals = (view := product.json("top"))["totals"]
+    assert kept(view) == pytest.approx(KEPT, rel=0.5)
+    assert totals["live_bytes"] - kept(view) < 2 * MIB
+    assert totals["collections"] == totals["old_collections"] == 0
+    assert totals["census_ms"] == totals["old_collection_ms"] == census["time_ms"]
+    assert totals["heap_after_collection_bytes"] == census["bytes"]
+    assert "Live is as of a census" in product.ctl("top").stdout
+
+    jvm.ask("release")
+    assert product.json("census", *UNHURRIED)["census"]["unreached_bytes"] == pytest.approx(kept(view), abs=2 * MIB)
+    assert kept(product.json("top")) < STRAYS
+
+    daemon.kill()
+    shutil.rmtree(daemon.state_dir)
+    start_daemon()
+    wait_for(lambda: [each for each in product.json("list")["jvms"] if each["state"] == "running"], "the replay")
+    view = product.json("top")
+    assert view["totals"]["census_ms"] > census["time_ms"] and kept(view) < STRAYS
 
 
 def test_resident_bytes_are_the_kernel_s(product, profiled_jvm):
