@@ -12,26 +12,20 @@ static inline uint32_t claim(struct walk *walk, uintptr_t target)
     return 1 + old;
 }
 
-/* Marking it now would miss the prefetch. But in a dense graph the same objects would be in line many times over. */
 static inline bool push(struct walk *walk, uintptr_t target)
 {
-    uint32_t claimed = 0;
-    if (walk->frontier.count > 2 * walk->frontier.limit && !(claimed = claim(walk, target)))
-        return true;
-    return frontier_push(&walk->frontier, (struct frontier_entry){target, claimed, 0});
+    return (walk_is_crowded(walk) && walk_spill(walk, target)) ||
+           frontier_push(&walk->frontier, (struct frontier_entry){target, 0, 0});
 }
 
-/*
- * An entry's `from` is the position at which to read its target, and its `label` is from claim. The target is marked
- * already unless both are 0.
- */
+/* An entry's `from` is the position at which to read its target, which is marked already unless that is 0. */
 static inline void visit(struct walk *walk, const struct cut *cut, struct frontier_entry entry)
 {
     const struct heap *heap = walk->job->heap;
     struct heap_object *object = &walk->object;
     uintptr_t target = entry.target;
-    uint32_t position = entry.from, claimed = entry.label;
-    if (position == 0 && !claimed && !(claimed = claim(walk, target)))
+    uint32_t position = entry.from, claimed = 0;
+    if (position == 0 && !(claimed = claim(walk, target)))
         return;
     if (!heap->read(heap->context, &(struct heap_place){.object = target, .position = position}, object))
         return;
@@ -59,6 +53,10 @@ static void drain(struct walk *walk, const struct cut *cut)
     for (size_t in = 0, out = 0; walk->outcome == CENSUS_DONE; out++) {
         while (in - out < WALK_AHEAD && walk->frontier.count > 0)
             marks_prefetch(&walk->marks, (ahead[in++ % WALK_AHEAD] = frontier_pop(&walk->frontier)).target);
+        while (in - out < WALK_AHEAD && walk->spill.count > 0)
+            marks_prefetch(
+                &walk->marks,
+                (ahead[in++ % WALK_AHEAD] = (struct frontier_entry){.target = spill_take(&walk->spill)}).target);
         if (in == out)
             return;
         visit(walk, cut, ahead[out % WALK_AHEAD]);

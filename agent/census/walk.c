@@ -3,6 +3,7 @@
 enum {
     SHORT_LIST = 4,      /* a hash bucket is seldom longer */
     WAITING_MAX = 16384, /* arrays, and lists; any more are walked at once */
+    MANY_OBJECTS = 1000,
     FRONTIER_MIN = 60000,
     NODES_MIN = 16384,
     /* With these the frontier, its instances and the paths take about a hundredth of the heap each. */
@@ -25,7 +26,8 @@ bool walk_open(struct walk *walk, const struct census_job *job)
     *walk = (struct walk){.job = job, .becomes[MARK_NONE] = MARK_DONE, .counting = true};
     walk->frontier.limit = at_least(job->heap_used / HEAP_BYTES_PER_ENTRY, FRONTIER_MIN);
     walk->arrays.limit = walk->lists.limit = SIZE_MAX;
-    return marks_open(&walk->marks, job->heap) &&
+    walk->spill_label = labels_add(job->heap->labels, (struct label){.kind = WIRE_LINK_FIELD, .flags = LABEL_SILENT});
+    return marks_open(&walk->marks, job->heap) && marks_open(&walk->spill.marks, job->heap) &&
            paths_open(&walk->paths, job->heap->labels, at_least(job->heap_used / HEAP_BYTES_PER_NODE, NODES_MIN)) &&
            instances_open(&walk->instances, &walk->paths, at_least(job->heap_used / HEAVY_PARTS, 1024)) &&
            witnesses_open(&walk->witnesses, job);
@@ -34,6 +36,7 @@ bool walk_open(struct walk *walk, const struct census_job *job)
 void walk_close(struct walk *walk)
 {
     marks_close(&walk->marks);
+    marks_close(&walk->spill.marks);
     paths_close(&walk->paths);
     instances_close(&walk->instances);
     witnesses_close(&walk->witnesses);
@@ -51,7 +54,8 @@ size_t walk_resident(const struct walk *walk)
     size_t bytes = marks_resident(&walk->marks) + paths_resident(&walk->paths) + instances_resident(&walk->instances) +
                    witnesses_resident(&walk->witnesses) + extras_resident(&walk->extras) +
                    pool_resident(&walk->frontier.ring) + pool_resident(&walk->arrays.ring) +
-                   pool_resident(&walk->lists.ring) + pool_resident(&walk->overflow.bytes);
+                   pool_resident(&walk->lists.ring) + pool_resident(&walk->overflow.bytes) +
+                   marks_resident(&walk->spill.marks);
     for (size_t tier = 0; tier < TIERS; tier++)
         bytes += pool_resident(&walk->later[tier].bytes);
     return bytes;
@@ -87,10 +91,48 @@ void walk_start(struct walk *walk)
     }
 }
 
+bool walk_spill(struct walk *walk, uintptr_t target)
+{
+    if (!marks_cover(&walk->marks, target) || target % 8 != 0)
+        return false;
+    struct marks_spot spot = marks_find(&walk->marks, target);
+    need(walk, spot.word && (!walk->becomes[marks_get(spot)] || spill_add(&walk->spill, target)));
+    return true;
+}
+
+/* The spill has one node: where the first of its objects' paths began to repeat or to spread out. */
+static void spill_edges(struct walk *walk, uint32_t node)
+{
+    if (walk->spill.count == 0) {
+        walk->spill_node = node;
+        for (uint32_t at = node; at && paths_node(&walk->paths, at)->soft == paths_node(&walk->paths, node)->soft;
+             at = paths_node(&walk->paths, at)->parent) {
+            const struct path_node *above = paths_node(&walk->paths, at);
+            if (above->cell && ((const struct path_cell *)walk->paths.cells.items)[above->cell].objects > MANY_OBJECTS)
+                walk->spill_node = at;
+        }
+        paths_node(&walk->paths, walk->spill_node)->pinned = true;
+    }
+    if (!paths_is_under(&walk->paths, node, walk->spill_node) ||
+        paths_node(&walk->paths, node)->soft != paths_node(&walk->paths, walk->spill_node)->soft)
+        return;
+    struct heap_object *object = &walk->object;
+    size_t kept = 0;
+    for (const struct heap_edge *edge = object->edges; edge < object->edges + object->edge_count; edge++) {
+        struct label label = labels_get(walk->paths.labels, edge->label);
+        if (label.tier > walk->tier || label.flags & LABEL_ROOT || label.kind == WIRE_LINK_SOFT ||
+            (walk->cuts && cuts_find(walk->cuts, edge->target, edge->label)) || !walk_spill(walk, edge->target))
+            object->edges[kept++] = *edge;
+    }
+    object->edge_count = kept;
+}
+
 /* Puts in line the edges that were just read, as held by that instance. */
 static inline void push_edges(struct walk *walk, uint32_t from)
 {
     const struct heap_object *object = &walk->object;
+    if (walk_is_crowded(walk) && object->edge_count > 0)
+        spill_edges(walk, instance(walk, from)->node);
     instance(walk, from)->holds += (uint32_t)object->edge_count;
     for (const struct heap_edge *edge = object->edges; edge < object->edges + object->edge_count; edge++)
         need(walk, frontier_push(&walk->frontier, (struct frontier_entry){edge->target, edge->label, from}));
@@ -337,7 +379,14 @@ static void resume(struct walk *walk, struct frontier_entry entry)
 static void drain_long_ones(struct walk *walk)
 {
     for (drain(walk); walk->outcome == CENSUS_DONE; drain(walk)) {
-        if (walk->arrays.count + walk->lists.count > 0) {
+        if (walk->spill.count > 0) {
+            uint32_t holder = instances_add(&walk->instances, 0, walk->spill_node, 0, 0);
+            instance(walk, holder)->admitted = true;
+            for (size_t i = 0; i < HEAP_EDGES_MAX && walk->spill.count > 0; i++, instance(walk, holder)->holds++)
+                need(walk, frontier_push(&walk->frontier,
+                                         (struct frontier_entry){spill_take(&walk->spill), walk->spill_label, holder}));
+            instances_let_go(&walk->instances, holder);
+        } else if (walk->arrays.count + walk->lists.count > 0) {
             struct frontier_entry entry = frontier_pop(walk->arrays.count > 0 ? &walk->arrays : &walk->lists);
             if (entry.label != MORE)
                 admit_list(walk, entry);

@@ -11,7 +11,7 @@
 #include "agent/census/backlog.h"
 #include "agent/census/cuts.h"
 #include "agent/census/extras.h"
-#include "agent/census/marks.h"
+#include "agent/census/spill.h"
 #include "agent/census/witnesses.h"
 
 enum {
@@ -43,6 +43,9 @@ struct walk {
     struct frontier arrays, lists; /* the long ones that wait */
     struct backlog later[TIERS];   /* these two are `from` a node */
     struct backlog overflow;       /* references between the entries of a collection, once `lists` is full */
+    struct spill spill;            /* what does not fit in the frontier */
+    uint32_t spill_node;           /* at which those are counted, */
+    uint32_t spill_label;          /* with no link of their own */
     uint64_t steps;
     struct heap_object object;
 };
@@ -60,6 +63,15 @@ bool walk_run(struct walk *walk, enum label_tier last);
 
 /* Follows the references that were cut, and no root. */
 bool walk_behind(struct walk *walk, const struct cut *cut, enum label_tier last);
+
+/* Whether the frontier has no room, so that an object goes to walk_spill. */
+static inline bool walk_is_crowded(const struct walk *walk)
+{
+    return walk->frontier.count > 2 * walk->frontier.limit;
+}
+
+/* False if the object can't wait there. */
+bool walk_spill(struct walk *walk, uintptr_t target);
 
 /* Keeps the paths within their bound, and asks the job whether to go on. */
 void walk_do_chores(struct walk *walk);

@@ -2,6 +2,17 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
+static int get_env(void *self, void **env, int version)
+{
+    (void)self, (void)version;
+    *env = NULL;
+    return 0;
+}
+
+/* A JavaVM points to its functions, of which GetEnv is the seventh. */
+static int (*const functions[7])(void *, void **, int) = {[6] = get_env};
+static const void *vm = functions;
+
 int main(int argc, char **argv)
 {
     void *library = argc == 3 ? dlopen(argv[1], RTLD_NOW) : NULL;
@@ -12,6 +23,6 @@ int main(int argc, char **argv)
         fprintf(stderr, "%s\n", dlerror());
         return 1;
     }
-    printf("%d\n", attach(NULL, argv[2], NULL));
+    printf("%d\n", attach((void *)&vm, argv[2], NULL));
     return 0;
 }

@@ -176,6 +176,29 @@ START_TEST(more_paths_than_the_tree_has_room_for_change_no_figure)
 }
 END_TEST
 
+START_TEST(a_graph_in_which_all_refer_to_each_other_takes_no_memory_for_each_reference)
+{
+    enum {
+        OBJECTS = 600000,
+        REFERENCES = 8
+    };
+    uint64_t seed = 1;
+    uint32_t element = made_field("[]");
+    for (size_t i = 0; i < OBJECTS; i++)
+        made_new("Object[]", 48);
+    for (size_t i = 0; i < OBJECTS * REFERENCES; i++)
+        made_edge(i / REFERENCES, element, unit_random(&seed) % OBJECTS);
+    made_static("Main.GRAPH", 0);
+    made_sample(0, _i);
+    made_take(false);
+    ck_assert_uint_eq(census.end.bytes, bytes_reached(TIERS, "-", NULL));
+    ck_assert_uint_eq(census.end.unread, 0);
+    ck_assert_str_eq(made_path(census.rows[0].holder), "Main.GRAPH");
+    ck_assert_int_eq(census.rows[0].retained_bytes, census.end.bytes);
+    ck_assert_uint_lt(census.end.walk_bytes, OBJECTS * REFERENCES * 2);
+}
+END_TEST
+
 START_TEST(a_walk_that_is_stopped_at_any_point_gives_no_answer)
 {
     make_graph(5, 30000, 0);
@@ -199,5 +222,6 @@ void unit_tests(TCase *tests)
     tcase_add_checked_fixture(tests, NULL, made_clear);
     tcase_add_test(tests, totals_places_and_retained_sizes_are_those_of_a_plain_search);
     tcase_add_loop_test(tests, more_paths_than_the_tree_has_room_for_change_no_figure, 0, 2);
+    tcase_add_loop_test(tests, a_graph_in_which_all_refer_to_each_other_takes_no_memory_for_each_reference, 0, 2);
     tcase_add_test(tests, a_walk_that_is_stopped_at_any_point_gives_no_answer);
 }
