@@ -2,8 +2,6 @@ bin_PROGRAMS = heapsamplectl
 heapsamplectl_SOURCES = \
 	cli/agent_options.c cli/agent_options.h \
 	cli/command.h \
-	cli/message.c cli/message.h \
-	cli/options.c cli/options.h \
 	client/client.c client/client.h \
 	client/save.c client/save.h \
 	client/target.c client/target.h \
@@ -25,7 +23,6 @@ heapsamplectl_SOURCES = \
 	cmd/watch.c cmd/watch.h \
 	json/diff_json.c json/diff_json.h \
 	json/garbage_json.c json/garbage_json.h \
-	json/leaks_json.c json/leaks_json.h \
 	json/list_json.c json/list_json.h \
 	json/ranking_json.c json/ranking_json.h \
 	json/report_json.c json/report_json.h \
@@ -47,22 +44,13 @@ heapsamplectl_SOURCES = \
 	report/report_tables.c report/report_tables.h \
 	text/diff_text.c text/diff_text.h \
 	text/garbage_text.c text/garbage_text.h \
-	text/holders_text.c text/holders_text.h \
-	text/leaks_text.c text/leaks_text.h \
 	text/list_text.c text/list_text.h \
-	text/ranking_text.c text/ranking_text.h \
 	text/status_text.c text/status_text.h \
 	text/top_text.c text/top_text.h \
-	view/column.c view/column.h \
 	view/diff_view.c view/diff_view.h \
-	view/fleet_verdict.c view/fleet_verdict.h \
 	view/garbage_view.c view/garbage_view.h \
-	view/holders_view.c view/holders_view.h \
-	view/leaks_view.c view/leaks_view.h \
-	view/ranking.c view/ranking.h \
 	view/report_view.c view/report_view.h \
-	view/top_view.c view/top_view.h \
-	view/verdict.c view/verdict.h
+	view/top_view.c view/top_view.h
 heapsamplectl_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"'
 AM_CFLAGS += $(CURL_CFLAGS) $(JANSSON_CFLAGS)
 heapsamplectl_LDADD = libtools.la $(top_builddir)/profile/libprofile.la $(CURL_LIBS) $(JANSSON_LIBS)
@@ -71,11 +59,15 @@ heapsamplectl_LDADD = libtools.la $(top_builddir)/profile/libprofile.la $(CURL_L
 noinst_LTLIBRARIES = libtools.la
 libtools_la_SOURCES = \
 	cli/layout.c cli/layout.h \
+	cli/message.c cli/message.h \
+	cli/options.c cli/options.h \
 	cli/table.c cli/table.h \
 	cli/units.c cli/units.h \
 	json/census_diff_json.c json/census_diff_json.h \
 	json/census_json.c json/census_json.h \
 	json/emit.c json/emit.h \
+	json/findings_json.c json/findings_json.h \
+	json/leaks_json.c json/leaks_json.h \
 	json/subject_json.c json/subject_json.h \
 	notes/alarm.c notes/alarm.h \
 	notes/caveats.c notes/caveats.h \
@@ -85,12 +77,25 @@ libtools_la_SOURCES = \
 	notes/path_words.c notes/path_words.h \
 	text/census_diff_text.c text/census_diff_text.h \
 	text/census_text.c text/census_text.h \
+	text/findings_text.c text/findings_text.h \
+	text/holders_text.c text/holders_text.h \
+	text/leaks_text.c text/leaks_text.h \
 	text/path_text.c text/path_text.h \
+	text/ranking_text.c text/ranking_text.h \
 	text/subject_text.c text/subject_text.h \
 	view/census_diff_view.c view/census_diff_view.h \
 	view/census_remarks.c view/census_remarks.h \
 	view/census_view.c view/census_view.h \
-	view/subject.c view/subject.h
+	view/column.c view/column.h \
+	view/finding_view.c view/finding_view.h \
+	view/finding_words.c view/finding_words.h \
+	view/fleet_verdict.c view/fleet_verdict.h \
+	view/holders_view.c view/holders_view.h \
+	view/leaks_view.c view/leaks_view.h \
+	view/ranking.c view/ranking.h \
+	view/subject.c view/subject.h \
+	view/verdict.c view/verdict.h \
+	view/verdict_words.c view/verdict_words.h
 libtools_la_LIBADD = $(UNISTRING_LIBS)
 
 # The report's page, in order, and the modules that main.js imports.

@@ -76,6 +76,21 @@ struct words units_change(double bytes, double error, bool plus)
     return units_words("%s%s", shows_as_zero ? "" : bytes < 0 ? "-" : plus ? "+" : "", size.text);
 }
 
+struct units_period units_period_of(double window_ms)
+{
+    if (window_ms < 30e3)
+        return (struct units_period){1.0 / 3600, "a second", "PER SECOND"};
+    return window_ms < 3600e3 ? (struct units_period){1.0 / 60, "a minute", "PER MINUTE"}
+                              : (struct units_period){1, "an hour", "PER HOUR"};
+}
+
+struct words units_rate(double bytes_per_hour, double error, double window_ms)
+{
+    struct units_period period = units_period_of(window_ms);
+    return units_words("%s %s", units_change(bytes_per_hour * period.hours, error * period.hours, false).text,
+                       period.each);
+}
+
 struct words units_count(double count)
 {
     static const char *const units[] = {"", "k", "M", "G", "T", "P", "E"};

@@ -28,6 +28,17 @@ struct words units_total(struct summary_total total);
 /* -120 ± 16 MiB, and with `plus` +120 ± 16 MiB. The error may be larger than the change. */
 struct words units_change(double bytes, double error, bool plus);
 
+/* The time that a rate is given for: about as long as the time over which it was measured, or shorter. */
+struct units_period {
+    double hours;
+    const char *each, *title; /* "a minute" and "PER MINUTE" */
+};
+
+struct units_period units_period_of(double window_ms);
+
+/* 120 ± 16 MiB a minute */
+struct words units_rate(double bytes_per_hour, double error, double window_ms);
+
 /* 950, 1.2k, 34M */
 struct words units_count(double count);
 

@@ -30,7 +30,7 @@ const struct command cmd_leaks = {
                "generation counts as growth; what came since the last one is UNCONFIRMED.\n"
                "± is half of a 95% interval. Nothing pauses without --gc. --fail-on-growth\n"
                "exits with 1 if a site is growing, and with 3 if the data can't tell.",
-    .syntax = {OPERANDS_TARGET, TAKES(GC) | TAKES(SINCE) | TAKES(FAIL_ON_GROWTH) | TAKES(APP) | TAKES(FILTER) |
-                                    TAKES(ROWS) | TAKES_CLIENT},
+    .syntax = {OPERANDS_TARGET, TAKES(GC) | TAKES(SINCE) | TAKES(FAIL_ON_GROWTH) | TAKES(SITES) | TAKES(APP) |
+                                    TAKES(FILTER) | TAKES(ROWS) | TAKES_CLIENT},
     .run = leaks,
 };

@@ -123,7 +123,7 @@ static int show(const struct profile *profile, const struct options *options, co
 {
     bool json = options->text[OPTION_JSON], asked = options->text[OPTION_FAIL_ON_GROWTH];
     struct top_view top = top_view_open(profile, options, (struct top_view_extras){.usual_rows = USUAL_ROWS});
-    struct leaks_view leaks = leaks_view_open(profile, options, false);
+    struct leaks_view leaks = leaks_view_open(profile, options, VERDICT_SAVED);
     if (json) {
         emit_print(top_json(&top, file), stderr);
         if (asked)

@@ -4,13 +4,13 @@
 
 int growth_check(const struct verdict *verdict, const struct options *options, bool quiet)
 {
-    size_t growing = verdict->leaks.growing;
-    if (!options->text[OPTION_FAIL_ON_GROWTH] || (growing == 0 && verdict->settled))
+    size_t found = verdict->findings.confirmed;
+    if (!options->text[OPTION_FAIL_ON_GROWTH] || (found == 0 && verdict->settled))
         return EXIT_DONE;
     fflush(stdout);
-    if (growing > 0 && !quiet)
-        message("--fail-on-growth: %zu %s growing", growing, growing == 1 ? "site is" : "sites are");
+    if (found > 0 && !quiet)
+        message("--fail-on-growth: %zu %s confirmed", found, found == 1 ? "leak is" : "leaks are");
     else if (!quiet)
-        message("--fail-on-growth: the data could not settle whether a site grows");
-    return growing > 0 ? EXIT_FAILED : EXIT_UNSETTLED;
+        message("--fail-on-growth: the data could not settle whether the heap leaks");
+    return found > 0 ? EXIT_FAILED : EXIT_UNSETTLED;
 }

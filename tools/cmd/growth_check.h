@@ -1,4 +1,4 @@
-/* --fail-on-growth, which `leaks` and `run` take. */
+/* --fail-on-growth, which `leaks`, `diagnose` and `run` take. */
 #ifndef TOOLS_CMD_GROWTH_CHECK_H
 #define TOOLS_CMD_GROWTH_CHECK_H
 

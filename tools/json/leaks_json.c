@@ -2,6 +2,7 @@
 
 #include "profile/holders/holders_path.h"
 #include "tools/json/emit.h"
+#include "tools/json/findings_json.h"
 #include "tools/json/subject_json.h"
 
 #include <stdlib.h>
@@ -18,11 +19,13 @@ json_t *leaks_json_verdict(const struct verdict *verdict, const char *sentence)
     const struct leaks *leaks = &verdict->leaks;
     json_t *outside =
         verdict->outside ? with_rate(json_pack("{s:s}", "advice", verdict->outside), leaks->off_heap) : NULL;
-    return json_pack("{s:s, s:s, s:{s:I, s:I}, s:o, s:o?, s:o?, s:s?}", "sentence", sentence, "answer", verdict->answer,
-                     "window", "from_ms", (json_int_t)leaks->from_ms, "to_ms", (json_int_t)leaks->to_ms, "growth",
-                     with_rate(json_object(), leaks->growth), "full_in_ms",
-                     leaks->full_in_ms < 0 ? NULL : emit_number(leaks->full_in_ms), "outside_heap", outside, "pressure",
-                     pressure_name(leaks->pressure.state));
+    json_t *json = json_pack("{s:s, s:s, s:{s:I, s:I}, s:o, s:o?, s:o?, s:s?}", "sentence", sentence, "answer",
+                             verdict->answer, "window", "from_ms", (json_int_t)leaks->from_ms, "to_ms",
+                             (json_int_t)leaks->to_ms, "growth", with_rate(json_object(), leaks->growth), "full_in_ms",
+                             leaks->full_in_ms < 0 ? NULL : emit_number(leaks->full_in_ms), "outside_heap", outside,
+                             "pressure", pressure_name(leaks->pressure.state));
+    findings_json_set(json, &verdict->findings);
+    return json;
 }
 
 static json_t *row_json(const struct leaks_view *view, const struct leaks_row *row)

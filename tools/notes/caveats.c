@@ -3,6 +3,7 @@
 #include "profile/model/site.h"
 #include "profile/util/memory.h"
 #include "tools/cli/units.h"
+#include "tools/notes/alarm.h"
 #include "tools/notes/oom_notes.h"
 
 #include <inttypes.h>
@@ -94,6 +95,14 @@ static void add_unseen(struct notes *notes, const struct summary *summary)
               collected ? " after the last collection" : ", garbage included");
 }
 
+static void add_stackless(struct notes *notes, const struct jvm_info *facts)
+{
+    if (facts->stackless_samples > 0)
+        notes_add(notes,
+                  "%" PRId64 " samples were counted under \"" SITE_NO_STACK "\", for want of room for their stacks.",
+                  facts->stackless_samples);
+}
+
 static void add_losses(struct notes *notes, const struct jvm_info *facts)
 {
     if (facts->dropped_samples > 0)
@@ -104,10 +113,7 @@ static void add_losses(struct notes *notes, const struct jvm_info *facts)
                   "%" PRId64 " samples were evicted at the agent's cap; the others weigh more for it, and the errors "
                   "are wider.",
                   facts->evicted_samples);
-    if (facts->stackless_samples > 0)
-        notes_add(notes,
-                  "%" PRId64 " samples were counted under \"" SITE_NO_STACK "\", for want of room for their stacks.",
-                  facts->stackless_samples);
+    add_stackless(notes, facts);
 }
 
 void caveats_of_jvm(struct notes *notes, const struct summary *summary)
@@ -130,6 +136,21 @@ void caveats_of_jvm(struct notes *notes, const struct summary *summary)
         notes_add(notes, "%s from %s to %s%s; %" PRId64 " of the dropped samples fell in it%s.",
                   caveats[CAVEAT_GAP].fact, units_time(facts->gap_start_ms).text, units_time(facts->gap_end_ms).text,
                   caveats[CAVEAT_GAP].effect, facts->gap_samples, caveats[CAVEAT_GAP].in_sum);
+}
+
+void caveats_of_verdict(struct notes *notes, const struct summary *summary, enum leaks_answer answer, bool counted)
+{
+    const struct caveat *stopped = &caveats[CAVEAT_STOPPED];
+    add_moment(notes, summary);
+    if (holds(CAVEAT_STOPPED, summary) && answer == LEAKS_FOUND)
+        notes_add(notes, "%s%s.", stopped->fact, stopped->effect);
+    /* The allocation that fails is seldom the one that leaks, and the alarm has told of the error. */
+    if (answer != LEAKS_FOUND || !alarm_is_raised(summary))
+        oom_notes_add(notes, summary);
+    add_bias(notes, summary->sampler_bias);
+    if (holds(CAVEAT_ATTACHED, summary) && !counted)
+        add_unseen(notes, summary);
+    add_stackless(notes, &summary->facts);
 }
 
 /* One note however many parts it is true of, so that hundreds of them do not bury the rows. */

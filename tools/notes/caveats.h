@@ -2,6 +2,7 @@
 #ifndef TOOLS_NOTES_CAVEATS_H
 #define TOOLS_NOTES_CAVEATS_H
 
+#include "profile/leaks/leaks.h"
 #include "profile/query/fleet.h"
 #include "tools/notes/notes.h"
 
@@ -32,6 +33,9 @@ extern const struct caveat caveats[CAVEATS];
 
 /* All but CAVEAT_UNCOLLECTED, whose effect depends on the view. */
 void caveats_of_jvm(struct notes *notes, const struct summary *summary);
+
+/* Of those, the ones that bear on findings. `counted` says that a census has seen the objects from before an attach. */
+void caveats_of_verdict(struct notes *notes, const struct summary *summary, enum leaks_answer answer, bool counted);
 
 void caveats_of_fleet(struct notes *notes, const struct fleet *fleet, const struct summary *sum);
 

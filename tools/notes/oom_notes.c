@@ -26,7 +26,7 @@ bool oom_notes_ended_suddenly(const struct jvm_info *facts)
 static void explain_loss(struct notes *notes, double used, double most)
 {
     if (used >= NEARLY_FULL * most)
-        notes_add(notes, "its heap was %s full, so it may have run out; what filled it last is under YOUNG.",
+        notes_add(notes, "its heap was %s full, so it may have run out; what filled it last is under YOUNG in 'top'.",
                   units_share(used, most).text);
     else
         notes_add(notes,

@@ -1,15 +1,19 @@
 #include "tools/text/leaks_text.h"
 
 #include "tools/cli/layout.h"
+#include "tools/text/findings_text.h"
 #include "tools/text/holders_text.h"
 #include "tools/text/ranking_text.h"
 #include "tools/text/subject_text.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     SUSPECTS = 3, /* so many unknown rows may show their stack */
     CHAINS = 3,   /* of each site's holders */
+    HEADING_LINES = 2,
+    APPENDED_LINES = 20,
 };
 
 /* From 0, so that noise looks level; only a leak is drawn from its lowest point, however large that is. */
@@ -21,12 +25,19 @@ static struct words trend(const struct leaks_row *row)
     return units_sparkline(row->curve, LEAKS_CURVE_POINTS, base, layout_has_unicode());
 }
 
+static struct units_period period_of(const struct leaks_view *view)
+{
+    return units_period_of((double)(view->verdict.leaks.to_ms - view->verdict.leaks.from_ms));
+}
+
 static void add_row(struct table *table, const struct leaks_view *view, const struct leaks_row *row)
 {
     char site[SITE_TEXT_SIZE];
     const char *class_name = profile_site(view->profile, row->sums.origin, view->app, site);
     bool churn = row->verdict == LEAKS_CHURN, dated = !churn && row->verdict != LEAKS_UNKNOWN;
-    struct words rate = units_change(row->rate.bytes_per_hour, row->rate.error, true), line = trend(row);
+    double hours = period_of(view).hours;
+    struct words rate = units_change(row->rate.bytes_per_hour * hours, row->rate.error * hours, true),
+                 line = trend(row);
     struct words live = units_sum(&row->sums.live, &row->sums.basis), unconfirmed = units_size(row->unconfirmed_bytes);
     struct words since =
         units_words("%s ago", units_duration((double)(view->verdict.leaks.to_ms - row->since_ms)).text);
@@ -44,16 +55,22 @@ static bool deserves_stack(const struct verdict *verdict, size_t index)
            row->rate.bytes_per_hour > (index == 0 && !verdict->settled ? 0 : row->rate.error);
 }
 
-static void print_table(const struct leaks_view *view, size_t shown, FILE *out)
+static void print_table(const struct leaks_view *view, FILE *out)
 {
-    static const struct table_column columns[] = {
-        {"VERDICT", TABLE_WORD}, {"PER HOUR", TABLE_NUMBER}, {"TREND", TABLE_SECOND},
-        {"SINCE", TABLE_EXTRA},  {"LIVE", TABLE_SECOND},     {"UNCONFIRMED", TABLE_EXTRA},
-        {"SITE", TABLE_NAME},    {"CLASS", TABLE_NAME},      {0},
+    const struct table_column columns[] = {
+        {"VERDICT", TABLE_WORD},
+        {period_of(view).title, TABLE_NUMBER},
+        {"TREND", TABLE_SECOND},
+        {"SINCE", TABLE_EXTRA},
+        {"LIVE", TABLE_SECOND},
+        {"UNCONFIRMED", TABLE_EXTRA},
+        {"SITE", TABLE_NAME},
+        {"CLASS", TABLE_NAME},
+        {0},
     };
     const struct leaks_row *rows = view->verdict.leaks.rows;
     struct table *table = table_new(columns);
-    for (size_t i = 0; i < shown; i++) {
+    for (size_t i = 0; i < view->shown; i++) {
         add_row(table, view, &rows[i]);
         if (deserves_stack(&view->verdict, i))
             ranking_text_stack(table, view->profile, rows[i].sums.origin);
@@ -63,39 +80,71 @@ static void print_table(const struct leaks_view *view, size_t shown, FILE *out)
     fputc('\n', out);
 }
 
-static void print_verdict(const struct leaks_view *view, size_t shown, FILE *out)
+static size_t note_lines(const struct notes *notes)
 {
-    layout_paragraph(out, 0, "%s", view->verdict.sentence);
-    if (shown > 0)
-        print_table(view, shown, out);
+    size_t lines = 0;
+    for (const struct note *note = notes->items; note < notes->items + notes->count; note++)
+        lines += findings_text_lines(note->text, strlen(note->label) + 2) + note->frames.count;
+    return lines;
+}
+
+/* What a screen leaves for the findings. */
+static size_t room_for_findings(const struct leaks_view *view, size_t lines)
+{
+    const struct verdict *verdict = &view->verdict;
+    size_t taken = HEADING_LINES + findings_text_lines(view->subject.alarm, 0) +
+                   findings_text_lines(verdict->sentence, 0) + 1 + findings_text_lines(verdict->outside, 0) +
+                   note_lines(&view->verdict_notes) + note_lines(&view->notes);
+    return lines > taken ? lines - taken : 0;
+}
+
+static void print_remarks(const struct leaks_view *view, FILE *out)
+{
     if (view->verdict.outside)
         layout_paragraph(out, 0, "%s", view->verdict.outside);
     subject_text_notes(&view->verdict_notes, out);
 }
 
-void leaks_text_print(const struct leaks_view *view, FILE *out)
+static void print_sites(const struct leaks_view *view, FILE *out)
 {
-    subject_text_heading(&view->subject, out);
-    print_verdict(view, view->shown, out);
+    findings_text_print(&view->verdict.findings, SIZE_MAX, out);
+    if (view->shown > 0)
+        print_table(view, out);
     ranking_text_more(view->shown, view->verdict.leaks.count, out);
+    print_remarks(view, out);
     subject_text_notes(&view->notes, out);
     if (view->holders.holders) {
         fputc('\n', out);
         holders_text_print(&view->holders, CHAINS, out);
     }
-    if (view->can_search)
-        layout_paragraph(out, 0, "'heapsamplectl holders %s' finds the field that holds it, with one short pause.",
-                         view->profile->facts.id);
+}
+
+void leaks_text_print(const struct leaks_view *view, FILE *out)
+{
+    const struct verdict *verdict = &view->verdict;
+    subject_text_heading(&view->subject, out);
+    layout_paragraph(out, 0, "%s", verdict->sentence);
+    if (view->has_table) {
+        print_sites(view, out);
+        return;
+    }
+    findings_text_print(&verdict->findings, room_for_findings(view, FINDINGS_TEXT_SCREEN), out);
+    if (verdict->outside || view->verdict_notes.count + view->notes.count > 0)
+        fputc('\n', out);
+    print_remarks(view, out);
+    subject_text_notes(&view->notes, out);
 }
 
 void leaks_text_append(const struct leaks_view *view, bool asked, FILE *out)
 {
-    size_t growing = view->verdict.leaks.growing;
-    if (!asked && growing == 0)
+    const struct verdict *verdict = &view->verdict;
+    if (!asked && (verdict->leaks.answer == LEAKS_TOO_SHORT || verdict->leaks.answer == LEAKS_NO_SAMPLES))
         return;
     fputc('\n', out);
-    if (asked)
-        print_verdict(view, growing, out);
-    else
-        layout_paragraph(out, 0, "%s", view->verdict.sentence);
+    layout_paragraph(out, 0, "%s", verdict->sentence);
+    if (verdict->findings.growing > 0) {
+        findings_text_print(&verdict->findings, APPENDED_LINES, out);
+        fputc('\n', out);
+    }
+    print_remarks(view, out);
 }

@@ -6,7 +6,7 @@
 
 void leaks_text_print(const struct leaks_view *view, FILE *out);
 
-/* To follow another view. If it was `asked` for, the verdict and the growing rows; else a sentence if a site grows. */
+/* To follow another view. The verdict and its findings; nothing for too brief a run, unless it was `asked` for. */
 void leaks_text_append(const struct leaks_view *view, bool asked, FILE *out);
 
 #endif

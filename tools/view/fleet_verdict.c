@@ -2,6 +2,7 @@
 
 #include "profile/util/memory.h"
 #include "tools/cli/units.h"
+#include "tools/view/finding_words.h"
 #include "tools/view/subject.h"
 
 #include <inttypes.h>
@@ -37,9 +38,65 @@ static void add_site(struct fleet_verdict *verdict, struct verdict_site site, st
     sum->jvms += intern_add(own, &id, sizeof id) == met;
 }
 
+/* A leak of many sites may be named after another line in each JVM, so the holder decides where both have one. */
+static bool is_same_leak(const struct finding_view *a, const struct finding_view *b)
+{
+    const struct census_path *first = &a->full_holder, *second = &b->full_holder;
+    if (first->links.count > 0 && second->links.count > 0)
+        return strcmp(first->links.items[first->holder], second->links.items[second->holder]) == 0;
+    const char *caller = finding_view_caller(a), *other = finding_view_caller(b);
+    return a->site && b->site && strcmp(a->site, b->site) == 0 && strcmp(caller ? caller : "", other ? other : "") == 0;
+}
+
+static int fastest_finding_first(const void *left, const void *right)
+{
+    const struct finding_view *a = left, *b = right;
+    double difference = b->facts.rate.bytes_per_hour - a->facts.rate.bytes_per_hour;
+    return (difference > 0) - (difference < 0);
+}
+
+/* Takes over one JVM's findings. */
+static void add_findings(struct fleet_verdict *verdict, struct finding_views own)
+{
+    struct finding_views *all = &verdict->findings;
+    size_t known = all->count;
+    bool *counted = memory_new(known, sizeof *counted);
+    for (struct finding_view *finding = own.items; finding < own.items + own.confirmed; finding++) {
+        size_t id = 0;
+        while (id < known && !is_same_leak(&all->items[id], finding))
+            id++;
+        if (id == known) {
+            all->items = memory_grow(all->items, &verdict->findings_capacity, all->count + 1, sizeof *finding);
+            finding->jvms = 1;
+            all->items[all->count++] = *finding;
+            *finding = (struct finding_view){0};
+            continue;
+        }
+        struct finding_view *sum = &all->items[id], kept = *sum;
+        if (finding->holder.links.count > 0 && sum->holder.links.count == 0) {
+            *sum = *finding;
+            *finding = kept;
+        }
+        sum->jvms = kept.jvms + !counted[id];
+        counted[id] = true;
+        sum->facts.rate.bytes_per_hour += finding->facts.rate.bytes_per_hour;
+        sum->facts.rate.error = hypot(sum->facts.rate.error, finding->facts.rate.error);
+        sum->facts.bytes += finding->facts.bytes;
+        sum->facts.bytes_error = hypot(sum->facts.bytes_error, finding->facts.bytes_error);
+        sum->facts.exact &= finding->facts.exact;
+        sum->window_ms = fmin(sum->window_ms, finding->window_ms);
+        sum->ended &= finding->ended;
+    }
+    all->confirmed = all->growing = all->count;
+    if (all->count > 1)
+        qsort(all->items, all->count, sizeof *all->items, fastest_finding_first);
+    free(counted);
+    finding_view_close_all(&own);
+}
+
 void fleet_verdict_add(struct fleet_verdict *verdict, const struct profile *profile, const struct options *options)
 {
-    struct fleet_verdict_part part = {.verdict = verdict_open(profile, options)};
+    struct fleet_verdict_part part = {.verdict = verdict_open(profile, options, VERDICT_SAVED)};
     struct subject subject = subject_open(profile, NULL);
     part.sentence = subject_alarm_first(&subject, part.verdict.sentence);
     subject_close(&subject);
@@ -49,7 +106,9 @@ void fleet_verdict_add(struct fleet_verdict *verdict, const struct profile *prof
     for (size_t i = 0; i < leaks->growing; i++)
         add_site(verdict, verdict_site_open(profile, &leaks->rows[i], options->text[OPTION_APP]), &own);
     intern_clear(&own);
-    leaks_free(leaks);
+    add_findings(verdict, finding_view_open_all(profile, leaks, options->text[OPTION_APP], false));
+    verdict->may_be_refill |= verdict_may_be_refill(&part.verdict, &profile->facts);
+    free(leaks->rows);
     leaks->rows = NULL;
     leaks->count = leaks->growing = 0;
     verdict->parts = memory_grow(verdict->parts, &verdict->capacity, verdict->count + 1, sizeof part);
@@ -64,6 +123,7 @@ void fleet_verdict_clear(struct fleet_verdict *verdict)
     }
     for (uint32_t i = 0; i < verdict->keys.count; i++)
         verdict_site_close(&verdict->growing[i]);
+    finding_view_close_all(&verdict->findings);
     free(verdict->parts);
     free(verdict->growing);
     intern_clear(&verdict->keys);
@@ -137,7 +197,7 @@ static size_t count_settled(const struct fleet_verdict *verdict)
 
 const char *fleet_verdict_answer(const struct fleet_verdict *verdict)
 {
-    if (verdict->keys.count > 0)
+    if (verdict->findings.count > 0)
         return "growing";
     return count_settled(verdict) == verdict->count ? "none" : "unsettled";
 }
@@ -171,14 +231,16 @@ static char *say_full_first(const struct fleet_verdict *verdict, const struct fl
 
 static char *say_growing(const struct fleet_verdict *verdict, const struct fleet *fleet)
 {
-    const struct verdict_site **sites = fleet_verdict_fastest(verdict), *site = sites[0];
+    const struct finding_view *first = verdict->findings.items;
+    const char *holder = finding_words_holder(first);
     char *full = say_full_first(verdict, fleet);
-    char *text = memory_format("%s (%s) is growing in %zu of %zu JVMs, by %s an hour%s.%s", site->site,
-                               site->class_name, site->jvms, fleet->count,
-                               units_change(site->row.rate.bytes_per_hour, site->row.rate.error, false).text,
-                               site->jvms > 1 ? " in all" : "", full);
+    struct words by = finding_words_by(first->facts.rate, first->window_ms), others = {""};
+    if (verdict->findings.count > 1)
+        others = units_words(" It is the fastest of %zu leaks.", verdict->findings.count);
+    char *text = memory_format("%s leaks in %zu of %zu JVMs%s%s%s%s%s.%s%s", finding_words_site(first), first->jvms,
+                               fleet->count, *by.text ? "," : "", by.text, *by.text && first->jvms > 1 ? " in all" : "",
+                               holder ? ", held by " : "", holder ? holder : "", others.text, full);
     free(full);
-    free(sites);
     return text;
 }
 
@@ -197,9 +259,9 @@ char *fleet_verdict_sentence(const struct fleet_verdict *verdict, const struct f
     size_t all = verdict->count, settled = count_settled(verdict), outside = 0;
     for (size_t i = 0; i < all; i++)
         outside += verdict->parts[i].verdict.outside != NULL;
-    char *text = verdict->keys.count > 0
+    char *text = verdict->findings.count > 0
                      ? say_growing(verdict, fleet)
-                     : with_count(memory_format("%s", ""), "No site has been growing in", settled, all);
+                     : with_count(memory_format("%s", ""), "Nothing is growing in the heaps of", settled, all);
     text = with_count(text, "The process grows outside the Java heap in", outside, all);
     return with_count(text, "There is no verdict for", all - settled, all);
 }

@@ -15,6 +15,9 @@ struct fleet_verdict_part {
 struct fleet_verdict {
     struct fleet_verdict_part *parts; /* in the order of the fleet's */
     size_t count, capacity;
+    struct finding_views findings; /* the confirmed ones, summed over the JVMs that have them, the fastest first */
+    size_t findings_capacity;
+    bool may_be_refill;           /* in any JVM; see verdict_may_be_refill */
     struct verdict_site *growing; /* keys.count of them, summed over the JVMs where they grow */
     size_t growing_capacity;
     struct intern keys; /* their names, with their indexes as ids */

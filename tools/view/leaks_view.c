@@ -1,5 +1,6 @@
 #include "tools/view/leaks_view.h"
 
+#include "tools/notes/caveats.h"
 #include "tools/view/ranking.h"
 
 enum {
@@ -28,28 +29,39 @@ static size_t choose_usual_rows(struct verdict *verdict)
     return kept;
 }
 
-struct leaks_view leaks_view_open(const struct profile *profile, const struct options *options, bool running)
+static void add_table(struct leaks_view *view, const struct options *options)
+{
+    const struct leaks *leaks = &view->verdict.leaks;
+    size_t most_rows = options_most_rows(options, USUAL_ROWS);
+    if (options->text[OPTION_ROWS] || options->text[OPTION_JSON])
+        view->shown = leaks->count < most_rows ? leaks->count : most_rows;
+    else
+        view->shown = choose_usual_rows(&view->verdict);
+    view->holders = holders_view_open(leaks->filtered ? NULL : view->profile);
+    subject_add_notes(&view->notes, &view->subject);
+    struct ranking largest = ranking_open(view->profile, options_grouping(options, GROUP_LIVE), most_rows);
+    ranking_add_notes(&view->notes, &largest);
+    ranking_close(&largest);
+}
+
+struct leaks_view leaks_view_open(const struct profile *profile, const struct options *options,
+                                  enum verdict_asker asker)
 {
     struct leaks_view view = {
         .profile = profile,
         .app = options->text[OPTION_APP],
         .subject = subject_open(profile, NULL),
-        .verdict = verdict_open(profile, options),
+        .verdict = verdict_open(profile, options, asker),
+        .has_table = options->text[OPTION_SITES] || options->text[OPTION_ROWS] || options->text[OPTION_JSON],
     };
-    const struct leaks *leaks = &view.verdict.leaks;
-    size_t most_rows = options_most_rows(options, USUAL_ROWS);
-    if (options->text[OPTION_ROWS] || options->text[OPTION_JSON])
-        view.shown = leaks->count < most_rows ? leaks->count : most_rows;
-    else
-        view.shown = choose_usual_rows(&view.verdict);
-    view.holders = holders_view_open(leaks->filtered ? NULL : profile);
-    view.can_search = running && leaks->growing > 0 && !profile->holders;
-
     verdict_add_notes(&view.verdict_notes, &view.verdict, &profile->facts);
-    subject_add_notes(&view.notes, &view.subject);
-    struct ranking largest = ranking_open(profile, options_grouping(options, GROUP_LIVE), most_rows);
-    ranking_add_notes(&view.notes, &largest);
-    ranking_close(&largest);
+    if (view.has_table) {
+        add_table(&view, options);
+        return view;
+    }
+    caveats_of_verdict(&view.notes, view.subject.summary, view.verdict.leaks.answer,
+                       census_latest(&profile->censuses) != NULL);
+    ranking_add_app_notes(&view.notes, profile, view.app);
     return view;
 }
 

@@ -1,4 +1,4 @@
-/* The result of `leaks`: which sites grow. */
+/* The result of `leaks`: the findings, and on request the verdict on each site. */
 #ifndef TOOLS_VIEW_LEAKS_VIEW_H
 #define TOOLS_VIEW_LEAKS_VIEW_H
 
@@ -12,14 +12,15 @@ struct leaks_view {
     const char *app;
     struct subject subject;
     struct verdict verdict;
-    size_t shown; /* the first so many of its rows */
-    struct notes verdict_notes, notes;
+    struct notes verdict_notes, notes; /* without the table, only those that bear on the verdict */
+
+    bool has_table;
+    size_t shown;                /* the first so many of the verdict's rows */
     struct holders_view holders; /* none with --filter, since a search covers whole sites */
-    bool can_search;             /* a site grows, and `holders` has yet to be asked why */
 };
 
-/* `running` says that the profile is of a JVM that can be told things. */
-struct leaks_view leaks_view_open(const struct profile *profile, const struct options *options, bool running);
+struct leaks_view leaks_view_open(const struct profile *profile, const struct options *options,
+                                  enum verdict_asker asker);
 void leaks_view_close(struct leaks_view *view);
 
 #endif

@@ -67,10 +67,10 @@ static bool has_frame_under(const struct symtab *symtab, const char *prefix)
     return false;
 }
 
-/* `app` has its prefixes with commas between them. */
-static void add_app_notes(struct notes *notes, const struct symtab *symtab, const char *app)
+void ranking_add_app_notes(struct notes *notes, const struct profile *profile, const char *app)
 {
-    char *prefixes = memory_format("%s", app);
+    const struct symtab *symtab = &profile->symtab;
+    char *prefixes = memory_format("%s", app ? app : "");
     for (char *rest = prefixes; rest;) {
         const char *prefix = strsep(&rest, ",");
         prefix += strspn(prefix, " ");
@@ -93,6 +93,5 @@ void ranking_add_notes(struct notes *notes, const struct ranking *ranking)
     else if (cut)
         notes_add(notes, "some stacks were cut at %" PRId64 " frames; the agent's option depth keeps more.",
                   profile->facts.depth);
-    if (ranking->grouping.app)
-        add_app_notes(notes, &profile->symtab, ranking->grouping.app);
+    ranking_add_app_notes(notes, profile, ranking->grouping.app);
 }

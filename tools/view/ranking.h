@@ -31,4 +31,7 @@ const char *ranking_name(const struct ranking *ranking, const struct group_row *
 /* Adds notes on stacks that were cut, and on prefixes of --app that match nothing. */
 void ranking_add_notes(struct notes *notes, const struct ranking *ranking);
 
+/* Only the latter. `app` is as for site_text. */
+void ranking_add_app_notes(struct notes *notes, const struct profile *profile, const char *app);
+
 #endif

@@ -93,7 +93,7 @@ static bool has_samples(const struct subject *subject)
 struct report_view *report_view_of_jvm(const struct profile *profile, const struct options *options)
 {
     struct report_view *view = new_view(REPORT_VIEW_JVM, profile, NULL);
-    view->verdict = verdict_open(profile, options);
+    view->verdict = verdict_open(profile, options, VERDICT_SAVED);
     const struct census *census = census_latest(&profile->censuses);
     if (census)
         view->census = census_view_open(profile, census, (struct census_view_options){.most_rows = CENSUS_VIEW_SCREEN});
@@ -120,7 +120,7 @@ struct report_view *report_view_of_fleet(const struct profile *sum, const struct
     struct report_view *view = new_view(REPORT_VIEW_FLEET, sum, fleet);
     view->fleet_verdict = verdict;
     set_answer(view, fleet_verdict_answer(verdict), fleet_verdict_sentence(verdict, fleet));
-    if (sum->facts.attached && verdict->keys.count > 0)
+    if (verdict->may_be_refill)
         caveats_add_refill(&view->notes);
     add_tables(view, options);
     for (struct report_view_site *site = view->sites; site < view->sites + view->ranking.rows.count; site++) {

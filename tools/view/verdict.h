@@ -1,14 +1,16 @@
-/* What leaks_judge found in one JVM, with its sentences, for `leaks`, `run` and the report. */
+/* What leaks_judge found in one JVM, with its sentences, for `leaks`, `diagnose`, `run` and the report. */
 #ifndef TOOLS_VIEW_VERDICT_H
 #define TOOLS_VIEW_VERDICT_H
 
 #include "profile/leaks/leaks.h"
 #include "tools/cli/options.h"
 #include "tools/notes/notes.h"
+#include "tools/view/verdict_words.h"
 
 /* It points into no profile, but its rows have the origins of one. */
 struct verdict {
     struct leaks leaks;
+    struct finding_views findings;
     bool settled;       /* the data was enough for a yes or a no */
     const char *answer; /* as in JSON */
     char *sentence;     /* the answer, or why there is none and what would help */
@@ -25,8 +27,11 @@ struct verdict_site {
 };
 
 /* Judges as the options say. */
-struct verdict verdict_open(const struct profile *profile, const struct options *options);
+struct verdict verdict_open(const struct profile *profile, const struct options *options, enum verdict_asker asker);
 void verdict_close(struct verdict *verdict);
+
+/* Whether a finding could be a full cache whose entries from before an attach are being replaced. */
+bool verdict_may_be_refill(const struct verdict *verdict, const struct jvm_info *facts);
 
 /* What the reader must know to trust it, besides the notes of every view. */
 void verdict_add_notes(struct notes *notes, const struct verdict *verdict, const struct jvm_info *facts);
