@@ -185,6 +185,7 @@ enum wire_gauge {
     WIRE_PAUSES,            /* the collector's, since the agent was loaded */
     WIRE_PAUSED_MS,         /* their total */
     WIRE_PAUSED_PERMILLE,   /* their share of the last ten seconds */
+    WIRE_PAUSELESS_GC,      /* 1 where a forced collection runs beside the program, as under ZGC */
     WIRE_GAUGES
 };
 

@@ -30,6 +30,7 @@ struct gc_watch {
     /* These belong to the thread that looks. */
     struct gc_watch_news news;
     struct canary canary;
+    bool pauseless;        /* a forced collection; Shenandoah's flags can make that a full one */
     uint64_t heap_reserve; /* what the collector may call free and yet have no room in */
     uint64_t old_pauses;   /* the count of pauses at the last collection of the whole heap */
     uint64_t ready_ms;     /* when a sentinel was last seen waiting for a pause */
@@ -85,7 +86,8 @@ bool gc_watch_open(struct gc_watch *watch, JNIEnv *jni)
 {
     if (!jni_util_heap_open(&watch->news.heap, jni))
         return false;
-    watch->brief = hotspot_is_on("UseZGC") || hotspot_is_on("UseShenandoahGC");
+    watch->pauseless = hotspot_is_on("UseZGC");
+    watch->brief = watch->pauseless || hotspot_is_on("UseShenandoahGC");
     const size_t *region = hotspot_is_on("UseG1GC") ? hotspot_flag("G1HeapRegionSize") : NULL;
     watch->heap_reserve = region ? RESERVE_REGIONS * *region : 0;
     old_gen_open(&watch->old_gen, watch->setup.host.jdk);
@@ -278,4 +280,5 @@ void gc_watch_report(struct gc_watch *watch, uint64_t now_ms, struct wire_status
     status->gauges[WIRE_PAUSES] = sentinels_pauses(watch->sentinels);
     status->gauges[WIRE_PAUSED_MS] = watch->pauses.total_ns / NS_PER_MS;
     status->gauges[WIRE_PAUSED_PERMILLE] = pauses_recent_permille(&watch->pauses, now_ms);
+    status->gauges[WIRE_PAUSELESS_GC] = watch->pauseless;
 }

@@ -82,6 +82,8 @@ enum {
     FACT(gc_pauses, NUMBER, "totals", SUM, NO_PEAK, WIRE_PAUSES)                                                       \
     FACT(gc_pause_ms, NUMBER, "totals", SUM, NO_PEAK, WIRE_PAUSED_MS)                                                  \
     FACT(gc_pause_permille, NUMBER, "totals", MOST, NO_PEAK, WIRE_PAUSED_PERMILLE)                                     \
+    /* A forced collection does not pause the program. */                                                              \
+    FACT(pauseless_gc, FLAG, NULL, SHARED, NO_PEAK, WIRE_PAUSELESS_GC)                                                 \
     /* The start or the last reset, and the samples since then that were found dead or missed the totals. */           \
     FACT(totals_since_ms, NUMBER, "totals", EARLIEST, NO_PEAK, NO_GAUGE)                                               \
     FACT(collected_samples, NUMBER, "totals", SUM, 12, NO_GAUGE)                                                       \
