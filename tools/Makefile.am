@@ -3,6 +3,7 @@ heapsamplectl_SOURCES = \
 	cli/agent_options.c cli/agent_options.h \
 	cli/command.h \
 	client/client.c client/client.h \
+	client/confirm.c client/confirm.h \
 	client/save.c client/save.h \
 	client/target.c client/target.h \
 	cmd/cmd_agent_path.c \

@@ -80,6 +80,8 @@ static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_SAVED] = {"saved", 0, "N", "take none, and show the Nth last; 1 is the last", parse_rank, UINT32_MAX,
                       "a whole number from 1"},
     [OPTION_GC] = {"gc", .help = "force a collection first, which pauses the JVM"},
+    [OPTION_CONFIRM] = {"confirm", .help = "take a census even if the answer needs none"},
+    [OPTION_NO_CONFIRM] = {"no-confirm", .help = "take no census, and leave the JVM alone"},
     [OPTION_PEAK] = {"peak", .help = "as it was at the heap's highest point"},
     [OPTION_SINCE] = {"since", 0, "TIME", "judge only the last so long, such as 10m", parse_time, INT64_MAX,
                       "a time above 0, such as 10m, 1h30m or 2d"},

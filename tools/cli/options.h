@@ -19,6 +19,8 @@ enum option_id {
     OPTION_LONG_PAUSE, /* --max-pause, for a command that makes no long pause without it */
     OPTION_SAVED,
     OPTION_GC,
+    OPTION_CONFIRM,
+    OPTION_NO_CONFIRM,
     OPTION_PEAK,
     OPTION_SINCE,
     OPTION_FAIL_ON_GROWTH,

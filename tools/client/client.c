@@ -48,6 +48,8 @@ bool client_is_absent(const char *dir)
 static int explain_failure(CURLcode code, const struct sockaddr_un *address, long timeout_s)
 {
     const char *path = address->sun_path;
+    if (code == CURLE_ABORTED_BY_CALLBACK)
+        return EXIT_FAILED;
     if (code == CURLE_OPERATION_TIMEDOUT)
         return message_failed("timed out: the daemon at %s did not answer in %ld s; see if heapsampled is stopped or "
                               "overloaded",
@@ -65,11 +67,13 @@ static int explain_failure(CURLcode code, const struct sockaddr_un *address, lon
     return message_failed("no daemon at %s; start heapsampled, or use 'heapsamplectl run'", path);
 }
 
-static int explain_refusal(FILE *body, long http_status)
+static int explain_refusal(FILE *body, long http_status, char **refusal)
 {
     json_t *reply = json_loadf(body, 0, NULL);
     const char *error = json_string_value(json_object_get(reply, "error"));
-    if (error)
+    if (error && refusal)
+        *refusal = memory_format("%s", error);
+    else if (error)
         message("%s", error);
     else
         message("the daemon answered with HTTP status %ld; see heapsampled's log", http_status);
@@ -98,7 +102,8 @@ static char *url_of(struct request request)
 }
 
 struct progress {
-    const char *text;
+    const char *text; /* NULL for none */
+    bool (*is_unwanted)(int64_t waited_ms);
     CURL *curl;
     long shown_s;
 };
@@ -109,11 +114,11 @@ static int show_progress(void *context, curl_off_t a, curl_off_t b, curl_off_t c
     struct progress *progress = context;
     curl_off_t waited_us = 0;
     curl_easy_getinfo(progress->curl, CURLINFO_TOTAL_TIME_T, &waited_us);
-    if (waited_us / 1000000 > progress->shown_s) {
+    if (progress->text && waited_us / 1000000 > progress->shown_s) {
         progress->shown_s = (long)(waited_us / 1000000);
-        fprintf(stderr, "\r%s: %ld s; Ctrl-C ends it", progress->text, progress->shown_s);
+        fprintf(stderr, "\r\033[K%s: %ld s; Ctrl-C ends it", progress->text, progress->shown_s);
     }
-    return 0;
+    return progress->is_unwanted && progress->is_unwanted(waited_us / 1000);
 }
 
 /* Leaves `body` at its start. */
@@ -134,8 +139,8 @@ static int perform(struct request request, FILE *body)
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, body);
     if (request.post)
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, "");
-    struct progress progress = {request.progress, curl, 0};
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, (long)!(request.progress && isatty(STDERR_FILENO)));
+    struct progress progress = {isatty(STDERR_FILENO) ? request.progress : NULL, request.is_unwanted, curl, 0};
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, show_progress);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &progress);
     CURLcode code = curl_easy_perform(curl);
@@ -150,7 +155,7 @@ static int perform(struct request request, FILE *body)
     free(url);
     if (fseek(body, 0, SEEK_SET) != 0 && status == EXIT_DONE)
         status = message_failed("can't read the daemon's answer: %s", strerror(errno));
-    return status == EXIT_DONE && http_status != HTTP_OK ? explain_refusal(body, http_status) : status;
+    return status == EXIT_DONE && http_status != HTTP_OK ? explain_refusal(body, http_status, request.refusal) : status;
 }
 
 /* On success the caller closes `*body`, a file in memory. */
@@ -204,6 +209,17 @@ int client_census(struct request request, uint64_t max_pause_ms)
     int status = fetch_json(request, &reply);
     json_decref(reply);
     free(query);
+    return status;
+}
+
+int client_collect(struct request request)
+{
+    request.route = "/v1/gc";
+    request.post = true;
+    request.timeout_s = CLIENT_PAUSE_S;
+    struct summary *summary = NULL;
+    int status = client_summary(request, &summary);
+    summary_free(summary);
     return status;
 }
 

@@ -18,6 +18,8 @@ struct request {
     bool post;
     long timeout_s;
     const char *progress; /* what a terminal shows once the answer takes long; may be NULL */
+    char **refusal;       /* unless NULL, the daemon's refusal is not printed, and goes into this new string */
+    bool (*is_unwanted)(int64_t waited_ms); /* asked now and then; true ends the request without a word. May be NULL */
 };
 
 struct client_entries {
@@ -37,6 +39,9 @@ int client_summary(struct request request, struct summary **summary);
  * `max_pause_ms` is 0 to accept no long pause.
  */
 int client_census(struct request request, uint64_t max_pause_ms);
+
+/* Forces a collection. It fills in the rest of the request. */
+int client_collect(struct request request);
 
 /* The caller clears the list, which is empty after a failure. */
 int client_list(const char *dir, struct client_list *list);

@@ -30,15 +30,6 @@ static int check_question(const struct profile *profile, const struct options *o
     return status;
 }
 
-static int collect_in(const char *dir, const char *id)
-{
-    struct summary *summary = NULL;
-    struct request request = {.dir = dir, .route = "/v1/gc", .jvm = id, .post = true, .timeout_s = CLIENT_PAUSE_S};
-    int status = client_summary(request, &summary);
-    summary_free(summary);
-    return status;
-}
-
 static int ask(const struct options *options, const struct jvm_info *facts)
 {
     uint64_t pause_ms = options->text[OPTION_MAX_PAUSE] ? options->number[OPTION_MAX_PAUSE] : WIRE_PAUSE_USUAL_MS;
@@ -46,7 +37,7 @@ static int ask(const struct options *options, const struct jvm_info *facts)
     message("this will pause %s (pid %" PRId64 ") %sbriefly, or for up to %" PRIu64 " ms if it can't fork", facts->name,
             facts->pid, collect ? "for a collection, and then " : "", pause_ms);
     const char *dir = options_socket_dir(options);
-    int status = collect ? collect_in(dir, facts->id) : EXIT_DONE;
+    int status = collect ? client_collect((struct request){.dir = dir, .jvm = facts->id}) : EXIT_DONE;
     char *site = client_parameter("site", options->text[OPTION_SITE]);
     char *app = client_parameter("app", options->text[OPTION_APP]);
     char *query = memory_format("%s%s", site, app);

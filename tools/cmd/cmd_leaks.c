@@ -1,4 +1,5 @@
 #include "tools/cli/command.h"
+#include "tools/client/confirm.h"
 #include "tools/client/target.h"
 #include "tools/cmd/growth_check.h"
 #include "tools/json/emit.h"
@@ -7,10 +8,14 @@
 
 static int leaks(const struct options *options)
 {
+    if (options->text[OPTION_CONFIRM] && options->text[OPTION_NO_CONFIRM])
+        return message_usage("--confirm takes a census, and --no-confirm forbids one; give one of them");
     struct profile *profile = NULL;
     int status = target_profile(options, &profile);
     if (status != EXIT_DONE)
         return status;
+    if (target_is_running(options, profile) && !options->text[OPTION_NO_CONFIRM])
+        confirm_growth(options, &profile);
     struct leaks_view view = leaks_view_open(profile, options, target_is_running(options, profile));
     if (options->text[OPTION_JSON])
         emit_print(leaks_json(&view), stdout);
@@ -25,12 +30,15 @@ static int leaks(const struct options *options)
 const struct command cmd_leaks = {
     .name = "leaks",
     .summary = "say whether the heap leaks, where and how fast",
-    .details = "Gives each site a verdict: growing, plateau (it holds memory, and stays level),\n"
-               "churn (it keeps nothing) or unknown. Only what survives a collection of the old\n"
-               "generation counts as growth; what came since the last one is UNCONFIRMED.\n"
-               "± is half of a 95% interval. Nothing pauses without --gc. --fail-on-growth\n"
-               "exits with 1 if a site is growing, and with 3 if the data can't tell.",
-    .syntax = {OPERANDS_TARGET, TAKES(GC) | TAKES(SINCE) | TAKES(FAIL_ON_GROWTH) | TAKES(SITES) | TAKES(APP) |
-                                    TAKES(FILTER) | TAKES(ROWS) | TAKES_CLIENT},
+    .details = "Names each leak with its line, caller, holder, size and rate, from what the\n"
+               "agent has sampled. Where the growth may still be garbage, it takes up to three\n"
+               "censuses of a running JVM, each with one short pause; under ZGC it forces\n"
+               "collections, which don't pause. A file or an ended JVM is judged as it is.\n"
+               "\n"
+               "--sites gives each site a verdict: growing, plateau (it holds memory, and stays\n"
+               "level), churn (it keeps nothing) or unknown. ± is half of a 95% interval.",
+    .syntax = {OPERANDS_TARGET, TAKES(LONG_PAUSE) | TAKES(GC) | TAKES(CONFIRM) | TAKES(NO_CONFIRM) | TAKES(SINCE) |
+                                    TAKES(FAIL_ON_GROWTH) | TAKES(SITES) | TAKES(APP) | TAKES(FILTER) | TAKES(ROWS) |
+                                    TAKES_CLIENT},
     .run = leaks,
 };

@@ -20,7 +20,8 @@ struct verdict verdict_open(const struct profile *profile, const struct options 
     const char *app = options->text[OPTION_APP];
     bool current = asker != VERDICT_SAVED && jvm_info_is_running(&profile->facts);
     struct finding_views findings = finding_view_open_all(profile, &leaks, app, current);
-    struct verdict_words_case words = {profile, &leaks, &findings, app, asker, false};
+    struct verdict_words_case words = {profile, &leaks, &findings,
+                                       app,     asker,  options->text[OPTION_NO_CONFIRM] != NULL};
     return (struct verdict){
         .leaks = leaks,
         .findings = findings,
