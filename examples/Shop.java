@@ -38,12 +38,12 @@ public final class Shop {
     public static void main(String[] args) throws InterruptedException {
         long visits = VISITS_PER_SECOND * (args.length > 0 ? Long.parseLong(args[0]) : 20);
         Shop shop = new Shop();
+        System.out.println("The shop is open.");
         long start = System.nanoTime();
         for (long visitor = 0; visitor < visits; visitor++) {
             shop.visit(visitor);
             TimeUnit.NANOSECONDS.sleep(start + visitor * (1_000_000_000L / VISITS_PER_SECOND) - System.nanoTime());
         }
-        System.out.printf("The shop served %d visits and %d MiB.%n", visits, shop.bytesServed >> 20);
     }
 
     /** The leak. */

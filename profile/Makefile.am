@@ -49,6 +49,7 @@ libprofile_la_SOURCES = \
 	model/totals.c model/totals.h \
 	query/diff.c query/diff.h \
 	query/diff_places.c query/diff_places.h \
+	query/excerpt.c query/excerpt.h \
 	query/fleet.c query/fleet.h \
 	query/group.c query/group.h \
 	query/group_named.c query/group_named.h \

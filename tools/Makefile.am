@@ -2,6 +2,7 @@ bin_PROGRAMS = heapsamplectl
 heapsamplectl_SOURCES = \
 	cli/agent_options.c cli/agent_options.h \
 	cli/command.h \
+	cli/interrupt.c cli/interrupt.h \
 	client/client.c client/client.h \
 	client/confirm.c client/confirm.h \
 	client/save.c client/save.h \
@@ -10,6 +11,7 @@ heapsamplectl_SOURCES = \
 	cmd/cmd_attach.c \
 	cmd/cmd_census.c \
 	cmd/cmd_control.c \
+	cmd/cmd_diagnose.c \
 	cmd/cmd_diff.c \
 	cmd/cmd_garbage.c \
 	cmd/cmd_holders.c \
@@ -20,8 +22,11 @@ heapsamplectl_SOURCES = \
 	cmd/cmd_snapshot.c \
 	cmd/cmd_status.c \
 	cmd/cmd_top.c \
+	cmd/diagnose_watch.c cmd/diagnose_watch.h \
 	cmd/growth_check.c cmd/growth_check.h \
+	cmd/output.c cmd/output.h \
 	cmd/watch.c cmd/watch.h \
+	json/diagnose_json.c json/diagnose_json.h \
 	json/diff_json.c json/diff_json.h \
 	json/garbage_json.c json/garbage_json.h \
 	json/list_json.c json/list_json.h \
@@ -36,6 +41,7 @@ heapsamplectl_SOURCES = \
 	launch/private_daemon.c launch/private_daemon.h \
 	launch/private_folder.c launch/private_folder.h \
 	launch/process.c launch/process.h \
+	launch/trial.c launch/trial.h \
 	main.c \
 	report/report_census.c report/report_census.h \
 	report/report_data.c report/report_data.h \
@@ -43,11 +49,13 @@ heapsamplectl_SOURCES = \
 	report/report_page.c report/report_page.h \
 	report/report_stacks.c report/report_stacks.h \
 	report/report_tables.c report/report_tables.h \
+	text/diagnose_text.c text/diagnose_text.h \
 	text/diff_text.c text/diff_text.h \
 	text/garbage_text.c text/garbage_text.h \
 	text/list_text.c text/list_text.h \
 	text/status_text.c text/status_text.h \
 	text/top_text.c text/top_text.h \
+	view/diagnose_view.c view/diagnose_view.h \
 	view/diff_view.c view/diff_view.h \
 	view/garbage_view.c view/garbage_view.h \
 	view/report_view.c view/report_view.h \

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &cmd_run,     &cmd_attach, &cmd_list,    &cmd_status,     &cmd_census, &cmd_leaks,
-    &cmd_holders, &cmd_top,    &cmd_garbage, &cmd_diff,       &cmd_report, &cmd_snapshot,
-    &cmd_start,   &cmd_stop,   &cmd_reset,   &cmd_agent_path, NULL,
+    &cmd_diagnose, &cmd_run,     &cmd_attach, &cmd_list,    &cmd_status,     &cmd_census,
+    &cmd_leaks,    &cmd_holders, &cmd_top,    &cmd_garbage, &cmd_diff,       &cmd_report,
+    &cmd_snapshot, &cmd_start,   &cmd_stop,   &cmd_reset,   &cmd_agent_path, NULL,
 };
 
 static int print_help(FILE *out, int status)
@@ -25,10 +25,10 @@ static int print_help(FILE *out, int status)
           "standard input. Leave it out when there is one JVM. 'heapsamplectl COMMAND\n"
           "--help' lists a command's options, and 'heapsamplectl --version' the version.\n\n"
           "To begin:\n"
+          "  heapsamplectl diagnose PID                find any JVM's leak, in a minute\n"
           "  heapsamplectl census PID                  see what holds any JVM's heap now\n"
           "  heapsamplectl run -- java -jar app.jar    profile a program from start to end\n"
           "  heapsamplectl leaks                       ask whether a running JVM leaks\n"
-          "  heapsamplectl holders                     find the field that keeps the leak\n"
           "  heapsamplectl top                         see which lines own the heap\n",
           out);
     return status;

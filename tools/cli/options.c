@@ -67,6 +67,8 @@ static bool parse_choice(const struct option_spec *spec, const char *text, uint6
 
 /* The choices of --sort and --by are in the order of their enums in group.h. */
 static const struct option_spec specs[OPTION_COUNT] = {
+    [OPTION_FOR] = {"for", 0, "TIME", "how long to watch; 60s by default", parse_time, 30LL * 24 * 3600 * 1000,
+                    "a time of up to 30 days, such as 30s or 10m"},
     [OPTION_OUTPUT] = {"output", 'o', "PATH", "the file or folder to write to; a .gz is gzipped"},
     [OPTION_FORCE] = {"force", .help = "replace the file if it exists"},
     [OPTION_FORMAT] = {"format", 0, "hprof|pprof|collapsed", "the file's format; hprof by default", parse_choice},

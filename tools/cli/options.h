@@ -9,6 +9,7 @@
 
 /* In the order of the help. */
 enum option_id {
+    OPTION_FOR,
     OPTION_OUTPUT,
     OPTION_FORCE,
     OPTION_FORMAT,

@@ -1,44 +1,17 @@
 #include "tools/cli/command.h"
-#include "tools/client/save.h"
 #include "tools/client/target.h"
+#include "tools/cmd/output.h"
 #include "tools/json/census_json.h"
 #include "tools/json/emit.h"
 #include "tools/launch/borrow.h"
 #include "tools/launch/process.h"
-#include "tools/report/report_data.h"
-#include "tools/report/report_page.h"
 #include "tools/text/census_text.h"
 
 #include <stdlib.h>
 
-#define PAGE_ENDING ".html"
-
 enum {
     BY_CLASS = 1 /* among the choices of --by */
 };
-
-struct page {
-    json_t *data;
-    bool gzip;
-};
-
-static int write_page(int fd, const void *context)
-{
-    const struct page *page = context;
-    return report_page_write(page->data, fd, page->gzip);
-}
-
-static int save(const struct profile *profile, struct destination destination, struct saved *saved)
-{
-    if (!destination.ending)
-        return save_snapshot(profile, destination, saved);
-    struct report_view *view = report_view_of_jvm(profile, &(struct options){0});
-    struct page page = {report_data(view), save_is_gzip(destination)};
-    int status = save_file(write_page, &page, profile->facts.pid, destination, saved);
-    json_decref(page.data);
-    report_view_free(view);
-    return status;
-}
 
 /* Takes a census first if the JVM is running. */
 static int profile_with_census(const struct options *options, struct profile **profile)
@@ -95,13 +68,7 @@ static void show(const struct profile *profile, const struct census *census, con
 
 static int census(const struct options *options)
 {
-    const char *output = options->text[OPTION_OUTPUT];
-    struct destination destination = {.output = output,
-                                      .ending = save_is_named_as(output, PAGE_ENDING) ? PAGE_ENDING : NULL,
-                                      .force = options->text[OPTION_FORCE]};
-    if (save_is_stdout(destination))
-        return message_usage("standard output is for the census itself; give -o a file or a folder");
-    int status = output ? save_check(destination) : EXIT_DONE;
+    int status = output_check(options, "census");
     struct profile *profile = NULL;
     if (status == EXIT_DONE && (target_is_file(options->target) || options->text[OPTION_SAVED]))
         status = target_profile(options, &profile);
@@ -112,10 +79,10 @@ static int census(const struct options *options)
         status = choose(profile, options, &chosen);
     struct saved saved = {0};
     if (status == EXIT_DONE) {
-        status = output ? save(profile, destination, &saved) : EXIT_DONE;
-        show(profile, chosen, options, status == EXIT_DONE ? saved.path : NULL);
+        status = output_save(profile, options, &saved);
+        show(profile, chosen, options, saved.path);
     }
-    if (status == EXIT_DONE && output && !options->text[OPTION_JSON])
+    if (saved.path && !options->text[OPTION_JSON])
         save_print(&saved, stderr);
     free(saved.path);
     profile_free(profile);

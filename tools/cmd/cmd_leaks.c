@@ -16,7 +16,8 @@ static int leaks(const struct options *options)
         return status;
     if (target_is_running(options, profile) && !options->text[OPTION_NO_CONFIRM])
         confirm_growth(options, &profile);
-    struct leaks_view view = leaks_view_open(profile, options, target_is_running(options, profile));
+    struct leaks_view view =
+        leaks_view_open(profile, options, target_is_running(options, profile) ? VERDICT_RUNNING : VERDICT_SAVED);
     if (options->text[OPTION_JSON])
         emit_print(leaks_json(&view), stdout);
     else

@@ -141,7 +141,8 @@ static int invite(struct borrowed *borrowed, const struct process *process, cons
             ? jattach_load(process->pid, library, options, &answer)
             : EXIT_FAILED;
     if (status == EXIT_DONE && !has_agent && answer >= 0 && answer != WIRE_VISIT_BUSY)
-        message("loaded the agent into pid %d; it stays there, and does not sample", process->pid);
+        message("loaded the agent into pid %d; it stays there, and does not sample once this command ends",
+                process->pid);
     if (status == EXIT_DONE)
         status = follow_answer(borrowed, process, dir, home_file, answer);
     free(options);

@@ -3,7 +3,10 @@ import http.client
 import os
 import re
 import subprocess
-from contextlib import closing
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import harness
@@ -66,6 +69,24 @@ class Tomcat:
                 response = connection.getresponse()
                 page = response.read()
                 assert response.status == 200, page
+
+    @contextmanager
+    def visited(self, per_second, cart):
+        """Customers come at a steady rate meanwhile. Gives a list that gets the time of each, in seconds since 1970."""
+        times, done = [], threading.Event()
+
+        def come():
+            start = time.monotonic()
+            while not done.wait(start + len(times) / per_second - time.monotonic()):
+                self.visit(10, cart)
+                times.extend([time.time()] * 10)
+        with ThreadPoolExecutor(1) as pool:
+            customers = pool.submit(come)
+            try:
+                yield times
+            finally:
+                done.set()
+                customers.result()
 
     def redeploy(self):
         """Tomcat takes any other time of the descriptor as a change."""

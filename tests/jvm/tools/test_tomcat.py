@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tomcat import Tomcat
+from tomcat import SERVLET, Tomcat
 
 SCREEN_LINES = 40
 
@@ -14,6 +14,24 @@ def tomcat(default_jdk, tmp_path, cleanups):
     cleanups.callback(server.kill)
     server.wait_until_ready()
     return server
+
+
+def test_diagnose_names_the_servlets_line_and_the_session_map_with_the_rate(product, tomcat):
+    cart = 20_000
+    line, = [number for number, text in enumerate(SERVLET.read_text().splitlines(), 1) if text.endswith("// cart")]
+    tomcat.visit(200, cart)
+    with tomcat.visited(100, cart) as times:
+        text = product.ctl("diagnose", tomcat.pid, "--for", "15s", "-o", "tomcat.hprof").stdout
+    assert f"Shop.doGet:{line}" in text and "ManagerBase.sessions → ConcurrentHashMap.table" in text
+    assert sum(len(row) // 80 + 1 for row in text.splitlines()) <= 30
+
+    view = product.json("leaks", "tomcat.hprof")
+    finding, = view["findings"]
+    assert finding["confirmed"] and finding["site"] == f"Shop.doGet:{line}"
+    assert "org.apache.catalina.session.ManagerBase.sessions" in finding["holder"]
+    start, end = view["window"]["from_ms"] / 1000, view["window"]["to_ms"] / 1000
+    per_hour = sum(start <= time <= end for time in times) / (end - start) * 3600
+    assert finding["bytes_per_hour"] == pytest.approx(per_hour * cart, rel=0.15)
 
 
 def test_a_census_names_the_session_map_and_its_size(product, tomcat):
