@@ -8,6 +8,7 @@ libagent_la_SOURCES = \
 	base/names.c base/names.h \
 	base/process.c base/process.h \
 	base/wakeup.c base/wakeup.h \
+	confirm/schedule.c confirm/schedule.h \
 	ledger/dictionary.c ledger/dictionary.h \
 	ledger/ledger.c ledger/ledger.h \
 	ledger/lingering.c ledger/lingering.h \
@@ -25,6 +26,8 @@ libheapsample_la_SOURCES = \
 	base/hotspot.c base/hotspot.h \
 	base/jni_util.c base/jni_util.h \
 	base/shutdown.h \
+	confirm/confirmer.c confirm/confirmer.h \
+	confirm/g1_cycle.c confirm/g1_cycle.h \
 	gc/canary.c gc/canary.h \
 	gc/g1_regions.c gc/g1_regions.h \
 	gc/gc_watch.c gc/gc_watch.h \

@@ -298,7 +298,8 @@ static bool make_parts(struct agent *agent)
                                                         .shutdown = &agent->shutdown,
                                                         .wakeup = sweeper_wakeup,
                                                         .settle = options->settle,
-                                                        .census_percent = options->census});
+                                                        .census_percent = options->census,
+                                                        .confirm = options->confirm});
     return agent->sweeper != NULL;
 }
 
@@ -393,6 +394,8 @@ static jint attach(struct agent *agent, JavaVM *vm, JNIEnv *jni, const struct vi
         return JNI_EINVAL;
     agent->attached = true;
     agent->guest = agent->dormant = visit->asked;
+    if (agent->guest)
+        agent->options.confirm = AGENT_OPTIONS_NEVER;
     return load(agent, vm) && come_alive(agent, jni) ? JNI_OK : JNI_ERR;
 }
 

@@ -69,6 +69,13 @@ static bool set_settle(struct agent_options *options, const char *value)
     return set_flag(&options->settle, value);
 }
 
+static bool set_confirm(struct agent_options *options, const char *value)
+{
+    bool on = false, always = strcmp(value, "always") == 0, valid = always || set_flag(&on, value);
+    options->confirm = always ? AGENT_OPTIONS_ALWAYS : on ? AGENT_OPTIONS_ON_GROWTH : AGENT_OPTIONS_NEVER;
+    return valid;
+}
+
 /* 85, 85% or off. */
 static bool set_census(struct agent_options *options, const char *value)
 {
@@ -97,6 +104,7 @@ static const struct {
     {"paused", set_paused, "no value, true or false"},
     {"settle", set_settle, "no value, true or false"},
     {"census", set_census, "a percentage of the maximum heap from 1 to 99, or off"},
+    {"confirm", set_confirm, "true, false or always"},
 };
 
 static bool parse_one(struct agent_options *options, char *option, char error[AGENT_OPTIONS_ERROR_SIZE])
@@ -112,10 +120,10 @@ static bool parse_one(struct agent_options *options, char *option, char error[AG
                  known[i].allowed);
         return false;
     }
-    snprintf(
-        error, AGENT_OPTIONS_ERROR_SIZE,
-        "unknown option '%.200s': the options are dir, interval, rate, depth, track, name, paused, settle and census",
-        key);
+    snprintf(error, AGENT_OPTIONS_ERROR_SIZE,
+             "unknown option '%.200s': the options are dir, interval, rate, depth, track, name, paused, settle, census "
+             "and confirm",
+             key);
     return false;
 }
 
@@ -134,8 +142,11 @@ static bool parse_all(struct agent_options *options, char *text, char error[AGEN
 
 bool agent_options_parse(struct agent_options *options, const char *text, char error[AGENT_OPTIONS_ERROR_SIZE])
 {
-    *options = (struct agent_options){
-        .interval = DEFAULT_INTERVAL, .rate = DEFAULT_RATE, .depth = DEFAULT_DEPTH, .track = DEFAULT_TRACK};
+    *options = (struct agent_options){.interval = DEFAULT_INTERVAL,
+                                      .rate = DEFAULT_RATE,
+                                      .depth = DEFAULT_DEPTH,
+                                      .track = DEFAULT_TRACK,
+                                      .confirm = AGENT_OPTIONS_ON_GROWTH};
     snprintf(error, AGENT_OPTIONS_ERROR_SIZE, "no memory to read the options");
     char *copy = strdup(text ? text : "");
     bool parsed = copy && parse_all(options, copy, error);

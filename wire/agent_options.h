@@ -11,11 +11,19 @@ enum {
     AGENT_OPTIONS_ERROR_SIZE = 400
 };
 
+/* When the agent confirms growth unasked. */
+enum agent_options_confirm {
+    AGENT_OPTIONS_NEVER,
+    AGENT_OPTIONS_ON_GROWTH,
+    AGENT_OPTIONS_ALWAYS,
+};
+
 struct agent_options {
     struct sockaddr_un socket;
     uint64_t interval, rate, depth, track;
     char name[AGENT_OPTIONS_NAME_SIZE]; /* empty when not given */
     uint64_t census;                    /* the percentage of the heap above which the agent takes one; 0 for never */
+    enum agent_options_confirm confirm;
     bool paused;
     bool settle; /* walk the heap at the exit */
 };

@@ -57,6 +57,8 @@ enum wire_link_kind {
 enum wire_census_cause {
     WIRE_CENSUS_ASKED = 0,
     WIRE_CENSUS_HEAP_FULL = 1, /* the heap passed the threshold of the agent's option */
+    WIRE_CENSUS_CONFIRM = 2,   /* the agent wanted to know whether the heap grows */
+    WIRE_CENSUS_EXIT = 3,      /* the walk of the option `settle`. It follows its UNREACHED, and has no DEATHS */
 };
 
 struct wire_census_begin {

@@ -186,6 +186,7 @@ enum wire_gauge {
     WIRE_PAUSED_MS,         /* their total */
     WIRE_PAUSED_PERMILLE,   /* their share of the last ten seconds */
     WIRE_PAUSELESS_GC,      /* 1 where a forced collection runs beside the program, as under ZGC */
+    WIRE_CONFIRMATIONS,     /* the cycles and censuses that the agent has caused unasked, to confirm growth */
     WIRE_GAUGES
 };
 

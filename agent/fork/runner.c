@@ -43,7 +43,8 @@ struct runner {
 
     /* The census that is under way. */
     struct result *result; /* NULL if there is none */
-    atomic_bool automatic;
+    _Atomic enum wire_census_cause cause;
+    bool gave_way;
     uint64_t connection;
     struct wire_command command;
     uint64_t asked[WIRE_ASKED_MAX];
@@ -85,7 +86,8 @@ static const char *reason_to_stop(void *context)
 static bool is_urgent(const struct runner *runner)
 {
     const struct gc_watch_news *news = runner->setup.jvm.news;
-    return runner->automatic || news->heap.used > news->heap.max / 10 * 9 || !headroom_is_ample(&runner->headroom);
+    return runner->cause == WIRE_CENSUS_HEAP_FULL || news->heap.used > news->heap.max / 10 * 9 ||
+           !headroom_is_ample(&runner->headroom);
 }
 
 /* Returns NULL if the guard has the child now. Else why there is none, which may be written in `why`. */
@@ -132,7 +134,7 @@ static void pause_once(struct runner *runner, const struct walk_job *job, const 
     runner->headroom.processors = count_processors();
     if (!why_no_fork)
         why_no_fork = try_to_fork(runner, job, why);
-    if (why_no_fork && runner->automatic)
+    if (why_no_fork && runner->cause != WIRE_CENSUS_ASKED)
         result_fail(job->result, why_no_fork);
     else if (why_no_fork)
         long_pause_take(
@@ -167,8 +169,8 @@ static const char *start(struct runner *runner, JNIEnv *jni, uint64_t connection
     if (!runner->result)
         return "the kernel refused the memory for the census's result";
     runner->result->begin = (struct wire_census_begin){.command = command->id, .cause = cause};
-    runner->automatic = cause != WIRE_CENSUS_ASKED;
-    runner->cancelled = false;
+    runner->cause = cause;
+    runner->cancelled = runner->gave_way = false;
     runner->connection = connection;
     runner->command = *command;
     runner->command.count = command->count < WIRE_ASKED_MAX ? command->count : WIRE_ASKED_MAX;
@@ -185,6 +187,24 @@ const char *runner_start(struct runner *runner, JNIEnv *jni, uint64_t connection
     return start(runner, jni, connection, command, WIRE_CENSUS_ASKED);
 }
 
+bool runner_start_confirming(struct runner *runner, JNIEnv *jni, uint64_t connection)
+{
+    return !runner->result && !start(runner, jni, connection, &(struct wire_command){0}, WIRE_CENSUS_CONFIRM);
+}
+
+void runner_give_way(struct runner *runner)
+{
+    if (!runner->result || runner->cause != WIRE_CENSUS_CONFIRM)
+        return;
+    runner->cancelled = runner->gave_way = true;
+    guard_await(&runner->guard, CANCEL_WAIT_MS);
+}
+
+bool runner_is_busy(const struct runner *runner)
+{
+    return runner->result;
+}
+
 static void read_verdict(struct runner *runner, JNIEnv *jni)
 {
     const struct guard *guard = &runner->guard;
@@ -199,7 +219,7 @@ static void read_verdict(struct runner *runner, JNIEnv *jni)
     }
 }
 
-static void end_automatic(struct runner *runner, const char *error, uint64_t reachable)
+static void end_for_full_heap(struct runner *runner, const char *error, uint64_t reachable)
 {
     uint64_t now_ms = host_time_ms(&runner->setup.jvm.host);
     if (!error) {
@@ -218,6 +238,10 @@ static void start_if_full(struct runner *runner, JNIEnv *jni)
     const struct walk_jvm *jvm = &runner->setup.jvm;
     const struct gc_watch_news *news = jvm->news;
     bool exhausted = runner->exhaustion == EXHAUSTION_WAITS;
+    if (exhausted && runner->result && runner->cause == WIRE_CENSUS_CONFIRM) {
+        runner_give_way(runner);
+        return;
+    }
     /* A marking ends with the young generation as full as it happens to be. */
     uint64_t used =
         exhausted || news->heap.used < news->heap_after_collection ? news->heap.used : news->heap_after_collection;
@@ -227,7 +251,7 @@ static void start_if_full(struct runner *runner, JNIEnv *jni)
     if (!runner->result && ledger_connection(jvm->ledger, &connection) && heap_full_is_due(&runner->full, look)) {
         const char *error = start(runner, jni, connection, &(struct wire_command){0}, WIRE_CENSUS_HEAP_FULL);
         if (error)
-            end_automatic(runner, error, 0);
+            end_for_full_heap(runner, error, 0);
     }
     if (exhausted)
         runner->exhaustion = EXHAUSTION_SEEN;
@@ -247,12 +271,17 @@ bool runner_follow(struct runner *runner, JNIEnv *jni, struct runner_end *end)
         !result_send(result, runner->setup.jvm.ledger, runner->connection))
         return false;
     snprintf(runner->error, sizeof runner->error, "%s", error ? error : "");
-    *end = (struct runner_end){(enum wire_census_cause)result->begin.cause, runner->connection, runner->command.id,
-                               error ? runner->error : NULL, error ? (struct fates){0} : fates_of(result)};
+    *end = (struct runner_end){runner->cause,
+                               runner->connection,
+                               runner->command.id,
+                               error ? runner->error : NULL,
+                               error ? (struct fates){0} : fates_of(result),
+                               !error && result->end.forked ? result->pauses.longest_us : 0,
+                               runner->gave_way};
     if (!error)
         runner->counted = (struct ledger_totals){(double)result->end.objects, (double)result->end.bytes};
-    if (runner->automatic)
-        end_automatic(runner, error, result->end.bytes);
+    if (runner->cause == WIRE_CENSUS_HEAP_FULL)
+        end_for_full_heap(runner, error, result->end.bytes);
     result_free(result);
     runner->result = NULL;
     return true;
@@ -283,7 +312,7 @@ void runner_heap_exhausted(struct runner *runner)
 
 void runner_finish(struct runner *runner)
 {
-    if (runner->automatic && runner->exhaustion != NEVER_EXHAUSTED)
+    if (runner->cause == WIRE_CENSUS_HEAP_FULL && runner->exhaustion != NEVER_EXHAUSTED)
         guard_await(&runner->guard, LAST_CENSUS_MS);
     runner->exiting = true;
     guard_await(&runner->guard, EXIT_WAIT_MS); /* an orphan stays a zombie where the first process reaps none */

@@ -1,5 +1,5 @@
 /*
- * Runs one census at a time, from the command or the full heap that causes it to its last record. It forks where it
+ * Runs one census at a time, from whatever causes it to its last record. It forks where it
  * can, tries again after a child that hung, and otherwise falls back on a long pause, if that was accepted.
  */
 #ifndef AGENT_FORK_RUNNER_H
@@ -27,11 +27,21 @@ void runner_set_percent(struct runner *runner, uint64_t percent);
 /* NULL if it has started, and runner_follow will tell of its end. Else why it has not. */
 const char *runner_start(struct runner *runner, JNIEnv *jni, uint64_t connection, const struct wire_command *command);
 
+/* The same for one that nobody waits for, and that only ever forks. False if it has not started. */
+bool runner_start_confirming(struct runner *runner, JNIEnv *jni, uint64_t connection);
+
+/* Stops a census of that kind, if one is under way. Then runner_follow tells of its end, and another can start. */
+void runner_give_way(struct runner *runner);
+
+bool runner_is_busy(const struct runner *runner);
+
 struct runner_end {
     enum wire_census_cause cause;
     uint64_t connection, id; /* of the command, if it was asked for */
     const char *error;       /* NULL for success; valid until the next call */
     struct fates fates;
+    uint64_t fork_us; /* its pause, if it forked and succeeded; else 0 */
+    bool gave_way;
 };
 
 /* Takes the next step, if one is due. True when a census has ended, and its records are queued. */

@@ -10,15 +10,19 @@ enum {
     OBJECTS_MAX = 50 * 1000 * 1000, /* more would take longer than that */
 };
 
-static void report_unreached(const struct walk_jvm *jvm, struct result *result)
+static void report(const struct walk_jvm *jvm, struct result *result)
 {
     struct fates fates = fates_of(result);
     struct ledger_samples samples = ledger_samples(jvm->ledger);
     bool *unreached = fates.known ? calloc(samples.count + 1, sizeof *unreached) : NULL;
     for (size_t i = 0; unreached && i < samples.count; i++)
         unreached[i] = fates_is_dead(&fates, samples.items[i].number);
+    uint64_t connection = 0;
+    result->begin.cause = WIRE_CENSUS_EXIT;
     if (unreached)
-        ledger_report_unreached(jvm->ledger, unreached, host_time_ms(&jvm->host));
+        ledger_report_unreached(jvm->ledger, unreached, fates.time_ms);
+    if (unreached && ledger_connection(jvm->ledger, &connection))
+        result_send(result, jvm->ledger, connection);
     free(unreached);
     free(fates.unreached);
 }
@@ -38,7 +42,7 @@ void settle_report(const struct walk_jvm *jvm, JNIEnv *jni)
     if (job.layout && job.result) {
         walk_in_jvm(&job, (struct walk_limit){&headroom, PAUSE_MAX_MS, "", true});
         if (job.result->state == RESULT_DONE)
-            report_unreached(jvm, job.result);
+            report(jvm, job.result);
     }
     layout_release(job.layout, jni);
     result_free(job.result);

@@ -82,6 +82,12 @@ uint64_t gc_watch_pause_end_ns(const struct gc_watch *watch)
     return watch->pauses.last_end_ns;
 }
 
+uint64_t gc_watch_mean_pause_us(const struct gc_watch *watch)
+{
+    uint64_t pauses = sentinels_pauses(watch->sentinels);
+    return pauses > 0 ? watch->pauses.total_ns / pauses / 1000 : 0;
+}
+
 bool gc_watch_open(struct gc_watch *watch, JNIEnv *jni)
 {
     if (!jni_util_heap_open(&watch->news.heap, jni))

@@ -47,6 +47,9 @@ void gc_watch_wait(const struct gc_watch *watch, uint64_t seen, int timeout_ms);
 /* When the last pause ended, by CLOCK_MONOTONIC. For any thread. */
 uint64_t gc_watch_pause_end_ns(const struct gc_watch *watch);
 
+/* The mean length of the pauses so far, or 0. For any thread. */
+uint64_t gc_watch_mean_pause_us(const struct gc_watch *watch);
+
 /* The rest is for one thread at a time, which must be attached to the JVM. */
 
 /* Takes the first look. False when the heap's size can't be read. */

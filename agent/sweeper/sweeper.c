@@ -1,6 +1,7 @@
 #include "agent/sweeper/sweeper.h"
 
 #include "agent/base/process.h"
+#include "agent/confirm/confirmer.h"
 #include "agent/fork/runner.h"
 #include "agent/fork/settle.h"
 #include "agent/sweeper/command_queue.h"
@@ -27,6 +28,7 @@ struct sweeper {
     /* Guards the rest, and the watch. The thread holds it while it is awake, and sweeper_finish takes it over. */
     pthread_mutex_t busy;
     const struct gc_watch_news *news;
+    struct confirmer confirmer;
     JNIEnv *jni;
     bool started;
     bool swept_for_old; /* the last sweep followed a collection of the whole heap */
@@ -46,6 +48,11 @@ struct sweeper *sweeper_new(struct sweeper_setup setup)
     sweeper->jvm = (struct walk_jvm){setup.host, setup.ledger, setup.tracker, setup.watch, sweeper->news};
     sweeper->runner =
         runner_new((struct runner_setup){sweeper->jvm, setup.shutdown, setup.wakeup, setup.census_percent});
+    sweeper->confirmer = (struct confirmer){.host = setup.host,
+                                            .ledger = setup.ledger,
+                                            .watch = setup.watch,
+                                            .runner = sweeper->runner,
+                                            .mode = setup.confirm};
     if (sweeper->runner)
         return sweeper;
     free(sweeper);
@@ -123,6 +130,7 @@ static void report_status(struct sweeper *sweeper)
         [WIRE_AGENT_CPU_NS] = sweeper->cpu_ns + (sender ? sender_cpu_ns(sender) : 0),
         [WIRE_RESIDENT_BYTES] = process_resident_bytes(),
         [WIRE_PROCESS_CPU_NS] = clock_ns(CLOCK_PROCESS_CPUTIME_ID),
+        [WIRE_CONFIRMATIONS] = sweeper->confirmer.count,
     }};
     gc_watch_report(setup->watch, sweeper->status_ms, &status);
     sampler_report(setup->sampler, &status);
@@ -171,6 +179,7 @@ static void count_as_collection(struct sweeper *sweeper, const struct fates *fat
 static void follow_census(struct sweeper *sweeper)
 {
     for (struct runner_end end; runner_follow(sweeper->runner, sweeper->jni, &end); free(end.fates.unreached)) {
+        confirmer_census_ended(&sweeper->confirmer, &end);
         if (end.fates.known)
             count_as_collection(sweeper, &end.fates);
         if (end.cause == WIRE_CENSUS_ASKED)
@@ -188,6 +197,8 @@ static const char *carry_out(struct sweeper *sweeper, const struct command_queue
     case WIRE_GC:
         return gc_watch_force(sweeper->setup.watch, sweeper->jni);
     case WIRE_CENSUS:
+        runner_give_way(sweeper->runner);
+        follow_census(sweeper);
         return runner_start(sweeper->runner, sweeper->jni, entry->connection, command);
     case WIRE_CANCEL:
         runner_cancel(sweeper->runner);
@@ -246,6 +257,7 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument)
             sweeper->jni = jni;
             sweeper->cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
             do_chores(sweeper);
+            confirmer_follow(&sweeper->confirmer, jni, sampler_is_on(sweeper->setup.sampler));
             follow_census(sweeper);
             obey_commands(sweeper);
             pauses_seen = sweeper->news->pauses;
@@ -278,6 +290,7 @@ void sweeper_hold(struct sweeper *sweeper)
 void sweeper_release(struct sweeper *sweeper, const struct agent_options *options)
 {
     sweeper->setup.settle = options->settle;
+    sweeper->confirmer.mode = options->confirm;
     runner_set_percent(sweeper->runner, options->census);
     report_status(sweeper);
     pthread_mutex_unlock(&sweeper->busy);
@@ -310,6 +323,7 @@ void sweeper_finish(struct sweeper *sweeper, JNIEnv *jni, int timeout_ms)
     if (!sweeper->started || setup->shutdown->pausing || pthread_mutex_timedlock(&sweeper->busy, &deadline) != 0)
         return;
     sweeper->jni = jni;
+    g1_cycle_end(&sweeper->confirmer.cycle);
     catch_up(sweeper);
     report_status(sweeper);
     if (setup->settle) {

@@ -21,6 +21,7 @@ struct sweeper_setup {
     struct wakeup wakeup;
     bool settle;             /* walk the heap at the exit */
     uint64_t census_percent; /* see agent/fork/heap_full.h */
+    enum agent_options_confirm confirm;
 };
 
 struct sweeper;

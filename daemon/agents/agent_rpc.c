@@ -17,7 +17,8 @@
 enum {
     COMMANDS_MAX = 64, /* unanswered */
     WATCH_US = 100 * 1000,
-    UNASKED_BURST = 4, /* censuses, each of which costs a checkpoint; then one in each rest */
+    UNASKED_BURST = 4,     /* censuses, each of which costs a checkpoint; then one in each rest */
+    CONFIRMING_BURST = 10, /* what `confirm=always` takes until they are a rest apart, and two more */
     UNASKED_REST_S = 60,
 };
 
@@ -106,19 +107,22 @@ static const char *take_reply(struct agent_rpc *rpc, const struct wire_reply *re
 }
 
 /* The count is the JVM's, so that a new connection does not start it afresh. */
-static bool allows_unasked(struct jvm *jvm)
+static bool allows_unasked(struct jvm *jvm, uint64_t cause)
 {
+    bool confirming = cause == WIRE_CENSUS_CONFIRM;
+    struct jvm_allowance *allowance = confirming ? &jvm->confirming_censuses : &jvm->other_censuses;
+    int64_t burst = confirming ? CONFIRMING_BURST : UNASKED_BURST;
     int64_t now_s = clocks_ns(CLOCK_MONOTONIC) / 1000000000;
-    if (jvm->census_rested_s - now_s <= (int64_t)(UNASKED_BURST - 1) * UNASKED_REST_S) {
-        jvm->census_rested_s = MAX(jvm->census_rested_s, now_s) + UNASKED_REST_S;
-        jvm->census_refused = false;
+    if (allowance->rested_s - now_s <= (burst - 1) * UNASKED_REST_S) {
+        allowance->rested_s = MAX(allowance->rested_s, now_s) + UNASKED_REST_S;
+        allowance->refused = false;
         return true;
     }
-    if (!jvm->census_refused)
+    if (!allowance->refused)
         log_line(LOG_LEVEL_WARNING,
                  "%s (pid %" PRId64 ", id %s) sends censuses that nobody asked for too often; keeping one a minute",
                  jvm->facts->name, jvm->facts->pid, jvm->facts->id);
-    jvm->census_refused = true;
+    allowance->refused = true;
     return false;
 }
 
@@ -129,7 +133,7 @@ static void keep_census(struct agent_rpc *rpc)
     if (awaits_census(rpc, rpc->intake.begin.command)) {
         *rpc->asked.order.time_ms = census_intake_keep(&rpc->intake, store, rpc->asked.order.draw);
         rpc->asked.kept = true;
-    } else if (allows_unasked(rpc->jvm)) {
+    } else if (census_intake_is_telling(&rpc->intake, store) && allows_unasked(rpc->jvm, rpc->intake.begin.cause)) {
         census_intake_keep(&rpc->intake, store, NULL);
     } else {
         census_intake_clear(&rpc->intake);

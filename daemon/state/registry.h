@@ -20,8 +20,11 @@ struct jvm {
     unsigned holds;             /* it is not forgotten while a request holds it */
     int64_t forced_collections; /* facts->collections after the last forced collection */
     int64_t incident_ms;        /* when its last incident was saved, or 0 */
-    int64_t census_rested_s;    /* by the monotonic clock; each census that comes unasked puts it off */
-    bool census_refused;        /* the last of those came too soon */
+    /* For the censuses that come unasked. Those that confirm growth must not use up the allowance of the others. */
+    struct jvm_allowance {
+        int64_t rested_s; /* by the monotonic clock; each census puts it off */
+        bool refused;     /* the last came too soon */
+    } confirming_censuses, other_censuses;
     struct statefile file;
     uint64_t saved_print; /* tells whether it has changed since it was saved */
     bool save_due, saving, save_failed;

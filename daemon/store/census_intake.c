@@ -137,6 +137,12 @@ static struct estimate unreached_of(const struct profile *profile, const struct 
     return sum;
 }
 
+bool census_intake_is_telling(const struct census_intake *intake, const struct store *store)
+{
+    return intake->begin.cause != WIRE_CENSUS_EXIT ||
+           store->profile->facts.old_collection_ms == intake->census->time_ms;
+}
+
 int64_t census_intake_keep(struct census_intake *intake, struct store *store, const struct holders_draw *draw)
 {
     struct profile *profile = store->profile;

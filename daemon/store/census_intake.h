@@ -30,6 +30,12 @@ const char *census_intake_take(struct census_intake *intake, const struct store 
                                const struct wire_record *record);
 
 /*
+ * False for the census at the exit if exit_walk.h did not let that walk stand for an old collection. It then lacks what
+ * `main` or a shutdown hook has let go of, and an earlier census tells more.
+ */
+bool census_intake_is_telling(const struct census_intake *intake, const struct store *store);
+
+/*
  * Makes the census the store's latest, and clears the intake. Given the draw that it was asked for with, it also
  * replaces the store's holders. Returns its time.
  */

@@ -26,8 +26,9 @@ Only *census*, *holders* and the option *--gc*, which forces a full GC, pause a
 running JVM.
 
 *run*
-	Profile a program from start to end. It needs no running daemon. It walks
-	the heap as the JVM exits, which takes about as long as a heap dump.
+	Profile a program from start to end. It needs no running daemon. It takes
+	a census after 11 s and then at growing intervals, and walks the heap as the
+	JVM exits, which takes about as long as a heap dump.
 
 *attach* _PID_
 	Load the agent into a running JVM. Earlier objects are not seen.
@@ -92,6 +93,12 @@ _deploy.md_ lists them all.
 *census=*_PERCENT_
 	Take a census when an old collection leaves the heap fuller than that, so
 	that the post-mortem of an OutOfMemoryError names the holder. Off by default.
+
+*confirm=false*
+	Never confirm growth unasked. By default, where growth would fill the heap
+	within a day, the agent now and then starts a concurrent cycle of G1 or takes
+	a forked census, and never a full collection. *run* sets *confirm=always*,
+	which needs no sign of growth.
 
 # ENVIRONMENT
 

@@ -214,7 +214,7 @@ const struct census *census_latest(const struct censuses *censuses)
 
 _Static_assert(CENSUSES_MAX >= 4, "two are spared, and the last two are compared");
 
-static size_t first_to_go(const struct censuses *censuses, int64_t out_of_memory_ms)
+static size_t first_to_go(const struct censuses *censuses, uint32_t cause, int64_t out_of_memory_ms)
 {
     size_t last_unasked = SIZE_MAX;
     size_t last_before_error = SIZE_MAX;
@@ -223,6 +223,10 @@ static size_t first_to_go(const struct censuses *censuses, int64_t out_of_memory
             last_unasked = i;
         if (censuses->items[i]->time_ms <= out_of_memory_ms)
             last_before_error = i;
+    }
+    for (size_t i = 0; cause == WIRE_CENSUS_CONFIRM && i < censuses->count; i++) {
+        if (censuses->items[i]->cause == WIRE_CENSUS_CONFIRM && i != last_before_error)
+            return i;
     }
     size_t oldest = 0;
     while (oldest == last_unasked || oldest == last_before_error)
@@ -237,7 +241,7 @@ void census_keep(struct censuses *censuses, struct census *census, int64_t out_o
         censuses->items[censuses->count - 1]->places = (struct places){0};
     }
     if (censuses->count == CENSUSES_MAX) {
-        size_t index = first_to_go(censuses, out_of_memory_ms);
+        size_t index = first_to_go(censuses, census->cause, out_of_memory_ms);
         census_free(censuses->items[index]);
         for (censuses->count--; index < censuses->count; index++)
             censuses->items[index] = censuses->items[index + 1];

@@ -90,7 +90,8 @@ const struct census *census_latest(const struct censuses *censuses);
 
 /*
  * Takes the census over as the latest. Without room the oldest goes, but never one that explains a failure: the last
- * that a full heap caused, and the last before the OutOfMemoryError, if that time is not 0.
+ * that a full heap caused, and the last before the OutOfMemoryError, if that time is not 0. One that only
+ * confirms growth takes the place of the oldest of its own kind, if there is any.
  */
 void census_keep(struct censuses *censuses, struct census *census, int64_t out_of_memory_ms);
 

@@ -63,6 +63,7 @@ enum {
     FACT(agent_cpu_ns, NUMBER, "agent", SUM, NO_PEAK, WIRE_AGENT_CPU_NS)                                               \
     FACT(process_cpu_ns, NUMBER, "agent", SUM, NO_PEAK, WIRE_PROCESS_CPU_NS)                                           \
     FACT(agent_bytes, NUMBER, "agent", SUM, NO_PEAK, WIRE_AGENT_BYTES)                                                 \
+    FACT(confirmations, NUMBER, "agent", SUM, NO_PEAK, WIRE_CONFIRMATIONS)                                             \
     FACT(heap_used_bytes, NUMBER, "totals", SUM, 2, WIRE_HEAP_USED)                                                    \
     FACT(heap_committed_bytes, NUMBER, "totals", SUM, 3, WIRE_HEAP_COMMITTED)                                          \
     FACT(heap_max_bytes, NUMBER, "totals", SUM, NO_PEAK, WIRE_HEAP_MAX)                                                \

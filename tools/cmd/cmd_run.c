@@ -45,7 +45,8 @@ static void prepend_tool_option(const char *flag, const char *quote)
 
 static int inject_agent(const char *agent, const char *agent_options, const char *dir)
 {
-    char *flag = memory_format("-agentpath:%s=settle,%s%sdir=%s", agent, agent_options, *agent_options ? "," : "", dir);
+    char *flag = memory_format("-agentpath:%s=settle,confirm=always,%s%sdir=%s", agent, agent_options,
+                               *agent_options ? "," : "", dir);
     const char *quote = quote_for(flag);
     int status = EXIT_DONE;
     if (quote)
@@ -258,10 +259,11 @@ const struct command cmd_run = {
     .details = "Runs a command with the agent and a private daemon. At its end, also after\n"
                "Ctrl-C, writes a snapshot of each JVM that it started and prints the top sites\n"
                "to stderr. The command may be a wrapper, such as mvn or a script. It keeps its\n"
-               "input, output, signals and exit status, and no collection is forced; one walk\n"
-               "of the heap at the exit settles what is live. With --fail-on-growth it also\n"
-               "prints the verdict of 'leaks', and turns an exit status of 0 into 1 if a site\n"
-               "is growing, or else into 3 if the data can't tell.",
+               "input, output, signals and exit status, and no full collection is forced. A\n"
+               "census after 11 s and then at growing intervals shows what grows, and a walk of\n"
+               "the heap at the exit settles what is live. With --fail-on-growth it prints the\n"
+               "verdict of 'leaks' in any case, and turns an exit status of 0 into 1 if the\n"
+               "heap leaks, or else into 3 if the data can't tell.",
     .syntax = {OPERANDS_COMMAND, TAKES(OUTPUT) | TAKES(FORCE) | TAKES(AGENT) | TAKES(FAIL_ON_GROWTH) | TAKES(SORT) |
                                      TAKES_GROUPING | TAKES(JSON)},
     .run = run,

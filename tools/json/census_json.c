@@ -100,15 +100,20 @@ static json_t *ms_json(uint64_t us)
     return emit_count(us / 1000 + (us % 1000 > 0));
 }
 
+static const char *cause_name(uint32_t cause)
+{
+    static const char *const names[] = {"asked", "heap_full", "confirm", "exit"};
+    return names[cause < sizeof names / sizeof *names ? cause : WIRE_CENSUS_ASKED];
+}
+
 json_t *census_json_totals(const struct census *census)
 {
     const struct wire_census_end *totals = &census->totals;
     json_t *json = json_pack(
         "{s:o, s:o, s:o, s:o, s:I, s:s, s:o, s:o, s:o, s:o, s:o, s:b, s:o, s:o, s:o}", "bytes",
         emit_count(totals->bytes), "objects", emit_count(totals->objects), "pause_ms", ms_json(totals->pause_us),
-        "walk_ms", ms_json(totals->walk_us), "time_ms", (json_int_t)census->time_ms, "cause",
-        census->cause == WIRE_CENSUS_HEAP_FULL ? "heap_full" : "asked", "direct_bytes",
-        emit_count(totals->direct_bytes), "soft_bytes", emit_count(totals->soft_bytes), "pauses",
+        "walk_ms", ms_json(totals->walk_us), "time_ms", (json_int_t)census->time_ms, "cause", cause_name(census->cause),
+        "direct_bytes", emit_count(totals->direct_bytes), "soft_bytes", emit_count(totals->soft_bytes), "pauses",
         emit_count(totals->pauses), "total_pause_ms", ms_json(totals->total_pause_us), "walk_bytes",
         emit_count(totals->walk_bytes), "forked", totals->forked, "heap_used_bytes", emit_count(census->heap_used),
         "heap_max_bytes", emit_count(census->heap_max), "unread_references", emit_count(totals->unread));

@@ -64,6 +64,9 @@ static void print_agent(const struct summary *summary, FILE *out)
          size(summary->mean_interval_bytes).text, summary->mean_depth);
     LINE(out, "Losses", "%" PRId64 " dropped, %" PRId64 " evicted, %" PRId64 " without a stack", facts->dropped_samples,
          facts->evicted_samples, facts->stackless_samples);
+    if (facts->confirmations > 0)
+        LINE(out, "Confirmed", "the agent has had the whole heap examined %" PRId64 " %s, unasked",
+             facts->confirmations, facts->confirmations == 1 ? "time" : "times");
     LINE(out, "Agent", "%s of memory; %.2f%% of the process's CPU (%s of %s)", size(facts->agent_bytes).text,
          100 * summary_cpu_share(summary), units_duration((double)facts->agent_cpu_ns / 1e6).text,
          units_duration((double)facts->process_cpu_ns / 1e6).text);

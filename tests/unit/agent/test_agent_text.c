@@ -48,6 +48,9 @@ START_TEST(every_option_is_read_and_the_last_one_wins)
     ck_assert_uint_eq(parse("census=85").census, 85);
     ck_assert_uint_eq(parse("census=5%").census, 5);
     ck_assert_uint_eq(parse("census=85,census=off").census, 0);
+    ck_assert_int_eq(options.confirm, AGENT_OPTIONS_ON_GROWTH);
+    ck_assert_int_eq(parse("confirm=always").confirm, AGENT_OPTIONS_ALWAYS);
+    ck_assert_int_eq(parse("confirm=always,confirm=false").confirm, AGENT_OPTIONS_NEVER);
 }
 END_TEST
 
@@ -65,6 +68,7 @@ static const struct {
     {"census", "'census='", "1 to 99"},
     {"census=0.8", "'census=0.8'", "1 to 99"},
     {"census=100", "'census=100'", "1 to 99"},
+    {"confirm=often", "'confirm=often'", "true, false or always"},
     {"name=", "'name='", "1 to 255 bytes"},
     {"paused=may\nbe", "'paused=may?be'", "true or false"},
     {"dir=/0123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789",

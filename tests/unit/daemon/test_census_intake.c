@@ -158,6 +158,16 @@ START_TEST(a_burst_of_censuses_spares_those_that_explain_a_failure)
 }
 END_TEST
 
+START_TEST(censuses_that_confirm_growth_push_out_one_that_was_asked_for_and_then_each_other)
+{
+    for (uint64_t time_ms = 10; time_ms <= 100; time_ms += 10)
+        keep(time_ms <= 40 ? WIRE_CENSUS_ASKED : WIRE_CENSUS_CONFIRM, time_ms);
+    const int64_t expected[] = {20, 30, 40, 100};
+    for (size_t i = 0; i < COUNT(expected); i++)
+        ck_assert_int_eq(store->profile->censuses.items[i]->time_ms, START_MS + expected[i]);
+}
+END_TEST
+
 enum {
     WAYS = 20
 };
@@ -295,6 +305,7 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, only_samples_that_have_survived_a_collection_count_as_unreached);
     tcase_add_test(tests, a_census_is_measured_on_its_way_and_in_the_store_and_outlasts_a_reset);
     tcase_add_loop_test(tests, a_burst_of_censuses_spares_those_that_explain_a_failure, 0, 2);
+    tcase_add_test(tests, censuses_that_confirm_growth_push_out_one_that_was_asked_for_and_then_each_other);
     tcase_add_loop_test(tests, a_wrong_order_id_or_sum_is_refused_with_its_reason, 0, WAYS);
     tcase_add_loop_test(tests, one_part_too_many_is_refused, 0, COUNT(bounds));
     tcase_add_test(tests, a_path_has_at_most_96_nodes);
