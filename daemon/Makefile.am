@@ -32,6 +32,7 @@ libdaemon_la_SOURCES = \
 	metrics/metrics_daemon.c metrics/metrics_daemon.h \
 	metrics/metrics_events.c metrics/metrics_events.h \
 	metrics/metrics_jvm.c metrics/metrics_jvm.h \
+	metrics/metrics_leaks.c metrics/metrics_leaks.h \
 	metrics/metrics_text.c metrics/metrics_text.h \
 	port.c port.h \
 	server.c server.h \

@@ -1,8 +1,7 @@
 #include "daemon/metrics/metrics_jvm.h"
 
+#include "daemon/metrics/metrics_leaks.h"
 #include "daemon/metrics/metrics_text.h"
-#include "profile/leaks/leaks.h"
-#include "profile/model/site.h"
 #include "profile/model/totals.h"
 #include "profile/util/memory.h"
 
@@ -12,12 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Sizes are bytes, times are seconds, and growth is bytes a second. NAN stands for what is unknown. */
-struct metrics_site {
-    char *labels;
-    double live, live_error, growth, growth_error, growing, undecided;
-};
-
+/* In the units of struct metrics_row. */
 struct metrics_jvm {
     char *identity, *labels, *info_labels;
     double start_time, report_time, sampling;
@@ -26,9 +20,7 @@ struct metrics_jvm {
     double collections, old_collections, out_of_memory_errors;
     double gc_pauses, gc_paused, gc_pause_ratio;
     double samples, dropped_samples, evicted_samples, stackless_samples, agent_cpu, agent_memory;
-    double growing_sites, growth, growth_error, until_full;
-    struct metrics_site *sites; /* those that grow, fastest first, and then the largest */
-    size_t site_count;
+    struct metrics_leaks leaks;
 };
 
 struct column {
@@ -40,9 +32,9 @@ struct column {
     {                                                                                                                  \
         {"jvm_" name, help}, offsetof(struct metrics_jvm, field)                                                       \
     }
-#define SITE(name, field, help)                                                                                        \
+#define ROW(name, field, help)                                                                                         \
     {                                                                                                                  \
-        {"site_" name, help}, offsetof(struct metrics_site, field)                                                     \
+        {name, help}, offsetof(struct metrics_row, field)                                                              \
     }
 
 static const struct column jvm_columns[] = {
@@ -70,27 +62,32 @@ static const struct column jvm_columns[] = {
     JVM("stackless_samples_total", stackless_samples, "Samples that count under (no stack), for want of room."),
     JVM("agent_cpu_seconds_total", agent_cpu, "CPU time of the agent."),
     JVM("agent_memory_bytes", agent_memory, "Memory of the agent."),
-    JVM("growing_sites", growing_sites, "Sites with the verdict growing, shown or not."),
-    JVM("growth_bytes_per_second", growth, "Estimated growth of all growing sites together."),
-    JVM("growth_error_bytes_per_second", growth_error, "Half the width of a 95% interval for that growth."),
-    JVM("time_until_full_seconds", until_full, "Until the heap is full at that growth. Absent while no site grows."),
+    JVM("confirmed_findings", leaks.confirmed_findings, "Leaks that are confirmed, shown or not."),
+    JVM("growing_sites", leaks.growing_sites, "Sites that are growing, shown or not."),
+    JVM("growth_bytes_per_second", leaks.growth, "Estimated growth of all confirmed findings together."),
+    JVM("growth_error_bytes_per_second", leaks.growth_error, "Half the width of a 95% interval for that growth."),
+    JVM("time_until_full_seconds", leaks.until_full, "Until the heap is full at that growth. Absent with no leak."),
+    {{0}, 0},
+};
+
+static const struct column finding_columns[] = {
+    ROW("finding_confirmed", growing, "1 for a leak, and 0 for growth that may be uncollected garbage."),
+    ROW("finding_bytes", live, "What the finding holds, over all its sites."),
+    ROW("finding_error_bytes", live_error, "Half the width of a 95% interval for the finding's bytes."),
+    ROW("finding_growth_bytes_per_second", growth, "Estimated growth of the finding's bytes."),
+    ROW("finding_growth_error_bytes_per_second", growth_error, "Half the width of a 95% interval for that growth."),
     {{0}, 0},
 };
 
 static const struct column site_columns[] = {
-    SITE("live_bytes", live, "Estimated live bytes of one class allocated at one site."),
-    SITE("live_error_bytes", live_error, "Half the width of a 95% interval for the site's live bytes."),
-    SITE("growth_bytes_per_second", growth, "Estimated growth of the site's live bytes."),
-    SITE("growth_error_bytes_per_second", growth_error, "Half the width of a 95% interval for the site's growth."),
-    SITE("growing", growing, "1 when the site's verdict is growing."),
-    SITE("undecided", undecided, "1 when the site's verdict is unknown: its growth may be uncollected garbage."),
+    ROW("site_live_bytes", live, "Estimated live bytes of one class allocated at one site."),
+    ROW("site_live_error_bytes", live_error, "Half the width of a 95% interval for the site's live bytes."),
+    ROW("site_growth_bytes_per_second", growth, "Estimated growth of the site's live bytes."),
+    ROW("site_growth_error_bytes_per_second", growth_error, "Half the width of a 95% interval for the site's growth."),
+    ROW("site_growing", growing, "1 when the site's verdict is growing, or it is the main site of a leak."),
+    ROW("site_undecided", undecided, "1 when the site's verdict is unknown: its growth may be uncollected garbage."),
     {{0}, 0},
 };
-
-static double per_second(double per_hour)
-{
-    return round(per_hour / LEAKS_HOUR_MS * 1e6) / 1e3;
-}
 
 /* For a fact that is 0 while it is unknown. */
 static double known(int64_t value)
@@ -148,63 +145,19 @@ static void take_totals(struct metrics_jvm *jvm, const struct profile *profile)
     jvm->samples = (double)totals.allocated.samples;
 }
 
-static struct metrics_site site_of(const struct profile *profile, const struct leaks_row *row, const char *labels)
-{
-    const struct heap_origin *origin = &profile->origins[row->sums.origin];
-    char site[SITE_TEXT_SIZE];
-    site_text(&profile->symtab, origin->stack, NULL, site);
-    return (struct metrics_site){
-        .labels = metrics_text_labels(labels, "site", site, "class",
-                                      symtab_string(&profile->symtab, origin->class_name), NULL),
-        .live = round(row->sums.live.bytes),
-        .live_error = round(estimate_error(&row->sums.live, &row->sums.basis)),
-        .growth = per_second(row->rate.bytes_per_hour),
-        .growth_error = per_second(row->rate.error),
-        .growing = row->verdict == LEAKS_GROWING,
-        .undecided = row->verdict == LEAKS_UNKNOWN,
-    };
-}
-
-/* Ties are settled the same way at each scrape, so that series do not come and go. */
-static int largest_first(const void *left, const void *right)
-{
-    const struct group_row *a = &((const struct leaks_row *)left)->sums, *b = &((const struct leaks_row *)right)->sums;
-    if (a->live.bytes == b->live.bytes)
-        return a->origin < b->origin ? -1 : a->origin > b->origin;
-    return a->live.bytes > b->live.bytes ? -1 : 1;
-}
-
-static void take_sites(struct metrics_jvm *jvm, const struct profile *profile, size_t sites_max)
-{
-    struct leaks leaks = leaks_judge(profile, (struct leaks_options){0});
-    jvm->growing_sites = (double)leaks.growing;
-    jvm->growth = per_second(leaks.growth.bytes_per_hour);
-    jvm->growth_error = per_second(leaks.growth.error);
-    jvm->until_full = leaks.full_in_ms < 0 ? NAN : round(leaks.full_in_ms / 1e3);
-    qsort(leaks.rows + leaks.growing, leaks.count - leaks.growing, sizeof *leaks.rows, largest_first);
-    jvm->sites = memory_new(sites_max, sizeof *jvm->sites);
-    for (size_t i = 0; i < leaks.count && jvm->site_count < sites_max; i++) {
-        if (i < leaks.growing || leaks.rows[i].sums.live.samples > 0)
-            jvm->sites[jvm->site_count++] = site_of(profile, &leaks.rows[i], jvm->labels);
-    }
-    leaks_free(&leaks);
-}
-
 static struct metrics_jvm measure(const struct profile *profile, size_t sites_max, bool named)
 {
     struct metrics_jvm jvm = {0};
     take_labels(&jvm, &profile->facts, named);
     take_facts(&jvm, &profile->facts);
     take_totals(&jvm, profile);
-    take_sites(&jvm, profile, sites_max);
+    jvm.leaks = metrics_leaks_measure(profile, jvm.labels, sites_max);
     return jvm;
 }
 
 static void free_jvm(struct metrics_jvm *jvm)
 {
-    for (size_t i = 0; i < jvm->site_count; i++)
-        free(jvm->sites[i].labels);
-    free(jvm->sites);
+    metrics_leaks_free(&jvm->leaks);
     free(jvm->identity);
     free(jvm->labels);
     free(jvm->info_labels);
@@ -215,6 +168,12 @@ static void write_cell(FILE *out, const struct column *column, const char *label
     double value = 0;
     memcpy(&value, (const char *)row + column->offset, sizeof value);
     metrics_text_series(out, &column->family, labels, value);
+}
+
+static void write_rows(FILE *out, const struct column *column, struct metrics_rows rows)
+{
+    for (size_t i = 0; i < rows.count; i++)
+        write_cell(out, column, rows.items[i].labels, &rows.items[i]);
 }
 
 static void write_jvms(FILE *out, const struct metrics_jvm *jvms, size_t count)
@@ -228,12 +187,15 @@ static void write_jvms(FILE *out, const struct metrics_jvm *jvms, size_t count)
         for (size_t i = 0; i < count; i++)
             write_cell(out, column, jvms[i].labels, &jvms[i]);
     }
+    for (const struct column *column = finding_columns; column->family.name; column++) {
+        metrics_text_family(out, &column->family);
+        for (size_t i = 0; i < count; i++)
+            write_rows(out, column, jvms[i].leaks.findings);
+    }
     for (const struct column *column = site_columns; column->family.name; column++) {
         metrics_text_family(out, &column->family);
-        for (size_t i = 0; i < count; i++) {
-            for (size_t site = 0; site < jvms[i].site_count; site++)
-                write_cell(out, column, jvms[i].sites[site].labels, &jvms[i].sites[site]);
-        }
+        for (size_t i = 0; i < count; i++)
+            write_rows(out, column, jvms[i].leaks.sites);
     }
 }
 

@@ -109,7 +109,7 @@ _deploy.md_ lists them all.
 # EXIT STATUS
 
 0 when done, 1 on failure, 2 for wrong usage. *run* exits as its program did.
-With *--fail-on-growth*, *leaks* and *run* turn a 0 into 1 when a site is growing,
+With *--fail-on-growth*, *leaks* and *run* turn a 0 into 1 when a leak is confirmed,
 and into 3 when the data can't tell.
 
 # EXAMPLES

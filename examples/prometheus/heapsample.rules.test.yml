@@ -4,20 +4,20 @@ rule_files:
 evaluation_interval: 1m
 
 tests:
-  - name: only a growing site in a heap that is full within six hours pages
+  - name: only a confirmed leak in a heap that is full within six hours pages
     interval: 1m
     input_series:
-      - series: heapsample_site_growing{jvm_id="a", service_name="Shop", site="Shop.open:54", class="long[]"}
+      - series: heapsample_finding_confirmed{jvm_id="a", service_name="Shop", site="Shop.open:54", class="long[]"}
         values: 1x30
-      - series: heapsample_site_growing{jvm_id="a", service_name="Shop", site="Shop.draw:77", class="byte[]"}
+      - series: heapsample_finding_confirmed{jvm_id="a", service_name="Shop", site="Shop.draw:77", class="byte[]"}
         values: 0x30
       - series: heapsample_jvm_time_until_full_seconds{jvm_id="a", service_name="Shop"}
         values: 21540x30
-      - series: heapsample_site_growing{jvm_id="b", service_name="Mail", site="Mail.send:9", class="byte[]"}
+      - series: heapsample_finding_confirmed{jvm_id="b", service_name="Mail", site="Mail.send:9", class="byte[]"}
         values: 1x30
       - series: heapsample_jvm_time_until_full_seconds{jvm_id="b", service_name="Mail"}
         values: 21660x30
-      - series: heapsample_site_growing{jvm_id="c", service_name="Feed", site="Feed.warm:3", class="byte[]"}
+      - series: heapsample_finding_confirmed{jvm_id="c", service_name="Feed", site="Feed.warm:3", class="byte[]"}
         values: 1x5 0x25
       - series: heapsample_jvm_time_until_full_seconds{jvm_id="c", service_name="Feed"}
         values: 600x5 stale
@@ -28,7 +28,31 @@ tests:
         exp_alerts:
           - exp_labels: {severity: page, jvm_id: a, service_name: Shop, site: "Shop.open:54", class: "long[]"}
             exp_annotations:
-              summary: Shop.open:54 (long[]) is growing, and the heap of Shop will be full in 5h 59m 0s.
+              summary: Shop.open:54 (long[]) leaks, and the heap of Shop will be full in 5h 59m 0s.
+              action: heapsamplectl leaks a
+
+  - name: a leak pages on time although its line changes and it gains a holder, and a brief finding beside it does not
+    interval: 1m
+    input_series:
+      - series: heapsample_finding_confirmed{jvm_id="a", service_name="Shop", site="Shop.tag:7", class="byte[]"}
+        values: 1 1 1 stale
+      - series: heapsample_finding_confirmed{jvm_id="a", service_name="Shop", site="Shop.tag:8", class="byte[]"}
+        values: _x3 1 1 1 stale
+      - series: >-
+          heapsample_finding_confirmed{jvm_id="a", service_name="Shop", site="Shop.tag:7", class="byte[]",
+          holder="Shop.METERS"}
+        values: _x6 1x10
+      - series: heapsample_finding_confirmed{jvm_id="a", service_name="Shop", site="Shop.warm:3", class="byte[]"}
+        values: 1 stale
+      - series: heapsample_jvm_time_until_full_seconds{jvm_id="a", service_name="Shop"}
+        values: 600x30
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: HeapLeakFillsHeap
+        exp_alerts:
+          - exp_labels: {severity: page, jvm_id: a, service_name: Shop, site: "Shop.tag:7", class: "byte[]"}
+            exp_annotations:
+              summary: Shop.tag:7 (byte[]) leaks, and the heap of Shop will be full in 10m 0s.
               action: heapsamplectl leaks a
 
   - name: a heap that stays nearly full pages, and one that a collection empties does not

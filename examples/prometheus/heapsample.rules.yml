@@ -3,10 +3,11 @@
 groups:
   - name: heapsample-jvms
     rules:
-      # One alert for each growing site. Its value is the seconds that are left.
+      # One alert for each leak. Its value is the seconds that are left. A leak of many lines is named after now one and
+      # now another, and a census adds its holder, so neither of those may start the 10 minutes again.
       - alert: HeapLeakFillsHeap
         expr: >
-          (heapsample_site_growing == 1)
+          (max without (kind, holder) (max_over_time(heapsample_finding_confirmed[8m])) == 1)
           * on (job, instance, jvm_id) group_left ()
           (heapsample_jvm_time_until_full_seconds < 6 * 3600)
         for: 10m
@@ -14,7 +15,7 @@ groups:
           severity: page
         annotations:
           summary: >-
-            {{ $labels.site }} ({{ $labels.class }}) is growing, and the heap of {{ $labels.service_name }} will be
+            {{ $labels.site }} ({{ $labels.class }}) leaks, and the heap of {{ $labels.service_name }} will be
             full in {{ $value | humanizeDuration }}.
           action: heapsamplectl leaks {{ $labels.jvm_id }}
 

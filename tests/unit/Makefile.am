@@ -35,6 +35,7 @@ check_PROGRAMS += profile/test_snapshot
 check_PROGRAMS += profile/test_symtab
 check_PROGRAMS += profile/test_util
 check_PROGRAMS += tools/test_census_view
+check_PROGRAMS += tools/test_leaks_view
 check_PROGRAMS += tools/test_table
 check_PROGRAMS += wire/test_pool_name
 check_PROGRAMS += wire/test_wire

@@ -181,7 +181,7 @@ def test_it_announces_its_pause_and_saves_its_result(product, daemon, profiled_j
     assert saved["walk"]["pauses"] == len(walks) == 1
     assert SECRET.encode() not in snapshot.read_bytes()
     for target in (jvm.pid, snapshot):
-        assert "static Holders.LIST" in product.ctl("leaks", target).stdout
+        assert "static Holders.LIST" in product.ctl("leaks", "--sites", target).stdout
     jvm.finish()
     assert log.take(safepoints.HEAP_WALK) == [], "to show the result pauses nothing"
     post_mortem = daemon.state_dir / f"{saved['jvm']['id']}.hprof"

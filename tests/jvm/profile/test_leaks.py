@@ -100,9 +100,12 @@ def a_slow_leak_is_first_beside_a_larger_cache_and_churn(stage):
     assert_rate(stage, first)
     assert verdicts(view, "cache", "churn") == ["plateau", "churn"]
     assert first["curve"][0] < first["curve"][len(first["curve"]) // 2] < first["curve"][-1]
+    (finding,) = view["findings"]
+    assert finding["site"] == first["site"] and finding["confirmed"]
+    assert_rate(stage, finding)
     assert view["answer"] == "growing" and view["sentence"].startswith(first["site"])
     room = view["totals"]["heap_max_bytes"] - view["totals"]["live_bytes"]
-    assert 0.5 < view["full_in_ms"] / 3600e3 * first["bytes_per_hour"] / room < 1.5
+    assert 0.5 < view["full_in_ms"] / 3600e3 * finding["bytes_per_hour"] / room < 1.5
     assert view["outside_heap"] is None
 
 
@@ -119,7 +122,8 @@ def a_filled_cache_and_data_loaded_at_start_are_plateaus(stage):
     assert verdicts(view, "cache", "loaded") == ["plateau"] * 2
     assert (view["answer"], view["full_in_ms"]) == ("none", None)
     result = stage.ctl("leaks", "--fail-on-growth")
-    assert "No site has been growing" in result.stdout and result.stderr == ""
+    assert view["findings"] == []
+    assert result.stdout.splitlines()[1].startswith("Nothing in the heap") and result.stderr == ""
 
 
 @scenario
@@ -137,11 +141,11 @@ def objects_that_die_in_the_old_generation_are_no_leak(stage):
 def with_no_old_collection_one_forced_collection_settles_it(stage):
     stage.start("leak held trickle", agent="interval=128k,")
     view = stage.leaks_at(26)
-    assert view["answer"] == "unconfirmed" and "leaks --gc" in view["sentence"]
+    assert view["answer"] == "unconfirmed" and f"'heapsamplectl leaks {stage.jvm.pid}' settles it" in view["sentence"]
     assert {row["site"] for row in view["rows"][:2]} == {row_of(view, "leak")["site"], row_of(view, "held")["site"]}
     assert verdicts(view, "leak", "held") == ["unknown"] * 2
     assert row_of(view, "leak")["unconfirmed_bytes"] == pytest.approx(row_of(view, "leak")["live_bytes"], rel=0.01)
-    result = stage.ctl("leaks", "--fail-on-growth", status=3)
+    result = stage.ctl("leaks", "--sites", "--fail-on-growth", status=3)
     assert "could not settle" in result.stderr
     assert len(re.findall(r"^ +Habits\.(leak|held):", result.stdout, re.M)) >= 2, "both suspects show their stacks"
 
@@ -283,17 +287,20 @@ def an_attached_jvm_gets_a_verdict_and_a_warning_about_caches(stage):
 
 
 @scenario
-def the_text_has_the_sentence_then_the_rows_and_the_leaks_stack(stage):
+def the_text_has_the_sentence_and_the_finding_and_on_request_the_rows(stage):
     stage.start("leak loaded trickle collect", agent="interval=128k,")
-    site = stage.leaks_at(24)["rows"][0]["site"]
+    site = stage.leaks_at(31)["rows"][0]["site"]
     result = stage.ctl("leaks", "--fail-on-growth", status=1)
-    assert "1 site is growing" in result.stderr
-    assert re.match(rf"{site} \(byte\[\]\) has been growing for \d+ s by [\d.]+ ± [\d.]+ GiB an hour; "
-                    r"at this rate the heap of \d+ MiB is full in about", result.stdout.splitlines()[1])
-    assert re.search(rf"^growing +\+.* GiB  ▁[▁-█]{{10}}█ .* s ago .* {site} +byte\[\]\n +{site}\n",
+    assert "1 leak is confirmed" in result.stderr
+    assert re.match(rf"{site} leaks [\d.]+ ± [\d.]+ MiB a minute; at this rate the heap of \d+ MiB is full in about",
+                    result.stdout.splitlines()[1])
+    assert re.search(rf"^Leak at {site} \(Habits\.java\)\n  size .*\n  allocates +byte\[\]\n  called by +Habits\.",
                      result.stdout, re.M)
-    assert result.stdout.count("Habits.loaded") == 1
-    assert re.search(r"GiB  _[ -~]{10}# ", stage.ctl("leaks", locale="C").stdout)
+    assert "VERDICT" not in result.stdout
+    table = stage.ctl("leaks", "--sites").stdout
+    assert re.search(rf"PER MINUTE.*\ngrowing +\+.* MiB  ▁[▁-█]{{10}}█ .* s ago .* {site} +byte\[\]\n +{site}\n", table)
+    assert table.partition("VERDICT")[2].count("Habits.loaded") == 1
+    assert re.search(r"MiB  _[ -~]{10}# ", stage.ctl("leaks", "-n", 1, locale="C").stdout)
 
     assert len(stage.json("leaks", "-n", 1)["rows"]) == 1
     renamed = stage.json("leaks", "--app", "Habits.pace")
@@ -307,7 +314,7 @@ def the_text_has_the_sentence_then_the_rows_and_the_leaks_stack(stage):
 @scenario
 def run_fails_on_growth(stage):
     text = stage.run_habits("leak", "--fail-on-growth", status=1)
-    assert re.search(r"^growing .* Habits\.leak:", text, re.M) and "Wrote" in text
+    assert re.search(r"^Leak at Habits\.leak:", text, re.M) and "Wrote" in text
 
 
 @scenario
@@ -344,7 +351,7 @@ def run_needs_no_verdict_on_a_jvm_that_only_told_its_version(stage):
 
 @scenario
 def run_mentions_a_leak_unasked(stage):
-    assert re.search(r"^Habits\.leak:.* has been growing", stage.run_habits("leak", status=0), re.M)
+    assert re.search(r"^Habits\.leak:\d+ leaks ", stage.run_habits("leak", status=0), re.M)
 
 
 @scenario
@@ -353,7 +360,7 @@ def run_passes_a_program_that_does_not_leak(stage):
     short = stage.run_habits("leak", "--fail-on-growth", commands="", status=3)
     assert "let the program run for longer" in short and "could not settle" in short
     text = stage.run_habits("loaded", "--fail-on-growth", status=0)
-    assert "No site has been growing" in text and "could not settle" not in text
+    assert "Nothing in the heap" in text and "could not settle" not in text
 
 
 @pytest.fixture(scope="module")

@@ -36,7 +36,7 @@ def assert_said_first_of_several(product, profiled_jvm, words):
 
 def assert_leak_is_named(product, view):
     assert (view["answer"], view["full_in_ms"]) == ("growing", 0)
-    assert re.search(r"\. Spiral\.leak:\d+ .* has been growing .* is full\.$", view["sentence"])
+    assert re.search(r"\. Spiral\.leak:\d+ leaks .* is full\.$", view["sentence"])
     product.ctl("leaks", "--fail-on-growth", "spiral.hprof", status=1)
 
 

@@ -232,7 +232,7 @@ def test_a_merged_page_judges_each_jvm_by_itself(product, profiled_jvm, open_rep
     soonest = min(alone, key=lambda file: alone[file]["full_in_ms"])
     sentence = page.text("#sentence")
     assert page.text("h1") == "3 JVMs of Sites" and not page.all("#history, .spark")
-    assert f"{KEEP} (byte[]) is growing in 2 of 3 JVMs" in sentence and f"The heap of {soonest} " in sentence
+    assert f"{KEEP} leaks in 2 of 3 JVMs" in sentence and f"The heap of {soonest} " in sentence
     rates = [json_row(view, KEEP) for view in alone.values()]
     assert_shows(sentence, {"rate": sum(row["bytes_per_hour"] for row in rates),
                             "rate_error": math.hypot(*(row["bytes_per_hour_error"] for row in rates))}, "rate")

@@ -14,6 +14,7 @@
 
 #define LEAK "{site=\"Sim.leak:1\",class=\"byte[]\"}"
 #define SHOP "{jvm_id=\"00000001\",pid=\"1\",service_name=\"Shop\"}"
+#define PARSE(holder) "{kind=\"heap\",site=\"Sim.parse:1\",class=\"byte[]\",holder=\"" holder "\"}"
 #define LARGE "{site=\"Sim.large:1\",class=\"byte[]\"}"
 
 static const struct habit habits[] = {
@@ -126,6 +127,64 @@ START_TEST(a_leak_has_its_rate_and_the_time_left_in_seconds)
 }
 END_TEST
 
+/* The first series of that name. */
+static const char *first_of(const char *name)
+{
+    char *start = memory_format("\nheapsample_%s{", name);
+    const char *line = strstr(text, start);
+    free(start);
+    ck_assert_ptr_nonnull(line);
+    return line;
+}
+
+START_TEST(a_leak_of_thirty_small_sites_is_one_finding_and_its_line_is_growing)
+{
+    struct jvm *jvm = arrive_simulated(
+        (const struct habit[]){{"tag", .rate = 0.04 * MEGABYTE, .copies = 30, .caller = "record"}, habits[1], {0}}, 3);
+    conf.metrics_sites = 1;
+    scrape(jvm);
+    ck_assert_double_eq(value_of("jvm_confirmed_findings"), 1);
+    ck_assert_double_eq(value_of("jvm_growing_sites"), 1);
+    ck_assert_double_gt(value_of("jvm_time_until_full_seconds"), 0);
+    const char *line = strstr(first_of("finding_confirmed"), "site=\"Sim.tag:");
+    char *site = memory_format("%.*s", (int)strcspn(line, ","), line);
+    const struct {
+        const char *start, *end;
+        double value, tolerance;
+    } series[] = {
+        {"finding_confirmed{kind=\"heap\",", ",holder=\"\"", 1, 0.1},
+        {"finding_growth_bytes_per_second{kind=\"heap\",", ",holder=\"\"", 1.2 * MEGABYTE, 0.36 * MEGABYTE},
+        {"site_growing{", "", 1, 0.1},
+        {"site_growth_bytes_per_second{", "", 1.2 * MEGABYTE, 0.36 * MEGABYTE},
+    };
+    for (size_t i = 0; i < sizeof series / sizeof *series; i++) {
+        char *name = memory_format("%s%s,class=\"byte[]\"%s}", series[i].start, site, series[i].end);
+        ck_assert_double_eq_tol(value_of(name), series[i].value, series[i].tolerance);
+        free(name);
+    }
+    free(site);
+}
+END_TEST
+
+START_TEST(two_leaks_at_one_line_share_a_series_until_their_holders_are_known)
+{
+    const struct habit both[] = {{"parse", .rate = 4 * MEGABYTE, .caller = "poll", .holder = "Sim.REPLIES"},
+                                 {"parse", .rate = 2 * MEGABYTE, .caller = "audit", .holder = "Sim.TRAIL"},
+                                 {0}};
+    struct jvm *jvm = arrive_simulated(both, 3);
+    scrape(jvm);
+    ck_assert_double_eq(value_of("jvm_confirmed_findings"), 2);
+    ck_assert_int_eq(count_of("\nheapsample_finding_confirmed{"), 1);
+    ck_assert_double_eq_tol(value_of("finding_growth_bytes_per_second" PARSE("")), 6 * MEGABYTE, MEGABYTE);
+    store_free(jvm->store);
+    jvm->store = simulate((struct simulation){1, 60, 0.5, .census_s = {60}, .habits = both});
+    jvm->facts = &jvm->store->profile->facts;
+    scrape(jvm);
+    ck_assert_double_eq_tol(value_of("finding_growth_bytes_per_second" PARSE("Sim.REPLIES")), 4 * MEGABYTE, MEGABYTE);
+    ck_assert_double_eq_tol(value_of("finding_bytes" PARSE("Sim.TRAIL")), 120 * MEGABYTE, 10 * MEGABYTE);
+}
+END_TEST
+
 START_TEST(growing_sites_come_before_larger_ones_within_the_bound)
 {
     struct jvm *jvm = arrive_simulated(habits, 3);
@@ -144,6 +203,8 @@ START_TEST(without_a_collection_of_the_old_generation_a_rise_is_undecided)
     scrape(arrive_simulated(habits, 0));
     ck_assert_double_eq(value_of("site_growing" LEAK), 0);
     ck_assert_double_eq(value_of("site_undecided" LEAK), 1);
+    ck_assert_double_eq(value_of("finding_confirmed{kind=\"heap\",site=\"Sim.leak:1\",class=\"byte[]\",holder=\"\"}"),
+                        0);
     ck_assert_double_nan(value_of("jvm_time_until_full_seconds"));
 }
 END_TEST
@@ -234,6 +295,8 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, label_values_are_escaped);
     tcase_add_test(tests, totals_are_those_of_the_summary);
     tcase_add_test(tests, a_leak_has_its_rate_and_the_time_left_in_seconds);
+    tcase_add_test(tests, a_leak_of_thirty_small_sites_is_one_finding_and_its_line_is_growing);
+    tcase_add_test(tests, two_leaks_at_one_line_share_a_series_until_their_holders_are_known);
     tcase_add_test(tests, growing_sites_come_before_larger_ones_within_the_bound);
     tcase_add_test(tests, without_a_collection_of_the_old_generation_a_rise_is_undecided);
     tcase_add_test(tests, what_is_unknown_has_no_series);
