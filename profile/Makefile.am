@@ -48,6 +48,9 @@ libprofile_la_SOURCES = \
 	model/threads.c model/threads.h \
 	model/totals.c model/totals.h \
 	query/diff.c query/diff.h \
+	query/diff_match.c query/diff_match.h \
+	query/diff_names.c query/diff_names.h \
+	query/diff_pairs.c query/diff_pairs.h \
 	query/diff_places.c query/diff_places.h \
 	query/excerpt.c query/excerpt.h \
 	query/fleet.c query/fleet.h \
@@ -76,6 +79,7 @@ libprofile_la_SOURCES = \
 	snapshot/statics.c snapshot/statics.h \
 	snapshot/thread_tables.c snapshot/thread_tables.h \
 	util/estimate.c util/estimate.h \
+	util/generated_name.c util/generated_name.h \
 	util/gzout.c util/gzout.h \
 	util/intern.c util/intern.h \
 	util/memory.c util/memory.h \

@@ -56,7 +56,6 @@ heapsamplectl_SOURCES = \
 	text/status_text.c text/status_text.h \
 	text/top_text.c text/top_text.h \
 	view/diagnose_view.c view/diagnose_view.h \
-	view/diff_view.c view/diff_view.h \
 	view/garbage_view.c view/garbage_view.h \
 	view/report_view.c view/report_view.h \
 	view/top_view.c view/top_view.h
@@ -96,6 +95,8 @@ libtools_la_SOURCES = \
 	view/census_remarks.c view/census_remarks.h \
 	view/census_view.c view/census_view.h \
 	view/column.c view/column.h \
+	view/diff_limit.c view/diff_limit.h \
+	view/diff_view.c view/diff_view.h \
 	view/finding_view.c view/finding_view.h \
 	view/finding_words.c view/finding_words.h \
 	view/fleet_verdict.c view/fleet_verdict.h \

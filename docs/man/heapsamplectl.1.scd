@@ -65,7 +65,10 @@ running JVM.
 
 *diff* _OLD_ _NEW_
 	Show what grew and shrank between two targets, of one JVM or of two runs.
-	With *--by holder*, compare their censuses.
+	Lines and generated names that have moved between two builds are matched.
+	*--by method* sums each method, and *--by holder* compares the two censuses.
+	*--fail-over* _SIZE_|_PERCENT_ fails a CI job if the live bytes, or with
+	*--sort alloc* the allocated ones, grew by more than that.
 
 *report*
 	Write the verdict, the heap over time, flame graphs and tables as one HTML
@@ -111,6 +114,9 @@ _deploy.md_ lists them all.
 0 when done, 1 on failure, 2 for wrong usage. *run* exits as its program did.
 With *--fail-on-growth*, *leaks* and *run* turn a 0 into 1 when a leak is confirmed,
 and into 3 when the data can't tell.
+
+With *--fail-over*, *diff* exits with 1 when the total grew by more than the limit,
+beyond its margin, and with 3 when the data can't tell.
 
 # EXAMPLES
 

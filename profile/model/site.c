@@ -115,13 +115,18 @@ uint32_t site_own_frame(const struct symtab *symtab, uint32_t stack, const char 
     return find_frame(symtab, stack, app, SITE_OWN);
 }
 
+uint32_t site_frame(const struct symtab *symtab, uint32_t stack, const char *app)
+{
+    return find_frame(symtab, stack, app, SITE_LIBRARY);
+}
+
 void site_text(const struct symtab *symtab, uint32_t stack, const char *app, char text[SITE_TEXT_SIZE])
 {
     struct symtab_stack frames = symtab_stack(symtab, stack);
     if (frames.depth == 0)
         snprintf(text, SITE_TEXT_SIZE, SITE_NO_STACK);
     else
-        site_frame_text(symtab, frames.frames[find_frame(symtab, stack, app, SITE_LIBRARY)], text);
+        site_frame_text(symtab, frames.frames[site_frame(symtab, stack, app)], text);
 }
 
 size_t site_method_length(const char *text)

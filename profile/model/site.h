@@ -25,6 +25,9 @@ bool site_is_in_app(const char *frame, const char *app);
  */
 void site_text(const struct symtab *symtab, uint32_t stack, const char *app, char text[SITE_TEXT_SIZE]);
 
+/* The index of that frame, in a stack that is not empty. */
+uint32_t site_frame(const struct symtab *symtab, uint32_t stack, const char *app);
+
 enum site_code {
     SITE_JDK, /* or the runtime of another language */
     SITE_LIBRARY,

@@ -1,101 +1,25 @@
-/*
- * Every origin has two keys: its *text*, which is what a row shows, and its *family*, which is that without the line
- * numbers. A family gives a row for each text, unless its lines have moved: then it is one row.
- */
 #include "profile/query/diff.h"
 
-#include "profile/model/site.h"
-#include "profile/query/diff_places.h"
+#include "profile/query/diff_match.h"
 #include "profile/util/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct text {
-    uint32_t family;
-    bool in[DIFF_SIDES];
-};
-
-struct family {
-    uint32_t texts[DIFF_SIDES], shared; /* how many texts each side has, and both have */
-    bool edited;                        /* it has a frame in a class whose lines have moved */
-    uint32_t first_text;                /* whose row it takes when it is one row */
-};
-
 struct comparison {
     const struct profile *profiles[DIFF_SIDES];
     struct group_options options;
     bool same_jvm;
-    struct diff_places places;
-    struct intern text_keys, family_keys;
-    struct text *texts;
-    struct family *families;
-    struct group_rows origins[DIFF_SIDES]; /* those that pass the filter, heaviest first */
-    uint32_t *row_of[DIFF_SIDES];          /* by origin: one more than its text, and later than its row; else 0 */
-    struct diff_row *rows;                 /* by text */
-    struct estimate *unshared;             /* by row: the live samples whose noise does not cancel */
+    struct diff_match match;
+    struct diff_row *rows;       /* those of `match` */
+    struct estimate *unshared;   /* by row: the live samples whose noise does not cancel */
+    double (*young)[DIFF_SIDES]; /* by row: the young bytes that may be live */
 };
 
-static bool is_same_jvm(const struct jvm_info *a, const struct jvm_info *b)
+bool diff_is_same_jvm(const struct profile *before, const struct profile *after)
 {
-    return *a->agent_id && strcmp(a->agent_id, b->agent_id) == 0;
-}
-
-/* A new key: the class, whether the stack is cut, and then `*depth` places. */
-static uint32_t *key_of(struct comparison *all, int side, uint32_t origin, uint32_t *depth)
-{
-    const struct profile *profile = all->profiles[side];
-    struct symtab_stack stack = symtab_stack(&profile->symtab, profile->origins[origin].stack);
-    const char *class_name = symtab_string(&profile->symtab, profile->origins[origin].class_name);
-    uint32_t *key = memory_new((size_t)stack.depth + 3, sizeof *key);
-    key[0] = intern_add(&all->places.names, class_name, strlen(class_name));
-    *depth = 0;
-    if (all->options.by == GROUP_BY_STACK) {
-        key[1] = stack.truncated;
-        for (; *depth < stack.depth; ++*depth)
-            key[2 + *depth] = all->places.of_frame[side][stack.frames[*depth]];
-    } else if (all->options.by == GROUP_BY_SITE) {
-        char site[SITE_TEXT_SIZE];
-        profile_site(profile, origin, all->options.app, site);
-        key[2 + (*depth)++] = diff_places_add(&all->places, site);
-    }
-    return key;
-}
-
-static void add_origin(struct comparison *all, int side, uint32_t origin)
-{
-    uint32_t depth = 0;
-    uint32_t *key = key_of(all, side, origin, &depth);
-    size_t size = ((size_t)depth + 2) * sizeof *key;
-    uint32_t id = intern_add(&all->text_keys, key, size);
-    bool edited = false;
-    for (uint32_t *place = key + 2; place < key + 2 + depth; place++) {
-        edited |= all->places.items[*place].moved;
-        *place = all->places.items[*place].method;
-    }
-    struct text *text = &all->texts[id];
-    uint32_t known = all->family_keys.count;
-    text->family = intern_add(&all->family_keys, key, size);
-    free(key);
-    struct family *family = &all->families[text->family];
-    if (text->family == known)
-        *family = (struct family){.edited = edited, .first_text = id};
-    if (!text->in[side]) {
-        text->in[side] = true;
-        family->texts[side]++;
-        family->shared += text->in[!side];
-    }
-    all->row_of[side][origin] = id + 1;
-}
-
-/* Where lines may have moved, equal texts prove nothing: one line may have taken another's number. */
-static bool is_one_row(const struct comparison *all, const struct family *family)
-{
-    uint32_t before = family->texts[DIFF_BEFORE], after = family->texts[DIFF_AFTER];
-    if (all->same_jvm || before == 0 || after == 0 || (family->shared == before && family->shared == after))
-        return false;
-    return family->edited || (family->shared == 0 && all->options.by == GROUP_BY_SITE);
+    return *before->facts.agent_id && strcmp(before->facts.agent_id, after->facts.agent_id) == 0;
 }
 
 static void add_part(struct group_row *sum, bool *present, const struct group_row *part)
@@ -123,21 +47,34 @@ static void add_doubt(struct diff_row *row, int side, bool overcounted, double b
 
 static void fill_rows(struct comparison *all, int side)
 {
-    for (size_t i = 0; i < all->origins[side].count; i++) {
-        const struct group_row *part = &all->origins[side].items[i];
-        uint32_t *id = &all->row_of[side][part->origin];
-        const struct family *family = &all->families[all->texts[*id - 1].family];
-        bool moved = is_one_row(all, family);
-        if (moved)
-            *id = family->first_text + 1;
-        struct diff_row *row = &all->rows[*id - 1];
-        row->moved = moved;
-        add_doubt(row, side, false, doubtful_young(part));
-        row->summed = moved && family->texts[DIFF_BEFORE] + family->texts[DIFF_AFTER] > 2;
+    for (size_t i = 0; i < all->match.origins[side].count; i++) {
+        const struct group_row *part = &all->match.origins[side].items[i];
+        uint32_t id = all->match.row_of[side][part->origin] - 1;
+        const struct diff_match_row *match = &all->match.rows[id];
+        struct diff_row *row = &all->rows[id];
+        row->several = (struct diff_several){match->lines, match->methods, match->classes};
+        row->summed = match->lines || match->methods || match->classes;
+        row->renamed = match->renamed;
+        row->moved = match->moved || row->renamed || row->summed;
+        all->young[id][side] += doubtful_young(part);
         if (side == DIFF_BEFORE)
             add_part(&row->before, &row->in_before, part);
         else
             add_part(&row->after, &row->in_after, part);
+    }
+}
+
+/*
+ * What a walk at the exit leaves young it could not reach, and the doubt is only whether `main` had held it. As much as
+ * both runs have of that is no sign of a change.
+ */
+static void add_young(struct comparison *all)
+{
+    bool walked = all->profiles[DIFF_BEFORE]->facts.settled && all->profiles[DIFF_AFTER]->facts.settled;
+    for (uint32_t id = 0; id < all->match.count; id++) {
+        double alike = walked ? fmin(all->young[id][DIFF_BEFORE], all->young[id][DIFF_AFTER]) : 0;
+        for (int side = 0; side < DIFF_SIDES; side++)
+            add_doubt(&all->rows[id], side, false, all->young[id][side] - alike);
     }
 }
 
@@ -156,7 +93,7 @@ static void add_unshared(struct comparison *all, int side)
     const struct profile *profile = all->profiles[side];
     for (size_t i = 0; i < profile->samples.count; i++) {
         const struct heap_sample *sample = &profile->samples.items[i];
-        uint32_t row = all->row_of[side][sample->origin];
+        uint32_t row = all->match.row_of[side][sample->origin];
         if (row == 0 || !profile_is_live(profile, sample))
             continue;
         const struct heap_sample *twin = all->same_jvm ? twin_of(all->profiles[!side], sample->number) : NULL;
@@ -222,7 +159,7 @@ static struct diff_rows finish(struct comparison *all)
     const struct estimate raised[] = {profile_raised(all->profiles[DIFF_BEFORE]),
                                       profile_raised(all->profiles[DIFF_AFTER])};
     struct estimate unshared = {0};
-    for (uint32_t i = 0; i < all->text_keys.count; i++) {
+    for (uint32_t i = 0; i < all->match.count; i++) {
         struct diff_row *row = &all->rows[i];
         judge(all, row, &all->unshared[i], raised);
         add_part(&rows.total.before, &rows.total.in_before, &row->before);
@@ -238,46 +175,23 @@ static struct diff_rows finish(struct comparison *all)
     return rows;
 }
 
-static void release(struct comparison *all)
-{
-    diff_places_clear(&all->places);
-    intern_clear(&all->text_keys);
-    intern_clear(&all->family_keys);
-    free(all->texts);
-    free(all->families);
-    free(all->unshared);
-    for (int side = 0; side < DIFF_SIDES; side++) {
-        free(all->origins[side].items);
-        free(all->row_of[side]);
-    }
-}
-
 struct diff_rows diff_profiles(const struct profile *before, const struct profile *after, struct group_options options)
 {
-    size_t most = (size_t)before->origin_keys.count + after->origin_keys.count;
     struct comparison all = {
-        .profiles = {before, after},
-        .options = options,
-        .same_jvm = is_same_jvm(&before->facts, &after->facts),
-        .texts = memory_new(most, sizeof *all.texts),
-        .families = memory_new(most, sizeof *all.families),
-    };
-    diff_places_fill(&all.places, all.profiles);
-    options.by = GROUP_BY_STACK;
-    for (int side = 0; side < DIFF_SIDES; side++) {
-        all.origins[side] = group_profile(all.profiles[side], options);
-        all.row_of[side] = memory_new(all.profiles[side]->origin_keys.count, sizeof *all.row_of[side]);
-        for (size_t i = 0; i < all.origins[side].count; i++)
-            add_origin(&all, side, all.origins[side].items[i].origin);
-    }
-    all.rows = memory_new(all.text_keys.count, sizeof *all.rows);
-    all.unshared = memory_new(all.text_keys.count, sizeof *all.unshared);
+        .profiles = {before, after}, .options = options, .same_jvm = diff_is_same_jvm(before, after)};
+    all.match = diff_match_open(all.profiles, options, all.same_jvm);
+    all.rows = memory_new(all.match.count, sizeof *all.rows);
+    all.unshared = memory_new(all.match.count, sizeof *all.unshared);
+    all.young = memory_new(all.match.count, sizeof *all.young);
     for (int side = 0; side < DIFF_SIDES; side++) {
         fill_rows(&all, side);
         add_unshared(&all, side);
     }
+    add_young(&all);
     struct diff_rows rows = finish(&all);
-    release(&all);
+    diff_match_close(&all.match);
+    free(all.unshared);
+    free(all.young);
     return rows;
 }
 

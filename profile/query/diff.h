@@ -9,12 +9,19 @@ struct diff_doubt {
     double too_high, too_low;
 };
 
+/* What a side has several of in one row. The names differ only in their generated parts. */
+struct diff_several {
+    bool lines, methods, classes;
+};
+
 struct diff_row {
     /* Each side's origin is an id of that side's profile. A side that lacks the row has no samples. */
     struct group_row before, after;
     bool in_before, in_after;
-    bool moved;                         /* matched by method and class, because its line differs */
-    bool summed;                        /* moved, and a side has several lines, so the row stands for them all */
+    bool moved;                         /* its origins differ in a line or in a generated name */
+    bool renamed;                       /* in such a name, from one side to the other */
+    bool summed;                        /* moved, and it stands for several that could not be matched one by one */
+    struct diff_several several;        /* which those are */
     double change, error;               /* of the bytes that the order names; `error` is half of a 95% interval */
     struct estimate noise;              /* the samples behind `error`; merge these for the error of several rows */
     double live_error, allocated_error; /* of either change, whatever the order */
@@ -29,10 +36,12 @@ struct diff_rows {
 };
 
 /*
- * The largest change comes first. The order is GROUP_LIVE or GROUP_ALLOCATED, and rows are by site, stack or class.
- * Rows that have none of those bytes on either side are left out.
+ * The largest change comes first. The order is GROUP_LIVE or GROUP_ALLOCATED, and rows are by site, stack, class or
+ * the site's method. Rows that have none of those bytes on either side are left out.
  */
 struct diff_rows diff_profiles(const struct profile *before, const struct profile *after, struct group_options options);
+
+bool diff_is_same_jvm(const struct profile *before, const struct profile *after);
 
 double diff_doubt_bytes(const struct diff_row *row);
 

@@ -2,34 +2,31 @@
 #ifndef PROFILE_QUERY_DIFF_PLACES_H
 #define PROFILE_QUERY_DIFF_PLACES_H
 
-#include "profile/model/profile.h"
-
-enum {
-    DIFF_BEFORE,
-    DIFF_AFTER,
-    DIFF_SIDES
-};
+#include "profile/query/diff_names.h"
 
 struct diff_place {
-    uint32_t method, owner;       /* ids in `names`: its text without the line, and its class */
+    uint32_t method, owner;       /* the identity and the owner of its struct diff_name */
     uint64_t samples[DIFF_SIDES]; /* that have it in their stack; one more for each origin, so 0 means unseen */
     bool moved;                   /* some method of its class has lost a line and gained another */
 };
 
-/* Starts zeroed. */
 struct diff_places {
-    struct intern texts, names;
-    struct diff_place *items; /* by id in `texts` */
+    const struct profile *profiles[DIFF_SIDES];
+    struct diff_names names;
+    struct intern keys;
+    struct diff_place *items; /* by id in `keys` */
     size_t capacity;
     uint32_t *of_frame[DIFF_SIDES];
 };
 
-/* Adds the frames of both profiles, and finds what has moved. */
-void diff_places_fill(struct diff_places *places, const struct profile *const profiles[DIFF_SIDES]);
+/* Has the frames of both profiles. Within one JVM nothing moves. */
+struct diff_places diff_places_open(const struct profile *const profiles[DIFF_SIDES], bool same_jvm);
+void diff_places_close(struct diff_places *places);
 
-/* The id of a frame's or a site's text. */
-uint32_t diff_places_add(struct diff_places *places, const char *text);
-
-void diff_places_clear(struct diff_places *places);
+/*
+ * As group_filter, but what has `text` on one side passes on both, under whatever name it has there. A line that may
+ * have moved stands for its whole method. The caller frees the flags.
+ */
+bool *diff_places_filter(const struct diff_places *places, int side, const char *text);
 
 #endif

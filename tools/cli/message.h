@@ -6,7 +6,7 @@ enum {
     EXIT_DONE = 0,
     EXIT_FAILED = 1,
     EXIT_USAGE = 2,
-    EXIT_UNSETTLED = 3, /* with --fail-on-growth, the data can't tell */
+    EXIT_UNSETTLED = 3, /* with --fail-on-growth or --fail-over, the data can't tell */
 };
 
 /* Prints one line after the program's name. */

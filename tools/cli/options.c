@@ -52,6 +52,26 @@ static bool parse_pause(const struct option_spec *spec, const char *text, uint64
     return wire_parse_pause(text, number);
 }
 
+static bool parse_percent(const char *text, uint64_t *number)
+{
+    size_t whole = strspn(text, "0123456789");
+    size_t length = whole + (text[whole] == '.' ? 1 + strspn(text + whole + 1, "0123456789") : 0);
+    if (length == 0 || whole > 6 || text[length - 1] == '.' || strcmp(text + length + (text[length] == ' '), "%") != 0)
+        return false;
+    uint64_t worth = OPTIONS_PERCENT;
+    *number = strtoull(text, NULL, 10) * worth;
+    for (size_t i = whole + 1; i < length; i++)
+        *number += (uint64_t)(text[i] - '0') * (worth /= 10);
+    return worth > 0;
+}
+
+/* Whoever writes a bare 10 is more likely to mean percent than bytes. */
+static bool parse_limit(const struct option_spec *spec, const char *text, uint64_t *number)
+{
+    bool bare = wire_parse_count(text, 100, number) && *number > 0;
+    return !bare && (parse_percent(text, number) || parse_size(spec, text, number));
+}
+
 /* One of the words in `spec->value`, which has bars between them. */
 static bool parse_choice(const struct option_spec *spec, const char *text, uint64_t *number)
 {
@@ -95,8 +115,11 @@ static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_BY] = {"by", 0, "site|stack|class", "what a row stands for; site by default", parse_choice},
     [OPTION_BY_ANY] = {"by", 0, "site|stack|class|method|thread", "what a row stands for; site by default",
                        parse_choice},
-    [OPTION_BY_DIFF] = {"by", 0, "site|stack|class|holder", "what a row stands for; site by default", parse_choice},
+    [OPTION_BY_DIFF] = {"by", 0, "site|stack|class|method|holder", "what a row stands for; site by default",
+                        parse_choice},
     [OPTION_BY_CENSUS] = {"by", 0, "holder|class", "what a row stands for; holder by default", parse_choice},
+    [OPTION_FAIL_OVER] = {"fail-over", 0, "SIZE|PERCENT", "exit with 1 if the total grew by more than that",
+                          parse_limit, INT64_MAX, "a size or a percentage with its unit, such as 20m or 2.5%"},
     [OPTION_WHOLE_PATHS] = {"whole-paths", .help = "leave no link out of a long path"},
     [OPTION_APP] = {"app", 0, "PREFIX,...", "blame the innermost frame that starts with a PREFIX"},
     [OPTION_FILTER] = {"filter", 0, "TEXT", "only stacks with TEXT in a frame or the class"},
@@ -141,7 +164,8 @@ static const char *doubt_about(const struct option_spec *spec, const char *text)
 {
     if (spec->parse == parse_time)
         return wire_time_doubt(text, spec->most);
-    return spec->parse == parse_size || spec->parse == parse_pause ? wire_size_doubt(text) : "";
+    bool is_size = spec->parse == parse_size || spec->parse == parse_pause || spec->parse == parse_limit;
+    return is_size ? wire_size_doubt(text) : "";
 }
 
 static int set_option(struct options *options, int code, const char *text)

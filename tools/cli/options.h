@@ -33,6 +33,7 @@ enum option_id {
     OPTION_BY_ANY, /* --by, for a command that has all its choices */
     OPTION_BY_CENSUS,
     OPTION_BY_DIFF,
+    OPTION_FAIL_OVER, /* its number is bytes, or with a % in its text so many OPTIONS_PERCENT */
     OPTION_WHOLE_PATHS,
     OPTION_APP,
     OPTION_FILTER,
@@ -64,7 +65,8 @@ struct syntax {
     uint64_t options; /* TAKES(...) | ... */
 };
 
-#define OPTIONS_STDIN "-" /* as a target */
+#define OPTIONS_PERCENT 10000 /* the parts of one percent */
+#define OPTIONS_STDIN "-"     /* as a target */
 
 /* The strings are those of argv, or of `lists`. */
 struct options {

@@ -35,6 +35,9 @@ static json_t *row_json(const struct diff_view *view, const struct diff_row *row
     json_object_set_new(object, "summed", json_boolean(row->summed));
     json_object_set_new(object, "old_site",
                         row->in_before ? json_string(diff_view_name(view, row, false).site) : json_null());
+    json_object_set_new(object, "renamed", json_boolean(row->renamed));
+    json_object_set_new(object, "old_class",
+                        row->in_before ? json_string(diff_view_name(view, row, false).class_name) : json_null());
     return object;
 }
 
@@ -49,4 +52,20 @@ json_t *diff_json(const struct diff_view *view)
                                   summary_json(view->before.subject.summary), "same_jvm", view->rows.same_jvm, "sort",
                                   view->grouping.order == GROUP_ALLOCATED ? "alloc" : "live", "rows", rows, "by_holder",
                                   view->by_holder.sentence ? census_diff_json(&view->by_holder) : NULL));
+}
+
+json_t *diff_json_limit(const struct diff_limit *limit)
+{
+    static const char *const outcomes[] = {
+        [DIFF_LIMIT_WITHIN] = "within", [DIFF_LIMIT_OVER] = "over", [DIFF_LIMIT_UNSETTLED] = "unsettled"};
+    json_t *grown = json_array();
+    for (const struct diff_limit_row *row = limit->grown; row < limit->grown + limit->grown_count; row++)
+        json_array_append_new(grown,
+                              json_pack("{s:s, s:o, s:o}", "name", row->name, "bytes_change", emit_number(row->change),
+                                        "bytes_change_error", emit_number(row->error)));
+    return json_pack("{s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "outcome", outcomes[limit->outcome], "sentence",
+                     limit->sentence, "limit_bytes", emit_number(limit->bytes), "limit_percent",
+                     limit->size.percent ? json_real(limit->size.amount) : json_null(), "old_bytes",
+                     emit_number(limit->old), "bytes_change", emit_number(limit->change), "bytes_change_error",
+                     emit_number(limit->error), "grown", grown);
 }

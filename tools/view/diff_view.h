@@ -21,11 +21,11 @@ struct diff_view {
     struct census_diff_view by_holder; /* if each side has a census of its own, and all live bytes are compared */
 };
 
-/* What a row is called on one side. */
+/* What a row is called on one side. Where it sums several generated names, a star stands for their numbers. */
 struct diff_view_name {
     const struct profile *profile;
     uint32_t origin;
-    const char *class_name;
+    char class_name[SYMTAB_TEXT_MAX + 1];
     char site[SITE_TEXT_SIZE];
 };
 

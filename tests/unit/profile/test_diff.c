@@ -174,6 +174,20 @@ START_TEST(a_sample_that_was_young_before_is_a_birth)
 }
 END_TEST
 
+START_TEST(what_two_runs_alike_could_not_reach_at_their_exits_is_no_doubt)
+{
+    hold(old, "put", 10, 100);
+    hold(new, "put", 10, 130);
+    old->facts.examined_below = new->facts.examined_below = 0;
+    new->facts.settled = 1;
+    compare((struct group_options){0});
+    ck_assert_double_eq(diff_doubt_bytes(&rows.total), 130.0 * SAMPLE_BYTES);
+    old->facts.settled = 1;
+    compare((struct group_options){0});
+    ck_assert_double_eq(diff_doubt_bytes(&rows.total), 30.0 * SAMPLE_BYTES);
+}
+END_TEST
+
 START_TEST(noise_between_two_runs_is_within_the_error_19_times_in_20)
 {
     uint64_t seed = 5;
@@ -203,5 +217,6 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, lines_that_are_sampled_by_chance_are_no_sign_of_a_move);
     tcase_add_test(tests, within_one_jvm_only_births_and_deaths_are_noise);
     tcase_add_test(tests, a_sample_that_was_young_before_is_a_birth);
+    tcase_add_test(tests, what_two_runs_alike_could_not_reach_at_their_exits_is_no_doubt);
     tcase_add_test(tests, noise_between_two_runs_is_within_the_error_19_times_in_20);
 }
