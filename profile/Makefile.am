@@ -39,11 +39,13 @@ libprofile_la_SOURCES = \
 	model/history.c model/history.h \
 	model/holders.c model/holders.h \
 	model/jvm_info.c model/jvm_info.h \
+	model/limits.c model/limits.h \
 	model/peak.c model/peak.h \
 	model/places.c model/places.h \
 	model/profile.c model/profile.h \
 	model/site.c model/site.h \
 	model/site_index.c model/site_index.h \
+	model/strays.c model/strays.h \
 	model/symtab.c model/symtab.h \
 	model/threads.c model/threads.h \
 	model/totals.c model/totals.h \

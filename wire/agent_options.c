@@ -11,7 +11,6 @@
 
 enum {
     DEFAULT_INTERVAL = 512 * 1024,
-    DEFAULT_RATE = 1000,
     DEFAULT_DEPTH = 1024,
     DEFAULT_TRACK = 65536, /* 32 GiB at the default interval */
     TRACK_MIN = 256,
@@ -143,7 +142,7 @@ static bool parse_all(struct agent_options *options, char *text, char error[AGEN
 bool agent_options_parse(struct agent_options *options, const char *text, char error[AGENT_OPTIONS_ERROR_SIZE])
 {
     *options = (struct agent_options){.interval = DEFAULT_INTERVAL,
-                                      .rate = DEFAULT_RATE,
+                                      .rate = WIRE_RATE_DEFAULT,
                                       .depth = DEFAULT_DEPTH,
                                       .track = DEFAULT_TRACK,
                                       .confirm = AGENT_OPTIONS_ON_GROWTH};

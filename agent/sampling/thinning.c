@@ -1,6 +1,7 @@
 #include "agent/sampling/thinning.h"
 
 #include "agent/base/chance.h"
+#include "wire/setting_limits.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -15,7 +16,7 @@ enum {
 
 #define HEAT_SECONDS 1.0F          /* `heat` follows a site's events a second this closely */
 #define MEMORY_SECONDS 30.0F       /* `events` and the fates fade at this pace */
-#define SURVIVAL_GAIN 4.0F         /* a site is kept whole when 1/16 of its bytes survive */
+#define SURVIVAL_GAIN 4.0F /* a site that keeps 1/256 of its bytes keeps a quarter of its events */
 #define HEAVY_BYTES (512.0 * 1024) /* an object of twice this size is thinned half as hard, and so on */
 #define SITE_FLOOR (1.0F / 32)
 #define RATE_FLOOR (1.0 / 65536)
@@ -30,18 +31,35 @@ enum {
 #define GLANCE_FLOOR 0.25F
 #define FREE_EVENTS_MOST 64.0F
 #define FREE_EVENTS_LEAST 0.25F
+/*
+ * A site that keeps this share of its bytes accumulates. It is a third of the 1/21 that must be kept whole, since the
+ * first few survivors are a noisy count. Below FREE_SHARE its walks are taken from the others' allowance.
+ */
+#define ACCUMULATING_SHARE (1.0F / 64)
+#define FREE_SHARE (1.0F / 16)
+#define ACCUMULATING 2.0F /* as a gate's `keep` */
+/* A fast program makes the 4,000 events of a 100 MB leak and its garbage within a second. */
+#define RESERVE_SECONDS 5
+/*
+ * A site that is thinned at its first deaths may never show that it also leaks. Of 200 samples, ten survive where 1/21
+ * does. A program has thousands of sites, so these trials have a small bucket of their own.
+ */
+#define TRIAL_WALKS 200
+#define TRIAL_SHARE 0.002 /* of the rate */
+#define TRIAL_SECONDS 500
 
 /* What every event reads. It is written under the lock, at most once for each walk and each tick. */
 struct gate {
     _Atomic uint64_t key; /* 0 when free */
     _Atomic float heat;
-    _Atomic float keep; /* by the site's own rule; 0 marks a vague key */
+    _Atomic float keep; /* by the site's own rule, or ACCUMULATING; 0 marks a vague key */
 };
 
 /* Guarded by the lock. */
 struct record {
     float events;
     float dead, surviving; /* bytes */
+    uint16_t walks;        /* up to TRIAL_WALKS */
     bool accumulates;
 };
 
@@ -57,13 +75,17 @@ struct thinning {
     _Alignas(CACHE_LINE) struct gate gates[SITES];
     _Atomic uint64_t rate;
     _Atomic float level; /* the walks a second that one site may have; it falls as `tokens` run out */
+    _Atomic float reserve_level; /* the same for a site that accumulates, by `reserve` */
     _Atomic float glance;
     _Atomic uint64_t idle_sizes; /* the size classes that have died, and in which no site accumulates */
 
     _Alignas(CACHE_LINE) pthread_mutex_t lock;
-    double tokens;    /* a bucket that holds one second of walks */
-    double allowance; /* a slower and deeper one */
-    float free_events;
+    /* Buckets of walks. The first two refill at the rate. */
+    double reserve;   /* pays for every walk */
+    double tokens;    /* holds one second, for the sites that do not accumulate */
+    double allowance; /* slower and deeper */
+    double trials;
+    float free_events, trial_keep;
     uint64_t refill_ms, tick_ms;
     struct record records[SITES];
 
@@ -101,8 +123,18 @@ static double pour(double *bucket, double rate, double depth_seconds, double sec
     return rate > 0 ? *bucket / (rate * depth_seconds) : 0;
 }
 
-/* The cubes span the range from one busy site to thousands. */
-static void spend(struct thinning *thinning, double walks, double allowance_walks, uint64_t now_ms)
+/* What a walk takes from each bucket. */
+struct cost {
+    double reserve, tokens, allowance, trials;
+};
+
+/* It spans the range from one busy site to thousands. */
+static float cube(double fill)
+{
+    return (float)(fill * fill * fill);
+}
+
+static void spend(struct thinning *thinning, struct cost cost, uint64_t now_ms)
 {
     double rate = (double)thinning_rate(thinning);
     double seconds = 0;
@@ -110,11 +142,17 @@ static void spend(struct thinning *thinning, double walks, double allowance_walk
         seconds = (double)(now_ms - thinning->refill_ms) / 1000;
         thinning->refill_ms = now_ms;
     }
-    double fill = pour(&thinning->tokens, rate, 1, seconds, walks);
-    store(&thinning->level, (float)(4 * rate * fill * fill * fill));
-    fill = pour(&thinning->allowance, rate * ALLOWANCE_SHARE, ALLOWANCE_SECONDS, seconds, allowance_walks);
+    /* Whoever lowers the rate wants it kept in every second. */
+    double depth = rate >= WIRE_RATE_DEFAULT ? RESERVE_SECONDS : 1;
+    double reserve = depth * pour(&thinning->reserve, rate, depth, seconds, cost.reserve);
+    double fill = fmin(reserve, pour(&thinning->tokens, rate, 1, seconds, cost.tokens));
+    store(&thinning->reserve_level, 4 * (float)rate * cube(reserve));
+    store(&thinning->level, 4 * (float)rate * cube(fill));
+    fill = pour(&thinning->allowance, rate * ALLOWANCE_SHARE, ALLOWANCE_SECONDS, seconds, cost.allowance);
     store(&thinning->glance, fmaxf(GLANCE_FLOOR, fminf(1, 2 * (float)fill)));
-    thinning->free_events = fmaxf(FREE_EVENTS_LEAST, FREE_EVENTS_MOST * (float)(fill * fill * fill));
+    thinning->free_events = fmaxf(FREE_EVENTS_LEAST, FREE_EVENTS_MOST * cube(fill));
+    fill = pour(&thinning->trials, rate * TRIAL_SHARE, TRIAL_SECONDS, seconds, cost.trials);
+    thinning->trial_keep = cube(fmin(1, 4 * fill));
 }
 
 void thinning_set_rate(struct thinning *thinning, uint64_t rate, uint64_t now_ms)
@@ -123,9 +161,9 @@ void thinning_set_rate(struct thinning *thinning, uint64_t rate, uint64_t now_ms
     for (size_t site = 0; site < SITES; site++)
         atomic_store_explicit(&thinning->gates[site].key, 0, memory_order_relaxed);
     atomic_store(&thinning->rate, rate);
-    thinning->tokens = thinning->allowance = INFINITY;
+    thinning->reserve = thinning->tokens = thinning->allowance = thinning->trials = INFINITY;
     thinning->tick_ms = now_ms;
-    spend(thinning, 0, 0, now_ms);
+    spend(thinning, (struct cost){0}, now_ms);
     pthread_mutex_unlock(&thinning->lock);
 }
 
@@ -174,7 +212,7 @@ double thinning_ask(const struct thinning *thinning, uint64_t key, uint64_t size
     bool known = site != THINNING_NO_SITE;
     float own = known ? load(&thinning->gates[site].keep) : 1;
     float heat = known ? load(&thinning->gates[site].heat) : 0;
-    double share = load(&thinning->level) / (heat + 1);
+    double share = load(own == ACCUMULATING ? &thinning->reserve_level : &thinning->level) / (heat + 1);
     return own > 0 ? spare_heavy(fmax(RATE_FLOOR, fmin(own, share)), size) : 0;
 }
 
@@ -227,16 +265,19 @@ static float keep_for_survival(float surviving, float dead)
     return SURVIVAL_GAIN * sqrtf(surviving / (surviving + dead));
 }
 
-static float own_rule(const struct record *record, float heat, float free_events)
+static float own_rule(const struct thinning *thinning, const struct record *record, float heat)
 {
+    if (record->accumulates)
+        return ACCUMULATING;
     if (record->dead < 1)
         return 1;
     /* A site that has calmed down is not held to its past. */
     float events = fminf(record->events, FREE_EVENTS_MOST + heat * MEMORY_SECONDS);
     float dead = record->dead * (events + 1) / (record->events + 1);
-    float for_allocation = sqrtf(free_events / (events + 1));
+    float for_allocation = sqrtf(thinning->free_events / (events + 1));
     float for_survival = keep_for_survival(record->surviving, dead);
-    return fminf(1, fmaxf(SITE_FLOOR, fmaxf(for_allocation, for_survival)));
+    float least = fmaxf(SITE_FLOOR, record->walks < TRIAL_WALKS ? thinning->trial_keep : 0);
+    return fminf(1, fmaxf(least, fmaxf(for_allocation, for_survival)));
 }
 
 static void set_heat(struct thinning *thinning, size_t site, float heat)
@@ -244,7 +285,22 @@ static void set_heat(struct thinning *thinning, size_t site, float heat)
     struct gate *gate = &thinning->gates[site];
     store(&gate->heat, heat);
     if (load(&gate->keep) > 0)
-        store(&gate->keep, own_rule(&thinning->records[site], heat, thinning->free_events));
+        store(&gate->keep, own_rule(thinning, &thinning->records[site], heat));
+}
+
+static bool keeps_share(const struct record *record, float share)
+{
+    return record->surviving >= share * (record->surviving + record->dead);
+}
+
+static struct cost cost_of(const struct record *record, const struct thinning_choice *choice)
+{
+    if (record->accumulates)
+        return (struct cost){.reserve = 1, .allowance = keeps_share(record, FREE_SHARE) ? 0 : 1 + GLANCE_COST};
+    return (struct cost){.reserve = 1,
+                         .tokens = 1,
+                         .allowance = 1 + GLANCE_COST / choice->keep,
+                         .trials = record->dead >= 1 && record->walks < TRIAL_WALKS};
 }
 
 uint16_t thinning_kept(struct thinning *thinning, const struct thinning_choice *choice, uint64_t now_ms)
@@ -255,9 +311,11 @@ uint16_t thinning_kept(struct thinning *thinning, const struct thinning_choice *
     size_t site = find_or_claim(thinning, choice->key);
     /* Events that are thinned away write nothing, so each kept one is counted for them too. */
     float events = (float)(1 / (choice->glance * choice->keep));
-    thinning->records[site].events += events;
+    struct record *record = &thinning->records[site];
+    record->events += events;
+    record->walks += record->walks < TRIAL_WALKS;
     set_heat(thinning, site, load(&thinning->gates[site].heat) + events / HEAT_SECONDS);
-    spend(thinning, 1, thinning->records[site].accumulates ? 0 : 1 + GLANCE_COST / choice->keep, now_ms);
+    spend(thinning, cost_of(record, choice), now_ms);
     pthread_mutex_unlock(&thinning->lock);
     return (uint16_t)site;
 }
@@ -303,7 +361,7 @@ void thinning_end_sweep(struct thinning *thinning)
         record->dead += fates->dead;
         record->surviving = fates->surviving;
         /* One survivor may be an object that was in use at the collection. */
-        record->accumulates = fates->survivors >= 2 && keep_for_survival(record->surviving, record->dead) >= 1;
+        record->accumulates = fates->survivors >= 2 && keeps_share(record, ACCUMULATING_SHARE);
         if (record->accumulates)
             accumulating_sizes |= fates->survivor_sizes;
         *fates = (struct fates){0};
@@ -333,6 +391,6 @@ void thinning_tick(struct thinning *thinning, uint64_t now_ms)
         record->dead = fade(record->dead, fading);
         set_heat(thinning, site, fade(load(&thinning->gates[site].heat), cooling));
     }
-    spend(thinning, 0, 0, now_ms);
+    spend(thinning, (struct cost){0}, now_ms);
     pthread_mutex_unlock(&thinning->lock);
 }

@@ -2,6 +2,7 @@
 
 #include "daemon/base/clocks.h"
 #include "daemon/store/exit_walk.h"
+#include "profile/model/strays.h"
 #include "profile/util/memory.h"
 #include "profile/util/text.h"
 
@@ -175,6 +176,7 @@ static void scan(struct feed *feed, void (*read_all)(struct store *store))
     if (feed->scans_paid_ns > now_ns + SCAN_CREDIT_NS)
         return;
     int64_t start_ns = clocks_ns(CLOCK_THREAD_CPUTIME_ID);
+    strays_review(feed->store->profile);
     read_all(feed->store);
     int64_t cost_ns = clocks_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
     feed->scans_paid_ns = (feed->scans_paid_ns > now_ns ? feed->scans_paid_ns : now_ns) + SCAN_REST * cost_ns;

@@ -3,6 +3,7 @@
 #include "daemon/store/prune.h"
 #include "profile/model/holders.h"
 #include "profile/model/peak.h"
+#include "profile/model/strays.h"
 #include "profile/util/memory.h"
 
 #include <stdlib.h>
@@ -143,6 +144,7 @@ void store_bury(struct store *store, uint64_t number, int64_t death_ms)
     if (!sample)
         return;
     peak_watch_bury(store->profile, sample, store->limits.samples);
+    sample->live_weight = heap_sample_full_weight(sample);
     garbage_add(&store->garbage, store->profile, &(struct heap_death){*sample, death_ms});
     remove_sample(store, sample);
 }
@@ -198,6 +200,7 @@ const struct profile *store_settle(struct store *store)
 {
     if (store->tombstones > 0)
         compact(store);
+    strays_review(store->profile);
     garbage_settle(&store->garbage, store->profile);
     peak_watch_look(store->profile, &store->garbage);
     return store->profile;

@@ -2,6 +2,17 @@
 
 #include "profile/util/memory.h"
 
+float heap_sample_full_weight(const struct heap_sample *sample)
+{
+    return sample->live_weight > 0 && sample->live_weight < sample->weight ? sample->weight : sample->live_weight;
+}
+
+void heap_sample_hold(struct estimate *sum, const struct heap_sample *sample)
+{
+    estimate_add(sum, sample->size, sample->live_weight);
+    sum->withheld += (double)sample->size * (heap_sample_full_weight(sample) - sample->live_weight);
+}
+
 void heap_samples_push(struct heap_samples *samples, const struct heap_sample *sample)
 {
     samples->items = memory_grow(samples->items, &samples->capacity, samples->count + 1, sizeof *sample);

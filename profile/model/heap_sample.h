@@ -42,6 +42,12 @@ struct heap_deaths {
     size_t count, capacity;
 };
 
+/* Adds it to a sum of live or young samples. */
+void heap_sample_hold(struct estimate *sum, const struct heap_sample *sample);
+
+/* What it stands for unless it is a stray, whose `live_weight` is under its `weight`; see strays.h. */
+float heap_sample_full_weight(const struct heap_sample *sample);
+
 void heap_samples_push(struct heap_samples *samples, const struct heap_sample *sample);
 void heap_deaths_push(struct heap_deaths *deaths, const struct heap_death *death);
 

@@ -1,5 +1,7 @@
 #include "profile/model/totals.h"
 
+#include "profile/model/limits.h"
+
 #include <math.h>
 
 struct totals totals_of(const struct profile *profile)
@@ -16,9 +18,10 @@ struct totals totals_of(const struct profile *profile)
         totals.mean_depth = frames / (double)totals.allocated.samples;
     for (size_t i = 0; i < profile->samples.count; i++) {
         const struct heap_sample *sample = &profile->samples.items[i];
-        estimate_add(profile_is_live(profile, sample) ? &totals.live : &totals.young, sample->size,
-                     sample->live_weight);
+        heap_sample_hold(profile_is_live(profile, sample) ? &totals.live : &totals.young, sample);
     }
+    struct limits limits = limits_of_heap(profile);
+    limits_apply(profile, &limits, &totals.allocated, &totals.live, &totals.young);
     if (untracked > 0)
         totals.live.least_sample = totals.young.least_sample = fmin(untracked, profile_room_for_untracked(profile));
     struct estimate raised = profile_raised(profile);

@@ -129,8 +129,8 @@ static void judge(const struct comparison *all, struct diff_row *row, const stru
     b->basis = estimate_basis(&b->allocated, &raised[DIFF_AFTER]);
     struct estimate allocation = allocation_noise(all, row), noise = *unshared;
     noise.least_sample = fmax(a->live.least_sample, b->live.least_sample);
-    row->live_error =
-        fmax(estimate_error(&noise, &a->basis), estimate_error(&noise, &b->basis)) + diff_doubt_bytes(row);
+    const struct estimate *sums[] = {&a->live, &b->live}, *bases[] = {&a->basis, &b->basis};
+    row->live_error = estimate_change_error(&noise, sums, bases) + diff_doubt_bytes(row);
     row->allocated_error = fmax(estimate_error(&allocation, &a->allocated), estimate_error(&allocation, &b->allocated));
     bool live = all->options.order != GROUP_ALLOCATED;
     row->change = live ? b->live.bytes - a->live.bytes : b->allocated.bytes - a->allocated.bytes;

@@ -1,5 +1,6 @@
 #include "profile/query/group.h"
 
+#include "profile/model/limits.h"
 #include "profile/model/site.h"
 #include "profile/util/memory.h"
 
@@ -19,7 +20,7 @@ void group_add_sample(struct group_row *row, const struct profile *profile, cons
 {
     struct estimate part = {0};
     part.least_sample = profile->origins[sample->origin].allocated.least_sample;
-    estimate_add(&part, sample->size, sample->live_weight);
+    heap_sample_hold(&part, sample);
     double age_ms = fmax(0, (double)jvm_info_aged_at(&profile->facts) - (double)sample->birth_ms);
     if (profile_is_live(profile, sample))
         add_live(row, &part, age_ms, age_ms);
@@ -69,6 +70,31 @@ static double frequent_variance(const struct profile *profile, uint64_t entries)
     double draws = (double)profile->frequent.count, share = (double)entries / draws;
     double total = profile->collected.bytes;
     return total * total * share * (1 - share) / draws + share * profile->collected.variance;
+}
+
+/*
+ * One draw stands for a share of all garbage, which can be far more than a small site ever allocated. But what a site
+ * allocated and no longer holds is its garbage too, and has none of the draws' noise.
+ */
+static void limit_garbage(const struct profile *profile, enum group_order order, struct group_row *row)
+{
+    struct estimate *garbage = &row->garbage;
+    double most = limits_of_allocation(profile, &row->allocated, row->live.samples + row->young.samples);
+    garbage->limits.most = most;
+    bool exceeds = garbage->bytes > row->allocated.bytes + 1; /* beyond rounding */
+    if (most == 0 || (!exceeds && garbage->bytes + estimate_error(garbage, &row->allocated) <= most + 1))
+        return;
+    if (exceeds || uses_draws(profile, order)) {
+        struct estimate gone = row->allocated;
+        estimate_remove(&gone, &row->live);
+        estimate_remove(&gone, &row->young);
+        /* Where the cap has raised the weights of what is held, its noise does not cancel. */
+        if (profile->facts.evicted_samples > 0)
+            gone.variance = row->allocated.variance + row->live.variance + row->young.variance;
+        gone.samples = garbage->samples;
+        gone.limits.most = most;
+        *garbage = gone;
+    }
 }
 
 static bool is_garbage(enum group_order order)
@@ -196,11 +222,15 @@ struct group_rows group_parts(const struct profile *profile, struct group_option
     }
     struct group_rows rows = {.items = items};
     struct estimate raised = profile_raised(profile);
+    struct limits limits = limits_of_heap(profile);
     for (uint32_t i = 0; i < keys.count; i++) {
+        limits_apply(profile, &limits, &items[i].allocated, &items[i].live, &items[i].young);
         items[i].basis = estimate_basis(&items[i].allocated, &raised);
         items[i].basis.least_sample = fmax(items[i].basis.least_sample, items[i].live.least_sample);
         if (uses_draws(profile, options.order) && !profile->frequent_shares && items[i].garbage.samples > 0)
             items[i].garbage.variance = frequent_variance(profile, items[i].garbage.samples);
+        if (items[i].garbage.samples > 0)
+            limit_garbage(profile, options.order, &items[i]);
         if ((is_garbage(options.order) ? items[i].garbage.samples : group_samples(&items[i])) > 0)
             items[rows.count++] = items[i];
     }

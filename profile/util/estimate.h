@@ -4,6 +4,13 @@
 
 #include <stdint.h>
 
+/* What is known of a sum besides its samples. 0 stands for nothing known. */
+struct estimate_limits {
+    double most; /* the upper bound of what was allocated in the same places */
+    /* For live or young bytes: the heap that holds them, what all its samples leave of it, and their variance. */
+    float heap, slack, variance;
+};
+
 /* Starts zeroed. */
 struct estimate {
     uint64_t samples;
@@ -11,10 +18,13 @@ struct estimate {
     double variance; /* of `bytes` */
     /* In a sum of JVMs, the least that one more sample weighs; else 0. A mean over all would hide a coarse JVM's. */
     double least_sample;
+    double withheld; /* the bytes that its strays would add if they counted in full; see profile/model/strays.h */
+    struct estimate_limits limits;
 };
 
 void estimate_add(struct estimate *sum, uint64_t size, double weight);
 
+/* The limits stay only if both have them, or if `sum` is still empty. The heap's are those of `part`. */
 void estimate_merge(struct estimate *sum, const struct estimate *part);
 
 /* Takes a part out again. Nothing becomes negative, and a sum that has no samples left is 0. */
@@ -26,8 +36,16 @@ double estimate_one_more(const struct estimate *sum);
 /*
  * Half the width of a 95% interval for `sum->bytes`. `allocated` holds all that was allocated in the same places, and
  * may be `sum` itself. It tells what one more sample would weigh, which matters most when `sum` has few or none.
+ * The allowance for samples that were not seen ends at the sum's limits.
  */
 double estimate_error(const struct estimate *sum, const struct estimate *allocated);
+
+/*
+ * The same for the change between two sums of live bytes. `noise` has the samples that only one of them holds, and the
+ * bases are theirs, as for estimate_error.
+ */
+double estimate_change_error(const struct estimate *noise, const struct estimate *const sums[2],
+                             const struct estimate *const bases[2]);
 
 /*
  * What estimate_error needs as `allocated` for live or young bytes. `raised` sums the JVM's samples whose weight the

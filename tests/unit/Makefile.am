@@ -9,6 +9,7 @@ check_PROGRAMS += agent/test_fork
 check_PROGRAMS += agent/test_headroom
 check_PROGRAMS += agent/test_heap_full
 check_PROGRAMS += agent/test_ledger
+check_PROGRAMS += agent/test_margins
 check_PROGRAMS += agent/test_schedule
 check_PROGRAMS += agent/test_thinning
 check_PROGRAMS += daemon/test_archive

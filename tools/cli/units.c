@@ -44,12 +44,10 @@ struct words units_size(double bytes)
     return units_words("%.*f %s", decimals(bytes, unit), bytes, size_units[unit]);
 }
 
-struct words units_estimate(double bytes, double error, uint64_t samples)
+static struct words with_error(double bytes, double error)
 {
     if (error < 0.5)
         return units_size(bytes);
-    if (samples < UNITS_FEW_SAMPLES)
-        return units_words("at most %s", units_size(bytes + error).text);
     double larger = fmax(bytes, error);
     int unit = scale(&larger, 1024);
     bytes = ldexp(bytes, -10 * unit);
@@ -57,6 +55,13 @@ struct words units_estimate(double bytes, double error, uint64_t samples)
     int places = unit > 0 && error < 0.095 ? 2 : decimals(fmin(larger, 10 * error), unit);
     /* An error too small to show is rounded up, since 0 would claim an exact figure. */
     return units_words("%.*f ± %.*f %s", places, bytes, places, fmax(error, pow(10, -places)), size_units[unit]);
+}
+
+struct words units_estimate(double bytes, double error, uint64_t samples)
+{
+    if (error >= 0.5 && (samples < UNITS_FEW_SAMPLES || error >= bytes))
+        return units_words("at most %s", units_size(bytes + error).text);
+    return with_error(bytes, error);
 }
 
 struct words units_sum(const struct estimate *sum, const struct estimate *basis)
@@ -71,7 +76,7 @@ struct words units_total(struct summary_total total)
 
 struct words units_change(double bytes, double error, bool plus)
 {
-    struct words size = units_estimate(fabs(bytes), error, UNITS_FEW_SAMPLES);
+    struct words size = with_error(fabs(bytes), error);
     bool shows_as_zero = size.text[strspn(size.text, "0.")] == ' ';
     return units_words("%s%s", shows_as_zero ? "" : bytes < 0 ? "-" : plus ? "+" : "", size.text);
 }

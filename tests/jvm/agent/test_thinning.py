@@ -48,3 +48,34 @@ def test_the_jvm_stops_oversampling_for_small_objects_on_one_thread(product, pro
     play(jvm, 4)
     wait_for(lambda: jvm.ask("round") and product.json("status")["agent"]["jvm_interval"] == 512 * KIB, "its end")
     assert 0 < product.json("status")["agent"]["cpu_share"] < 1
+
+
+def live_bound(row):
+    return row["live_bytes"] + row["live_bytes_error"]
+
+
+@pytest.mark.parametrize("stack, size", [("same", 128), ("other", 64 * KIB)])
+def test_a_leak_under_twenty_times_its_garbage_has_a_margin_of_a_quarter(product, profiled_jvm, jdk, stack, size):
+    if jdk.version == 11:
+        pytest.skip("its sampler is biased")
+    profiled_jvm("Sieve", jdk=jdk, flags=["-Xmx512m"]).ask(stack, size, 100, 0)
+    row = arrays_at(product.json("top", "--gc"), "Sieve.make")
+    # 190 samples have a standard deviation of 7 MB. Where they fall short, the margin grows to reach the heap's size.
+    assert row["live_bytes"] == pytest.approx(100e6, abs=36e6)
+    assert row["live_bytes_error"] <= max(25e6, 115e6 - row["live_bytes"])
+    assert row["live_bytes"] / row["live_samples"] < 1.5 * 512 * KIB
+
+
+def test_churn_adds_nothing_to_the_live_bytes_and_has_no_bound_above_the_heap(product, profiled_jvm):
+    jvm = profiled_jvm("Sieve")
+    jvm.ask("churn", 128, 6144, 64)
+    top = product.json("top", "--gc")
+    row, totals = arrays_at(top, "Sieve.churn"), top["totals"]
+    assert row["alloc_bytes"] / row["samples"] > 2 * 512 * KIB
+    assert totals["heap_used_bytes"] < 8 * MIB
+    for figures in (row, totals, arrays_at(product.json("leaks", "--no-confirm"), "Sieve.churn")):
+        assert live_bound(figures) < 16 * MIB
+    assert totals["sampled_bytes"] + totals["sampled_bytes_error"] < 16 * MIB
+    before = product.snapshot(name="before.hprof")
+    jvm.ask("churn", 128, 1024, 64)
+    assert product.json("diff", before, product.snapshot("--gc"))["totals"]["live_bytes_change_error"] < 16 * MIB

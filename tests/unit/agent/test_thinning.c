@@ -126,13 +126,39 @@ START_TEST(a_quiet_program_is_hardly_thinned)
 }
 END_TEST
 
-/* One second's worth may come at once. */
+/* Five seconds' worth may come at once, and one second's where the rate was lowered. */
 START_TEST(walks_stay_within_the_rate_for_few_sites_and_for_many)
 {
     const int sites[] = {1, 100, 20000};
     int walks = run_for(10, 0, sites[_i], 20000 / sites[_i], 1);
-    ck_assert_int_le(walks, 11 * 1000);
-    ck_assert_int_ge(walks, 8 * 1000);
+    ck_assert_int_le(walks, 15 * 1000);
+    ck_assert_int_ge(walks, 12 * 1000);
+    thinning_set_rate(thinning, 900, now_ms);
+    walks = run_for(10, 0, sites[_i], 20000 / sites[_i], 1);
+    ck_assert_int_le(walks, 11 * 900);
+    ck_assert_int_ge(walks, 8 * 900);
+}
+END_TEST
+
+START_TEST(sites_that_die_get_nothing_of_the_reserve)
+{
+    ck_assert_int_le(run_for(1, 0, 1000, 20, 0), 2 * 1000);
+}
+END_TEST
+
+START_TEST(a_leak_loses_no_sample_beside_twenty_times_as_much_garbage_from_another_line)
+{
+    for (int tenth = 0; tenth < 3000; tenth++) {
+        for (int event = 0; event < 8; event++) {
+            struct thinning_choice choice;
+            if (choose(0, &choice))
+                thinning_died(thinning, thinning_kept(thinning, &choice, now_ms), SIZE,
+                              (float)((double)INTERVAL / SIZE / choice.glance / choice.keep));
+        }
+        thinning_end_sweep(thinning);
+        thinning_tick(thinning, now_ms += 100);
+        ck_assert_double_eq(keep_of(1), 1);
+    }
 }
 END_TEST
 
@@ -254,6 +280,8 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, many_rare_sites_that_die_share_one_allowance);
     tcase_add_test(tests, a_quiet_program_is_hardly_thinned);
     tcase_add_loop_test(tests, walks_stay_within_the_rate_for_few_sites_and_for_many, 0, 3);
+    tcase_add_test(tests, sites_that_die_get_nothing_of_the_reserve);
+    tcase_add_test(tests, a_leak_loses_no_sample_beside_twenty_times_as_much_garbage_from_another_line);
     tcase_add_test(tests, a_vague_key_stays_vague);
     tcase_add_loop_test(tests, far_frames_are_read_only_where_they_reach_past_the_jdk_and_near_ones_do_not, 0, 5);
     tcase_add_test(tests, with_no_rate_every_event_stays_and_no_frame_is_read);

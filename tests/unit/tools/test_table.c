@@ -86,6 +86,7 @@ START_TEST(an_estimate_shows_how_sure_it_is)
     assert_words(units_estimate(120 << 20, 16 << 20, 5), "120 ± 16 MiB");
     assert_words(units_estimate(1 << 20, 2 << 20, 4), "at most 3.0 MiB");
     assert_words(units_estimate(120 << 20, 1, 1000), "120.00 ± 0.01 MiB");
+    assert_words(units_estimate(1 << 20, 124 << 20, 50), "at most 125 MiB");
     assert_words(units_estimate(48, 0, 1), "48 B");
 }
 END_TEST
