@@ -45,8 +45,11 @@ heapsamplectl_SOURCES = \
 	main.c \
 	report/report_census.c report/report_census.h \
 	report/report_data.c report/report_data.h \
+	report/report_figures.c report/report_figures.h \
+	report/report_findings.c report/report_findings.h \
 	report/report_history.c report/report_history.h \
 	report/report_page.c report/report_page.h \
+	report/report_paths.c report/report_paths.h \
 	report/report_stacks.c report/report_stacks.h \
 	report/report_tables.c report/report_tables.h \
 	text/diagnose_text.c text/diagnose_text.h \
@@ -57,6 +60,7 @@ heapsamplectl_SOURCES = \
 	text/top_text.c text/top_text.h \
 	view/diagnose_view.c view/diagnose_view.h \
 	view/garbage_view.c view/garbage_view.h \
+	view/report_change.c view/report_change.h \
 	view/report_view.c view/report_view.h \
 	view/top_view.c view/top_view.h
 heapsamplectl_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"'
@@ -118,8 +122,14 @@ report_parts = \
 	report/page/main.js
 report_modules = \
 	report/page/dom.js \
+	report/page/state.js \
+	report/page/controls.js \
+	report/page/tooltip.js \
+	report/page/search.js \
+	report/page/grid.js \
 	report/page/units.js \
 	report/page/rows.js \
+	report/page/findings.js \
 	report/page/summary.js \
 	report/page/holders.js \
 	report/page/fleet.js \

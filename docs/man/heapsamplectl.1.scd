@@ -71,8 +71,9 @@ running JVM.
 	*--sort alloc* the allocated ones, grew by more than that.
 
 *report*
-	Write the verdict, the heap over time, flame graphs and tables as one HTML
-	page that needs no network. Given two targets, it draws their difference.
+	Write the findings, the heap over time, flame graphs and tables as one HTML
+	page that needs no network. Given two targets, it leads with what changed
+	most, in live or in allocated bytes.
 	Three or more, or two with *--merge*, are summed, and each JVM is judged by
 	itself.
 

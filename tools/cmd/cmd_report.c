@@ -91,13 +91,13 @@ static int report(const struct options *options)
 
 const struct command cmd_report = {
     .name = "report",
-    .summary = "write the verdict, charts and tables as one HTML page",
-    .details = "Writes one HTML page that needs no network: the verdict, the heap over time,\n"
+    .summary = "write the findings, charts and tables as one HTML page",
+    .details = "Writes one HTML page that needs no network: the findings, the heap over time,\n"
                "the last census, flame graphs, the sites and the garbage. Given two targets, OLD\n"
-               "and NEW, it draws their difference. Three or more, or two with --merge, are\n"
-               "summed, and each JVM is judged by itself. The page is java_pid<pid>.html or\n"
-               "merged.html, numbered when taken, unless -o names it. '-o -' writes to standard\n"
-               "output.",
+               "and NEW, it leads with what changed most in live or allocated bytes. Three or\n"
+               "more, or two with --merge, are summed, and each JVM is judged by itself. The\n"
+               "page is java_pid<pid>.html or merged.html, numbered when taken, unless -o names\n"
+               "it. '-o -' writes to standard output.",
     .syntax = {OPERANDS_TARGETS,
                TAKES(OUTPUT) | TAKES(FORCE) | TAKES(MERGE) | TAKES(GC) | TAKES(SINCE) | TAKES(APP) | TAKES_CLIENT},
     .operands = "[TARGET... | OLD NEW] [options]",

@@ -4,6 +4,8 @@
 #include "tools/cli/units.h"
 #include "tools/notes/alarm.h"
 #include "tools/report/report_census.h"
+#include "tools/report/report_figures.h"
+#include "tools/report/report_findings.h"
 #include "tools/report/report_history.h"
 #include "tools/report/report_tables.h"
 
@@ -29,29 +31,22 @@ static json_t *subject_json(const struct summary *summary)
 {
     const struct jvm_info *facts = &summary->facts;
     struct words pauses = alarm_pause_share(facts);
-    json_t *figures = json_pack("{s:s, s:s, s:s, s:s, s:s}", "Live", units_total(summary->live).text, "Young",
-                                units_total(summary->young).text, "Allocated", units_total(summary->allocated).text,
+    json_t *figures = json_pack("{s:s, s:s, s:s, s:s, s:s}", "Live", report_figures_total(summary->live).text, "Young",
+                                report_figures_total(summary->young).text, "Allocated", report_figures_total(summary->allocated).text,
                                 "Heap in use", heap_words(facts).text, "GC pauses, last 10 s",
-                                facts->gc_pauses > 0 ? pauses.text : REPORT_TABLES_BLANK);
-    return json_pack("{s:s, s:I, s:s, s:s, s:I, s:b, s:o}", "name", facts->name, "pid", (json_int_t)facts->pid,
+                                facts->gc_pauses > 0 ? pauses.text : REPORT_FIGURES_BLANK);
+    return json_pack("{s:s, s:I, s:s, s:s, s:I, s:o}", "name", facts->name, "pid", (json_int_t)facts->pid,
                      "java_version", facts->java_version, "state", facts->state, "time_ms", (json_int_t)facts->time_ms,
-                     "any_live", summary->live.bytes > 0, "figures", figures);
+                     "figures", figures);
 }
 
 static json_t *verdict_json(const struct report_view *view)
 {
-    json_t *suspects = json_array();
-    size_t shown = 0;
-    for (; shown < view->suspect_count && shown < REPORT_VIEW_SUSPECTS; shown++) {
-        const struct verdict_site *site = view->suspects[shown];
-        struct words live = units_estimate(site->row.sums.live.bytes, site->live_error, UNITS_FEW_SAMPLES);
-        json_array_append_new(suspects, json_pack("{s:s, s:s, s:o, s:s, s:o}", "site", site->site, "class",
-                                                  site->class_name, "stack", string_list_json(&site->stack), "live",
-                                                  live.text, "leak", report_tables_leak(&site->row, site->jvms)));
-    }
-    return json_pack("{s:s, s:s, s:b, s:s*, s:o, s:I}", "sentence", view->sentence, "answer", view->answer, "alarm",
-                     view->subject.alarm != NULL, "outside", view->verdict.outside, "suspects", suspects,
-                     "more_suspects", (json_int_t)(view->suspect_count - shown));
+    bool compares = view->kind == REPORT_VIEW_CHANGE;
+    return json_pack("{s:s, s:s, s:b, s:s*, s:o*, s:o*}", "sentence", view->sentence, "answer", view->answer, "alarm",
+                     view->subject.alarm != NULL, "outside", view->verdict.outside, "findings",
+                     view->findings ? report_findings(view->findings) : NULL, "changes",
+                     compares ? report_findings_changes(&view->change) : NULL);
 }
 
 static json_t *chain_json(const struct holders *holders, const struct holders_chain *chain)
@@ -62,7 +57,7 @@ static json_t *chain_json(const struct holders *holders, const struct holders_ch
                        path = holders_path(holders, chain, HOLDERS_FULL);
     json_t *json =
         json_pack("{s:s, s:s, s:o, s:o, s:b}", "share", units_share(chain->held.bytes, site->live.bytes).text, "live",
-                  units_sum(&chain->held, &basis).text, "brief", string_list_json(&brief), "path",
+                  report_figures_sum(&chain->held, &basis).text, "brief", string_list_json(&brief), "path",
                   string_list_json(&path), "complete", holders_is_complete(holders, chain));
     string_list_clear(&brief);
     string_list_clear(&path);
@@ -83,21 +78,21 @@ static json_t *held_json(const struct holders_view *view)
         struct words unfound = units_share(site->unreachable.bytes, site->live.bytes);
         json_array_append_new(sites, json_pack("{s:s, s:s, s:s, s:o, s:s*}", "site", holders_text(holders, site->site),
                                                "class", holders_text(holders, site->class_name), "live",
-                                               units_sum(&site->live, &site->basis).text, "chains", chains, "unfound",
+                                               report_figures_sum(&site->live, &site->basis).text, "chains", chains, "unfound",
                                                site->unreachable.samples > 0 ? unfound.text : NULL));
     }
     return json_pack("{s:I, s:s, s:o, s:o}", "searched_ms", (json_int_t)holders->time_ms, "pauses", view->pauses,
                      "sites", sites, "notes", notes_json(&view->notes));
 }
 
-static json_t *part_json(const struct fleet_part *part, const struct fleet_verdict_part *judged)
+static json_t *part_json(const struct fleet_part *part, const struct fleet_verdict_part *judged, double window_ms)
 {
-    static const struct words blank = {REPORT_TABLES_BLANK};
+    static const struct words blank = {REPORT_FIGURES_BLANK};
     const struct leaks *leaks = &judged->verdict.leaks;
     bool grows = leaks->answer == LEAKS_FOUND;
-    struct words rate = grows ? report_tables_rate(leaks->growth) : blank;
+    struct words rate = grows ? report_figures_rate(leaks->growth, window_ms) : blank;
     struct words full_in = leaks->full_in_ms < 0 ? blank : units_duration(leaks->full_in_ms);
-    struct words live = jvm_info_is_examined(&part->summary->facts) ? units_total(part->summary->live) : blank;
+    struct words live = jvm_info_is_examined(&part->summary->facts) ? report_figures_total(part->summary->live) : blank;
     const char *calm = judged->verdict.settled ? "no growth" : "unknown";
     return json_pack("{s:s, s:o, s:s, s:s*, s:s, s:s, s:s, s:s, s:s}", "target", part->target, "jvm",
                      subject_json(part->summary), "sentence", judged->sentence, "outside", judged->verdict.outside,
@@ -105,12 +100,12 @@ static json_t *part_json(const struct fleet_part *part, const struct fleet_verdi
                      "heap", heap_words(&part->summary->facts).text);
 }
 
-static json_t *parts_json(const struct fleet *fleet, const struct fleet_verdict *verdict)
+static json_t *parts_json(const struct fleet *fleet, const struct fleet_verdict *verdict, double window_ms)
 {
     json_t *parts = json_array();
     size_t *order = fleet_verdict_by_urgency(verdict);
     for (size_t i = 0; i < fleet->count; i++)
-        json_array_append_new(parts, part_json(&fleet->parts[order[i]], &verdict->parts[order[i]]));
+        json_array_append_new(parts, part_json(&fleet->parts[order[i]], &verdict->parts[order[i]], window_ms));
     free(order);
     return parts;
 }
@@ -143,13 +138,13 @@ static json_t *census_only_data(const struct report_view *view)
 {
     json_t *data = json_pack("{s:o, s:o}", "verdict", verdict_json(view), "notes", notes_json(&view->notes));
     const struct summary *summary = view->subject.summary;
-    const struct census *const *pair = view->diff.by_holder.diff.censuses;
+    const struct census *const *pair = view->change.live.by_holder.diff.censuses;
     if (view->kind == REPORT_VIEW_CHANGE)
         json_object_update_new(data,
                                json_pack("{s:[o, o], s:o}", "subjects",
-                                         census_subject_json(view->diff.before.subject.summary, pair[CENSUS_BEFORE]),
+                                         census_subject_json(view->change.live.before.subject.summary, pair[CENSUS_BEFORE]),
                                          census_subject_json(summary, pair[CENSUS_AFTER]), "growth",
-                                         growth_json(&view->diff.by_holder)));
+                                         growth_json(&view->change.live.by_holder)));
     else
         json_object_update_new(data,
                                json_pack("{s:[o], s:o}", "subjects", census_subject_json(summary, view->census.census),
@@ -157,15 +152,22 @@ static json_t *census_only_data(const struct report_view *view)
     return data;
 }
 
+static json_t *metrics_json(bool allocation_first)
+{
+    return allocation_first ? json_pack("[s, s]", "alloc", "live") : json_pack("[s, s]", "live", "alloc");
+}
+
 static json_t *change_data(const struct report_view *view)
 {
-    const struct diff_view *diff = &view->diff;
-    struct report_stacks stacks = report_stacks_compare(diff->before.profile, diff->after.profile);
-    json_t *sites = report_tables_changes(&stacks, diff);
-    return json_pack("{s:[o, o], s:o, s:o, s:o, s:o, s:o*}", "subjects", subject_json(diff->before.subject.summary),
-                     subject_json(diff->after.subject.summary), "verdict", verdict_json(view), "notes",
-                     notes_json(&diff->notes), "sites", sites, "stacks", report_stacks_close(&stacks), "growth",
-                     growth_json(&diff->by_holder));
+    const struct report_change *change = &view->change;
+    const struct diff_view *live = &change->live;
+    struct report_stacks stacks = report_stacks_compare(live->before.profile, live->after.profile);
+    json_t *sites = json_pack("{s:o}", "live", report_tables_changes(&stacks, live));
+    json_object_set_new(sites, "alloc", report_tables_changes(&stacks, &change->allocated));
+    return json_pack("{s:[o, o], s:o, s:o, s:o, s:o, s:o, s:o*}", "subjects", subject_json(live->before.subject.summary),
+                     subject_json(live->after.subject.summary), "verdict", verdict_json(view), "notes",
+                     notes_json(&change->notes), "metrics", metrics_json(change->allocation_leads), "sites", sites,
+                     "stacks", report_stacks_close(&stacks), "growth", growth_json(&live->by_holder));
 }
 
 json_t *report_data(const struct report_view *view)
@@ -177,7 +179,8 @@ json_t *report_data(const struct report_view *view)
     struct report_stacks stacks = report_stacks_open(view->profile);
     json_t *data = json_pack("{s:[o], s:o, s:o}", "subjects", subject_json(view->subject.summary), "verdict",
                              verdict_json(view), "notes", notes_json(&view->notes));
-    json_object_set_new(data, "sites", report_tables_sites(&stacks, view));
+    json_object_set_new(data, "metrics", metrics_json(view->subject.summary->live.bytes == 0));
+    json_object_set_new(data, "sites", json_pack("{s:o}", "live", report_tables_sites(&stacks, view)));
     json_t *frequent = report_tables_garbage(&stacks, &view->frequent);
     json_t *recent = report_tables_garbage(&stacks, &view->recent);
     json_object_set_new(data, "garbage", json_pack("{s:o, s:o}", "frequent", frequent, "recent", recent));
@@ -187,7 +190,7 @@ json_t *report_data(const struct report_view *view)
     if (view->holders.holders)
         json_object_set_new(data, "holders", held_json(&view->holders));
     if (view->kind == REPORT_VIEW_FLEET)
-        json_object_set_new(data, "parts", parts_json(view->subject.fleet, view->fleet_verdict));
+        json_object_set_new(data, "parts", parts_json(view->subject.fleet, view->fleet_verdict, view->window_ms));
     else
         json_object_set_new(data, "history",
                             report_history(view->profile, &view->verdict.leaks, view->history_from_ms));

@@ -4,6 +4,7 @@
 #include "profile/query/diff.h"
 #include "profile/util/memory.h"
 #include "tools/view/ranking.h"
+#include "wire/jdk_class.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -37,8 +38,10 @@ static json_t *metric_json(const struct group_row *row, enum group_order order)
 static uint32_t add_name(struct report_stacks *stacks, const char *name)
 {
     uint32_t known = stacks->names.count, id = intern_add(&stacks->names, name, strlen(name));
-    if (id == known)
+    if (id == known) {
         json_array_append_new(stacks->names_json, json_string(name));
+        json_array_append_new(stacks->own_json, json_integer(!wire_is_jdk_class(name)));
+    }
     return id;
 }
 
@@ -69,7 +72,7 @@ json_int_t report_stacks_path(struct report_stacks *stacks, const struct profile
 static struct report_stacks open_stacks(json_t *raised)
 {
     return (struct report_stacks){.names_json = json_array(),
-                                  .paths_json = json_array(),
+                                  .own_json = json_array(), .paths_json = json_array(),
                                   .leaves = {json_array(), json_array()},
                                   .raised = raised};
 }
@@ -78,7 +81,7 @@ json_t *report_stacks_close(struct report_stacks *stacks)
 {
     intern_clear(&stacks->names);
     intern_clear(&stacks->paths);
-    return json_pack("{s:o, s:o, s:o, s:o, s:o}", "names", stacks->names_json, "paths", stacks->paths_json, "live",
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "names", stacks->names_json, "own", stacks->own_json, "paths", stacks->paths_json, "live",
                      stacks->leaves[METRIC_LIVE], "alloc", stacks->leaves[METRIC_ALLOCATED], "raised", stacks->raised);
 }
 

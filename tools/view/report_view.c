@@ -2,10 +2,10 @@
 
 #include "profile/model/site_index.h"
 #include "profile/util/memory.h"
-#include "tools/cli/units.h"
 #include "tools/notes/caveats.h"
 #include "tools/notes/oom_notes.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static struct report_view *new_view(enum report_view_kind kind, const struct profile *profile,
@@ -71,18 +71,9 @@ static void match_verdicts(struct report_view *view, const char *app)
     intern_clear(&keys);
 }
 
-static void find_suspects(struct report_view *view, const char *app)
+static double window_of(const struct verdict *verdict)
 {
-    const struct leaks *leaks = &view->verdict.leaks;
-    for (const struct leaks_row *row = leaks->rows; row < leaks->rows + leaks->count; row++) {
-        if (view->verdict.settled ? row->verdict != LEAKS_GROWING : !verdict_rises(row))
-            continue;
-        size_t i = view->suspect_count++;
-        if (i < REPORT_VIEW_SUSPECTS) {
-            view->own_suspects[i] = verdict_site_open(view->profile, row, app);
-            view->suspects[i] = &view->own_suspects[i];
-        }
-    }
+    return (double)(verdict->leaks.to_ms - verdict->leaks.from_ms);
 }
 
 static bool has_samples(const struct subject *subject)
@@ -108,7 +99,8 @@ struct report_view *report_view_of_jvm(const struct profile *profile, const stru
     add_tables(view, options);
     match_verdicts(view, options->text[OPTION_APP]);
     qsort(view->sites, view->ranking.rows.count, sizeof *view->sites, growing_first);
-    find_suspects(view, options->text[OPTION_APP]);
+    view->findings = &view->verdict.findings;
+    view->window_ms = window_of(&view->verdict);
     view->holders = holders_view_open(profile);
     view->history_from_ms = options->text[OPTION_SINCE] ? view->verdict.leaks.from_ms : 0;
     return view;
@@ -131,42 +123,20 @@ struct report_view *report_view_of_fleet(const struct profile *sum, const struct
             *site = (struct report_view_site){site->row, &growing->row, growing->jvms};
     }
     qsort(view->sites, view->ranking.rows.count, sizeof *view->sites, growing_first);
-    const struct verdict_site **fastest = fleet_verdict_fastest(verdict);
-    view->suspect_count = verdict->keys.count;
-    for (size_t i = 0; i < view->suspect_count && i < REPORT_VIEW_SUSPECTS; i++)
-        view->suspects[i] = fastest[i];
-    free(fastest);
+    view->findings = &verdict->findings;
+    for (size_t i = 0; i < verdict->count; i++)
+        view->window_ms = fmax(view->window_ms, window_of(&verdict->parts[i].verdict));
     return view;
-}
-
-static char *say_change(const struct diff_view *diff)
-{
-    bool has_live = jvm_info_has_live(&diff->before.profile->facts) && jvm_info_has_live(&diff->after.profile->facts);
-    if (diff->by_holder.sentence && (!has_live || diff->rows.count == 0))
-        return census_diff_view_headline(&diff->by_holder);
-    if (!has_live)
-        return memory_format("Only the allocated bytes can be compared, since one side has nothing live yet.");
-    const struct diff_row *row = diff->rows.items, *end = row + diff->rows.count;
-    while (row < end && diff_within_error(row))
-        row++;
-    char *total = diff_view_total(diff);
-    char *sentence = row == end
-                         ? memory_format("The live bytes changed by %s. No site changed by more than its error.", total)
-                         : memory_format("The live bytes changed by %s. The largest clear change is %s, at %s.", total,
-                                         units_change(row->change, row->error, true).text,
-                                         diff_view_name(diff, row, row->in_after).site);
-    free(total);
-    return sentence;
 }
 
 struct report_view *report_view_of_change(const struct profile *before, const struct profile *after,
                                           const struct options *options)
 {
     struct report_view *view = new_view(REPORT_VIEW_CHANGE, after, NULL);
-    view->diff = diff_view_open(before, after, options_grouping(options, GROUP_LIVE), SIZE_MAX);
-    view->census_only =
-        view->diff.by_holder.sentence && !has_samples(&view->diff.before.subject) && !has_samples(&view->subject);
-    set_answer(view, "compared", say_change(&view->diff));
+    view->change = report_change_open(before, after, options);
+    const struct diff_view *live = &view->change.live;
+    view->census_only = live->by_holder.sentence && !has_samples(&live->before.subject) && !has_samples(&view->subject);
+    set_answer(view, "compared", report_change_sentence(&view->change));
     return view;
 }
 
@@ -174,7 +144,7 @@ void report_view_free(struct report_view *view)
 {
     subject_close(&view->subject);
     free(view->sentence);
-    diff_view_close(&view->diff);
+    report_change_close(&view->change);
     notes_clear(&view->notes);
     ranking_close(&view->ranking);
     ranking_close(&view->frequent);
@@ -183,7 +153,5 @@ void report_view_free(struct report_view *view)
     holders_view_close(&view->holders);
     census_view_close(&view->census);
     verdict_close(&view->verdict);
-    for (size_t i = 0; i < REPORT_VIEW_SUSPECTS; i++)
-        verdict_site_close(&view->own_suspects[i]);
     free(view);
 }

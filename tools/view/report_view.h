@@ -3,19 +3,15 @@
 #define TOOLS_VIEW_REPORT_VIEW_H
 
 #include "tools/view/census_view.h"
-#include "tools/view/diff_view.h"
 #include "tools/view/fleet_verdict.h"
 #include "tools/view/holders_view.h"
 #include "tools/view/ranking.h"
+#include "tools/view/report_change.h"
 
 enum report_view_kind {
     REPORT_VIEW_JVM,
     REPORT_VIEW_FLEET,
     REPORT_VIEW_CHANGE,
-};
-
-enum {
-    REPORT_VIEW_SUSPECTS = 3
 };
 
 /* A row of the sites, with the verdict on it. */
@@ -33,20 +29,19 @@ struct report_view {
     bool census_only; /* there are censuses and no samples, so the page has nothing about those */
     char *sentence;   /* with the alarm first */
 
-    struct diff_view diff; /* of a change; it has its own notes, and all below is then zeroed */
+    struct report_change change; /* it has its own notes, and all below is then zeroed */
 
     struct notes notes;
     struct ranking ranking, frequent, recent;
     struct report_view_site *sites; /* one for each row of `ranking`, the growing ones first */
-    const struct verdict_site *suspects[REPORT_VIEW_SUSPECTS];
-    size_t suspect_count; /* may be more than those */
+    const struct finding_views *findings;
+    double window_ms; /* the time that was judged, which chooses the unit of a rate */
     struct holders_view holders;
 
     const struct fleet_verdict *fleet_verdict; /* of a sum */
 
     /* Of one JVM. */
     struct verdict verdict;
-    struct verdict_site own_suspects[REPORT_VIEW_SUSPECTS];
     int64_t history_from_ms;
     struct census_view census; /* the latest; zeroed if there is none */
 };

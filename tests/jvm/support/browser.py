@@ -2,8 +2,9 @@
 import shutil
 
 from selenium import webdriver
-from selenium.webdriver import ActionChains
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.common.by import By
 
 FRAME_HEIGHT = 22
@@ -41,6 +42,64 @@ class Page:
     def button(self, section, text):
         return self.driver.find_element(By.XPATH, f"//*[@id='{section}']//button[contains(., '{text}')]")
 
+    def click(self, selector):
+        self.find(selector).click()
+
+    def type(self, selector, text):
+        """Puts text in place of what a box holds, all at once, as a paste does."""
+        self.find(selector).send_keys(Keys.CONTROL, "a")
+        self.driver.execute_cdp_cmd("Input.insertText", {"text": text})
+
+    def copy(self, section, title):
+        """Clicks a button, and returns what can then be pasted."""
+        self.button(section, title).click()
+        box = self.driver.execute_script("return document.body.appendChild(document.createElement('textarea'))")
+        box.send_keys(Keys.CONTROL, "v")
+        return self.driver.execute_script("arguments[0].remove(); return arguments[0].value", box)
+
+    def open_all(self):
+        """Opens all that is folded, and each table's first row."""
+        self.driver.execute_script("""
+            for (const closed of ['tr:first-child .opener', 'summary', 'details:not([open]) > summary']) {
+              document.querySelectorAll(closed).forEach(control => control.click());
+            }""")
+
+    def settle(self):
+        """Waits for the events of a scroll, which come with the next frame."""
+        self.driver.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+
+    def look(self):
+        """All that the reader sees, wherever the page is scrolled to: text, controls, colours and drawings."""
+        self.driver.execute_script("document.activeElement.blur()")
+        ActionChains(self.driver, duration=0).move_to_element(self.find("h1")).perform()
+        self.settle()
+        return self.driver.execute_script("""
+            const all = (selector, get) => [...document.querySelectorAll(selector)].map(get);
+            return {
+              text: document.querySelector('main').innerText.split('\\n'),
+              colour: getComputedStyle(document.body).backgroundColor,
+              inputs: all('input', input => [input.value, input.checked]),
+              buttons: all('button, th', one => [one.ariaPressed, one.ariaSort, one.ariaExpanded, one.disabled]),
+              chart: all('#chart polygon', layer => layer.getAttribute('points')),
+              graphs: all('canvas', canvas => canvas.toDataURL()),
+            };""")
+
+    def is_in_view(self, selector):
+        return self.driver.execute_script(
+            "const {top, bottom} = arguments[0].getBoundingClientRect(); return top > -1 && bottom < innerHeight + 1",
+            self.find(selector))
+
+    def clipped(self):
+        """The elements that reach beyond the window's sides, or hide a part of their content there."""
+        return self.driver.execute_script("""
+            const width = document.documentElement.clientWidth;
+            return [...document.querySelectorAll('main, main *')].filter(one => {
+              const {left, right} = one.getBoundingClientRect(), frame = one.ownerSVGElement?.getBoundingClientRect();
+              return left < (frame?.left ?? 0) - 1 || right > (frame?.right ?? width) + 1 ||
+                (!frame && one.tagName !== 'INPUT' && one.clientWidth > 0 && one.scrollWidth > one.clientWidth + 1);
+            }).filter(one => one.getClientRects().length && one.getBoundingClientRect().width > 0)
+              .map(one => one.outerHTML.slice(0, 80))""")
+
     def rows(self, section):
         """A table's rows, as dictionaries by heading."""
         titles, *rows = self.driver.execute_script(
@@ -53,11 +112,16 @@ class Page:
         box = self.driver.execute_script(
             "arguments[0].scrollIntoView({block: 'center'}); return arguments[0].getBoundingClientRect()",
             self.find(selector))
-        # A scroll hides the tooltip, and its event comes with the next frame.
-        self.driver.execute_async_script("requestAnimationFrame(arguments[0])")
+        self.settle()
         actions = ActionChains(self.driver, duration=0)
         actions.w3c_actions.pointer_action.move_to_location(int(box["x"] + across * box["width"]), int(box["y"] + down))
         return actions
+
+    def wheel(self, selector, across, down, pixels):
+        """Turns the wheel at a place as for `point`."""
+        box = self.driver.execute_script("return arguments[0].getBoundingClientRect()", self.find(selector))
+        origin = ScrollOrigin.from_viewport(int(box["x"] + across * box["width"]), int(box["y"] + down))
+        ActionChains(self.driver, duration=0).scroll_from_origin(origin, 0, pixels).perform()
 
     def at_frame(self, depth, across=0.02):
         return self.point("#flame", across, (depth + 0.5) * FRAME_HEIGHT)
@@ -75,6 +139,11 @@ class Page:
             const painted = '#' + [...pixel].map(part => part.toString(16).padStart(2, '0')).join('');
             return painted === getComputedStyle(canvas).getPropertyValue(variable).trim();
             """, self.find(canvas), variable, across, depth * FRAME_HEIGHT + 2)
+
+    def shows_colour(self, variable):
+        """Whether the part of the flame graph that is scrolled to has the colour of a CSS variable."""
+        rows = self.find("#flame").size["height"] // FRAME_HEIGHT
+        return any(self.has_colour(variable, row, across=0.002) for row in range(rows))
 
     def complaints(self):
         """The console's errors since the last call, which include all that the page's policy refused."""

@@ -123,9 +123,12 @@ def test_wrong_usage_names_the_mistake(product, arguments, named):
 def test_the_verdict_and_the_numbers_are_those_of_the_text_views(product, open_report, leaky):
     page, leaks, top = open_report(leaky), product.json("leaks", leaky), product.json("top", leaky)
     assert KEEP in page.text("#sentence") and page.text("#sentence") in product.ctl("leaks", leaky).stdout
-    assert page.text(".suspect").startswith(f"growing {KEEP}")
-    page.find(".suspect summary").click()
-    assert page.text(".suspect .stack").splitlines() == leaks["rows"][0]["stack"]
+    (finding,) = leaks["findings"]
+    card = page.text(".finding")
+    assert card.startswith(f"Leak at {KEEP} (Sites.java)") and finding["stack"][1] in card
+    assert page.find(".finding").location["y"] < page.find("#figures").location["y"]
+    page.find(".finding summary").click()
+    assert page.text(".finding .stack").splitlines() == finding["stack"]
     kept = row_at(page, "sites", KEEP)
     assert page.rows("sites")[0] == kept and kept["Verdict"] == "growing"
     assert re.fullmatch(r"[\d.]+ (s|min)", kept["Age"])
@@ -136,6 +139,19 @@ def test_the_verdict_and_the_numbers_are_those_of_the_text_views(product, open_r
         page.find(f"#garbage-{store}").click()
         garbage = product.json("garbage", leaky, f"--{store}")
         assert_shows(row_at(page, "garbage", CHURN)["Garbage"], json_row(garbage, CHURN), "garbage_bytes")
+
+
+def test_a_finding_is_copied_and_found_and_its_rate_has_the_unit_of_the_text(product, open_report, leaky):
+    page, text = open_report(leaky, width=400), " ".join(product.ctl("leaks", leaky).stdout.split())
+    title, size, allocates, *frames = page.copy("findings", "Copy finding").splitlines()
+    assert title in text and size.removeprefix("Size: ") in text and allocates == "Allocates: byte[]"
+    assert frames == [f"\tat {frame}" for frame in product.json("leaks", leaky)["findings"][0]["stack"]]
+    period = re.search(r"iB (a second|a minute)", size)[1]
+    assert row_at(page, "sites", KEEP)["Rate"].endswith(period)
+    page.button("findings", "Find in the flame graph").click()
+    assert page.is_in_view("#flame-window") and page.shows_colour("--frame-match")
+    page.open_all()
+    assert page.clipped() == []
 
 
 def test_the_chart_marks_collections_and_hides_a_site_on_a_click(open_report, leaky):
@@ -178,7 +194,7 @@ def test_the_keyboard_works_the_graph_and_the_table(product, open_report, leaky)
     assert page.text("#flame-status").startswith(stack[-2])
     page.find("#flame").send_keys(Keys.ESCAPE)
     assert page.text("#flame-status").startswith("all")
-    page.button("sites", "Allocated").send_keys(Keys.ENTER, Keys.TAB, Keys.SPACE)
+    page.find("#sites th:last-child button").send_keys(Keys.ENTER, Keys.TAB, Keys.SPACE)
     assert page.text("#sites .stack").startswith(CHURN)
 
 
@@ -216,12 +232,31 @@ def test_two_targets_are_drawn_as_a_difference(product, open_report, snapshots, 
     for targets, trend, sign in (((old, leaky), "grew", 1), ((leaky, old), "shrank", -1)):
         page = open_report(*targets)
         first = page.rows("sites")[0]
-        assert KEEP in page.text("#sentence") and first["Verdict"] == trend
+        assert page.text("#sentence").startswith(f"{KEEP} (byte[]) holds") and first["Verdict"] == trend
         assert float(first["Change"].split()[0]) == pytest.approx(sign * (after - before) / MIB, abs=0.51)
         assert page.has_colour(f"--frame-{trend}", 1)
-        assert ESTIMATE.findall(page.hover(0)[1])[-1] == ESTIMATE.findall(page.text("#sentence"))[0]
+        assert ESTIMATE.findall(page.hover(0)[1])[-1] == ESTIMATE.findall(page.text("#sentence"))[1]
     page = open_report(leaky, leaky)
     assert {row["Verdict"] for row in page.rows("sites")} == {"within the error"} and page.has_colour("--frame-jdk", 1)
+
+
+def test_a_difference_leads_with_allocation_where_that_changed_most(product, profiled_jvm, open_report):
+    files = []
+    for churned in (64, 512):
+        jvm = profiled_jvm("Sites", agent="interval=32k,rate=0", flags=["-Xmx128m"])
+        jvm.ask("keep", 16)
+        jvm.ask("churn", churned)
+        files.append(product.snapshot(jvm.pid, "--gc", name=f"{churned}.hprof"))
+    page = open_report(*files)
+    more = re.match(rf"{CHURN} \(byte\[\]\) allocated (\d+) ± \d+ MiB more\.", page.text("#sentence"))
+    assert int(more[1]) == pytest.approx(512 - 64, rel=0.1) and "live bytes are the same" in page.text("#sentence")
+    assert page.text(".finding").startswith("Allocated bytes") and CHURN in page.text(".change")
+    assert page.rows("sites")[0] == row_at(page, "sites", CHURN) and page.has_colour("--frame-grew", 1)
+    page.click("#sites-live")
+    assert row_at(page, "sites", KEEP)["Change"].startswith("within ±")
+    page.click("#flame-live")
+    page.click(".change button")
+    assert "allocated" in page.text("#flame-status") and page.shows_colour("--frame-match")
 
 
 def test_a_merged_page_judges_each_jvm_by_itself(product, profiled_jvm, open_report, snapshots, leaky):
@@ -236,6 +271,7 @@ def test_a_merged_page_judges_each_jvm_by_itself(product, profiled_jvm, open_rep
     rates = [json_row(view, KEEP) for view in alone.values()]
     assert_shows(sentence, {"rate": sum(row["bytes_per_hour"] for row in rates),
                             "rate_error": math.hypot(*(row["bytes_per_hour_error"] for row in rates))}, "rate")
+    page.click("#parts summary")
     parts = page.rows("parts")
     assert [part["Verdict"] == "growing" for part in parts] == [True, True, False]
     assert parts[0]["JVM"].startswith(str(soonest)) and alone[soonest]["sentence"] in parts[0]["JVM"]
@@ -247,7 +283,8 @@ def test_a_merged_page_judges_each_jvm_by_itself(product, profiled_jvm, open_rep
     assert "in the 2 JVMs where it grows" in page.text("#sites")
     brief = open_report(*targets, "--since", "1s", width=360)
     assert brief.text("#sentence") == "There is no verdict for 3 of 3 JVMs."
-    assert brief.driver.execute_script("return document.documentElement.scrollWidth") <= 360
+    brief.open_all()
+    assert brief.clipped() == []
 
 
 def test_two_targets_are_summed_only_when_asked(product, snapshots, leaky):

@@ -8,6 +8,7 @@ import {byId} from './dom.js';
 
 const ROW_HEIGHT = 22;
 const NARROWEST = 1;
+const CALLERS_IN_VIEW = 2;
 
 /** @template {{depth: number, bytes: number, parent?: Branch}} Branch */
 export class FlameCanvas {
@@ -88,12 +89,21 @@ export class FlameCanvas {
   }
 
   /**
+   * Scrolls a row to near the top, so that what lies below it can be seen.
+   * @param {number} depth
+   */
+  raise(depth) {
+    this.window.scrollTop = (depth - CALLERS_IN_VIEW) * ROW_HEIGHT;
+  }
+
+  /**
    * Scrolls to a box, and returns its lower left corner in the browser's window.
    * @param {Box<Branch>} box
    */
   reveal(box) {
     const y = box.branch.depth * ROW_HEIGHT, {scrollTop, clientHeight} = this.window;
     this.window.scrollTop = Math.min(y, Math.max(scrollTop, y + ROW_HEIGHT - clientHeight));
+    this.window.scrollIntoView({block: 'nearest'});
     const {left, top, width} = this.window.getBoundingClientRect();
     return {x: left + box.x * width, y: top + y + ROW_HEIGHT / 2 - this.window.scrollTop};
   }

@@ -1,6 +1,7 @@
 // A census's paths as a tree that can be zoomed. A run of links that all have about the same bytes is one box.
 import {byId, element, swatch} from './dom.js';
-import {shareText, sizeText} from './units.js';
+import {follow} from './state.js';
+import {countText, shareText, sizeText} from './units.js';
 import {Zoom} from './zoom.js';
 
 /**
@@ -37,13 +38,14 @@ export class CensusTree {
     this.view = new Zoom('tree', {
       root: () => root,
       childrenOf: run => run.children,
-      lookOf: run => ({name: this.labelOf(run), colour: this.colourOf(run)}),
+      nameOf: run => this.labelOf(run),
+      colourOf: run => this.colourOf(run),
       tooltipOf: run => [element('code', '', this.linksOf(run).join(' → ')), this.describe(run)],
-      zoomed: run => {
-        byId('tree-status').textContent = `${this.labelOf(run)}: ${this.describe(run)}`;
-      },
     });
-    this.view.zoom(root);
+    follow(['tree.zoom'], () => {
+      this.view.show();
+      byId('tree-status').textContent = `${this.labelOf(this.view.focus)}: ${this.describe(this.view.focus)}`;
+    });
   }
 
   /**
@@ -89,8 +91,8 @@ export class CensusTree {
   /** @param {Run} run */
   describe(run) {
     const {bytes, objects, direct} = this.nodes[run.nodes[0]];
-    return `${sizeText(bytes)} (${shareText(bytes, this.nodes[0].bytes)}) in ${objects.toLocaleString('en-US')} ` +
-      `object${objects === 1 ? '' : 's'}${direct > 0 ? `, and ${sizeText(direct)} of direct memory` : ''}`;
+    return `${sizeText(bytes)} (${shareText(bytes, this.nodes[0].bytes)}) in ${countText(objects, 'object')}` +
+      (direct > 0 ? `, and ${sizeText(direct)} of direct memory` : '');
   }
 
   /** @param {number} node */

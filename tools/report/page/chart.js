@@ -1,6 +1,8 @@
 // The heap over time: live bytes stacked by site, the heap in use, and the collections of the old generation.
-import {byId, element, hideTooltip, shape, showTooltip, swatch} from './dom.js';
+import {byId, element, shape, swatch} from './dom.js';
 import {nameOf} from './rows.js';
+import {digest, follow, listOf, toggle} from './state.js';
+import {hideTooltip, showTooltip} from './tooltip.js';
 import {estimateText, sizeText, timeText} from './units.js';
 
 const MARGIN = {left: 60, right: 8, top: 10, bottom: 24};
@@ -23,6 +25,11 @@ function timeTicks(from, to, most) {
     .map(ms => ({ms, text: timeText(ms).slice(start, end)}));
 }
 
+/** @param {{id: string}} part */
+function isShown({id}) {
+  return !listOf('chart.hide').includes(id);
+}
+
 class Chart {
   /** @param {Timeline} timeline */
   constructor({points, series}) {
@@ -31,9 +38,9 @@ class Chart {
     this.layers = series.map((one, i) => {
       const rest = i === series.length - 1;
       const name = () => rest ? 'other sites' : nameOf(one);
-      return {...one, shown: true, colour: rest ? '--rest' : `--series-${i}`, name};
+      return {...one, id: digest(one.site, one.class), colour: rest ? '--rest' : `--series-${i}`, name};
     });
-    this.used = {shown: true};
+    this.used = {id: 'used'};
     this.cursor = shape('path', {class: 'cursor'});
     this.from = points[0].time_ms;
     this.to = points[points.length - 1].time_ms;
@@ -41,24 +48,17 @@ class Chart {
     this.layers.forEach(layer => this.addToLegend(layer, swatch(layer.colour), layer.name()));
     this.addToLegend(this.used, element('span', 'swatch line'), 'heap in use');
     this.svg.onpointermove = event => this.point(event);
-    this.svg.onpointerleave = () => {
-      this.cursor.removeAttribute('d');
-      hideTooltip();
-    };
+    this.svg.onpointerleave = hideTooltip;
   }
 
   /**
-   * @param {{shown: boolean}} part
+   * @param {{id: string}} part
    * @param {(Node | string)[]} label
    */
   addToLegend(part, ...label) {
     const button = element('button', '', ...label);
-    button.setAttribute('aria-pressed', 'true');
-    button.onclick = () => {
-      part.shown = !part.shown;
-      button.setAttribute('aria-pressed', String(part.shown));
-      this.draw();
-    };
+    button.onclick = () => toggle('chart.hide', part.id);
+    follow(['chart.hide'], () => button.setAttribute('aria-pressed', String(isShown(part))));
     byId('legend').append(button);
   }
 
@@ -90,11 +90,11 @@ class Chart {
   draw() {
     ({width: this.width, height: this.height} = this.svg.getBoundingClientRect());
     this.svg.replaceChildren();
-    const layers = this.layers.filter(layer => layer.shown);
+    const layers = this.layers.filter(isShown);
     const edges = [this.points.map(() => 0)];
     layers.forEach((layer, below) => edges.push(layer.bytes.map((bytes, i) => edges[below][i] + bytes)));
     const top = edges[layers.length];
-    const used = this.used.shown ? this.points.map(point => point.heap_used_bytes) : [];
+    const used = isShown(this.used) ? this.points.map(point => point.heap_used_bytes) : [];
     const y = this.drawAxes(Math.max(...top, ...used));
     const line = (/** @type {number[]} */ values) =>
       values.map((bytes, i) => `${this.x(this.points[i].time_ms)},${y(bytes)}`);
@@ -113,13 +113,13 @@ class Chart {
     const distances = this.points.map(point => Math.abs(this.x(point.time_ms) - x));
     const at = distances.indexOf(Math.min(...distances)), point = this.points[at];
     this.cursor.setAttribute('d', `M${this.x(point.time_ms)},${MARGIN.top}V${this.height - MARGIN.bottom}`);
-    const layers = this.layers.filter(layer => layer.shown && layer.bytes[at] > 0).reverse();
-    showTooltip(event.clientX, event.clientY, [
+    const layers = this.layers.filter(layer => isShown(layer) && layer.bytes[at] > 0).reverse();
+    showTooltip(event, [
       element('strong', '', timeText(point.time_ms)),
       `${sizeText(point.heap_used_bytes)} in use${point.confirmed ? '; the old generation was just collected' : ''}`,
       ...layers.map(layer =>
         element('span', '', swatch(layer.colour), `${estimateText(layer.bytes[at], layer.errors[at])} `, layer.name())),
-    ]);
+    ], this.svg, () => this.cursor.removeAttribute('d'));
   }
 }
 
@@ -135,6 +135,6 @@ export function showChart(timeline) {
     ? 'Circles mark collections of the old generation; between them, the bytes may include its garbage.'
     : 'The old generation was not collected in this time, so the bytes may include its garbage.');
   const chart = new Chart(timeline);
-  chart.draw();
+  follow(['chart.hide'], () => chart.draw());
   addEventListener('resize', () => chart.draw());
 }

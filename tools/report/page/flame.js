@@ -1,80 +1,168 @@
 // The flame graph's controls: search, inversion and tooltips. With two subjects, colour shows the change.
-import {byId, choice, element, inputById, swatch} from './dom.js';
-import {Forest} from './tree.js';
+import {checkbox, choice, copyButton, searchBox} from './controls.js';
+import {byId, element, inputById, swatch} from './dom.js';
+import {nameOf, stackText} from './rows.js';
+import {Search} from './search.js';
+import {change, follow, oneOf, textOf} from './state.js';
+import {bytesOf, Forest, methodOf} from './tree.js';
 import {changeText, estimateText, shareText, trendOf} from './units.js';
 import {Zoom} from './zoom.js';
 
 /** @typedef {import('./tree.js').Branch} Branch */
 
-const JDK_FRAME = /^(java|javax|jdk|sun|com\.sun)\./;
 const FRAME_KEY = {'--frame-own': 'application', '--frame-jdk': 'JDK', '--frame-class': 'allocated class'};
 const CHANGE_KEY = {'--frame-grew': 'grew', '--frame-shrank': 'shrank', '--frame-jdk': 'within the error'};
+const TREE_SETTINGS = ['flame.view', 'flame.inverted', 'flame.lines', 'flame.site', 'flame.class'];
+const NO_ZOOM = {'flame.zoom': ''}, NO_SITE = {'flame.site': '', 'flame.class': ''};
 
 export class Flame {
   /**
-   * @param {Subject[]} subjects
    * @param {Stacks} stacks
+   * @param {Metric[]} metrics the default first
+   * @param {Row[]} rows of all tables
    */
-  constructor(subjects, stacks) {
+  constructor(stacks, metrics, rows) {
     this.stacks = stacks;
-    this.compares = subjects.length > 1;
-    this.forest = new Forest(stacks, {metric: 'live', inverted: false, lines: false});
-    /** @type {boolean[]} by name */
-    this.matches = [];
+    this.metrics = metrics;
+    this.rows = rows;
+    this.compares = stacks.raised.length > 1;
+    choice('flame', metrics, NO_ZOOM);
+    this.isInverted = checkbox('flame.inverted', false, NO_ZOOM);
+    // Lines move between builds.
+    this.hasLines = checkbox('flame.lines', !this.compares, NO_ZOOM);
+    searchBox(inputById('flame-search'), 'flame.search', NO_SITE);
+    byId('flame-all').onclick = () => change({...NO_SITE, ...NO_ZOOM, 'flame.search': ''});
+    this.copy = copyButton('Copy stack', () => this.focusText());
+    byId('flame-reset').after(this.copy);
+    byId('flame-key').append(...Object.entries(this.compares ? CHANGE_KEY : FRAME_KEY)
+      .map(([colour, meaning]) => element('span', '', swatch(colour), meaning)),
+    this.compares ? 'Width is old and new bytes together.' : '');
+
+    this.forest = new Forest(stacks, {metric: metrics[0], inverted: false, lines: false});
+    this.search = new Search('', []);
+    /** @type {Set<Leaf>} */
+    this.found = new Set();
     /** @type {WeakMap<Branch, string>} */
     this.colours = new WeakMap();
     /** @type {Zoom<Branch>} */
     this.view = new Zoom('flame', {
       root: () => this.forest.root,
       childrenOf: branch => this.forest.childrenOf(branch),
-      lookOf: branch => this.lookOf(branch),
+      nameOf: branch => this.forest.names[branch.name],
+      colourOf: branch => this.isMarked(branch) ? '--frame-match' : this.colourOf(branch),
       tooltipOf: branch => [element('code', '', this.forest.names[branch.name]), this.describe(branch.leaves)],
-      zoomed: () => this.search(),
     });
-
-    // Lines move between builds.
-    inputById('flame-lines').checked = !this.compares;
-    byId('flame-key').append(...Object.entries(this.compares ? CHANGE_KEY : FRAME_KEY)
-      .map(([colour, meaning]) => element('span', '', swatch(colour), meaning)),
-    this.compares ? 'Width is old and new bytes together.' : '');
-    byId('flame-inverted').onchange = byId('flame-lines').onchange = () => this.rebuild(this.forest.metric);
-    byId('flame-search').oninput = () => {
-      this.search();
-      this.view.paint();
-    };
-    const anyLive = subjects.some(subject => subject.any_live);
-    choice('flame', anyLive ? ['live', 'alloc'] : ['alloc', 'live'], metric => this.rebuild(metric));
+    follow([...TREE_SETTINGS, 'flame.zoom', 'flame.search'], changed => this.show(changed));
   }
 
-  /** @param {import('./tree.js').Metric} metric */
-  rebuild(metric) {
-    const inverted = inputById('flame-inverted').checked, lines = inputById('flame-lines').checked;
-    this.forest = new Forest(this.stacks, {metric, inverted, lines});
-    this.view.zoom(this.forest.root);
-  }
-
-  /** Marks the frames that hold the search text, and says what is shown. */
-  search() {
-    const {forest, view: {focus}} = this, text = inputById('flame-search').value.toLowerCase();
-    this.matches = forest.names.map((name, id) => id > 0 && text !== '' && name.toLowerCase().includes(text));
-    let status = `${forest.names[focus.name]}: ${this.describe(focus.leaves)}`;
-    if (text) {
-      const found = forest.leavesWith(focus.leaves, this.matches);
-      status += found.length ? ` · Matches: ${this.describe(found)}` : ' · No frame matches';
+  /** @param {string[]} changed settings */
+  show(changed) {
+    if (changed.some(key => TREE_SETTINGS.includes(key))) {
+      this.plant();
     }
-    byId('flame-status').textContent =
-      focus.bytes > 0 ? status : `No samples are ${forest.metric === 'live' ? 'live' : 'in the totals'}.`;
+    const {forest} = this;
+    this.search = new Search(textOf('flame.search'), forest.shownAs.map(name => forest.names[name]));
+    this.found = new Set(this.search.empty ? []
+      : forest.root.leaves.filter(leaf => this.search.matches(this.stacks.paths[leaf.path])));
+    this.view.show();
+    const {focus} = this.view, found = focus.leaves.filter(leaf => this.found.has(leaf));
+    if (!focus.parent || !changed.includes('flame.zoom')) {
+      this.scrollToMatch(found);
+    }
+    this.copy.disabled = !focus.parent;
+    const matches = found.length ? ` · Matches: ${this.describe(found)}` : ' · No frame matches';
+    byId('flame-status').textContent = focus.bytes > 0
+      ? `${forest.names[focus.name]}: ${this.describe(focus.leaves)}${this.search.empty ? '' : matches}`
+      : `No samples are ${forest.metric === 'live' ? 'live' : 'in the totals'}.`;
+  }
+
+  /** Makes the tree, of one site's stacks if the settings name one. */
+  plant() {
+    const site = {site: textOf('flame.site'), class: textOf('flame.class')}, paths = this.pathsOf(site);
+    this.forest = new Forest(this.stacks, {
+      metric: oneOf('flame.view', this.metrics), inverted: this.isInverted(), lines: this.hasLines(),
+      only: paths.size ? paths : undefined,
+    });
+    byId('flame-only').hidden = !paths.size;
+    byId('flame-site').replaceChildren(paths.size ? nameOf(site) : '');
+  }
+
+  /** @param {{site: string, class: string}} site */
+  pathsOf(site) {
+    const rows = this.rows.filter(row => row.site === site.site && row.class === site.class);
+    return new Set(rows.flatMap(row => row.paths));
+  }
+
+  /** @param {Branch} branch */
+  isMarked(branch) {
+    return this.search.marks(branch.source) && branch.leaves.some(leaf => this.found.has(leaf));
   }
 
   /**
-   * Finds a row of a table in the graph.
-   * @param {Row} row
+   * Goes to the innermost match in the heaviest stack, or to the last of its frames that is wide enough to be drawn.
+   * @param {Leaf[]} found
    */
-  find(row) {
-    inputById('flame-search').value = inputById('flame-lines').checked ? row.site : row.site.replace(/:\d+$/, '');
-    this.view.zoom(this.forest.root);
-    byId('flames').scrollIntoView();
-    byId('flame-search').focus();
+  scrollToMatch(found) {
+    if (found.length) {
+      const heaviest = found.reduce((most, leaf) => bytesOf(leaf) > bytesOf(most) ? leaf : most);
+      const {surface, focus} = this.view;
+      const drawn = surface.rows.flat().map(box => box.branch).filter(({leaves}) => leaves.includes(heaviest));
+      const marked = drawn.filter(branch => this.isMarked(branch));
+      surface.raise(((this.forest.inverted ? marked[0] : marked.pop()) || drawn.pop() || focus).depth);
+      this.view.paint();
+    }
+  }
+
+  /**
+   * A button that shows only the stacks of a site and class, since among all they may be less than a pixel wide.
+   * @param {{site: string, class: string}} row
+   * @param {string} [wanted] the view to use if that has the site; by default the present one
+   */
+  finder(row, wanted) {
+    const paths = this.pathsOf(row);
+    return this.button(row.site, path => paths.has(path), {'flame.site': row.site, 'flame.class': row.class}, wanted);
+  }
+
+  /**
+   * A button that searches for a frame among all stacks, whatever it allocates.
+   * @param {string} frame
+   */
+  frameFinder(frame) {
+    const name = this.stacks.names.indexOf(frame);
+    return this.button(frame, path => this.stacks.paths[path].includes(name), NO_SITE, 'live');
+  }
+
+  /**
+   * @param {string} frame
+   * @param {(path: number) => boolean} isWanted
+   * @param {Record<string, string>} settings
+   * @param {string} [wanted]
+   */
+  button(frame, isWanted, settings, wanted) {
+    const button = element('button', '', 'Find in the flame graph');
+    const metrics = this.metrics.filter(metric =>
+      this.stacks[metric].some(leaf => bytesOf(leaf) > 0 && isWanted(leaf.path)));
+    button.disabled = !metrics.length;
+    button.onclick = () => {
+      const metric = metrics.find(one => one === (wanted || this.forest.metric)) || metrics[0];
+      const search = this.hasLines() ? frame : methodOf(frame);
+      change({...settings, ...NO_ZOOM, 'flame.view': metric, 'flame.search': search});
+      this.scrollToMatch([...this.found]);
+      byId('flames').scrollIntoView();
+      byId('flame-window').scrollIntoView({block: 'nearest'});
+      byId('flame').focus({preventScroll: true});
+    };
+    return button;
+  }
+
+  /** The frames that lead to the zoomed one, innermost first. */
+  focusText() {
+    const branches = [];
+    for (let at = this.view.focus; at.parent; at = at.parent) {
+      branches.push(at);
+    }
+    const names = (this.forest.inverted ? branches.reverse() : branches).map(({name}) => this.forest.names[name]);
+    return branches[0].isClass ? stackText({class: names[0], stack: names.slice(1)}) : stackText({stack: names});
   }
 
   /** @param {Leaf[]} leaves */
@@ -82,26 +170,21 @@ export class Flame {
     const sums = this.forest.measure(leaves), metric = this.forest.metric === 'live' ? 'live' : 'allocated';
     const sizes = `${sums.map(sum => estimateText(sum.bytes, sum.error, sum.samples)).join(' → ')} ${metric}`;
     if (!this.compares) {
-      return `${sizes} (${shareText(sums[0].bytes, this.forest.root.bytes)})`;
+      return `${sizes} (${shareText(sums[0].bytes, this.forest.whole)})`;
     }
     const {bytes, error} = this.forest.change(leaves);
-    return `${sizes} (${changeText(bytes, error)}${trendOf(bytes, error) === 'noise' ? ', within the error' : ''})`;
+    return `${sizes} (${changeText(bytes, error)})`;
   }
 
   /** @param {Branch} branch */
   colourOf(branch) {
-    if (this.compares) {
-      const {bytes, error} = this.forest.change(branch.leaves), trend = trendOf(bytes, error);
-      return trend === 'noise' ? '--frame-jdk' : `--frame-${trend}`;
+    if (!this.compares) {
+      return branch.isClass ? '--frame-class' : this.stacks.own[branch.source] ? '--frame-own' : '--frame-jdk';
     }
-    const plain = !branch.parent || JDK_FRAME.test(this.forest.names[branch.name]);
-    return branch.isClass ? '--frame-class' : plain ? '--frame-jdk' : '--frame-own';
-  }
-
-  /** @param {Branch} branch */
-  lookOf(branch) {
-    const colour = this.colours.get(branch) || this.colourOf(branch);
-    this.colours.set(branch, colour);
-    return {name: this.forest.names[branch.name], colour: this.matches[branch.name] ? '--frame-match' : colour};
+    if (!this.colours.has(branch)) {
+      const {bytes, error} = this.forest.change(branch.leaves), trend = trendOf(bytes, error);
+      this.colours.set(branch, trend === 'noise' ? '--frame-jdk' : `--frame-${trend}`);
+    }
+    return /** @type {string} */ (this.colours.get(branch));
   }
 }

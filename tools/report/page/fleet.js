@@ -1,15 +1,16 @@
 // The table of the JVMs in a merged report, each with its own verdict.
+import {fold} from './controls.js';
 import {byId, element} from './dom.js';
+import {showGrid} from './grid.js';
+import {digest} from './state.js';
 import {timeText} from './units.js';
-
-const FIRST_PARTS = 10;
 
 /** @param {Part} part */
 function partDetails({target, jvm, sentence, outside}) {
-  return element('details', '',
-    element('summary', '', element('code', '', target), ' ', element('span', 'muted', jvm.name)),
+  const title = element('span', '', element('code', '', target), ' ', element('span', 'muted', jvm.name));
+  return fold(digest(target), title, () => [
     element('p', 'muted', `pid ${jvm.pid} · Java ${jvm.java_version} · ${timeText(jvm.time_ms)}`),
-    element('p', '', sentence), element('p', '', outside || ''));
+    element('p', '', sentence), element('p', '', outside || '')]);
 }
 
 /** @type {[title: string, className: string, cell: (part: Part) => Node | string][]} */
@@ -25,17 +26,7 @@ const PART_COLUMNS = [
 
 /** @param {Part[]} parts */
 export function showParts(parts) {
-  const rows = parts.map(part =>
-    element('tr', 'row', ...PART_COLUMNS.map(([, className, cell]) => element('td', className, cell(part)))));
-  const headings = PART_COLUMNS.map(([title, className]) => element('th', className, title));
-  const body = element('tbody', '', ...rows.slice(0, FIRST_PARTS));
-  const more = element('button', 'more', `Show all ${rows.length}`);
-  more.hidden = rows.length <= FIRST_PARTS;
-  more.onclick = () => {
-    body.replaceChildren(...rows);
-    more.hidden = true;
-  };
-  const table = element('table', '', element('thead', '', element('tr', '', ...headings)), body);
-  byId('parts').append(element('div', 'scroller', table), element('div', 'controls', more));
+  showGrid(byId('parts'), PART_COLUMNS.map(([title, className]) => ({title, text: className === 'text'})),
+    parts.map(part => PART_COLUMNS.map(([, , cell]) => cell(part))), `Show all ${parts.length}`);
   byId('parts').hidden = false;
 }

@@ -1,6 +1,8 @@
 // What the last search found to hold each site's objects.
+import {fold} from './controls.js';
 import {byId, element} from './dom.js';
 import {linksOf, noteOf} from './rows.js';
+import {digest} from './state.js';
 import {timeText} from './units.js';
 
 const FIRST_CHAINS = 3;
@@ -19,8 +21,8 @@ function heldSite(site) {
     element('p', '', element('code', '', site.site), ' ', element('code', 'muted', site.class), ' · ', site.live),
     ...lines.slice(0, FIRST_CHAINS));
   if (lines.length > FIRST_CHAINS) {
-    block.append(element('details', '', element('summary', 'muted', `${lines.length - FIRST_CHAINS} more`),
-      ...lines.slice(FIRST_CHAINS)));
+    const more = lines.slice(FIRST_CHAINS);
+    block.append(fold(digest('held', site.site, site.class), `${more.length} more`, () => more));
   }
   if (site.unfound) {
     block.append(element('div', 'chain', element('span', '', site.unfound),

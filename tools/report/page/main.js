@@ -1,11 +1,12 @@
 // Reads the page's data, and fills in its parts.
 import {showCensus, showGrowth} from './census.js';
 import {showChart} from './chart.js';
-import {byId, hideTooltip} from './dom.js';
+import {byId} from './dom.js';
 import {Flame} from './flame.js';
 import {showHolders} from './holders.js';
 import {showParts} from './fleet.js';
 import {showGarbage, showSites} from './sites.js';
+import {change, follow, oneOf} from './state.js';
 import {showSummary} from './summary.js';
 
 /**
@@ -14,40 +15,28 @@ import {showSummary} from './summary.js';
  */
 function followTheme(changed) {
   const {dataset} = document.documentElement, system = matchMedia('(prefers-color-scheme: dark)');
-  const use = (/** @type {boolean} */ dark) => {
-    dataset.theme = dark ? 'dark' : 'light';
+  const show = () => {
+    dataset.theme = oneOf('theme', system.matches ? ['dark', 'light'] : ['light', 'dark']);
     changed();
   };
-  system.onchange = () => use(system.matches);
-  byId('theme').onclick = () => use(dataset.theme !== 'dark');
-  use(system.matches);
-}
-
-/**
- * Gives each row its frames as text, innermost first.
- * @param {Stacks} stacks
- * @param {TableData[]} tables
- */
-function nameFrames(stacks, tables) {
-  for (const row of tables.flatMap(table => table.rows)) {
-    row.stack = stacks.paths[row.path].slice(0, -1).reverse().map(name => stacks.names[name]);
-  }
+  system.onchange = show;
+  byId('theme').onclick = () => change({theme: dataset.theme === 'dark' ? 'light' : 'dark'});
+  follow(['theme'], show);
 }
 
 /**
  * Returns the flame graph, if anything was sampled.
  * @param {PageData} data
  */
-function showSamples({subjects, stacks, sites, garbage}) {
-  if (!stacks || !sites) {
+function showSamples({stacks, metrics, sites, garbage}) {
+  if (!stacks || !metrics || !sites) {
     ['flames', 'sites', 'garbage', 'sampling-terms'].forEach(id => byId(id).remove());
     return undefined;
   }
-  nameFrames(stacks, [sites, ...Object.values(garbage || {})]);
-  const flame = new Flame(subjects, stacks);
-  showSites(sites, flame);
+  const flame = new Flame(stacks, metrics, Object.values({...sites, ...garbage}).flatMap(table => table.rows));
+  showSites(sites, metrics, stacks, flame);
   if (garbage) {
-    showGarbage(garbage, flame);
+    showGarbage(garbage, stacks, flame);
   } else {
     byId('garbage').remove();
   }
@@ -57,8 +46,9 @@ function showSamples({subjects, stacks, sites, garbage}) {
 /** @param {PageData} data */
 function showPage(data) {
   /** @type {HTMLElement} */ (document.querySelector('main')).hidden = false;
-  showSummary(data);
-  const graphs = [showSamples(data), data.census && showCensus(data.census)];
+  const flame = showSamples(data);
+  showSummary(data, flame);
+  const graphs = [flame, data.census && showCensus(data.census)];
   if (data.history) {
     showChart(data.history);
   } else {
@@ -74,7 +64,6 @@ function showPage(data) {
     showParts(data.parts);
   }
   followTheme(() => graphs.forEach(graph => graph && graph.view.paint()));
-  addEventListener('scroll', hideTooltip);
 }
 
 showPage(JSON.parse(byId('data').textContent || ''));

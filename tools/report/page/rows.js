@@ -1,4 +1,5 @@
 // The parts of a row, and the notes, that the page's sections share.
+import {copyButton} from './controls.js';
 import {element, shape} from './dom.js';
 import {timeText} from './units.js';
 
@@ -7,9 +8,24 @@ export function nameOf(row) {
   return element('span', '', element('code', '', row.site), ' ', element('code', 'muted', row.class));
 }
 
-/** @param {{site: string, stack: string[]}} row */
-export function stackOf(row) {
-  return element('ol', 'stack', ...row.stack.map(frame => element('li', frame === row.site ? 'site' : '', frame)));
+/** @typedef {{site?: string, class?: string, stack: string[]}} Trace innermost first */
+
+/** @param {Trace} trace */
+export function stackText(trace) {
+  return [...(trace.class ? [trace.class] : []), ...trace.stack.map(frame => `\tat ${frame}`), ''].join('\n');
+}
+
+/**
+ * A stack, and the controls below it.
+ * @param {Trace} trace
+ * @param {(frame: number) => boolean} isMarked
+ * @param {(Node | string)[]} controls besides the one that copies it
+ */
+export function stackOf(trace, isMarked = () => false, ...controls) {
+  const frames = trace.stack.map((frame, i) =>
+    element('li', frame === trace.site ? 'site' : '', isMarked(i) ? element('mark', '', frame) : frame));
+  return [element('ol', 'stack', ...frames),
+    element('div', 'controls', copyButton('Copy stack', () => stackText(trace)), ...controls)];
 }
 
 /**
@@ -27,7 +43,7 @@ export function linksOf(links, marked, className = '') {
 
 /** @param {Note} note */
 export function noteOf({label, text, frames}) {
-  return [`${label}: ${text}`, ...(frames.length ? [stackOf({site: '', stack: frames})] : [])];
+  return [`${label}: ${text}`, ...(frames.length ? stackOf({stack: frames}) : [])];
 }
 
 /** @param {Leak} leak */

@@ -1,33 +1,36 @@
 // The tables of sites and of garbage, and what their rows show when opened.
-import {byId, choice, element} from './dom.js';
+import {choice} from './controls.js';
+import {byId} from './dom.js';
 import {growthText, sparkline} from './rows.js';
 import {Table} from './table.js';
 
 /** @typedef {import('./flame.js').Flame} Flame */
 
 /**
- * @param {Row} row
+ * @param {Record<string, TableData>} sites
+ * @param {Metric[]} metrics the default first
+ * @param {Stacks} stacks
  * @param {Flame} flame
  */
-function details(row, flame) {
-  const finder = element('button', '', 'Find in the flame graph');
-  finder.onclick = () => flame.find(row);
-  return [finder, ...(row.leak ? [sparkline(row.leak), growthText(row.leak)] : []), row.remark || ''];
+export function showSites(sites, metrics, stacks, flame) {
+  const compares = 'alloc' in sites;
+  if (compares) {
+    choice('sites', metrics);
+  } else {
+    byId('sites-choice').remove();
+  }
+  const views = compares ? Object.fromEntries(metrics.map(metric => [metric, sites[metric]])) : sites;
+  new Table('sites', views, stacks, (row, view) => [
+    flame.finder(row, compares ? view : undefined),
+    ...(row.leak ? [sparkline(row.leak), growthText(row.leak)] : []), row.remark || '']);
 }
 
 /**
- * @param {TableData} sites
+ * @param {Record<string, TableData>} garbage
+ * @param {Stacks} stacks
  * @param {Flame} flame
  */
-export function showSites({columns, rows}, flame) {
-  new Table(byId('sites'), columns, row => details(row, flame)).show(rows);
-}
-
-/**
- * @param {{frequent: TableData, recent: TableData}} garbage
- * @param {Flame} flame
- */
-export function showGarbage(garbage, flame) {
-  const table = new Table(byId('garbage'), garbage.frequent.columns, row => details(row, flame));
-  choice('garbage', ['frequent', 'recent'], store => table.show(garbage[store].rows));
+export function showGarbage(garbage, stacks, flame) {
+  choice('garbage', Object.keys(garbage));
+  new Table('garbage', garbage, stacks, row => [flame.finder(row, 'alloc')]);
 }

@@ -1,35 +1,33 @@
-// The top of the page: whose heap it is, the verdict, the totals and the notes.
+// The top of the page: whose heap it is, the verdict and its findings, the totals and the notes.
 import {byId, element} from './dom.js';
-import {growthText, nameOf, noteOf, sparkline, stackOf} from './rows.js';
+import {changeCard, findingCards} from './findings.js';
+import {noteOf} from './rows.js';
 import {timeText} from './units.js';
 
-/** @param {Suspect} site */
-function suspect(site) {
-  const {leak} = site;
-  return element('div', 'suspect',
-    element('div', '',
-      element('p', '', element('strong', leak.verdict, leak.verdict), ' ', nameOf(site)),
-      element('p', 'muted', `${site.live} live; ${growthText(leak)}`)),
-    sparkline(leak),
-    element('details', '', element('summary', 'muted', 'Stack'), stackOf(site)));
-}
+/** @typedef {import('./flame.js').Flame} Flame */
 
-/** @param {Verdict} verdict */
-function showVerdict(verdict) {
+/**
+ * @param {Verdict} verdict
+ * @param {Flame} [flame]
+ */
+function showVerdict(verdict, flame) {
   byId('verdict').dataset.answer = verdict.answer;
   byId('verdict').classList.toggle('alarm', verdict.alarm);
   byId('sentence').textContent = verdict.sentence;
-  if (verdict.outside) {
-    byId('suspects').append(element('p', '', verdict.outside));
+  byId('findings').append(...findingCards(verdict.findings || [], flame));
+  if (verdict.changes && flame) {
+    byId('findings').append(...verdict.changes.map(changes => changeCard(changes, flame)));
   }
-  byId('suspects').append(...verdict.suspects.map(suspect));
-  if (verdict.more_suspects > 0) {
-    byId('suspects').append(element('p', 'muted', `The table of sites has ${verdict.more_suspects} more.`));
+  if (verdict.outside) {
+    byId('findings').append(element('p', '', verdict.outside));
   }
 }
 
-/** @param {PageData} data */
-export function showSummary({subjects, parts, notes, verdict}) {
+/**
+ * @param {PageData} data
+ * @param {Flame} [flame]
+ */
+export function showSummary({subjects, parts, notes, verdict}, flame) {
   const names = [...new Set(subjects.map(subject => subject.name))].join(' → ');
   const name = parts ? `${parts.length} JVMs${names && ` of ${names}`}` : names;
   document.title = `${name} · heapsample`;
@@ -44,5 +42,5 @@ export function showSummary({subjects, parts, notes, verdict}) {
     const values = subjects.map(subject => subject.figures[title]).join(' → ');
     byId('figures').append(element('div', '', element('dt', 'muted', title), element('dd', '', values)));
   }
-  showVerdict(verdict);
+  showVerdict(verdict, flame);
 }

@@ -1,6 +1,11 @@
-// A table of rows that sorts, filters and opens a row's stack. It holds only a page of rows until more are asked for.
-import {element} from './dom.js';
+// A table of sites that sorts, filters and opens a row's stack. It holds only a page of rows until more are asked for.
+import {searchBox} from './controls.js';
+import {byId, element} from './dom.js';
+import {grid, gridRow} from './grid.js';
 import {nameOf, stackOf} from './rows.js';
+import {Search} from './search.js';
+import {change, digest, follow, listOf, oneOf, textOf, toggle} from './state.js';
+import {countText} from './units.js';
 
 /**
  * A column with what it sorts by and what it shows.
@@ -8,6 +13,7 @@ import {nameOf, stackOf} from './rows.js';
  */
 
 const FIRST_ROWS = 15, MORE_ROWS = 200;
+const MOST_ROWS = 5000; // more would keep the browser busy for seconds
 
 /**
  * @param {Column} column
@@ -18,95 +24,132 @@ function figureColumn(column, i) {
   return {...column, value: row => row.cells[i][0], cell: ({cells}) => element('span', cells[i][2] || '', cells[i][1])};
 }
 
+/** @param {Row} row */
+function idOf(row) {
+  return digest(row.site, row.class);
+}
+
 export class Table {
   /**
-   * @param {HTMLElement} section
-   * @param {Column[]} columns those after the site
-   * @param {(row: Row) => (Node | string)[]} details what an opened row shows below its stack
+   * @param {string} id of its section, and the prefix of its settings
+   * @param {Record<string, TableData>} views with the same columns; the first is the default
+   * @param {Stacks} stacks
+   * @param {(row: Row, view: string) => (Node | string)[]} details what an opened row shows below its stack
    */
-  constructor(section, columns, details) {
+  constructor(id, views, stacks, details) {
+    this.id = id;
+    this.views = views;
+    this.stacks = stacks;
+    this.details = details;
     /** @type {ShownColumn[]} */
     this.columns = [
       {title: 'Site and class', text: true, value: row => `${row.site}\n${row.class}`, cell: row => this.opener(row)},
-      ...columns.map(figureColumn),
+      ...views[this.view()].columns.map(figureColumn),
     ];
-    this.details = details;
-    /** @type {Row[]} */
-    this.rows = [];
-    /** @type {ShownColumn | undefined} */
-    this.sortedBy = undefined;
-    this.ascending = false;
-    this.limit = FIRST_ROWS;
+    this.search = new Search('', []);
+    /** @type {{row: Row, line: HTMLElement, opened?: HTMLElement}[]} */
+    this.shown = [];
     this.headings = this.columns.map(column => this.heading(column));
     this.body = element('tbody', '');
-    this.count = element('span', 'muted');
+    this.count = element('span', 'muted count');
     this.count.setAttribute('role', 'status');
-    this.more = element('button', 'more', 'Show more');
-    this.more.onclick = () => {
-      this.limit += MORE_ROWS;
-      this.fill();
-    };
-    this.filter = Object.assign(element('input', ''), {type: 'search', placeholder: 'Filter by frame or class'});
-    this.filter.setAttribute('aria-label', this.filter.placeholder);
-    this.filter.oninput = () => this.fill();
-    const controls = section.querySelector('.controls') || section.appendChild(element('div', 'controls'));
-    controls.append(this.count, this.filter);
-    const table = element('table', '', element('thead', '', element('tr', '', ...this.headings)), this.body);
-    section.append(element('div', 'scroller', table), element('div', 'controls', this.more));
+    this.more = element('button', 'more');
+    this.more.onclick = () => change({[`${id}.rows`]: String(this.shown.length + MORE_ROWS)});
+    const filter = Object.assign(element('input', ''),
+      {type: 'search', placeholder: 'Filter by frame or class', autocomplete: 'off'});
+    filter.setAttribute('aria-label', filter.placeholder);
+    searchBox(filter, `${id}.filter`, {[`${id}.rows`]: ''});
+    /** @type {Element} */ (byId(id).querySelector('.controls')).append(this.count, filter);
+    byId(id).append(...grid(this.headings, this.body, this.more));
+    follow(['view', 'filter', 'sort', 'order', 'rows'].map(key => `${id}.${key}`), () => this.fill());
+    follow([`${id}.open`], () => this.showOpened());
   }
 
-  /** @param {Row[]} rows in the order to show until a column is chosen */
-  show(rows) {
-    this.rows = rows;
-    this.fill();
+  view() {
+    return oneOf(`${this.id}.view`, Object.keys(this.views));
+  }
+
+  /** Without a column, the rows are in the order in which they came. */
+  sorting() {
+    const column = this.columns.find(({title}) => title === textOf(`${this.id}.sort`));
+    return {column, ascending: textOf(`${this.id}.order`) === 'up'};
   }
 
   /** @param {ShownColumn} column */
   heading(column) {
     const button = element('button', '', column.title);
-    const heading = element('th', column.text ? 'text' : '', button);
     button.onclick = () => {
-      this.ascending = column === this.sortedBy ? !this.ascending : column.text;
-      this.sortedBy = column;
-      this.headings.forEach(other => other.removeAttribute('aria-sort'));
-      heading.setAttribute('aria-sort', this.ascending ? 'ascending' : 'descending');
-      this.fill();
+      const now = this.sorting(), ascending = column === now.column ? !now.ascending : column.text;
+      change({[`${this.id}.sort`]: column.title, [`${this.id}.order`]: ascending ? 'up' : ''});
     };
-    return heading;
+    return element('th', column.text ? 'sorts text' : 'sorts', button);
   }
 
   /** @param {Row} row */
   opener(row) {
-    const button = element('button', 'opener', nameOf(row)), opened = element('tr', '');
-    button.setAttribute('aria-expanded', 'false');
-    button.onclick = () => {
-      button.setAttribute('aria-expanded', String(!opened.isConnected));
-      if (opened.isConnected) {
-        opened.remove();
-        return;
-      }
-      const cell = element('td', 'text', stackOf(row), element('div', 'controls', ...this.details(row)));
-      cell.colSpan = this.columns.length;
-      opened.replaceChildren(cell);
-      /** @type {Element} */ (button.closest('tr')).after(opened);
-    };
+    const button = element('button', 'opener', nameOf(row));
+    button.onclick = () => toggle(`${this.id}.open`, idOf(row));
     return button;
   }
 
-  fill() {
-    const text = this.filter.value.toLowerCase(), {sortedBy} = this;
-    const rows = this.rows.filter(row =>
-      [row.site, row.class, ...row.stack].some(name => name.toLowerCase().includes(text)));
-    if (sortedBy) {
+  /**
+   * The row's first stack that the filter keeps.
+   * @param {Row} row
+   */
+  openedRow(row) {
+    const {names, paths} = this.stacks, matching = row.paths.filter(path => this.search.matches(paths[path]));
+    const frames = paths[matching[0]].slice(0, -1).reverse(), all = countText(row.paths.length, 'stack');
+    const which = matching[0] === row.paths[0] && row.grows ? 'The one that grows most' : 'The heaviest';
+    const among = matching.length === row.paths.length ? `${which} of ${all}.`
+      : `The filter matches ${matching.length} of ${all}; the row's figures are of them all.`;
+    const stack = {site: row.site, class: row.class, stack: frames.map(name => names[name])};
+    const cell = element('td', 'text', element('p', 'muted', row.paths.length > 1 ? among : ''),
+      ...stackOf(stack, i => this.search.marks(frames[i]), ...this.details(row, this.view())));
+    cell.colSpan = this.columns.length;
+    return element('tr', 'opened', cell);
+  }
+
+  showOpened() {
+    const ids = new Set(listOf(`${this.id}.open`));
+    for (const shown of this.shown) {
+      const open = ids.size > 0 && ids.has(idOf(shown.row));
+      /** @type {Element} */ (shown.line.querySelector('.opener')).setAttribute('aria-expanded', String(open));
+      if (!open) {
+        shown.opened?.remove();
+      } else if (!shown.opened?.isConnected) {
+        shown.line.after(shown.opened = this.openedRow(shown.row));
+      }
+    }
+  }
+
+  /** @param {Row[]} rows */
+  sort(rows) {
+    const {column, ascending} = this.sorting();
+    this.headings.forEach(heading => heading.removeAttribute('aria-sort'));
+    if (column) {
+      this.headings[this.columns.indexOf(column)].setAttribute('aria-sort', ascending ? 'ascending' : 'descending');
       rows.sort((a, b) => {
-        const first = sortedBy.value(a), second = sortedBy.value(b);
-        return (Number(first > second) - Number(first < second)) * (this.ascending ? 1 : -1);
+        const first = column.value(a), second = column.value(b);
+        return (Number(first > second) - Number(first < second)) * (ascending ? 1 : -1);
       });
     }
-    const shown = rows.slice(0, this.limit);
-    this.body.replaceChildren(...shown.map(row =>
-      element('tr', 'row', ...this.columns.map(column => element('td', column.text ? 'text' : '', column.cell(row))))));
-    this.count.textContent = rows.length ? `${shown.length} of ${this.rows.length} rows` : 'No rows';
-    this.more.hidden = shown.length === rows.length;
+  }
+
+  fill() {
+    this.search = new Search(textOf(`${this.id}.filter`), this.stacks.names);
+    const all = this.views[this.view()].rows;
+    const rows = all.filter(row => row.paths.some(path => this.search.matches(this.stacks.paths[path])));
+    this.sort(rows);
+    const limit = Math.min(MOST_ROWS, Math.max(FIRST_ROWS, Number(textOf(`${this.id}.rows`)) || 0));
+    this.shown = rows.slice(0, limit)
+      .map(row => ({row, line: gridRow(this.columns, this.columns.map(column => column.cell(row)))}));
+    this.body.replaceChildren(...this.shown.map(({line}) => line));
+    this.showOpened();
+
+    const hidden = rows.length - this.shown.length, total = countText(all.length, 'row');
+    const found = this.search.empty ? total : `${rows.length.toLocaleString('en-US')} of ${total} match`;
+    this.count.textContent = hidden ? `${found}; ${this.shown.length} shown, ${hidden} hidden` : found;
+    this.more.textContent = `Show ${Math.min(hidden, MORE_ROWS)} more`;
+    this.more.hidden = !hidden || limit === MOST_ROWS;
   }
 }

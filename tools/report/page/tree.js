@@ -1,10 +1,9 @@
 // The stacks as a tree. A node's children are found only when it is wide enough to draw, which few are.
 
-/** @typedef {'live' | 'alloc'} Metric */
-
 /**
  * @typedef {object} Branch
  * @property {number} name an index of Forest.names
+ * @property {number} source an index of Stacks.names that is shown as that; -1 for the root
  * @property {boolean} isClass
  * @property {number} depth 0 for the root
  * @property {number} bytes of all subjects together
@@ -34,16 +33,21 @@ function errorOf(sum, bases) {
 }
 
 /** @param {Leaf} leaf */
-function bytesOf(leaf) {
+export function bytesOf(leaf) {
   return leaf.sums.reduce((sum, [bytes]) => sum + bytes, 0);
+}
+
+/** @param {string} frame */
+export function methodOf(frame) {
+  return frame.replace(/:\d+$/, '');
 }
 
 export class Forest {
   /**
    * @param {Stacks} stacks
-   * @param {{metric: Metric, inverted: boolean, lines: boolean}} view
+   * @param {{metric: Metric, inverted: boolean, lines: boolean, only?: Set<number>}} view `only` has paths
    */
-  constructor(stacks, {metric, inverted, lines}) {
+  constructor(stacks, {metric, inverted, lines, only}) {
     this.stacks = stacks;
     this.metric = metric;
     this.inverted = inverted;
@@ -52,14 +56,16 @@ export class Forest {
     const ids = new Map();
     /** For each of the stacks' names, its index in `names`. */
     this.shownAs = stacks.names.map(whole => {
-      const name = lines ? whole : whole.replace(/:\d+$/, '');
+      const name = lines ? whole : methodOf(whole);
       const id = ids.get(name) || this.names.push(name) - 1;
       ids.set(name, id);
       return id;
     });
-    const leaves = stacks[metric], bytes = leaves.reduce((sum, leaf) => sum + bytesOf(leaf), 0);
+    const leaves = stacks[metric].filter(leaf => !only || only.has(leaf.path));
+    const sumOf = (/** @type {Leaf[]} */ some) => some.reduce((sum, leaf) => sum + bytesOf(leaf), 0);
+    this.whole = sumOf(stacks[metric]);
     /** @type {Branch} */
-    this.root = {name: 0, isClass: false, depth: 0, leaves, bytes};
+    this.root = {name: 0, source: -1, isClass: false, depth: 0, leaves, bytes: sumOf(leaves)};
   }
 
   /**
@@ -75,7 +81,7 @@ export class Forest {
         const path = this.stacks.paths[leaf.path], at = this.inverted ? path.length - depth : depth - 1;
         if (depth <= path.length) {
           const name = this.shownAs[path[at]], isClass = at === path.length - 1;
-          const child = byName.get(name) || {name, isClass, depth, bytes: 0, leaves: [], parent};
+          const child = byName.get(name) || {name, source: path[at], isClass, depth, bytes: 0, leaves: [], parent};
           child.bytes += bytesOf(leaf);
           child.leaves.push(leaf);
           byName.set(name, child);
@@ -84,14 +90,6 @@ export class Forest {
       parent.children = [...byName.values()].filter(child => child.bytes > 0).sort((a, b) => b.bytes - a.bytes);
     }
     return parent.children;
-  }
-
-  /**
-   * @param {Leaf[]} leaves
-   * @param {boolean[]} wanted by name
-   */
-  leavesWith(leaves, wanted) {
-    return leaves.filter(leaf => this.stacks.paths[leaf.path].some(name => wanted[this.shownAs[name]]));
   }
 
   /**

@@ -16,8 +16,8 @@
  * @typedef {object} Row
  * @property {string} site
  * @property {string} class
- * @property {number} path an index of Stacks.paths
- * @property {string[]} stack innermost first; main.js makes it from `path`
+ * @property {number[]} paths of all its stacks, as indexes of Stacks.paths; the heaviest first
+ * @property {boolean} [grows] the first is the one that grows most instead
  * @property {Cell[]} cells
  * @property {Leak} [leak]
  * @property {string} [remark]
@@ -30,6 +30,8 @@
  */
 
 /** @typedef {{columns: Column[], rows: Row[]}} TableData */
+
+/** @typedef {'live' | 'alloc'} Metric */
 
 /** @typedef {{label: string, text: string, frames: string[]}} Note */
 
@@ -48,6 +50,7 @@
 /**
  * @typedef {object} Stacks
  * @property {string[]} names of frames and classes
+ * @property {number[]} own by name: 1 unless it is the JDK's
  * @property {number[][]} paths indexes of `names`: the outermost frame first, and the class last
  * @property {Leaf[]} live
  * @property {Leaf[]} alloc
@@ -62,11 +65,23 @@
  * @property {string} java_version
  * @property {string} state
  * @property {number} time_ms
- * @property {boolean} any_live
  * @property {Record<string, string>} figures by title
  */
 
-/** @typedef {{site: string, class: string, stack: string[], live: string, leak: Leak}} Suspect */
+/**
+ * @typedef {object} Finding
+ * @property {'growing' | 'unknown' | 'stopped'} state
+ * @property {string} title
+ * @property {string} size with its rate
+ * @property {string} [site] missing where no sample shows it, as is the class
+ * @property {string} [class]
+ * @property {string[]} stack innermost first
+ * @property {string[]} callers of the site
+ * @property {string[]} holder its path, the root first; empty if it is not known
+ * @property {number} held_at the index of the link that stands out
+ */
+
+/** @typedef {{metric: Metric, rows: {site: string, class: string, change: string, trend: string}[]}} Changes */
 
 /**
  * @typedef {object} Verdict
@@ -74,8 +89,8 @@
  * @property {string} answer
  * @property {boolean} alarm the sentence opens with a JVM that is short of memory
  * @property {string} [outside] advice on growth outside the heap
- * @property {Suspect[]} suspects
- * @property {number} more_suspects
+ * @property {Finding[]} [findings] the most urgent first
+ * @property {Changes[]} [changes] of two subjects, the largest that are clear
  */
 
 /**
@@ -150,9 +165,10 @@
  * @property {Subject[]} subjects one, or the old and the new
  * @property {Verdict} verdict
  * @property {Note[]} notes
- * @property {Stacks} [stacks] this and the next three are missing where there is a census and no sample
- * @property {TableData} [sites] or their changes
- * @property {{frequent: TableData, recent: TableData}} [garbage] of one subject
+ * @property {Stacks} [stacks] this and the next four are missing where there is a census and no sample
+ * @property {Metric[]} [metrics] the one to show first, and the other
+ * @property {Record<string, TableData>} [sites] by live bytes; of two subjects, the changes by each metric
+ * @property {Record<string, TableData>} [garbage] of one subject: the frequent and the recent
  * @property {Timeline} [history] of one JVM
  * @property {Holders} [holders] the last search, if there was one
  * @property {Census} [census] the last of one JVM

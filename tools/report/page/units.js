@@ -31,12 +31,12 @@ export function estimateText(bytes, error, samples = FEW_SAMPLES) {
   if (error < 0.5) {
     return sizeText(bytes);
   }
-  if (samples < FEW_SAMPLES) {
+  if (samples < FEW_SAMPLES || error >= bytes) {
     return `at most ${sizeText(bytes + error)}`;
   }
-  const unit = unitOf(Math.max(bytes, error));
+  const unit = unitOf(bytes);
   const value = bytes / 1024 ** unit, margin = error / 1024 ** unit;
-  const places = unit === 0 ? 0 : margin < 0.095 ? 2 : Number(Math.min(Math.max(value, margin), 10 * margin) < 9.95);
+  const places = unit === 0 ? 0 : margin < 0.095 ? 2 : Number(Math.min(value, 10 * margin) < 9.95);
   return `${value.toFixed(places)} ± ${Math.max(margin, 10 ** -places).toFixed(places)} ${SIZE_UNITS[unit]}`;
 }
 
@@ -45,6 +45,9 @@ export function estimateText(bytes, error, samples = FEW_SAMPLES) {
  * @param {number} error
  */
 export function changeText(bytes, error) {
+  if (error >= 0.5 && trendOf(bytes, error) === 'noise') {
+    return `within ± ${sizeText(error)}`;
+  }
   return (bytes < 0 ? '-' : bytes > 0 ? '+' : '') + estimateText(Math.abs(bytes), error);
 }
 
@@ -62,6 +65,14 @@ export function trendOf(change, error) {
  */
 export function shareText(part, whole) {
   return part <= 0 || whole <= 0 ? '0%' : part < whole / 100 ? '<1%' : `${Math.round(100 * part / whole)}%`;
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function countText(count, noun) {
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /**

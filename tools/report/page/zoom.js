@@ -1,6 +1,8 @@
 // A tree of boxes on a canvas that the pointer and the keys move about in and zoom: the stacks, or a census's holders.
 import {FlameCanvas} from './canvas.js';
-import {byId, hideTooltip, inputById, showTooltip} from './dom.js';
+import {byId, inputById} from './dom.js';
+import {change, digest, listOf} from './state.js';
+import {hideTooltip, showTooltip} from './tooltip.js';
 
 /**
  * What is drawn.
@@ -8,18 +10,22 @@ import {byId, hideTooltip, inputById, showTooltip} from './dom.js';
  * @typedef {object} Graph
  * @property {() => Item} root
  * @property {(item: Item) => Item[]} childrenOf the largest first
- * @property {(item: Item) => {name: string, colour: string}} lookOf `colour` names a CSS variable
+ * @property {(item: Item) => string} nameOf
+ * @property {(item: Item) => string} colourOf the name of a CSS variable
  * @property {(item: Item) => (Node | string)[]} tooltipOf
- * @property {(focus: Item) => void} zoomed
  */
+
+const STEP_LETTERS = 3; // a zoom has a step for each frame, and they need only tell siblings apart
 
 /** @template {{depth: number, bytes: number, parent?: Item}} Item */
 export class Zoom {
   /**
+   * The owner follows the setting `ID.zoom`, and calls `show`.
    * @param {string} id of the canvas. Its window, its extent and its reset button have ids that start with this
    * @param {Graph<Item>} graph
    */
   constructor(id, graph) {
+    this.key = `${id}.zoom`;
     this.graph = graph;
     this.reset = inputById(`${id}-reset`);
     /** @type {FlameCanvas<Item>} */
@@ -31,7 +37,7 @@ export class Zoom {
     const canvas = byId(id);
     this.reset.onclick = () => this.zoom(graph.root());
     canvas.onpointermove = event => this.select(this.surface.boxAt(event), event);
-    canvas.onpointerleave = canvas.onblur = () => this.select();
+    canvas.onpointerleave = canvas.onblur = hideTooltip;
     canvas.onkeydown = event => this.press(event);
     canvas.onclick = event => {
       const box = this.surface.boxAt(event);
@@ -40,26 +46,63 @@ export class Zoom {
       }
     };
     this.surface.window.onscroll = () => this.paint();
-    addEventListener('resize', () => this.zoom(this.focus));
+    addEventListener('resize', () => this.layOut());
+  }
+
+  /**
+   * The children, by the steps that stand for them in the URL.
+   * @param {Item} parent
+   */
+  stepsFrom(parent) {
+    /** @type {Map<string, Item>} */
+    const steps = new Map();
+    for (const child of this.graph.childrenOf(parent)) {
+      let step = digest(this.graph.nameOf(child)).slice(-STEP_LETTERS);
+      while (steps.has(step)) {
+        step += '_';
+      }
+      steps.set(step, child);
+    }
+    return steps;
   }
 
   /** @param {Item} branch */
   zoom(branch) {
-    this.focus = branch;
-    this.surface.layOut(this.graph.childrenOf, branch);
-    if (this.surface.rows.length) {
-      this.surface.reveal(this.surface.rows[branch.depth][0]);
+    const steps = [];
+    for (let at = branch; at.parent; at = at.parent) {
+      steps.unshift(...[...this.stepsFrom(at.parent)].filter(([, child]) => child === at).map(([step]) => step));
     }
-    this.reset.disabled = !branch.parent;
-    this.selected = undefined;
+    change({[this.key]: steps});
+    this.surface.raise(branch.depth);
+    this.surface.window.scrollIntoView({block: 'nearest'});
+  }
+
+  /** Zooms as the setting says, as far as the tree has its steps. */
+  show() {
+    this.focus = this.graph.root();
+    for (const step of listOf(this.key)) {
+      const child = this.stepsFrom(this.focus).get(step);
+      if (!child) {
+        break;
+      }
+      this.focus = child;
+    }
+    this.reset.disabled = !this.focus.parent;
+    this.layOut();
+    this.surface.raise(this.focus.depth);
+    this.paint();
+  }
+
+  layOut() {
     hideTooltip();
-    this.graph.zoomed(branch);
+    this.surface.layOut(this.graph.childrenOf, this.focus);
     this.paint();
   }
 
   paint() {
-    this.surface.paint(branch => ({...this.graph.lookOf(branch), faint: branch.depth < this.focus.depth}),
-      this.selected);
+    const {nameOf, colourOf} = this.graph;
+    this.surface.paint(branch =>
+      ({name: nameOf(branch), colour: colourOf(branch), faint: branch.depth < this.focus.depth}), this.selected);
   }
 
   /**
@@ -67,12 +110,14 @@ export class Zoom {
    * @param {{x: number, y: number}} [at] the pointer
    */
   select(box, at) {
-    if (box) {
-      const {x, y} = at || this.surface.reveal(box);
-      showTooltip(x, y, this.graph.tooltipOf(box.branch));
-    } else {
+    if (!box) {
       hideTooltip();
+      return;
     }
+    showTooltip(at || this.surface.reveal(box), this.graph.tooltipOf(box.branch), this.surface.extent, () => {
+      this.selected = undefined;
+      this.paint();
+    });
     if (box !== this.selected) {
       this.selected = box;
       this.paint();
