@@ -1,0 +1,87 @@
+"""Findings on JVMs that have no flag but -Xmx, through `leaks` and through `diagnose`."""
+import json
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import pytest
+
+import harness
+
+WATCH_S = 30
+H2_JAR = "/usr/share/java/h2.jar"
+
+
+class Leak(NamedTuple):
+    caller: str
+    holder: str
+    bytes_a_second: float  # from the sizes of its objects, with compressed oops
+
+
+METERS = Leak("Service.record", "Service.METERS", 4000 * 584)
+LEAKS = {
+    "shared-parser": [Leak("Service.poll", "Service.REPLIES", 2000 * 1020)],
+    "meters": [METERS],
+    "future-chain": [Leak("Service.awaitWork", "Service.SHUTDOWN", 40_000 * 56)],
+    "finalizers": [Leak("Service.query", "finalizer queue", 295 * 8248)],
+    "slow-consumer": [Leak("Service.receive", "Service.INBOX", 2000 * 1040)],
+    "one-buffer": [Leak("Service.append", "Service.TRANSCRIPT", 1_000_000)],
+    "among-garbage": [Leak("Service.keepSome", "Service.REPLIES", 2000 * 1020)],
+    "two-leaks": [Leak("Service.poll", "Service.REPLIES", 4000 * 1020), METERS],
+}
+HEALTHY = ("start-up", "filled", "cache", "sessions", "tides")
+
+
+@pytest.fixture
+def start(product, workloads, cleanups):
+    """Without the harness's checking flags, which a user's JVM does not have."""
+    def start_one(jdk, *program, agent):
+        flags = [product.agent_flag()] if agent else []
+        command = [jdk.tool("java"), "-Xmx512m", *flags, "-cp", f"{workloads}:{H2_JAR}", *program]
+        jvm = harness.Jvm(command, product.cwd, product.cwd / f"{program[-1]}.stderr")
+        cleanups.callback(jvm.kill)
+        assert jvm.read_line() == "ready"
+        return jvm
+    return start_one
+
+
+def faults_of(kind, result):
+    """What is wrong with the answer of a command that was given --json and --fail-on-growth."""
+    findings, leaks = json.loads(result.stdout)["findings"], LEAKS.get(kind, [])
+    if len(findings) != len(leaks) or result.returncode != bool(leaks):
+        yield f"{kind}: status {result.returncode}, {json.loads(result.stdout)['sentence']} {findings}"
+    for finding, leak in zip(findings, leaks):
+        rate, error = finding["bytes_per_hour"] / 3600, finding["bytes_per_hour_error"] / 3600
+        if not finding["confirmed"] or leak.caller not in [frame.rpartition(":")[0] for frame in finding["stack"] or []]:
+            yield f"{kind}: {leak.caller} is not confirmed in {finding}"
+        if (finding["holder"] or [None])[0] != leak.holder:
+            yield f"{kind}: held by {finding['holder']}"
+        if abs(rate - leak.bytes_a_second) > min(error, 0.3 * leak.bytes_a_second):
+            yield f"{kind}: {rate:.0f} ± {error:.0f} bytes a second, and not {leak.bytes_a_second}"
+
+
+def faults_of_all(ask):
+    kinds = [*LEAKS, *HEALTHY]
+    with ThreadPoolExecutor(len(kinds)) as pool:
+        return [fault for kind, result in zip(kinds, pool.map(ask, kinds)) for fault in faults_of(kind, result)]
+
+
+@pytest.mark.parametrize("version", [17, 21, 25])
+@pytest.mark.xdist_group("findings")
+def test_leaks_gives_one_right_finding_for_each_leak_and_none_for_a_healthy_program(product, daemon, start, version):
+    jvms = {kind: start(harness.require_jdk(version), "Service", kind, agent=True) for kind in [*LEAKS, *HEALTHY]}
+
+    def ask(kind):
+        jvms[kind].ask("await", WATCH_S)
+        return product.ctl("leaks", jvms[kind].pid, "--json", "--fail-on-growth", status=None)
+    assert faults_of_all(ask) == []
+
+
+@pytest.mark.xdist_group("diagnoses")
+def test_diagnose_does_the_same_with_no_agent_and_no_daemon(product, start):
+    jdk = harness.require_jdk(21)
+
+    def ask(kind):
+        jvm = start(jdk, "Service", kind, agent=False)
+        jvm.ask("await", 3)
+        return product.ctl("diagnose", jvm.pid, "--for", f"{WATCH_S}s", "--json", "--fail-on-growth", status=None)
+    assert faults_of_all(ask) == []
