@@ -79,12 +79,13 @@ static double frequent_variance(const struct profile *profile, uint64_t entries)
 static void limit_garbage(const struct profile *profile, enum group_order order, struct group_row *row)
 {
     struct estimate *garbage = &row->garbage;
-    double most = limits_of_allocation(profile, &row->allocated, row->live.samples + row->young.samples);
+    uint64_t dead = uses_draws(profile, order) ? 1 : garbage->samples; /* one sample can be drawn many times */
+    double most = limits_of_allocation(profile, &row->allocated, row->live.samples + row->young.samples + dead);
     garbage->limits.most = most;
     bool exceeds = garbage->bytes > row->allocated.bytes + 1; /* beyond rounding */
     if (most == 0 || (!exceeds && garbage->bytes + estimate_error(garbage, &row->allocated) <= most + 1))
         return;
-    if (exceeds || uses_draws(profile, order)) {
+    if (exceeds || (uses_draws(profile, order) && !profile->frequent_shares)) {
         struct estimate gone = row->allocated;
         estimate_remove(&gone, &row->live);
         estimate_remove(&gone, &row->young);

@@ -67,7 +67,10 @@ static double own_error(const struct estimate *sum)
 static double unlimited_error(const struct estimate *sum, const struct estimate *allocated)
 {
     double unseen = 3 * fmax(estimate_one_more(sum), estimate_one_more(allocated));
-    return fmin(deviations(sum->variance) + unseen, hypot(own_error(sum), unseen)) + 2 * sum->withheld;
+    double error = deviations(sum->variance) + unseen;
+    if (sum->least_sample == 0 && allocated->least_sample == 0) /* a sum of JVMs has no one kind of sample */
+        error = fmin(error, hypot(own_error(sum), unseen));
+    return error + 2 * sum->withheld;
 }
 
 /* How far the heap lets the truth lie above the sum: what no sample explains, and what the others may overstate. */

@@ -33,7 +33,7 @@ public final class Service {
     private static volatile Object page;
     private static long requests = 1_000_000;
 
-    /** 576 bytes in 13 objects, with its key and its node in the map. */
+    /** 584 bytes in 13 objects, with its key and its node in the map. */
     private static final class Meter {
         final Map<String, Object> tags = new TreeMap<>();
         final AtomicLongArray buckets = new AtomicLongArray(16);

@@ -21,7 +21,7 @@ METERS = Leak("Service.record", "Service.METERS", 4000 * 584)
 LEAKS = {
     "shared-parser": [Leak("Service.poll", "Service.REPLIES", 2000 * 1020)],
     "meters": [METERS],
-    "future-chain": [Leak("Service.awaitWork", "Service.SHUTDOWN", 40_000 * 56)],
+    "future-chain": [Leak("Service.awaitWork", "Service.SHUTDOWN", 40_000 * 64)],
     "finalizers": [Leak("Service.query", "finalizer queue", 295 * 8248)],
     "slow-consumer": [Leak("Service.receive", "Service.INBOX", 2000 * 1040)],
     "one-buffer": [Leak("Service.append", "Service.TRANSCRIPT", 1_000_000)],

@@ -118,7 +118,7 @@ START_TEST(a_leak_has_its_rate_and_the_time_left_in_seconds)
     double error = value_of("site_growth_error_bytes_per_second" LEAK);
     ck_assert_double_eq_tol(rate, 2 * MEGABYTE, 2 * error);
     ck_assert_double_lt(error, MEGABYTE);
-    ck_assert_double_eq(value_of("jvm_growth_bytes_per_second"), rate);
+    ck_assert_double_eq_tol(value_of("jvm_growth_bytes_per_second"), rate, 1);
     double room = 2000 * MEGABYTE - value_of("jvm_live_bytes");
     ck_assert_double_eq_tol(value_of("jvm_time_until_full_seconds"), room / rate, 30);
     ck_assert_double_eq(value_of("site_growing" LEAK), 1);

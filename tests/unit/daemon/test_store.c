@@ -89,19 +89,19 @@ START_TEST(the_frequent_store_draws_by_size_times_live_weight_whatever_the_order
         ENTRIES = 20000
     };
     static const uint64_t sizes[] = {100, 400, 100, 100};
-    static const float weights[] = {1, 1, 3, 2};
+    static const float weights[] = {2, 2, 6, 4};
     const uint64_t each = _i == 0 ? 1 : 5000;
     struct store *store = new_store(ENTRIES);
     for (uint64_t i = 0; i < 4 * each; i++)
         add_dead(store, i + 1, sizes[i / each], weights[i / each]);
     const struct profile *profile = store_settle(store);
     ck_assert_uint_eq(profile->frequent.count, ENTRIES);
-    ck_assert_double_eq(profile->collected.bytes, 1000.0 * (double)each);
+    ck_assert_double_eq(profile->collected.bytes, 2000.0 * (double)each);
     double drawn[4] = {0};
     for (size_t i = 0; i < ENTRIES; i++)
         drawn[(profile->frequent.items[i].sample.number - 1) / each]++;
     for (size_t i = 0; i < 4; i++) {
-        double share = (double)sizes[i] * weights[i] / 1000;
+        double share = (double)sizes[i] * weights[i] / 2000;
         ck_assert_double_eq_tol(drawn[i], ENTRIES * share, 5 * sqrt(ENTRIES * share * (1 - share)));
     }
     store_free(store);

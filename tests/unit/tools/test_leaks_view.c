@@ -62,6 +62,7 @@ static void play(struct simulation plan)
     plan.young_every_s = 3;
     store = simulate(plan);
     store->profile->facts.pid = 42;
+    strcpy(store->profile->facts.state, FACT_RUNNING);
     render(VERDICT_RUNNING);
 }
 
@@ -185,12 +186,13 @@ START_TEST(many_leaks_with_deep_stacks_are_cut_to_a_screen_and_counted)
 }
 END_TEST
 
+/* 65 MB lie in an array of 128 MB. The heap has 1,000 MB. */
 START_TEST(an_array_has_its_exact_size_and_the_copy_that_will_not_fit)
 {
     watch(HABITS({POLL, .rate = MEGABYTE, .array_growth = 2}));
-    EXPECT("Growing array at Sim.parse:1 size       one array of exactly 64 MiB");
-    EXPECT("its next copy takes 128 MiB, and that of 1.0 GiB will not fit");
-    EXPECT("when a copy of 1.0 GiB does not fit.");
+    EXPECT("Growing array at Sim.parse:1 size       one array of exactly 122 MiB");
+    EXPECT("its next copy takes 244 MiB, and that of 977 MiB will not fit");
+    EXPECT("when a copy of 977 MiB does not fit.");
     expect_json("shape", "\"array\"");
     expect_json("bytes_error", "0");
 }

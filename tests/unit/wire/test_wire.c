@@ -144,10 +144,10 @@ START_TEST(an_agent_that_knows_no_old_collections_confirms_nothing)
     size_t used = 0;
     memset(&record, 1, sizeof record);
     ck_assert_int_eq(decode(BYTES("\x0A\x03\x09\x02\x03"), &record, &used), WIRE_DECODED);
-    ck_assert_mem_eq(&record.examined, &((struct wire_examined){9, 2, 3, {0}}), sizeof record.examined);
+    ck_assert_mem_eq(&record.examined, &((struct wire_examined){9, 2, 3, {0}, {0}}), sizeof record.examined);
     memset(&record, 1, sizeof record);
     ck_assert_int_eq(decode(BYTES("\x03\x04\x0B\x09\x02\x03"), &record, &used), WIRE_DECODED);
-    ck_assert_mem_eq(&record.replay_end.examined, &((struct wire_examined){9, 2, 3, {0}}), sizeof record.examined);
+    ck_assert_mem_eq(&record.replay_end.examined, &((struct wire_examined){9, 2, 3, {0}, {0}}), sizeof record.examined);
     memset(&record, 1, sizeof record);
     ck_assert_int_eq(decode(BYTES("\x0B\x0F"
                                   "123456789abcdef"),
