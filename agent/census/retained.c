@@ -170,9 +170,32 @@ static void find_third_holders(struct walk *walk, struct cuts *cuts)
         run_pass(walk, cuts, false);
 }
 
+static void size_rows(struct walk *walk, struct rows *rows, struct cuts *cuts)
+{
+    if (cuts->count > 0)
+        run_pass(walk, cuts, true);
+    for (struct wire_census_row *row = rows->items; row < rows->items + rows->count; row++) {
+        const struct cut *cut = cuts_above(cuts, &walk->paths, row->holder);
+        if (!cut || cut->node != row->holder || cut->retained < 0)
+            continue;
+        row->retained_bytes = cut->retained;
+        name_sharers(walk, row);
+    }
+}
+
+/* A var or a ClassValue starts a path of its own, and the pass does not get there if the way to it was cut too. */
+static void cut_hidden(const struct walk *walk, const struct cuts *cuts, struct cuts *hidden)
+{
+    for (const struct cut *cut = cuts->items; cut < cuts->items + cuts->count; cut++) {
+        enum wire_link_kind kind = paths_label(&walk->paths, cut->node).kind;
+        if (cut->retained < 0 && (kind == WIRE_LINK_CLOJURE_VAR || kind == WIRE_LINK_CLASS_VALUE))
+            cuts_add(hidden, &walk->paths, cut->node);
+    }
+}
+
 void retained_find(struct walk *walk, struct rows *rows)
 {
-    struct cuts cuts = {0};
+    struct cuts cuts = {0}, hidden = {0};
     walk->counting = false;
     for (uint32_t id = 0; id < walk->paths.nodes.count; id++)
         paths_node(&walk->paths, id)->pinned = paths_node(&walk->paths, id)->depth > 0;
@@ -183,15 +206,11 @@ void retained_find(struct walk *walk, struct rows *rows)
         if (!has_rows_under)
             cuts_add(&cuts, &walk->paths, row->holder);
     }
-    if (cuts.count > 0)
-        run_pass(walk, &cuts, true);
-    for (struct wire_census_row *row = rows->items; row < rows->items + rows->count; row++) {
-        const struct cut *cut = cuts_above(&cuts, &walk->paths, row->holder);
-        row->retained_bytes = cut && cut->node == row->holder ? cut->retained : -1;
-        if (row->retained_bytes >= 0)
-            name_sharers(walk, row);
-    }
+    size_rows(walk, rows, &cuts);
+    cut_hidden(walk, &cuts, &hidden);
     cuts_release(&cuts);
+    size_rows(walk, rows, &hidden);
+    cuts_release(&hidden);
     find_third_holders(walk, &cuts);
     cuts_release(&cuts);
 }

@@ -66,10 +66,6 @@ static const struct rule weak = {0};
 /* A virtual thread is no root, and its ThreadLocals would get the name of the thread through which it was found. */
 static const struct rule virtual_locals = {NULL, WIRE_LINK_THREAD, TIER_THREAD, LABEL_ROOT, "virtual"};
 
-/* Nobody would clear a field inside their collections, any more than inside the JDK's. */
-static const char *const runtimes[] = {
-    "kotlin.", "scala.", "groovy.", "org.codehaus.groovy.", "org.apache.groovy.", "clojure.lang."};
-
 enum rules_role rules_role(const struct vm *vm, uintptr_t klass)
 {
     for (size_t i = 0; i < COUNT(roles); i++) {
@@ -95,15 +91,6 @@ static const struct rule *rule_for(const struct vm *vm, uintptr_t klass, const c
             return &rules[i];
     }
     return NULL;
-}
-
-static bool is_own(const char *field)
-{
-    for (size_t i = 0; i < COUNT(runtimes); i++) {
-        if (strncmp(field, runtimes[i], strlen(runtimes[i])) == 0)
-            return false;
-    }
-    return !wire_is_jdk_class(field);
 }
 
 static bool extends(const struct vm *vm, uintptr_t klass, struct klass_symbol name)
@@ -139,7 +126,7 @@ uint32_t rules_field(const struct classes *classes, struct labels *labels, uintp
         label.flags = rule->flags;
     } else {
         label.kind = WIRE_LINK_FIELD;
-        label.flags = (is_own(name) ? LABEL_OWN : 0) | (is_loop(classes, declarer, field) ? LABEL_LOOP : 0);
+        label.flags = (wire_is_jdk_class(name) ? 0 : LABEL_OWN) | (is_loop(classes, declarer, field) ? LABEL_LOOP : 0);
     }
     return labels_add(labels, label);
 }

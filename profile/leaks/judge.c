@@ -301,7 +301,9 @@ void judge_open(struct judge *judge, const struct profile *profile, int64_t from
     judge->confirmed = facts->old_collection_ms > 0 && confirmed_ms >= least_ms;
     if (facts->out_of_memory_errors > 0 || strcmp(facts->state, FACT_LOST) == 0)
         judge_take_as_full(judge, profile, 0.8 * (double)facts->heap_max_bytes);
-    judge->floor = heap_floor_of(&profile->history, judge->from_ms, judge->to_ms);
+    /* A census is reported late too, after a long walk, but it has seen every sample up to its pause. */
+    if (profile->facts.census_ms == 0 || profile->facts.pauseless_gc)
+        judge->floor = heap_floor_of(&profile->history, judge->from_ms, judge->to_ms);
     judge->live_bytes = totals_of(profile).live.bytes;
     evidence_gather(&judge->evidence, profile, NULL);
 }

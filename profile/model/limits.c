@@ -16,7 +16,7 @@ static struct estimate_limits limits_in(const struct profile *profile, double he
 {
     /* Samples that seem to explain all of the heap still don't prove that a site holds nothing. */
     double slack = fmax(0, heap - all->bytes) + 3 * (double)profile->facts.interval;
-    return (struct estimate_limits){.heap = (float)heap, .slack = (float)slack, .variance = (float)all->variance};
+    return (struct estimate_limits){.heap = heap, .slack = slack, .variance = all->variance};
 }
 
 struct limits limits_of_heap(const struct profile *profile)

@@ -8,7 +8,7 @@
 struct estimate_limits {
     double most; /* the upper bound of what was allocated in the same places */
     /* For live or young bytes: the heap that holds them, what all its samples leave of it, and their variance. */
-    float heap, slack, variance;
+    double heap, slack, variance;
 };
 
 /* Starts zeroed. */

@@ -13,7 +13,7 @@ import harness
 from harness import PATIENCE, collector_flags, require_jdk, wait_for
 from metrics import series_of
 
-pytestmark = pytest.mark.xdist_group("unasked")
+pytestmark = pytest.mark.xdist_group("crowds")
 
 USERS_INTERVAL = "-XX:G1PeriodicGCInterval=3600000"
 
@@ -155,7 +155,8 @@ def test_a_post_mortem_has_a_verdict_after_a_kill(host):
 
 def test_a_post_mortem_has_a_verdict_after_an_out_of_memory_error(host):
     assert harness.end(host.jvms["exhausted"].process) == 1
-    wait_for(lambda: host.json("status", "exhausted")["jvm"]["state"] == "exited", "the post-mortem")
+    wait_for(lambda: host.json("status", "exhausted")["jvm"]["state"] != "running", "the post-mortem")
+    assert host.json("status", "exhausted")["jvm"]["state"] == "exited"
     assert_leaks(host.findings("exhausted"))
 
 

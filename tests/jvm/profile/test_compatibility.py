@@ -22,6 +22,9 @@ JUDGED = {
 # A judgement may also be withheld, or be given where it was not.
 MAY_BE_NULL = ("since_ms", "full_in_ms", "outside_heap")
 
+# Draws can add up to more than their site allocated, and are then held to that. An error may narrow, and never widen.
+MAY_SHRINK = re.compile("garbage_(bytes|objects)|(garbage|live|young)_bytes_error")
+
 # Format 1 kept a thread's whole name, which is now shown as its pool's.
 REQUEST = re.compile(r"http-worker-3 POST .*")
 
@@ -49,7 +52,7 @@ def differences(old, new, judged, key=""):
         yield from differences(REQUEST.sub("http-worker-*", old), new, judged, key)
     elif isinstance(old, list) and isinstance(new, list):
         yield f"{key}: {len(old)} entries are now {len(new)}"
-    elif type(old) is not type(new) or old != new:
+    elif type(old) is not type(new) or (new > old if MAY_SHRINK.fullmatch(key) else old != new):
         yield f"{key}: {old!r} is now {new!r}"
 
 

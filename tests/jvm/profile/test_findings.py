@@ -7,6 +7,8 @@ import pytest
 
 import harness
 
+pytestmark = pytest.mark.xdist_group("crowds")  # two crowds of JVMs at once would not keep their pace
+
 WATCH_S = 30
 H2_JAR = "/usr/share/java/h2.jar"
 
@@ -66,7 +68,6 @@ def faults_of_all(ask):
 
 
 @pytest.mark.parametrize("version", [17, 21, 25])
-@pytest.mark.xdist_group("findings")
 def test_leaks_gives_one_right_finding_for_each_leak_and_none_for_a_healthy_program(product, daemon, start, version):
     jvms = {kind: start(harness.require_jdk(version), "Service", kind, agent=True) for kind in [*LEAKS, *HEALTHY]}
 
@@ -76,7 +77,6 @@ def test_leaks_gives_one_right_finding_for_each_leak_and_none_for_a_healthy_prog
     assert faults_of_all(ask) == []
 
 
-@pytest.mark.xdist_group("diagnoses")
 def test_diagnose_does_the_same_with_no_agent_and_no_daemon(product, start):
     jdk = harness.require_jdk(21)
 

@@ -19,6 +19,8 @@ SCENARIOS = {}
 # Chance makes a site that turns over `unknown` now and then, unless its noise is far below a tenth of its bytes.
 DENSE = "interval=4k,rate=0,"
 
+LEFT_ALONE = "confirm=false,"
+
 # The stated error is 1.96 standard deviations; chance exceeds 4.1 of them in one run of 24,000.
 ERRORS = 2.1
 
@@ -128,9 +130,9 @@ def a_filled_cache_and_data_loaded_at_start_are_plateaus(stage):
 
 @scenario
 def objects_that_die_in_the_old_generation_are_no_leak(stage):
-    stage.start("held", agent=DENSE, flags=[*SERIAL, "-Xmn4m"])
+    stage.start("held", agent=DENSE + LEFT_ALONE, flags=[*SERIAL, "-Xmn4m"])
     for second in range(8, 41, 8):
-        view = stage.leaks_at(second)
+        view = stage.leaks_at(second, "--no-confirm")
         assert growing(view) == set()
         stage.jvm.ask("gc")
     assert row_of(view, "held")["unconfirmed_bytes"] > 0
@@ -139,13 +141,13 @@ def objects_that_die_in_the_old_generation_are_no_leak(stage):
 
 @scenario
 def with_no_old_collection_one_forced_collection_settles_it(stage):
-    stage.start("leak held trickle", agent="interval=128k,")
-    view = stage.leaks_at(26)
+    stage.start("leak held trickle", agent="interval=128k," + LEFT_ALONE)
+    view = stage.leaks_at(26, "--no-confirm")
     assert view["answer"] == "unconfirmed" and f"'heapsamplectl leaks {stage.jvm.pid}' settles it" in view["sentence"]
     assert {row["site"] for row in view["rows"][:2]} == {row_of(view, "leak")["site"], row_of(view, "held")["site"]}
     assert verdicts(view, "leak", "held") == ["unknown"] * 2
     assert row_of(view, "leak")["unconfirmed_bytes"] == pytest.approx(row_of(view, "leak")["live_bytes"], rel=0.01)
-    result = stage.ctl("leaks", "--sites", "--fail-on-growth", status=3)
+    result = stage.ctl("leaks", "--sites", "--no-confirm", "--fail-on-growth", status=3)
     assert "could not settle" in result.stderr
     assert len(re.findall(r"^ +Habits\.(leak|held):", result.stdout, re.M)) >= 2, "both suspects show their stacks"
 
@@ -281,9 +283,10 @@ def the_verdict_outlasts_the_daemon_and_the_jvm(stage):
 @scenario
 def an_attached_jvm_gets_a_verdict_and_a_warning_about_caches(stage):
     stage.start("leak trickle collect", agent=None)
-    stage.ctl("attach", stage.jvm.pid, "--agent", "interval=128k")
-    assert growing(stage.leaks_at(44)) == {"leak"}
-    assert "looks like growth until" in stage.ctl("leaks").stdout
+    stage.ctl("attach", stage.jvm.pid, "--agent", "interval=128k," + LEFT_ALONE)
+    assert growing(stage.leaks_at(44, "--no-confirm")) == {"leak"}
+    assert "looks like growth until" in stage.ctl("leaks", "--no-confirm").stdout
+    assert "looks like growth until" not in stage.ctl("leaks").stdout, "a census has counted the older entries too"
 
 
 @scenario
@@ -292,10 +295,10 @@ def the_text_has_the_sentence_and_the_finding_and_on_request_the_rows(stage):
     site = stage.leaks_at(31)["rows"][0]["site"]
     result = stage.ctl("leaks", "--fail-on-growth", status=1)
     assert "1 leak is confirmed" in result.stderr
-    assert re.match(rf"{site} leaks [\d.]+ ± [\d.]+ MiB a minute; at this rate the heap of \d+ MiB is full in about",
-                    result.stdout.splitlines()[1])
-    assert re.search(rf"^Leak at {site} \(Habits\.java\)\n  size .*\n  allocates +byte\[\]\n  called by +Habits\.",
-                     result.stdout, re.M)
+    assert re.match(rf"{site} leaks [\d.]+ ± [\d.]+ MiB a minute, held by static Habits\.\w+; at this rate the heap "
+                    r"of \d+ MiB is full in about", result.stdout.splitlines()[1])
+    assert re.search(rf"^Leak at {site} \(Habits\.java\)\n  size .*\n  held by .*\n  allocates +byte\[\]\n"
+                     r"  called by +Habits\.", result.stdout, re.M)
     assert "VERDICT" not in result.stdout
     table = stage.ctl("leaks", "--sites").stdout
     assert re.search(rf"PER MINUTE.*\ngrowing +\+.* MiB  ▁[▁-█]{{10}}█ .* s ago .* {site} +byte\[\]\n +{site}\n", table)
@@ -351,7 +354,7 @@ def run_needs_no_verdict_on_a_jvm_that_only_told_its_version(stage):
 
 @scenario
 def run_mentions_a_leak_unasked(stage):
-    assert re.search(r"^Habits\.leak:\d+ leaks ", stage.run_habits("leak", status=0), re.M)
+    assert re.search(r"^Habits\.leak:\d+ leaked ", stage.run_habits("leak", status=0), re.M)
 
 
 @scenario
@@ -378,7 +381,7 @@ def outcomes(request, prefix, java_command, tmp_path_factory):
         yield {name: pool.submit(play, name, tmp_path_factory.mktemp(name[:30])) for name in names}
 
 
-@pytest.mark.xdist_group("leaks")  # each worker that got one of them would start them all
+@pytest.mark.xdist_group("crowds")  # each worker that got one of them would start them all
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_scenario(outcomes, name):
     outcomes[name].result()

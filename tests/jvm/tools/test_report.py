@@ -235,7 +235,9 @@ def test_two_targets_are_drawn_as_a_difference(product, open_report, snapshots, 
         assert page.text("#sentence").startswith(f"{KEEP} (byte[]) holds") and first["Verdict"] == trend
         assert float(first["Change"].split()[0]) == pytest.approx(sign * (after - before) / MIB, abs=0.51)
         assert page.has_colour(f"--frame-{trend}", 1)
-        assert ESTIMATE.findall(page.hover(0)[1])[-1] == ESTIMATE.findall(page.text("#sentence"))[1]
+        change, *margin = ESTIMATE.findall(page.hover(0)[1])[-1]
+        said = ESTIMATE.findall(page.text("#sentence"))[1]
+        assert (sign * float(change), *margin) == (abs(float(said[0])), *said[1:])
     page = open_report(leaky, leaky)
     assert {row["Verdict"] for row in page.rows("sites")} == {"within the error"} and page.has_colour("--frame-jdk", 1)
 
@@ -268,9 +270,11 @@ def test_a_merged_page_judges_each_jvm_by_itself(product, profiled_jvm, open_rep
     sentence = page.text("#sentence")
     assert page.text("h1") == "3 JVMs of Sites" and not page.all("#history, .spark")
     assert f"{KEEP} leaks in 2 of 3 JVMs" in sentence and f"The heap of {soonest} " in sentence
-    rates = [json_row(view, KEEP) for view in alone.values()]
-    assert_shows(sentence, {"rate": sum(row["bytes_per_hour"] for row in rates),
-                            "rate_error": math.hypot(*(row["bytes_per_hour_error"] for row in rates))}, "rate")
+    rates = [view["findings"][0] for view in alone.values()]
+    in_an_hour = {"second": 3600, "minute": 60}[re.search("iB a (second|minute)", sentence)[1]]
+    assert_shows(sentence, {"rate": sum(row["bytes_per_hour"] for row in rates) / in_an_hour,
+                            "rate_error": math.hypot(*(row["bytes_per_hour_error"] for row in rates)) / in_an_hour},
+                 "rate")
     page.click("#parts summary")
     parts = page.rows("parts")
     assert [part["Verdict"] == "growing" for part in parts] == [True, True, False]

@@ -138,6 +138,7 @@ def test_find_shows_the_view_the_class_and_the_place_of_a_site(product, open_rep
     page.driver.refresh()
     assert page.look() == found
     page.click("#flame-inverted")
+    page.driver.execute_script("arguments[0].scrollTop = 0", page.find("#flame-window"))
     assert {page.hover(1, across)[0] for across in (0.02, 0.98)} == {rows[0]["class"]}
     page.click("#flame-all")
     assert page.text("#flame-status").endswith("(100%)") and not page.find("#flame-only").is_displayed()

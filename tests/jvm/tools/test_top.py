@@ -98,8 +98,8 @@ def test_views_explain_the_gap_to_the_used_heap(product, jvm):
     totals = product.json("top", "--gc")["totals"]
     assert (totals["sampled_bytes"], totals["heap_gap_bytes"]) == (about(48), about(64))
     assert totals["heap_gap_cause"] == "stopped"
-    for command in ("top", "garbage", "leaks"):
-        assert re.search("^Heap: .* in use.* while sampling was stopped", product.ctl(command).stdout, re.M)
+    for command in ("top", "garbage", "leaks --sites"):
+        assert re.search("^Heap: .* in use.* while sampling was stopped", product.ctl(*command.split()).stdout, re.M)
 
 
 def test_a_watch_has_the_rates_of_each_interval_and_ends_with_the_jvm(product, jvm, watch):
