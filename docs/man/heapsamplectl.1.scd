@@ -22,8 +22,14 @@ from standard input. Leave it out when there is one JVM.
 # COMMANDS
 
 *heapsamplectl* _COMMAND_ *--help* lists a command's options. Each takes *--json*.
-Only *census*, *holders* and the option *--gc*, which forces a full GC, pause a
-running JVM.
+*diagnose*, *census*, *leaks* and *holders* pause a running JVM for milliseconds,
+to fork it. The option *--gc* forces a full GC.
+
+*diagnose* _PID_
+	Watch any JVM for a minute, or *--for* _TIME_, and say what leaks, from which
+	line, how fast and which field holds it. It needs neither the agent nor a
+	daemon, answers with what it has on Ctrl-C, and leaves sampling as it was.
+	*-o* _FILE_ saves a snapshot, or a page if the name ends in _.html_.
 
 *run*
 	Profile a program from start to end. It needs no running daemon. It takes
@@ -45,8 +51,9 @@ running JVM.
 	an ended JVM it shows the last saved census, and *--saved* _N_ the Nth last.
 
 *leaks*
-	Say whether the heap leaks, where and how fast. *--since 10m* narrows the
-	window, and *--gc* forces the full GC that a verdict may need.
+	Say what leaks, from which line, how fast and what holds it. It takes a census
+	where its answer needs one; *--no-confirm* leaves the JVM alone, and *--confirm*
+	insists. *--since 10m* narrows the window, and *--sites* adds a row for each site.
 
 *holders*
 	Print the chains of references from GC roots to the growing sites' objects,
