@@ -43,6 +43,7 @@ static struct agent {
     bool may_retry; /* to come alive */
     atomic_bool attaches_are_guarded;
     uint64_t id, start_wall_ms;
+    pid_t pid;
     atomic_bool sizes_may_wrap; /* before JDK 21 an event has the size in 32 bits, and the heap is over 4 GiB */
     struct wakeup sender_wakeup;
 
@@ -158,6 +159,13 @@ static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
         sweeper_finish(the_agent.sweeper, jni, LAST_SWEEP_MS);
         sender_finish(the_agent.sender, LAST_SEND_MS);
     }
+}
+
+/* With a full heap the launcher can't make the thread that destroys the JVM, and just returns from its main. */
+__attribute__((destructor)) static void on_exit_without_vm_death(void)
+{
+    if (the_agent.sender && !the_agent.shutdown.begun && gettid() == the_agent.pid)
+        sender_finish(the_agent.sender, LAST_SEND_MS);
 }
 
 static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
@@ -309,6 +317,7 @@ static bool open_jvmti(struct agent *agent, JavaVM *vm)
     uint64_t load_ms = clock_ms();
     agent->vm = vm;
     agent->id = chance_seed();
+    agent->pid = getpid();
     agent->start_wall_ms = clock_ns(CLOCK_REALTIME) / NS_PER_MS;
     jvmtiEnv *jvmti = NULL;
     jint version = 0;

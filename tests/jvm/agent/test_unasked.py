@@ -147,7 +147,7 @@ def test_the_flag_is_restored_and_a_user_s_is_left_alone(host):
 
 
 def test_a_post_mortem_has_a_verdict_after_a_kill(host):
-    wait_for(lambda: host.confirmations("killed") >= 2, "two confirmations")
+    wait_for(lambda: host.is_alerting("killed"), "the alert")
     host.jvms["killed"].kill()
     wait_for(lambda: host.json("status", "killed")["jvm"]["state"] == "lost", "the post-mortem")
     assert_leaks(host.findings("killed"))
@@ -167,10 +167,11 @@ def test_run_fails_on_a_leak_and_names_its_holder(host, name, holder):
     assert not host.forced_full_collections(f"run-{name}")
 
 
-@pytest.mark.parametrize("name", ["sessions", "load"])
-def test_run_passes_a_healthy_program(host, name):
+# The walk at the exit finds many sessions dead that had been live, so it can't stand for a census.
+@pytest.mark.parametrize("name, last_census", [("sessions", "confirm"), ("load", "exit")])
+def test_run_passes_a_healthy_program(host, name, last_census):
     assert harness.end(host.runs[name]) == 0, (host.cwd / f"run-{name}.stderr").read_text()
-    assert host.json("census", f"{name}.hprof")["census"]["cause"] == "exit"
+    assert host.json("census", f"{name}.hprof")["census"]["cause"] in (last_census, "exit")
 
 
 def test_run_has_a_verdict_after_a_signal(host):
@@ -181,7 +182,7 @@ def test_run_has_a_verdict_after_a_signal(host):
 
 
 def test_garbage_makes_it_back_off_and_the_option_turns_it_off(host):
-    wait_for(lambda: host.confirmations("g1") >= 3, "a third confirmation of the leak")
+    wait_for(lambda: host.confirmations("g1-jdk11") >= 3, "a third confirmation of the leak")
     assert host.log("g1").count("Pause Young (Concurrent Start) (G1 Periodic") <= host.confirmations("g1") + 1
     assert host.confirmations("sessions") <= 2 and not host.findings("sessions")
     assert host.confirmations("load") <= 1
