@@ -74,7 +74,8 @@ class Page:
         ActionChains(self.driver, duration=0).move_to_element(self.find("h1")).perform()
         self.settle()
         return self.driver.execute_script("""
-            const all = (selector, get) => [...document.querySelectorAll(selector)].map(get);
+            const all = (selector, get) =>
+              [...document.querySelectorAll(selector)].filter(one => one.checkVisibility()).map(get);
             return {
               text: document.querySelector('main').innerText.split('\\n'),
               colour: getComputedStyle(document.body).backgroundColor,

@@ -66,7 +66,7 @@ export class Flame {
       : forest.root.leaves.filter(leaf => this.search.matches(this.stacks.paths[leaf.path])));
     this.view.show();
     const {focus} = this.view, found = focus.leaves.filter(leaf => this.found.has(leaf));
-    if (!focus.parent || !changed.includes('flame.zoom')) {
+    if (!focus.parent || !changed.includes('flame.zoom') || changed.includes('flame.search')) {
       this.scrollToMatch(found);
     }
     this.copy.disabled = !focus.parent;

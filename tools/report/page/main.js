@@ -63,7 +63,8 @@ function showPage(data) {
   if (data.parts) {
     showParts(data.parts);
   }
-  followTheme(() => graphs.forEach(graph => graph && graph.view.paint()));
+  // Also for the first time, since only the whole page has its final width.
+  followTheme(() => graphs.forEach(graph => graph && graph.view.layOut()));
 }
 
 showPage(JSON.parse(byId('data').textContent || ''));
