@@ -16,7 +16,7 @@ enum {
 
 #define HEAT_SECONDS 1.0F          /* `heat` follows a site's events a second this closely */
 #define MEMORY_SECONDS 30.0F       /* `events` and the fates fade at this pace */
-#define SURVIVAL_GAIN 4.0F /* a site that keeps 1/256 of its bytes keeps a quarter of its events */
+#define SURVIVAL_GAIN 4.0F         /* a site that keeps 1/256 of its bytes keeps a quarter of its events */
 #define HEAVY_BYTES (512.0 * 1024) /* an object of twice this size is thinned half as hard, and so on */
 #define SITE_FLOOR (1.0F / 32)
 #define RATE_FLOOR (1.0 / 65536)
@@ -74,7 +74,7 @@ struct fates {
 struct thinning {
     _Alignas(CACHE_LINE) struct gate gates[SITES];
     _Atomic uint64_t rate;
-    _Atomic float level; /* the walks a second that one site may have; it falls as `tokens` run out */
+    _Atomic float level;         /* the walks a second that one site may have; it falls as `tokens` run out */
     _Atomic float reserve_level; /* the same for a site that accumulates, by `reserve` */
     _Atomic float glance;
     _Atomic uint64_t idle_sizes; /* the size classes that have died, and in which no site accumulates */

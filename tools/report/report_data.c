@@ -32,9 +32,9 @@ static json_t *subject_json(const struct summary *summary)
     const struct jvm_info *facts = &summary->facts;
     struct words pauses = alarm_pause_share(facts);
     json_t *figures = json_pack("{s:s, s:s, s:s, s:s, s:s}", "Live", report_figures_total(summary->live).text, "Young",
-                                report_figures_total(summary->young).text, "Allocated", report_figures_total(summary->allocated).text,
-                                "Heap in use", heap_words(facts).text, "GC pauses, last 10 s",
-                                facts->gc_pauses > 0 ? pauses.text : REPORT_FIGURES_BLANK);
+                                report_figures_total(summary->young).text, "Allocated",
+                                report_figures_total(summary->allocated).text, "Heap in use", heap_words(facts).text,
+                                "GC pauses, last 10 s", facts->gc_pauses > 0 ? pauses.text : REPORT_FIGURES_BLANK);
     return json_pack("{s:s, s:I, s:s, s:s, s:I, s:o}", "name", facts->name, "pid", (json_int_t)facts->pid,
                      "java_version", facts->java_version, "state", facts->state, "time_ms", (json_int_t)facts->time_ms,
                      "figures", figures);
@@ -78,8 +78,8 @@ static json_t *held_json(const struct holders_view *view)
         struct words unfound = units_share(site->unreachable.bytes, site->live.bytes);
         json_array_append_new(sites, json_pack("{s:s, s:s, s:s, s:o, s:s*}", "site", holders_text(holders, site->site),
                                                "class", holders_text(holders, site->class_name), "live",
-                                               report_figures_sum(&site->live, &site->basis).text, "chains", chains, "unfound",
-                                               site->unreachable.samples > 0 ? unfound.text : NULL));
+                                               report_figures_sum(&site->live, &site->basis).text, "chains", chains,
+                                               "unfound", site->unreachable.samples > 0 ? unfound.text : NULL));
     }
     return json_pack("{s:I, s:s, s:o, s:o}", "searched_ms", (json_int_t)holders->time_ms, "pauses", view->pauses,
                      "sites", sites, "notes", notes_json(&view->notes));
@@ -140,11 +140,11 @@ static json_t *census_only_data(const struct report_view *view)
     const struct summary *summary = view->subject.summary;
     const struct census *const *pair = view->change.live.by_holder.diff.censuses;
     if (view->kind == REPORT_VIEW_CHANGE)
-        json_object_update_new(data,
-                               json_pack("{s:[o, o], s:o}", "subjects",
-                                         census_subject_json(view->change.live.before.subject.summary, pair[CENSUS_BEFORE]),
-                                         census_subject_json(summary, pair[CENSUS_AFTER]), "growth",
-                                         growth_json(&view->change.live.by_holder)));
+        json_object_update_new(
+            data, json_pack("{s:[o, o], s:o}", "subjects",
+                            census_subject_json(view->change.live.before.subject.summary, pair[CENSUS_BEFORE]),
+                            census_subject_json(summary, pair[CENSUS_AFTER]), "growth",
+                            growth_json(&view->change.live.by_holder)));
     else
         json_object_update_new(data,
                                json_pack("{s:[o], s:o}", "subjects", census_subject_json(summary, view->census.census),
@@ -164,10 +164,11 @@ static json_t *change_data(const struct report_view *view)
     struct report_stacks stacks = report_stacks_compare(live->before.profile, live->after.profile);
     json_t *sites = json_pack("{s:o}", "live", report_tables_changes(&stacks, live));
     json_object_set_new(sites, "alloc", report_tables_changes(&stacks, &change->allocated));
-    return json_pack("{s:[o, o], s:o, s:o, s:o, s:o, s:o, s:o*}", "subjects", subject_json(live->before.subject.summary),
-                     subject_json(live->after.subject.summary), "verdict", verdict_json(view), "notes",
-                     notes_json(&change->notes), "metrics", metrics_json(change->allocation_leads), "sites", sites,
-                     "stacks", report_stacks_close(&stacks), "growth", growth_json(&live->by_holder));
+    return json_pack("{s:[o, o], s:o, s:o, s:o, s:o, s:o, s:o*}", "subjects",
+                     subject_json(live->before.subject.summary), subject_json(live->after.subject.summary), "verdict",
+                     verdict_json(view), "notes", notes_json(&change->notes), "metrics",
+                     metrics_json(change->allocation_leads), "sites", sites, "stacks", report_stacks_close(&stacks),
+                     "growth", growth_json(&live->by_holder));
 }
 
 json_t *report_data(const struct report_view *view)

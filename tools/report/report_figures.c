@@ -39,6 +39,7 @@ struct words report_figures_change(double bytes, double error)
 struct words report_figures_rate(struct leaks_rate rate, double window_ms)
 {
     struct units_period period = units_period_of(window_ms);
-    return units_words(
-        "%s %s", report_figures_change(rate.bytes_per_hour * period.hours, rate.error * period.hours).text, period.each);
+    return units_words("%s %s",
+                       report_figures_change(rate.bytes_per_hour * period.hours, rate.error * period.hours).text,
+                       period.each);
 }

@@ -72,7 +72,8 @@ json_int_t report_stacks_path(struct report_stacks *stacks, const struct profile
 static struct report_stacks open_stacks(json_t *raised)
 {
     return (struct report_stacks){.names_json = json_array(),
-                                  .own_json = json_array(), .paths_json = json_array(),
+                                  .own_json = json_array(),
+                                  .paths_json = json_array(),
                                   .leaves = {json_array(), json_array()},
                                   .raised = raised};
 }
@@ -81,8 +82,9 @@ json_t *report_stacks_close(struct report_stacks *stacks)
 {
     intern_clear(&stacks->names);
     intern_clear(&stacks->paths);
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "names", stacks->names_json, "own", stacks->own_json, "paths", stacks->paths_json, "live",
-                     stacks->leaves[METRIC_LIVE], "alloc", stacks->leaves[METRIC_ALLOCATED], "raised", stacks->raised);
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "names", stacks->names_json, "own", stacks->own_json, "paths",
+                     stacks->paths_json, "live", stacks->leaves[METRIC_LIVE], "alloc", stacks->leaves[METRIC_ALLOCATED],
+                     "raised", stacks->raised);
 }
 
 struct report_stacks report_stacks_open(const struct profile *profile)

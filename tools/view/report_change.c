@@ -106,13 +106,13 @@ char *report_change_sentence(const struct report_change *change)
     struct words live = say_total(&change->live), allocated = say_total(&change->allocated);
     char *sentence =
         !change->has_live
-            ? memory_format("%s Only the allocated bytes can be compared, since one side has nothing live yet. They %s.",
-                            largest, allocated.text)
-        : change->allocation_leads
-            ? memory_format("%s In all, the allocated bytes %s, and the live bytes %s.", largest, allocated.text,
-                            live.text)
-            : memory_format("%s In all, the live bytes %s, and the allocated bytes %s.", largest, live.text,
-                            allocated.text);
+            ? memory_format(
+                  "%s Only the allocated bytes can be compared, since one side has nothing live yet. They %s.", largest,
+                  allocated.text)
+        : change->allocation_leads ? memory_format("%s In all, the allocated bytes %s, and the live bytes %s.", largest,
+                                                   allocated.text, live.text)
+                                   : memory_format("%s In all, the live bytes %s, and the allocated bytes %s.", largest,
+                                                   live.text, allocated.text);
     free(largest);
     return sentence;
 }

@@ -225,7 +225,8 @@ START_TEST(a_leak_under_twenty_times_its_garbage_has_a_margin_of_a_quarter)
         squares += pow(line.bytes - program->leak, 2);
         m += line.error;
     }
-    fprintf(stderr, "DEBUG %d narrow %d covered %d bias %.1f margin %.1f\n", _i, narrow, covered, sum / RUNS / MB, m / RUNS / MB);
+    fprintf(stderr, "DEBUG %d narrow %d covered %d bias %.1f margin %.1f\n", _i, narrow, covered, sum / RUNS / MB,
+            m / RUNS / MB);
     ck_assert_msg(narrow >= 0.9 * RUNS, "%d of %d margins are within 25%%", narrow, RUNS);
     ck_assert_double_le(fabs(sum), 5 * sqrt(squares));
     assert_coverage(covered);
