@@ -61,7 +61,8 @@ static uint32_t *copy_nodes(struct census *to, const struct census *from)
 static void copy_places(struct census *to, const struct census *from, const struct places *places,
                         const uint32_t *moved)
 {
-    for (const struct place *place = places->items; place < places->items + places->count; place++) {
+    for (size_t nth = 0; nth < places->count; nth++) {
+        const struct place *place = &places->items[nth];
         uint32_t node = place->further ? 0 : place->node;
         while (node && !moved[node])
             node = from->nodes[node].parent;

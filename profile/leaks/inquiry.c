@@ -201,6 +201,22 @@ static bool drains(const struct trend *trend, const struct growth *growth)
             trend->end.live.bytes > 2 * growth->per_ms * trend->end.age_ms);
 }
 
+/* Samples of objects that come and go are noisy. Where they leave a rise open, the last censuses can rule it out. */
+static bool turns_over_level(struct inquiry *inquiry, const struct inquiry_case *found, const struct series *series)
+{
+    const struct leaks_row *row = found->main_row;
+    if (!row || !leaks_is_suspect(row) || found->main_share < 0.7 || series->count < 2 ||
+        !inquiry_has_fresh_census(inquiry))
+        return false;
+    double per_ms = row->rate.bytes_per_hour / LEAKS_HOUR_MS, latest_per_ms = 0;
+    for (size_t i = series->count > 2 ? series->count - 2 : 1; i < series->count; i++) {
+        latest_per_ms = (series->bytes[i] - series->bytes[i - 1]) / (series->times_ms[i] - series->times_ms[i - 1]);
+        if (latest_per_ms < per_ms / 10)
+            return true;
+    }
+    return was_as_high(inquiry, found, series, latest_per_ms);
+}
+
 static void judge_by_censuses(struct inquiry *inquiry, size_t id)
 {
     struct inquiry_case *found = &inquiry->cases[id];
@@ -226,6 +242,12 @@ static void judge_by_censuses(struct inquiry *inquiry, size_t id)
         found->growth = line;
     }
     found->drains = found->grows && drains(&trend, &found->growth);
+    if (!found->grows && !keeps_all(&trend) && turns_over_level(inquiry, found, &series)) {
+        struct leaks_row *row = inquiry->row_of[site_of(inquiry, found->main_row->sums.origin)];
+        row->verdict = LEAKS_PLATEAU;
+        row->lacks_collection = false;
+        row->rate.bytes_per_hour = 0;
+    }
 }
 
 void inquiry_hold(struct inquiry *inquiry, struct judge *judge, struct leaks_row *rows, size_t row_count,
@@ -298,7 +320,8 @@ static bool has_two_looks(const struct inquiry *inquiry)
 {
     const struct history *history = &inquiry->suspects.profile->history;
     double half_ms = (inquiry->judge->from_ms + inquiry->judge->to_ms) / 2, first_ms = INFINITY;
-    for (const struct history_point *point = history->points; point < history->points + history->count; point++) {
+    for (size_t nth = 0; nth < history->count; nth++) {
+        const struct history_point *point = &history->points[nth];
         if (point->confirmed && (double)point->time_ms >= half_ms)
             first_ms = fmin(first_ms, (double)point->time_ms);
     }

@@ -34,8 +34,8 @@ static struct tally *tally_origins(const struct profile *profile, const struct c
     const struct jvm_info *facts = &profile->facts;
     struct tally *origins = memory_new(profile->origin_keys.count, sizeof *origins);
     double end_ms = (double)facts->collection_ms - IN_USE_MS;
-    for (const struct heap_sample *sample = profile->samples.items;
-         sample < profile->samples.items + profile->samples.count; sample++) {
+    for (size_t nth = 0; nth < profile->samples.count; nth++) {
+        const struct heap_sample *sample = &profile->samples.items[nth];
         struct tally *origin = &origins[sample->origin];
         double birth_ms = (double)sample->birth_ms;
         origin->bytes += bytes_of(sample);

@@ -28,7 +28,8 @@ static void cut_facts(struct jvm_info *facts, const struct jvm_info *before, boo
 static void cut_totals(struct profile *profile, const struct profile *before)
 {
     struct symtab_copy copy = symtab_copy_open(&before->symtab, &profile->symtab);
-    for (const struct heap_origin *old = before->origins; old < before->origins + before->origin_keys.count; old++) {
+    for (size_t nth = 0; nth < before->origin_keys.count; nth++) {
+        const struct heap_origin *old = &before->origins[nth];
         uint32_t stack = symtab_copy_stack(&copy, old->stack);
         uint32_t id = profile_add_origin(profile, stack, symtab_copy_string(&copy, old->class_name));
         estimate_remove(&profile->origins[id].allocated, &old->allocated);
@@ -69,13 +70,14 @@ static void cut_history(struct profile *profile, size_t earlier_samples)
         memmove(history->points, history->points + first, history->count * sizeof *history->points);
 
     struct estimate earlier[HISTORY_SITES + 1] = {0}; /* the last is of the sites that are not followed */
-    for (const struct heap_sample *old = profile->samples.items; old < profile->samples.items + earlier_samples;
-         old++) {
+    for (size_t nth = 0; nth < earlier_samples; nth++) {
+        const struct heap_sample *old = &profile->samples.items[nth];
         char site[SITE_TEXT_SIZE];
         const char *class_name = profile_site(profile, old->origin, NULL, site);
         estimate_add(&earlier[history_find(history, site, class_name)], old->size, old->live_weight);
     }
-    for (struct history_point *point = history->points; point < history->points + history->count; point++) {
+    for (size_t nth = 0; nth < history->count; nth++) {
+        struct history_point *point = &history->points[nth];
         point->examined_ms = point->examined_ms > start_ms ? point->examined_ms : start_ms;
         lessen(&point->rest, &earlier[HISTORY_SITES]);
         for (size_t i = 0; i < history->site_count; i++) {

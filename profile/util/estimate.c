@@ -16,6 +16,8 @@ static struct estimate_limits merged_limits(const struct estimate *sum, const st
     const struct estimate_limits *own = &sum->limits;
     if (sum->samples == 0 && own->most == 0 && own->heap == 0)
         return part->limits;
+    if (part->samples == 0 && part->limits.most == 0 && part->limits.heap == 0)
+        return *own;
     struct estimate_limits limits = own->heap > 0 ? part->limits : (struct estimate_limits){0};
     limits.most = own->most > 0 && part->limits.most > 0 ? own->most + part->limits.most : 0;
     return limits;

@@ -24,7 +24,7 @@ struct estimate {
 
 void estimate_add(struct estimate *sum, uint64_t size, double weight);
 
-/* The limits stay only if both have them, or if `sum` is still empty. The heap's are those of `part`. */
+/* The limits stay only if both have them, or if either is empty. The heap's are those of `part`. */
 void estimate_merge(struct estimate *sum, const struct estimate *part);
 
 /* Takes a part out again. Nothing becomes negative, and a sum that has no samples left is 0. */

@@ -1,5 +1,6 @@
 #include "tools/report/report_stacks.h"
 
+#include "profile/model/limits.h"
 #include "profile/model/site.h"
 #include "profile/query/diff.h"
 #include "profile/util/memory.h"
@@ -28,6 +29,13 @@ static json_t *raised_json(const struct profile *profile)
 {
     struct estimate raised = profile_raised(profile);
     return sum_json(&raised);
+}
+
+static json_t *limits_json(const struct profile *profile)
+{
+    struct estimate_limits limits = limits_of_heap(profile).live;
+    return json_pack("{s:f, s:f, s:f}", "heap", limits.heap, "slack", limits.slack, "variance",
+                     fmin(limits.variance, 0x1p126));
 }
 
 static json_t *metric_json(const struct group_row *row, enum group_order order)
@@ -69,27 +77,29 @@ json_int_t report_stacks_path(struct report_stacks *stacks, const struct profile
     return id;
 }
 
-static struct report_stacks open_stacks(json_t *raised)
+static struct report_stacks open_stacks(json_t *raised, json_t *limits)
 {
     return (struct report_stacks){.names_json = json_array(),
                                   .own_json = json_array(),
                                   .paths_json = json_array(),
                                   .leaves = {json_array(), json_array()},
-                                  .raised = raised};
+                                  .raised = raised,
+                                  .limits = limits};
 }
 
 json_t *report_stacks_close(struct report_stacks *stacks)
 {
     intern_clear(&stacks->names);
     intern_clear(&stacks->paths);
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "names", stacks->names_json, "own", stacks->own_json, "paths",
-                     stacks->paths_json, "live", stacks->leaves[METRIC_LIVE], "alloc", stacks->leaves[METRIC_ALLOCATED],
-                     "raised", stacks->raised);
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "names", stacks->names_json, "own", stacks->own_json,
+                     "paths", stacks->paths_json, "live", stacks->leaves[METRIC_LIVE], "alloc",
+                     stacks->leaves[METRIC_ALLOCATED], "raised", stacks->raised, "limits", stacks->limits);
 }
 
 struct report_stacks report_stacks_open(const struct profile *profile)
 {
-    struct report_stacks stacks = open_stacks(json_pack("[o]", raised_json(profile)));
+    struct report_stacks stacks =
+        open_stacks(json_pack("[o]", raised_json(profile)), json_pack("[o]", limits_json(profile)));
     struct group_rows rows = group_profile(profile, (struct group_options){.by = GROUP_BY_STACK});
     for (size_t i = 0; i < rows.count; i++) {
         const struct group_row *row = &rows.items[i];
@@ -117,7 +127,8 @@ static void add_change(struct report_stacks *stacks, size_t metric, json_int_t p
 
 struct report_stacks report_stacks_compare(const struct profile *before, const struct profile *after)
 {
-    struct report_stacks stacks = open_stacks(json_pack("[o, o]", raised_json(before), raised_json(after)));
+    struct report_stacks stacks = open_stacks(json_pack("[o, o]", raised_json(before), raised_json(after)),
+                                              json_pack("[o, o]", limits_json(before), limits_json(after)));
     for (size_t m = 0; m < METRICS; m++) {
         struct diff_rows rows =
             diff_profiles(before, after, (struct group_options){.by = GROUP_BY_STACK, .order = orders[m]});

@@ -83,8 +83,10 @@ static void print_table(const struct leaks_view *view, FILE *out)
 static size_t note_lines(const struct notes *notes)
 {
     size_t lines = 0;
-    for (const struct note *note = notes->items; note < notes->items + notes->count; note++)
+    for (size_t nth = 0; nth < notes->count; nth++) {
+        const struct note *note = &notes->items[nth];
         lines += findings_text_lines(note->text, strlen(note->label) + 2) + note->frames.count;
+    }
     return lines;
 }
 

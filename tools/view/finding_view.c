@@ -39,7 +39,8 @@ static void foresee_copies(struct finding_view *finding, const struct leaks *lea
     finding->next_copy_bytes = array.bytes * factor;
     if (!finding->facts.confirmed || finding->facts.stopped_ms || leaks->pressure.heap_is_full)
         return;
-    for (double size = array.bytes; size <= heap_bytes; size *= factor) {
+    for (int copies = 0; array.bytes > 0 && array.bytes * pow(factor, copies) <= heap_bytes; copies++) {
+        double size = array.bytes * pow(factor, copies);
         double in_ms = fmax(0, array.copied_ms + (size - array.previous_bytes) / per_ms - (double)leaks->to_ms);
         if (fabs(in_ms - leaks->full_in_ms) < 1)
             finding->failing_copy_bytes = size * factor;

@@ -42,7 +42,8 @@ static bool allocation_leads(const struct report_change *change)
 
 static void add_new_notes(struct notes *notes, const struct notes *more)
 {
-    for (const struct note *note = more->items; note < more->items + more->count; note++) {
+    for (size_t nth = 0; nth < more->count; nth++) {
+        const struct note *note = &more->items[nth];
         bool known = false;
         for (size_t i = 0; i < notes->count; i++)
             known |= strcmp(notes->items[i].text, note->text) == 0;

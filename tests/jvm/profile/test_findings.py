@@ -53,7 +53,8 @@ def faults_of(kind, result):
         yield f"{kind}: status {result.returncode}, {json.loads(result.stdout)['sentence']} {findings}"
     for finding, leak in zip(findings, leaks):
         rate, error = finding["bytes_per_hour"] / 3600, finding["bytes_per_hour_error"] / 3600
-        if not finding["confirmed"] or leak.caller not in [frame.rpartition(":")[0] for frame in finding["stack"] or []]:
+        methods = [frame.rpartition(":")[0] for frame in finding["stack"] or []]
+        if not finding["confirmed"] or leak.caller not in methods:
             yield f"{kind}: {leak.caller} is not confirmed in {finding}"
         if (finding["holder"] or [None])[0] != leak.holder:
             yield f"{kind}: held by {finding['holder']}"

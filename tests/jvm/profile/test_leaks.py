@@ -298,7 +298,7 @@ def the_text_has_the_sentence_and_the_finding_and_on_request_the_rows(stage):
     assert re.match(rf"{site} leaks [\d.]+ ± [\d.]+ MiB a minute, held by static Habits\.\w+; at this rate the heap "
                     r"of \d+ MiB is full in about", result.stdout.splitlines()[1])
     assert re.search(rf"^Leak at {site} \(Habits\.java\)\n  size .*\n  held by .*\n  allocates +byte\[\]\n"
-                     r"  called by +Habits\.", result.stdout, re.M)
+                     r"  called by +Habits\$Habit\.catchUp:", result.stdout, re.M)
     assert "VERDICT" not in result.stdout
     table = stage.ctl("leaks", "--sites").stdout
     assert re.search(rf"PER MINUTE.*\ngrowing +\+.* MiB  ▁[▁-█]{{10}}█ .* s ago .* {site} +byte\[\]\n +{site}\n", table)

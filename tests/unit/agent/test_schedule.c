@@ -52,7 +52,9 @@ static struct confirmations watch(struct program program, int seconds)
     for (int now = step; now <= seconds; now += step) {
         look.time_ms = look.examined.time_ms = (uint64_t)now * 1000;
         owed += now > program.from && now <= program.until ? program.mib_per_second * step : 0;
-        for (; owed >= each && look.samples.count < SAMPLES_MAX; owed -= each)
+        int due = (int)(owed / each);
+        owed -= due * each;
+        for (; due > 0 && look.samples.count < SAMPLES_MAX; due--)
             samples[look.samples.count++] = (struct tracked){.number = look.samples.below++,
                                                              .size = 1024,
                                                              .time_ms = look.time_ms,

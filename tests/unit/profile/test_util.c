@@ -46,6 +46,9 @@ START_TEST(an_estimate_sums_weighted_samples)
     ck_assert_double_eq(estimate_error(&(struct estimate){0}, &sum), 3 * 10 * (4 - 1));
     estimate_merge(&sum, &exact);
     ck_assert(sum.samples == 2 && sum.bytes == 100 && sum.objects == 5 && sum.variance == 1200);
+    sum.limits.heap = 1000;
+    estimate_merge(&sum, &(struct estimate){0});
+    ck_assert_double_eq(sum.limits.heap, 1000);
     ck_assert(estimate_round(2.6) == 3 && estimate_round(-1) == 0 && estimate_round(1e30) == INT64_MAX);
 }
 END_TEST

@@ -21,15 +21,45 @@ function total(leaves, partOf) {
   return /** @type {Sum} */ ([...sums, leaves.reduce((most, leaf) => Math.max(most, partOf(leaf)[3]), 0)]);
 }
 
+/** @param {number} variance */
+function deviations(variance) {
+  return 1.96 * Math.sqrt(Math.max(0, variance));
+}
+
+/** @param {Sum} sum */
+function ownError([bytes, variance]) {
+  return deviations(variance) + (bytes > 0 ? 3 * variance / bytes : 0);
+}
+
 /**
- * As estimate_error in profile/util/estimate.c.
+ * These three are as in profile/util/estimate.c.
  * @param {Sum} sum
  * @param {Sum[]} bases they tell what one more sample would weigh
  */
-function errorOf(sum, bases) {
-  const oneMore = [sum, ...bases]
-    .map(([bytes, variance, , least]) => Math.max(least, bytes > 0 ? variance / bytes : 0));
-  return 1.96 * Math.sqrt(sum[1]) + 3 * Math.max(...oneMore);
+function unlimitedError(sum, bases) {
+  const all = [sum, ...bases];
+  const oneMore = all.map(([bytes, variance, , least]) => Math.max(least, bytes ? variance / bytes : 0));
+  const unseen = 3 * Math.max(...oneMore);
+  const error = deviations(sum[1]) + unseen;
+  return all.some(([, , , least]) => least) ? error : Math.min(error, Math.hypot(ownError(sum), unseen));
+}
+
+/**
+ * @param {Sum} sum
+ * @param {Limits} [limits]
+ */
+function roomInHeap([bytes, variance], limits) {
+  return limits && limits.heap
+    ? Math.max(0, Math.min(limits.heap - bytes, limits.slack + deviations(limits.variance - variance))) : Infinity;
+}
+
+/**
+ * @param {Sum} sum
+ * @param {Sum[]} bases
+ * @param {number} room
+ */
+function errorOf(sum, bases, room) {
+  return Math.min(unlimitedError(sum, bases), Math.max(room, Math.min(sum[0], ownError(sum))));
 }
 
 /** @param {Leaf} leaf */
@@ -100,7 +130,8 @@ export class Forest {
     return this.stacks.raised.map((raised, side) => {
       const sum = total(leaves, leaf => leaf.sums[side]), allocated = total(leaves, leaf => leaf.allocated[side]);
       const bases = this.metric === 'live' ? [allocated, raised] : [allocated];
-      return {bytes: sum[0], samples: sum[2], error: errorOf(sum, bases), bases};
+      const room = roomInHeap(sum, this.metric === 'live' ? this.stacks.limits[side] : undefined);
+      return {bytes: sum[0], samples: sum[2], error: errorOf(sum, bases, room), bases, room};
     });
   }
 
@@ -111,6 +142,8 @@ export class Forest {
   change(leaves) {
     const [before, after] = this.measure(leaves), noise = total(leaves, leaf => leaf.noise);
     const doubt = Math.max(...[0, 1].map(i => leaves.reduce((sum, leaf) => sum + leaf.doubt[i], 0)));
-    return {bytes: after.bytes - before.bytes, error: errorOf(noise, [...before.bases, ...after.bases]) + doubt};
+    const error = Math.min(unlimitedError(noise, [...before.bases, ...after.bases]),
+      ownError(noise) + Math.max(before.room, after.room));
+    return {bytes: after.bytes - before.bytes, error: error + doubt};
   }
 }

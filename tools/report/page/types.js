@@ -55,7 +55,10 @@
  * @property {Leaf[]} live
  * @property {Leaf[]} alloc
  * @property {Sum[]} raised by subject: the least that one more live sample weighs; see profile_raised
+ * @property {Limits[]} limits by subject
  */
+
+/** @typedef {{heap: number, slack: number, variance: number}} Limits of live bytes; see struct estimate_limits */
 
 /**
  * One JVM or file, or the sum of several.
