@@ -12,9 +12,12 @@ libagent_la_SOURCES = \
 	ledger/dictionary.c ledger/dictionary.h \
 	ledger/ledger.c ledger/ledger.h \
 	ledger/lingering.c ledger/lingering.h \
+	ledger/outsiders.c ledger/outsiders.h \
 	ledger/sender.c ledger/sender.h \
 	ledger/tracked.c ledger/tracked.h \
+	native/blocks.c native/blocks.h \
 	sampling/oversampling.c sampling/oversampling.h \
+	sampling/quota.c sampling/quota.h \
 	sampling/thinning.c sampling/thinning.h \
 	sweeper/command_queue.c sweeper/command_queue.h
 libagent_la_LIBADD = $(top_builddir)/wire/libwire.la -lm
@@ -37,11 +40,26 @@ libheapsample_la_SOURCES = \
 	gc/sentinels.c gc/sentinels.h \
 	gc/tracker.c gc/tracker.h \
 	jvm/attach_guard.c jvm/attach_guard.h \
+	jvm/dcmd.c jvm/dcmd.h \
 	jvm/escape_barrier.c jvm/escape_barrier.h \
 	jvm/jvm_log.c jvm/jvm_log.h \
+	jvm/rebind.c jvm/rebind.h \
 	jvm/redefinitions.c jvm/redefinitions.h \
 	ledger/greeting.c ledger/greeting.h \
 	ledger/visit.c ledger/visit.h \
+	native/got.c native/got.h \
+	native/hooks.c native/hooks.h \
+	native/library.c native/library.h \
+	native/native.c native/native.h \
+	native/native_frames.c native/native_frames.h \
+	native/unsafe.c native/unsafe.h \
+	outside/class_watch.c outside/class_watch.h \
+	outside/error_watch.c outside/error_watch.h \
+	outside/gauges.c outside/gauges.h \
+	outside/outside.c outside/outside.h \
+	outside/pools.c outside/pools.h \
+	outside/residence.c outside/residence.h \
+	outside/thread_watch.c outside/thread_watch.h \
 	sampling/capture.c sampling/capture.h \
 	sampling/sampler.c sampling/sampler.h \
 	sampling/symbols.c sampling/symbols.h \

@@ -4,12 +4,17 @@
 #include "agent/base/jni_util.h"
 #include "agent/gc/gc_watch.h"
 #include "agent/jvm/attach_guard.h"
+#include "agent/jvm/dcmd.h"
 #include "agent/jvm/jvm_log.h"
 #include "agent/jvm/redefinitions.h"
 #include "agent/ledger/greeting.h"
 #include "agent/ledger/ledger.h"
 #include "agent/ledger/sender.h"
 #include "agent/ledger/visit.h"
+#include "agent/native/native.h"
+#include "agent/outside/class_watch.h"
+#include "agent/outside/error_watch.h"
+#include "agent/outside/thread_watch.h"
 #include "agent/sampling/sampler.h"
 #include "agent/sweeper/sweeper.h"
 #include "wire/agent_options.h"
@@ -102,8 +107,13 @@ static bool prepare_sampling(struct agent *agent, JNIEnv *jni)
 {
     jvmtiEnv *jvmti = agent->host.jvmti;
     agent->capture.thread_name_field = jni_util_thread_name_field(jni);
-    redefinitions_open(agent->vm, jvmti, jni);
-    jvm_log_mute_jvmti(agent->vm, jni);
+    redefinitions_open(jvmti, jni);
+    dcmd_open(agent->vm, jni);
+    jvm_log_mute_jvmti(jni);
+    error_watch_open(agent->host, &agent->capture, jni);
+    thread_watch_open(agent->host, &agent->capture, jni);
+    class_watch_open(agent->host, &agent->capture, jni);
+    native_open(agent->host, &agent->capture, agent->vm);
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_RESOURCE_EXHAUSTED, NULL);
     return !agent->attaches_are_guarded || attach_guard_start(jni);
 }
@@ -119,6 +129,16 @@ static bool open_heap(struct agent *agent, JNIEnv *jni)
     return true;
 }
 
+static void start_native_if_asked(const struct agent *agent, JNIEnv *jni)
+{
+    if (!agent->options.native || agent->guest)
+        return;
+    native_tune(agent->options.interval, agent->options.rate > 0);
+    const char *error = native_start(jni);
+    if (error)
+        say(error);
+}
+
 /* The part of the start that needs a running JVM. */
 static bool come_alive(struct agent *agent, JNIEnv *jni)
 {
@@ -127,8 +147,10 @@ static bool come_alive(struct agent *agent, JNIEnv *jni)
         return false;
     }
     sampler_ignore_thread(true);
-    bool sweeping =
-        (agent->dormant || prepare_sampling(agent, jni)) && open_heap(agent, jni) && sweeper_start(agent->sweeper, jni);
+    bool prepared = (agent->dormant || prepare_sampling(agent, jni)) && open_heap(agent, jni);
+    if (prepared)
+        start_native_if_asked(agent, jni);
+    bool sweeping = prepared && sweeper_start(agent->sweeper, jni);
     if (sweeping)
         agent->sender = start_sender(agent, jni);
     sweeper_count_sender(agent->sweeper, agent->sender);
@@ -140,6 +162,7 @@ static bool come_alive(struct agent *agent, JNIEnv *jni)
     if (!agent->sender && !agent->may_retry) {
         sweeper_finish(agent->sweeper, jni, LAST_SWEEP_MS);
         sampler_stop(agent->sampler);
+        native_stop(jni);
     }
     sampler_ignore_thread(false);
     (*jni)->PopLocalFrame(jni, NULL);
@@ -192,11 +215,16 @@ static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, 
     sampler_event(the_agent.sampler, &(struct allocation){jvmti, jni, thread, object, class, (uint64_t)size});
 }
 
+static void JNICALL on_class_load(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass class)
+{
+    class_watch_event(jni, class);
+}
+
 static void JNICALL on_exhaustion(jvmtiEnv *jvmti, JNIEnv *jni, jint flags, const void *reserved, const char *message)
 {
     /* The agent's own allocation can fail too, and would take the place of the program's error and its stack. */
     if (flags & JVMTI_RESOURCE_EXHAUSTED_OOM_ERROR && !sampler_ignores_thread())
-        capture_out_of_memory(&the_agent.capture, jvmti, jni, message, host_time_ms(&the_agent.host));
+        capture_out_of_memory(&the_agent.capture, jvmti, jni, message, 0, host_time_ms(&the_agent.host));
     if (flags & JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP && !sampler_ignores_thread())
         sweeper_heap_exhausted(the_agent.sweeper);
 }
@@ -217,6 +245,7 @@ static bool listen_to_events(jvmtiEnv *jvmti)
                                      .VMDeath = on_vm_death,
                                      .ThreadStart = on_thread_start,
                                      .ThreadEnd = on_thread_end,
+                                     .ClassLoad = on_class_load,
                                      .SampledObjectAlloc = on_allocation,
                                      .ResourceExhausted = on_exhaustion,
                                      .GarbageCollectionStart = on_pause_start,
@@ -429,6 +458,7 @@ static jint take_over_guest(struct agent *agent, JNIEnv *jni, const char *text)
     sampler_configure(agent->sampler, options.interval, options.rate);
     wake(agent);
     start_unless_paused(agent);
+    start_native_if_asked(agent, jni);
     return JNI_OK;
 }
 

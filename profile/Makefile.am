@@ -28,8 +28,11 @@ libprofile_la_SOURCES = \
 	leaks/judge.c leaks/judge.h \
 	leaks/leaks.c leaks/leaks.h \
 	leaks/leaks_row.c leaks/leaks_row.h \
-	leaks/off_heap.c leaks/off_heap.h \
+	leaks/outside_findings.c leaks/outside_findings.h \
+	leaks/outside_lines.c leaks/outside_lines.h \
+	leaks/part_growth.c leaks/part_growth.h \
 	leaks/pressure.c leaks/pressure.h \
+	leaks/rise.c leaks/rise.h \
 	leaks/series.c leaks/series.h \
 	leaks/suspects.c leaks/suspects.h \
 	leaks/trend.c leaks/trend.h \
@@ -40,6 +43,8 @@ libprofile_la_SOURCES = \
 	model/holders.c model/holders.h \
 	model/jvm_info.c model/jvm_info.h \
 	model/limits.c model/limits.h \
+	model/memory_parts.c model/memory_parts.h \
+	model/outside.c model/outside.h \
 	model/peak.c model/peak.h \
 	model/places.c model/places.h \
 	model/profile.c model/profile.h \
@@ -60,6 +65,7 @@ libprofile_la_SOURCES = \
 	query/group_named.c query/group_named.h \
 	query/heap_gap.c query/heap_gap.h \
 	query/interval.c query/interval.h \
+	query/kind.c query/kind.h \
 	query/merge.c query/merge.h \
 	query/peak_recall.c query/peak_recall.h \
 	query/summary.c query/summary.h \
@@ -73,6 +79,7 @@ libprofile_la_SOURCES = \
 	snapshot/holders_tables.c snapshot/holders_tables.h \
 	snapshot/jdk_classes.c snapshot/jdk_classes.h \
 	snapshot/layout.h \
+	snapshot/outside_tables.c snapshot/outside_tables.h \
 	snapshot/peak_tables.c snapshot/peak_tables.h \
 	snapshot/row.c snapshot/row.h \
 	snapshot/sample_tables.c snapshot/sample_tables.h \

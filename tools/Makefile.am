@@ -22,6 +22,7 @@ heapsamplectl_SOURCES = \
 	cmd/cmd_snapshot.c \
 	cmd/cmd_status.c \
 	cmd/cmd_top.c \
+	cmd/diagnose_native.c cmd/diagnose_native.h \
 	cmd/diagnose_watch.c cmd/diagnose_watch.h \
 	cmd/growth_check.c cmd/growth_check.h \
 	cmd/output.c cmd/output.h \
@@ -86,6 +87,7 @@ libtools_la_SOURCES = \
 	notes/heap_gap_note.c notes/heap_gap_note.h \
 	notes/notes.c notes/notes.h \
 	notes/oom_notes.c notes/oom_notes.h \
+	notes/outside_notes.c notes/outside_notes.h \
 	notes/path_words.c notes/path_words.h \
 	text/census_diff_text.c text/census_diff_text.h \
 	text/census_text.c text/census_text.h \
@@ -106,6 +108,7 @@ libtools_la_SOURCES = \
 	view/fleet_verdict.c view/fleet_verdict.h \
 	view/holders_view.c view/holders_view.h \
 	view/leaks_view.c view/leaks_view.h \
+	view/outside_words.c view/outside_words.h \
 	view/ranking.c view/ranking.h \
 	view/subject.c view/subject.h \
 	view/verdict.c view/verdict.h \
@@ -131,7 +134,7 @@ report_modules = \
 	report/page/rows.js \
 	report/page/findings.js \
 	report/page/summary.js \
-	report/page/holders.js \
+	report/page/history.js report/page/holders.js \
 	report/page/fleet.js \
 	report/page/chart.js \
 	report/page/tree.js \

@@ -63,6 +63,11 @@ static bool set_paused(struct agent_options *options, const char *value)
     return set_flag(&options->paused, value);
 }
 
+static bool set_native(struct agent_options *options, const char *value)
+{
+    return set_flag(&options->native, value);
+}
+
 static bool set_settle(struct agent_options *options, const char *value)
 {
     return set_flag(&options->settle, value);
@@ -101,6 +106,7 @@ static const struct {
     {"track", set_track, "a whole number from 256 to 1048576"},
     {"name", set_name, "a name of 1 to 255 bytes"},
     {"paused", set_paused, "no value, true or false"},
+    {"native", set_native, "no value, true or false"},
     {"settle", set_settle, "no value, true or false"},
     {"census", set_census, "a percentage of the maximum heap from 1 to 99, or off"},
     {"confirm", set_confirm, "true, false or always"},
@@ -119,10 +125,11 @@ static bool parse_one(struct agent_options *options, char *option, char error[AG
                  known[i].allowed);
         return false;
     }
-    snprintf(error, AGENT_OPTIONS_ERROR_SIZE,
-             "unknown option '%.200s': the options are dir, interval, rate, depth, track, name, paused, settle, census "
-             "and confirm",
-             key);
+    snprintf(
+        error, AGENT_OPTIONS_ERROR_SIZE,
+        "unknown option '%.200s': the options are dir, interval, rate, depth, track, name, paused, native, settle, "
+        "census and confirm",
+        key);
     return false;
 }
 

@@ -25,6 +25,7 @@ struct agent_options {
     uint64_t census;                    /* the percentage of the heap above which the agent takes one; 0 for never */
     enum agent_options_confirm confirm;
     bool paused;
+    bool native; /* sample malloc and its kin */
     bool settle; /* walk the heap at the exit */
 };
 

@@ -150,6 +150,17 @@ static void get_sample(struct cursor *in, struct wire_delta *previous, struct wi
     sample->rationed_weight = get_varint(in) ? get_weight(in, false) : 0;
 }
 
+static void get_outside(struct cursor *in, struct wire_outside *sample)
+{
+    sample->number = get_next_number(in, 0);
+    sample->time_ms = check_time(in, get_varint(in));
+    sample->kind = get_varint(in);
+    sample->stack = get_varint(in);
+    sample->name = get_varint(in);
+    sample->size = at_most(in, get_varint(in), AMOUNT_MAX, "a block of memory is too large");
+    sample->weight = get_weight(in, false);
+}
+
 static size_t get_numbers(struct cursor *in, uint64_t *numbers)
 {
     size_t count = get_count(in, WIRE_BATCH_MAX, "a list of samples is too long");
@@ -189,6 +200,7 @@ static void get_status(struct cursor *in, struct wire_status *status)
     for (size_t i = 0; i < WIRE_GAUGES; i++)
         status->gauges[i] = at_most(in, get_varint(in), INT64_MAX, "a gauge is out of range");
     check_time(in, status->gauges[WIRE_TIME_MS]);
+    check_time(in, status->gauges[WIRE_MEMORY_MS]);
 }
 
 static void get_command(struct cursor *in, struct wire_lists *lists, struct wire_command *command)
@@ -201,6 +213,7 @@ static void get_command(struct cursor *in, struct wire_lists *lists, struct wire
     command->numbers = lists ? lists->numbers : NULL;
     command->count =
         lists ? at_most(in, get_numbers(in, lists->numbers), WIRE_ASKED_MAX, "too many samples are asked for") : 0;
+    command->native = get_varint(in);
 }
 
 static uint64_t get_amount(struct cursor *in)
@@ -298,7 +311,11 @@ static bool get_body(struct cursor *in, struct wire_decoder *decoder, struct wir
     case WIRE_SAMPLE:
         get_sample(in, &decoder->previous, &record->sample);
         return true;
+    case WIRE_OUTSIDE:
+        get_outside(in, &record->outside);
+        return true;
     case WIRE_DEATHS:
+    case WIRE_OUTSIDE_DEATHS:
     case WIRE_UNREACHED:
         get_deaths(in, decoder->lists, &record->deaths);
         return true;

@@ -122,7 +122,8 @@ static uint8_t *put_command(uint8_t *at, const struct wire_command *command)
     at = put_varint(at, command->verb);
     at = put_signed(at, command->interval);
     at = put_signed(at, command->rate);
-    return put_numbers(put_varint(at, command->max_pause_ms), command->numbers, command->count);
+    at = put_numbers(put_varint(at, command->max_pause_ms), command->numbers, command->count);
+    return put_varint(at, command->native);
 }
 
 #define PUT_ALL(at, ...)                                                                                               \
@@ -133,6 +134,12 @@ static uint8_t *put_all(uint8_t *at, const uint64_t *values, size_t count)
     for (size_t i = 0; i < count; i++)
         at = put_varint(at, values[i]);
     return at;
+}
+
+static uint8_t *put_outside(uint8_t *at, const struct wire_outside *sample)
+{
+    at = PUT_ALL(at, sample->number, sample->time_ms, sample->kind, sample->stack, sample->name, sample->size);
+    return put_float(at, sample->weight);
 }
 
 static uint8_t *put_census_node(uint8_t *at, const struct wire_census_node *node)
@@ -183,7 +190,10 @@ static uint8_t *put_body(uint8_t *at, struct wire_delta *previous, const struct 
         return put_stack(at, &record->stack);
     case WIRE_SAMPLE:
         return put_sample(at, previous, &record->sample);
+    case WIRE_OUTSIDE:
+        return put_outside(at, &record->outside);
     case WIRE_DEATHS:
+    case WIRE_OUTSIDE_DEATHS:
     case WIRE_UNREACHED:
         return put_numbers(put_varint(at, record->deaths.time_ms), record->deaths.numbers, record->deaths.count);
     case WIRE_REWEIGH:
@@ -235,6 +245,7 @@ static size_t variable_size(const struct wire_record *record)
     case WIRE_STACK:
         return record->stack.depth * VARINT_MAX;
     case WIRE_DEATHS:
+    case WIRE_OUTSIDE_DEATHS:
     case WIRE_UNREACHED:
         return record->deaths.count * VARINT_MAX;
     case WIRE_REWEIGH:

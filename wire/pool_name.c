@@ -266,3 +266,14 @@ void pool_name_of(const char *thread, char pool[POOL_NAME_SIZE])
     }
     *(char *)mempcpy(pool, copied, (size_t)(span.stop - copied)) = '\0';
 }
+
+void pool_name_widen(char pool[POOL_NAME_SIZE])
+{
+    for (char *at = pool; (at = strpbrk(at, "-_ #")); at++) {
+        size_t digits = strspn(at + 1, "0123456789");
+        if (digits > 0 && digits < 3 && strchr("-_ ", at[1 + digits])) {
+            at[1] = '*';
+            memmove(at + 2, at + 1 + digits, strlen(at + 1 + digits) + 1);
+        }
+    }
+}

@@ -15,4 +15,7 @@ enum {
  */
 void pool_name_of(const char *thread, char pool[POOL_NAME_SIZE]);
 
+/* Makes pool-*-thread-* of pool-7-thread-*, in place, since a pool that leaks is one of many. A port stays. */
+void pool_name_widen(char pool[POOL_NAME_SIZE]);
+
 #endif

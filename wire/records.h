@@ -34,11 +34,12 @@
 enum {
     WIRE_VERSION = 1,
     WIRE_BODY_MAX = 128 * 1024,
-    WIRE_TEXT_MAX = 1024,      /* bytes in a name */
-    WIRE_DEPTH_MAX = 8192,     /* frames in a stack */
-    WIRE_BATCH_MAX = 4096,     /* entries in one DEATHS or REWEIGH */
-    WIRE_ASKED_MAX = 1024,     /* samples whose further holders one command asks for */
-    WIRE_TRACKED_MAX = 1 << 21 /* samples that an agent tracks at once */
+    WIRE_TEXT_MAX = 1024,       /* bytes in a name */
+    WIRE_DEPTH_MAX = 8192,      /* frames in a stack */
+    WIRE_BATCH_MAX = 4096,      /* entries in one DEATHS or REWEIGH */
+    WIRE_ASKED_MAX = 1024,      /* samples whose further holders one command asks for */
+    WIRE_OUTSIDE_MAX = 1 << 16, /* over twice the samples from outside the heap that an agent tracks */
+    WIRE_TRACKED_MAX = 1 << 21  /* samples that an agent tracks at once */
 };
 
 enum wire_type {
@@ -66,6 +67,8 @@ enum wire_type {
     WIRE_CENSUS_LOADERS = 23,
     WIRE_CENSUS_PLACE = 24,
     WIRE_CENSUS_END = 25,
+    WIRE_OUTSIDE = 26,
+    WIRE_OUTSIDE_DEATHS = 27, /* has the form of a DEATHS */
 };
 
 /* The body starts with WIRE_MAGIC as a text. */
@@ -106,6 +109,34 @@ struct wire_sample {
     float weight;
     float live_weight;     /* 0 when it is not tracked: no death will follow. Absent when equal to `weight` */
     float rationed_weight; /* if it had only a chance of being tracked, the live weight that this gives; else 0 */
+};
+
+/* What lies outside the Java heap. Snapshots store these numbers too. */
+enum wire_kind {
+    WIRE_KIND_DIRECT,
+    WIRE_KIND_NATIVE,
+    WIRE_KIND_CLASSES,
+    WIRE_KIND_THREADS,
+    WIRE_KINDS
+};
+
+/* What the name of a sample of WIRE_KIND_CLASSES starts with, unless the class is its loader's first. */
+#define WIRE_LATER_CLASS "class of "
+
+/* The signature of a frame of native code, whose class is its library. */
+#define WIRE_NATIVE_SIGNATURE "native"
+
+/*
+ * A block of memory, a class or a thread. These samples have numbers of their own. A REPLAY_END voids them all, and
+ * those that still live follow it, with the weights that they have by then.
+ */
+struct wire_outside {
+    uint64_t number, time_ms;
+    uint64_t kind; /* an enum wire_kind; a reader skips one that it does not know */
+    uint64_t stack;
+    uint64_t name; /* a string: the function that allocates, the class of the loader, or the thread's pool */
+    uint64_t size; /* 1 for a class or a thread */
+    float weight;
 };
 
 /* The previous sample of a stream. Zero at the start, and again after each REPLAY_BEGIN. */
@@ -187,6 +218,26 @@ enum wire_gauge {
     WIRE_PAUSED_PERMILLE,   /* their share of the last ten seconds */
     WIRE_PAUSELESS_GC,      /* 1 where a forced collection runs beside the program, as under ZGC */
     WIRE_CONFIRMATIONS,     /* the cycles and censuses that the agent has caused unasked, to confirm growth */
+    WIRE_NATIVE,            /* 1 while native memory is sampled */
+    /* The rest are read together, and less often where that takes long. 0 is for one that is not known. */
+    WIRE_MEMORY_MS, /* when */
+    WIRE_HEAP_RESIDENT,
+    WIRE_DIRECT, /* also that of dead buffers which wait for a collection */
+    WIRE_DIRECT_MAX,
+    WIRE_MAPPED,
+    WIRE_METASPACE, /* committed */
+    WIRE_METASPACE_MAX,
+    WIRE_CLASSES,
+    WIRE_LOADERS,    /* but for those that reflection makes */
+    WIRE_CODE_CACHE, /* resident, like the stacks */
+    WIRE_THREADS,    /* of the operating system */
+    WIRE_STACKS,
+    WIRE_MALLOC,       /* in use, besides the direct buffers */
+    WIRE_MALLOC_FREE,  /* freed, and not given back to the system */
+    WIRE_FILES,        /* resident */
+    WIRE_OTHER,        /* what all those leave of the resident size */
+    WIRE_MEMORY_LIMIT, /* the container's, and what is left of it */
+    WIRE_MEMORY_ROOM,
     WIRE_GAUGES
 };
 
@@ -204,6 +255,12 @@ enum wire_verb {
     WIRE_CANCEL = 7, /* end the census that is under way, if any. Its own REPLY is then an error */
 };
 
+enum wire_switch {
+    WIRE_LEAVE,
+    WIRE_ON,
+    WIRE_OFF,
+};
+
 struct wire_command {
     uint64_t id;
     uint64_t verb;           /* an enum wire_verb; an agent answers one that it does not know with an error */
@@ -212,6 +269,7 @@ struct wire_command {
     uint64_t max_pause_ms;   /* for CENSUS: the pause that is accepted where a fork is not possible; 0 for none */
     size_t count;            /* for CENSUS: samples whose further holders are wanted too. All are placed in any case */
     const uint64_t *numbers; /* rising */
+    uint64_t native;         /* for START: an enum wire_switch */
 };
 
 /* Always follows a fresh STATUS. */
@@ -229,6 +287,7 @@ struct wire_record {
         struct wire_frame frame;
         struct wire_stack stack;
         struct wire_sample sample;
+        struct wire_outside outside;
         struct wire_deaths deaths;
         struct wire_reweigh reweigh;
         struct wire_examined examined;

@@ -18,6 +18,8 @@ struct census_job {
     size_t sample_count;
     bool one_pass; /* no retained sizes and no further holders, which saves half the time or more */
 
+    /* Unless NULL, it is told the memory of each reachable direct buffer. */
+    void (*meet_buffer)(void *context, uintptr_t address);
     /* Called after every few thousand objects. False ends the walk. */
     bool (*go_on)(void *context);
     /* Gets the CLASS, NODE, ROW, LOADERS and PLACE records, once the heap is no longer needed. False ends it too. */

@@ -169,6 +169,8 @@ static void count(struct walk *walk, uintptr_t address, uint32_t node)
     paths_count(&walk->paths, node, object->class_name, object->size);
     if (object->direct_size || object->defined)
         need(walk, extras_note(&walk->extras, &walk->paths, node, object));
+    if (object->direct_size && walk->job->meet_buffer)
+        walk->job->meet_buffer(walk->job->context, object->direct_address);
     struct witness *sample = witnesses_find(&walk->witnesses, address);
     if (!sample && !witnesses_is_drawn(&walk->witnesses, address, object->size))
         return;

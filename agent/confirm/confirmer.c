@@ -46,7 +46,7 @@ static bool follow_cycle(struct confirmer *confirmer, const struct gc_watch_news
     return state == G1_CYCLE_AWAITED;
 }
 
-void confirmer_follow(struct confirmer *confirmer, JNIEnv *jni, bool sampling)
+void confirmer_follow(struct confirmer *confirmer, JNIEnv *jni, bool sampling, double collectable_bytes)
 {
     const struct gc_watch_news *news = gc_watch_news(confirmer->watch);
     uint64_t now_ms = host_time_ms(&confirmer->host), connection = 0;
@@ -57,8 +57,8 @@ void confirmer_follow(struct confirmer *confirmer, JNIEnv *jni, bool sampling)
         return;
     confirmer->next_look_ms = now_ms + LOOK_EVERY_MS;
     confirmer->schedule.always = confirmer->mode == AGENT_OPTIONS_ALWAYS;
-    struct schedule_look look = {now_ms, news->heap_after_collection, news->heap.max, news->examined,
-                                 ledger_samples(confirmer->ledger)};
+    struct schedule_look look = {now_ms,         news->heap_after_collection,       news->heap.max,
+                                 news->examined, ledger_samples(confirmer->ledger), collectable_bytes};
     if (schedule_is_due(&confirmer->schedule, &look) && !confirm(confirmer, jni, connection))
         schedule_failed(&confirmer->schedule);
 }

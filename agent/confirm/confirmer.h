@@ -28,7 +28,7 @@ struct confirmer {
 };
 
 /* Takes the next step, if one is due. Call it after each look at the collector, and after the sweep for that. */
-void confirmer_follow(struct confirmer *confirmer, JNIEnv *jni, bool sampling);
+void confirmer_follow(struct confirmer *confirmer, JNIEnv *jni, bool sampling, double collectable_bytes);
 
 /* For every census, whatever its cause. */
 void confirmer_census_ended(struct confirmer *confirmer, const struct runner_end *end);

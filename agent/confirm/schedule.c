@@ -15,6 +15,7 @@
 #define ALWAYS_FIRST_MS (11 * SECOND)
 #define ALWAYS_SHARE 0.4 /* of the time so far, so the last four are spread over two thirds of it */
 #define GROWTH_MIN_BYTES 1048576.0
+#define COLLECTABLE_MIN_BYTES (8 * 1048576.0)
 
 #define FORK_US_PER_GIB 20000.0 /* for the page tables; huge pages take far less */
 #define SHORT_PAUSE_US 50000.0  /* a quarter of what G1 allows a young collection */
@@ -62,14 +63,16 @@ static void review(struct schedule *schedule, const struct schedule_look *look)
     struct schedule_sum all = sum_of(&look->samples, 0, old->below, 0);
     schedule->confirmed_ms = old->time_ms;
     schedule->lowest_bytes = all.bytes;
+    schedule->lowest_collectable_bytes = look->collectable_bytes;
     double span_ms = (double)(old->time_ms - level->time_ms), rise = all.bytes - level->sum.bytes;
     if (span_ms < SPAN_MS)
         return;
     /* Only the samples that came or went in between add noise. */
     double came = sum_of(&look->samples, level->below, old->below, 0).variance;
     double went = fmax(0, level->sum.variance + came - all.variance);
-    *level = (struct schedule_level){old->time_ms, old->below, all};
-    if (!exceeds(rise, 2, came + went) || !would_fill(look, rise, span_ms)) {
+    bool rose_outside = look->collectable_bytes - level->collectable_bytes >= COLLECTABLE_MIN_BYTES;
+    *level = (struct schedule_level){old->time_ms, old->below, all, look->collectable_bytes};
+    if (!rose_outside && (!exceeds(rise, 2, came + went) || !would_fill(look, rise, span_ms))) {
         note_miss(schedule);
         return;
     }
@@ -107,9 +110,13 @@ bool schedule_is_due(struct schedule *schedule, const struct schedule_look *look
         review(schedule, look);
     double bytes = sum_of(&look->samples, 0, look->examined.below, 0).bytes;
     schedule->lowest_bytes = fmin(schedule->lowest_bytes, bytes);
+    schedule->lowest_collectable_bytes = fmin(schedule->lowest_collectable_bytes, look->collectable_bytes);
+    bool piles_up = look->collectable_bytes > schedule->last_collectable_bytes &&
+                    look->collectable_bytes - schedule->lowest_collectable_bytes >= 2 * COLLECTABLE_MIN_BYTES;
+    schedule->last_collectable_bytes = look->collectable_bytes;
     double now_ms = (double)look->time_ms, tried_ms = (double)schedule->tried_ms;
     bool suspected = now_ms >= fmax(tried_ms, (double)schedule->confirmed_ms) + gap_ms(schedule) &&
-                     threatens(look, bytes - schedule->lowest_bytes);
+                     (piles_up || threatens(look, bytes - schedule->lowest_bytes));
     bool regular =
         schedule->always && now_ms >= fmax(ALWAYS_FIRST_MS, tried_ms + fmin(tried_ms * ALWAYS_SHARE, LEAK_GAP_MAX_MS));
     if (!suspected && !regular)

@@ -1,7 +1,8 @@
 /*
  * Decides when the agent confirms growth unasked: when the samples that young collections leave would fill the heap
- * within a day, and nothing has looked at the old generation for a while. That while doubles as a leak goes on, and
- * grows fourfold each time that there was only garbage. docs/deploy.md states the rates.
+ * within a day, or direct buffers or class loaders pile up, and nothing has looked at the old generation for a while.
+ * That while doubles as a leak goes on, and grows fourfold each time that there was only garbage. docs/deploy.md states
+ * the rates.
  */
 #ifndef AGENT_CONFIRM_SCHEDULE_H
 #define AGENT_CONFIRM_SCHEDULE_H
@@ -20,9 +21,11 @@ struct schedule {
     unsigned rises, misses; /* confirmations in a row that found growth; our own that found none */
     uint64_t confirmed_ms;  /* the last that was seen, whoever caused it */
     double lowest_bytes;    /* of the examined samples since then */
+    double lowest_collectable_bytes, last_collectable_bytes;
     struct schedule_level {
         uint64_t time_ms, below;
         struct schedule_sum sum;
+        double collectable_bytes;
     } level; /* what the next confirmation is compared with */
 };
 
@@ -31,6 +34,7 @@ struct schedule_look {
     uint64_t heap_left, heap_max; /* the first is in use after the last collection */
     struct wire_examined examined;
     struct ledger_samples samples; /* swept as far as `examined` says */
+    double collectable_bytes;      /* outside the heap, of the kinds that a collection may free */
 };
 
 /* After true, confirm; a later look shows what came of it. Reads every sample. */

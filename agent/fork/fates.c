@@ -27,7 +27,8 @@ static size_t read_places(struct result *result, uint64_t *numbers, size_t *coun
 
 struct fates fates_of(struct result *result)
 {
-    struct fates fates = {true, result->begin.time_ms, result->begin.below, result->end.bytes, NULL, 0};
+    struct fates fates = {true, result->begin.time_ms, result->begin.below, result->end.bytes, NULL,
+                          0,    result->buffers};
     size_t placed = read_places(result, NULL, &fates.count);
     if (result->end.unread > result->end.objects / UNREAD_PARTS ||
         placed + result->samples / UNPLACED_PARTS < result->samples ||

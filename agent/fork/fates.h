@@ -18,6 +18,7 @@ struct fates {
     uint64_t bytes;      /* all that it reached */
     uint64_t *unreached; /* their numbers, rising; the caller frees them */
     size_t count;
+    struct blocks_marks buffers; /* the sampled direct buffers that it reached */
 };
 
 /* For a result that is DONE. Nothing is known when memory is short. */

@@ -21,6 +21,9 @@ static void take_line(void *context, char *line)
     if (strlen(line) < strlen(" rw-p"))
         return;
     mapping.writable = line[2] == 'w';
+    mapping.readable = line[1] == 'r';
+    mapping.executable = line[3] == 'x';
+    mapping.anonymous = !strchr(line, '/');
     mapping.shared = line[4] == 's';
     mapping.hugetlb = strstr(line, " /anon_hugepage") != NULL;
     reader->take(reader->context, mapping);

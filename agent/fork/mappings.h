@@ -7,7 +7,7 @@
 
 struct mapping {
     uintptr_t start, end;
-    bool writable, shared, hugetlb;
+    bool readable, writable, executable, shared, anonymous, hugetlb;
 };
 
 /* `root` goes before the path; it is empty but in tests. False if the file can't be read. */

@@ -3,6 +3,7 @@
 #define AGENT_FORK_RESULT_H
 
 #include "agent/ledger/ledger.h"
+#include "agent/native/blocks.h"
 #include "wire/decode.h"
 
 #include <stdatomic.h>
@@ -23,6 +24,7 @@ struct result {
     /* The walk sets these, and `state` last. */
     _Atomic enum result_state state;
     char error[RESULT_ERROR_SIZE];
+    struct blocks_marks buffers;
     struct wire_census_end end;
     size_t length;
 

@@ -82,6 +82,12 @@ static bool list_samples(const struct walk *walk, struct pool *list)
     return true;
 }
 
+static void meet_buffer(void *context, uintptr_t address)
+{
+    const struct walk *walk = context;
+    blocks_mark(&walk->job->result->buffers, address);
+}
+
 static void take_census(struct walk *walk)
 {
     const struct walk_job *job = walk->job;
@@ -100,6 +106,7 @@ static void take_census(struct walk *walk)
                                                    .samples = samples.items,
                                                    .sample_count = samples.count,
                                                    .one_pass = walk->limit.one_pass,
+                                                   .meet_buffer = meet_buffer,
                                                    .go_on = go_on,
                                                    .emit = emit,
                                                    .context = walk},

@@ -9,8 +9,8 @@
  * by default errors go to stdout. This turns that one tag off for stdout and stderr, unless the user has asked there
  * for more of it than warnings. Other tags, decorators and log files are left as they are.
  *
- * It does nothing in a runtime that was linked without the module jdk.management.
+ * It needs dcmd_open.
  */
-void jvm_log_mute_jvmti(JavaVM *vm, JNIEnv *jni);
+void jvm_log_mute_jvmti(JNIEnv *jni);
 
 #endif

@@ -5,26 +5,22 @@
 #include <stdatomic.h>
 
 static struct {
-    JavaVM *vm;
     jvmtiEnv *jvmti;
     _Atomic(jfieldID) count_field; /* set last */
 } source;
 
-void redefinitions_open(JavaVM *vm, jvmtiEnv *jvmti, JNIEnv *jni)
+void redefinitions_open(jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    source.vm = vm;
     source.jvmti = jvmti;
     jclass class = (*jni)->FindClass(jni, "java/lang/Class");
     jfieldID field = jni_util_failed(jni) ? NULL : (*jni)->GetFieldID(jni, class, "classRedefinedCount", "I");
     source.count_field = jni_util_failed(jni) ? NULL : field;
 }
 
-uint32_t redefinitions_count(const jvmtiFrameInfo *frames, size_t depth)
+uint32_t redefinitions_count(JNIEnv *jni, const jvmtiFrameInfo *frames, size_t depth)
 {
     jfieldID field = source.count_field;
-    JNIEnv *jni = NULL;
-    if (!field || (*source.vm)->GetEnv(source.vm, (void **)&jni, JNI_VERSION_1_8) != JNI_OK ||
-        (*jni)->PushLocalFrame(jni, (jint)depth) != JNI_OK)
+    if (!field || !jni || (*jni)->PushLocalFrame(jni, (jint)depth) != JNI_OK)
         return 0;
     uint32_t sum = 0;
     for (size_t i = 0; i < depth; i++) {

@@ -11,10 +11,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Until this is called, and on a JVM that keeps no such count, every count is 0. */
-void redefinitions_open(JavaVM *vm, jvmtiEnv *jvmti, JNIEnv *jni);
+/* Until this is called, with no `jni`, and on a JVM that keeps no such count, every count is 0. */
+void redefinitions_open(jvmtiEnv *jvmti, JNIEnv *jni);
 
 /* How often the frames' classes have been redefined, summed over the frames. They must be on this thread's stack. */
-uint32_t redefinitions_count(const jvmtiFrameInfo *frames, size_t depth);
+uint32_t redefinitions_count(JNIEnv *jni, const jvmtiFrameInfo *frames, size_t depth);
 
 #endif

@@ -35,6 +35,7 @@ struct ledger {
     struct tracked *samples;
     size_t count, most_count;
     struct lingering lingering;
+    struct outsiders outsiders;
     bool sweeper_woken;
     bool awaited, arrived; /* see ledger_await_tracked */
 
@@ -89,7 +90,8 @@ struct ledger *ledger_new(struct ledger_setup setup)
     ledger->outbox = (struct wire_buffer){.limit = setup.outbox_bytes, .overflowed = true};
     ledger->replies.limit = REPLIES_BYTES;
     ledger->dictionary = dictionary_new(setup.dictionary_bytes, &ledger->outbox);
-    if (ledger->dictionary && make_tables(ledger, setup.track))
+    if (ledger->dictionary && make_tables(ledger, setup.track) &&
+        outsiders_open(&ledger->outsiders, ledger->dictionary, &ledger->outbox))
         return ledger;
     ledger_free(ledger);
     return NULL;
@@ -97,6 +99,7 @@ struct ledger *ledger_new(struct ledger_setup setup)
 
 void ledger_free(struct ledger *ledger)
 {
+    outsiders_close(&ledger->outsiders);
     dictionary_free(ledger->dictionary);
     wire_buffer_release(&ledger->outbox);
     wire_buffer_release(&ledger->replies);
@@ -247,6 +250,19 @@ struct ledger_receipt ledger_record(struct ledger *ledger, const struct ledger_s
         receipt.needs_stack = !stack;
         receipt.needs_class = !class_name;
     }
+    unlock(ledger);
+    return receipt;
+}
+
+struct ledger_receipt ledger_record_outsider(struct ledger *ledger, struct outsider sample, struct dictionary_key key,
+                                             const char *name, bool insist)
+{
+    lock(ledger);
+    uint64_t stack = dictionary_find(ledger->dictionary, WIRE_STACK, key);
+    struct ledger_receipt receipt = {.needs_stack = ledger->open && !stack && !insist};
+    if (ledger->open && !receipt.needs_stack)
+        receipt.tracked =
+            outsiders_add(&ledger->outsiders, sample, stack, dictionary_add_string(ledger->dictionary, name));
     unlock(ledger);
     return receipt;
 }
@@ -449,6 +465,26 @@ void ledger_sweep(struct ledger *ledger, const struct ledger_objects *objects, u
     let_go(ledger, objects, released);
 }
 
+void ledger_sweep_outsiders(struct ledger *ledger, const struct outsiders_judge *judge, uint64_t now_ms)
+{
+    lock(ledger);
+    size_t count = ledger->outsiders.count;
+    uint64_t random = (uint64_t)(chance_draw(&ledger->random) * 0x1p63);
+    unlock(ledger);
+    outsiders_judge(&ledger->outsiders, count, judge, random);
+    lock(ledger);
+    ledger->replay_due |= outsiders_remove(&ledger->outsiders, count, now_ms);
+    unlock(ledger);
+}
+
+bool ledger_has_many_outsiders(struct ledger *ledger)
+{
+    lock(ledger);
+    bool many = ledger->outsiders.count > OUTSIDERS_CAP;
+    unlock(ledger);
+    return many;
+}
+
 void ledger_ration(struct ledger *ledger, const struct ledger_objects *objects, uint64_t heap_used, uint64_t heap_max)
 {
     size_t changes = 0;
@@ -531,8 +567,9 @@ void ledger_set_status(struct ledger *ledger, const struct wire_status *status)
     ledger->status = *status;
     ledger->status.gauges[WIRE_EVICTED_SAMPLES] = ledger->evicted;
     ledger->status.gauges[WIRE_STACKLESS_SAMPLES] = ledger->stackless;
-    ledger->status.gauges[WIRE_AGENT_BYTES] = dictionary_bytes(ledger->dictionary) +
-                                              ledger->most_count * sizeof(struct tracked) + 2 * ledger->outbox.capacity;
+    ledger->status.gauges[WIRE_AGENT_BYTES] =
+        dictionary_bytes(ledger->dictionary) + ledger->most_count * sizeof(struct tracked) +
+        ledger->outsiders.count * sizeof(struct outsider) + 2 * ledger->outbox.capacity;
     ledger->status_due = true;
     unlock(ledger);
 }
@@ -613,6 +650,7 @@ static void replay(struct ledger *ledger, struct wire_buffer *batch)
     }
     record = (struct wire_record){WIRE_REPLAY_END, .replay_end = {ledger->next_number - 1, ledger->examined}};
     wire_encode(batch, NULL, &record);
+    outsiders_replay(&ledger->outsiders, batch);
     if (ledger->out_of_memory.count > 0)
         encode_out_of_memory(ledger, batch);
 }

@@ -9,6 +9,7 @@
 
 #include "agent/base/wakeup.h"
 #include "agent/ledger/dictionary.h"
+#include "agent/ledger/outsiders.h"
 #include "agent/ledger/tracked.h"
 
 struct ledger_setup {
@@ -56,6 +57,10 @@ struct ledger_receipt {
 /* With `insist`, what is not defined is recorded as id 0. */
 struct ledger_receipt ledger_record(struct ledger *ledger, const struct ledger_sample *sample, bool insist);
 
+/* The same for a sample from outside the heap. `tracked` says that the ledger now owns its handle. */
+struct ledger_receipt ledger_record_outsider(struct ledger *ledger, struct outsider sample, struct dictionary_key key,
+                                             const char *name, bool insist);
+
 /* Counts an OutOfMemoryError. Returns whether to report it, which is at most ten times a second. */
 bool ledger_count_out_of_memory(struct ledger *ledger, uint64_t time_ms);
 void ledger_report_out_of_memory(struct ledger *ledger, struct dictionary_key stack, const char *message);
@@ -84,6 +89,10 @@ uint64_t ledger_number_at(struct ledger *ledger, uint64_t time_ms);
 /* Reports and removes the dead among the samples numbered under `test_below`, and then reports `examined`. */
 void ledger_sweep(struct ledger *ledger, const struct ledger_objects *objects, uint64_t test_below,
                   struct wire_examined examined, uint64_t now_ms);
+
+/* Reports and removes the outsiders that have ended, and evicts some if there are too many. */
+void ledger_sweep_outsiders(struct ledger *ledger, const struct outsiders_judge *judge, uint64_t now_ms);
+bool ledger_has_many_outsiders(struct ledger *ledger);
 
 /* Takes a look at the heap's size, and stops tracking the lingering objects that are over their ration by now. */
 void ledger_ration(struct ledger *ledger, const struct ledger_objects *objects, uint64_t heap_used, uint64_t heap_max);

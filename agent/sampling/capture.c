@@ -29,7 +29,7 @@ uint64_t capture_site_key(const void *allocation, size_t depth)
 static struct symbols_stack read_stack(jvmtiEnv *jvmti, jthread thread, size_t most, jvmtiFrameInfo *frames)
 {
     size_t depth = read_frames(jvmti, thread, most + 1, frames);
-    return (struct symbols_stack){frames, depth > most ? most : depth, depth > most};
+    return (struct symbols_stack){.frames = frames, .depth = depth > most ? most : depth, .truncated = depth > most};
 }
 
 static size_t depth_without_malloc(const struct capture *capture)
@@ -56,7 +56,7 @@ size_t capture_record(const struct capture *capture, const struct allocation *al
     struct symbols_class class = symbols_recall_class(jvmti, allocation->class);
     if (class.name == 0)
         class = symbols_define_class(capture->ledger, jvmti, allocation->class);
-    sample->stack = symbols_stack_key(stack->walked);
+    sample->stack = symbols_stack_key(jni, stack->walked);
     sample->thread = thread;
     sample->class_name = class.name;
     sample->length = class.is_array ? (*jni)->GetArrayLength(jni, allocation->object) : -1;
@@ -79,13 +79,44 @@ size_t capture_record(const struct capture *capture, const struct allocation *al
     return receipt.jdk_frames;
 }
 
+static bool record_outsider(const struct capture *capture, const struct capture_outsider *event,
+                            struct symbols_stack stack)
+{
+    stack.inner = event->inner;
+    stack.inner_depth = event->inner_depth;
+    struct dictionary_key key = symbols_stack_key(event->jni, stack);
+    struct ledger_receipt receipt = ledger_record_outsider(capture->ledger, event->sample, key, event->name, false);
+    if (receipt.needs_stack) {
+        symbols_define_stack(capture->ledger, event->jvmti, event->jni, stack);
+        receipt = ledger_record_outsider(capture->ledger, event->sample, key, event->name, true);
+    }
+    return receipt.tracked;
+}
+
+/* Out of line, since a thread that Java does not know may have no room for the frames. */
+__attribute__((noinline)) static bool record_with_java_frames(const struct capture *capture,
+                                                              const struct capture_outsider *event)
+{
+    jvmtiFrameInfo frames[CAPTURE_FRAMES];
+    return record_outsider(capture, event, read_stack(event->jvmti, NULL, depth_without_malloc(capture), frames));
+}
+
+bool capture_outsider(const struct capture *capture, const struct capture_outsider *event)
+{
+    return event->jvmti ? record_with_java_frames(capture, event)
+                        : record_outsider(capture, event, (struct symbols_stack){0});
+}
+
 void capture_out_of_memory(const struct capture *capture, jvmtiEnv *jvmti, JNIEnv *jni, const char *message,
-                           uint64_t now_ms)
+                           size_t skipped, uint64_t now_ms)
 {
     if (!ledger_count_out_of_memory(capture->ledger, now_ms))
         return;
     jvmtiFrameInfo frames[CAPTURE_FRAMES];
     struct symbols_stack stack = read_stack(jvmti, NULL, depth_without_malloc(capture), frames);
+    skipped = skipped < stack.depth ? skipped : 0;
+    stack.frames += skipped;
+    stack.depth -= skipped;
     symbols_define_stack(capture->ledger, jvmti, jni, stack);
-    ledger_report_out_of_memory(capture->ledger, symbols_stack_key(stack), message);
+    ledger_report_out_of_memory(capture->ledger, symbols_stack_key(jni, stack), message);
 }

@@ -49,8 +49,21 @@ void capture_walk(const struct capture *capture, const struct allocation *alloca
 size_t capture_record(const struct capture *capture, const struct allocation *allocation, struct capture_stack *stack,
                       struct ledger_sample *sample);
 
-/* Reports an OutOfMemoryError with the stack of the present thread. It allocates nothing in the Java heap. */
+/* Something that the present thread has made outside the heap. */
+struct capture_outsider {
+    jvmtiEnv *jvmti; /* NULL where the JVM can't be asked for the Java frames */
+    JNIEnv *jni;     /* as for symbols_stack_key */
+    struct outsider sample;
+    const char *name;
+    const uint64_t *inner; /* as in struct symbols_stack */
+    size_t inner_depth;
+};
+
+/* Returns whether the ledger now owns the sample's handle. */
+bool capture_outsider(const struct capture *capture, const struct capture_outsider *event);
+
+/* Reports an OutOfMemoryError with the present stack, less its innermost frames. It allocates no Java object. */
 void capture_out_of_memory(const struct capture *capture, jvmtiEnv *jvmti, JNIEnv *jni, const char *message,
-                           uint64_t now_ms);
+                           size_t skipped, uint64_t now_ms);
 
 #endif

@@ -73,7 +73,8 @@ static uint64_t define_frame(struct ledger *ledger, jvmtiEnv *jvmti, JNIEnv *jni
         read_class_name(jvmti, class, class_name);
         (*jvmti)->GetSourceFileName(jvmti, class, &file);
         (*jvmti)->GetMethodName(jvmti, frame.method, &method, &signature, NULL);
-        (*jni)->DeleteLocalRef(jni, class);
+        if (jni)
+            (*jni)->DeleteLocalRef(jni, class);
     }
     struct dictionary_frame names = {class_name, method ? names_to_utf8(method) : "?", names_to_utf8(signature),
                                      names_to_utf8(file), read_line(jvmti, frame)};
@@ -90,16 +91,18 @@ static uint64_t define_frame(struct ledger *ledger, jvmtiEnv *jvmti, JNIEnv *jni
  * Keys change when a class is redefined, so that its lines are looked up again. A frame that still runs the old code
  * has a jmethodID of its own from then on, which leads to the old lines.
  */
-struct dictionary_key symbols_stack_key(struct symbols_stack stack)
+struct dictionary_key symbols_stack_key(JNIEnv *jni, struct symbols_stack stack)
 {
-    uint32_t version = redefinitions_count(stack.frames, stack.depth);
+    uint64_t version = redefinitions_count(jni, stack.frames, stack.depth);
+    if (stack.inner_depth > 0)
+        version ^= XXH3_64bits(stack.inner, stack.inner_depth * sizeof *stack.inner);
     XXH128_hash_t hash = XXH3_128bits_withSeed(stack.frames, stack.depth * sizeof *stack.frames, version);
     return (struct dictionary_key){{hash.low64, hash.high64 ^ stack.truncated}};
 }
 
-static struct dictionary_key frame_key(const jvmtiFrameInfo *frame)
+static struct dictionary_key frame_key(JNIEnv *jni, const jvmtiFrameInfo *frame)
 {
-    uint64_t version = redefinitions_count(frame, 1);
+    uint64_t version = redefinitions_count(jni, frame, 1);
     return (struct dictionary_key){{(uintptr_t)frame->method, version << 32 | (uint32_t)frame->location}};
 }
 
@@ -107,7 +110,7 @@ static bool define_frames(struct ledger *ledger, jvmtiEnv *jvmti, JNIEnv *jni, s
                           struct dictionary_key *keys, uint64_t *ids)
 {
     for (size_t i = 0; i < stack.depth; i++)
-        keys[i] = frame_key(&stack.frames[i]);
+        keys[i] = frame_key(jni, &stack.frames[i]);
     ledger_find_frames(ledger, keys, stack.depth, ids);
     for (size_t i = 0; i < stack.depth; i++) {
         if (ids[i] == 0) /* in a recursion, an earlier round may have defined it */
@@ -123,11 +126,14 @@ static bool define_frames(struct ledger *ledger, jvmtiEnv *jvmti, JNIEnv *jni, s
 void symbols_define_stack(struct ledger *ledger, jvmtiEnv *jvmti, JNIEnv *jni, struct symbols_stack stack)
 {
     struct dictionary_key *keys = calloc(stack.depth + 1, sizeof *keys);
-    uint64_t *ids = calloc(stack.depth + 1, sizeof *ids);
+    uint64_t *ids = calloc(stack.inner_depth + stack.depth + 1, sizeof *ids);
     /* Before the lookups, so that a redefinition in their midst can't leave old lines under the new key. */
-    struct dictionary_key key = symbols_stack_key(stack);
-    if (keys && ids && define_frames(ledger, jvmti, jni, stack, keys, ids)) {
-        struct wire_stack definition = {.truncated = stack.truncated, .depth = stack.depth, .frames = ids};
+    struct dictionary_key key = symbols_stack_key(jni, stack);
+    if (keys && ids && define_frames(ledger, jvmti, jni, stack, keys, ids + stack.inner_depth)) {
+        for (size_t i = 0; i < stack.inner_depth; i++)
+            ids[i] = stack.inner[i];
+        struct wire_stack definition = {
+            .truncated = stack.truncated, .depth = stack.inner_depth + stack.depth, .frames = ids};
         ledger_add_stack(ledger, key, &definition);
     }
     free(keys);

@@ -22,12 +22,14 @@ struct symbols_stack {
     const jvmtiFrameInfo *frames;
     size_t depth;
     bool truncated;
+    const uint64_t *inner; /* the ids of native frames that the first of those has called */
+    size_t inner_depth;
 };
 
 /* Asks the JVM about each frame, so it too is only for the thread whose stack this is. */
-struct dictionary_key symbols_stack_key(struct symbols_stack stack);
+struct dictionary_key symbols_stack_key(JNIEnv *jni, struct symbols_stack stack);
 
-/* Does nothing when the dictionary has no room. */
+/* Does nothing when the dictionary has no room. For both, `jni` is NULL where only JVMTI may be called. */
 void symbols_define_stack(struct ledger *ledger, jvmtiEnv *jvmti, JNIEnv *jni, struct symbols_stack stack);
 
 #endif

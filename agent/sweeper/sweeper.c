@@ -4,6 +4,8 @@
 #include "agent/confirm/confirmer.h"
 #include "agent/fork/runner.h"
 #include "agent/fork/settle.h"
+#include "agent/native/native.h"
+#include "agent/outside/outside.h"
 #include "agent/sweeper/command_queue.h"
 
 #include <pthread.h>
@@ -29,6 +31,8 @@ struct sweeper {
     pthread_mutex_t busy;
     const struct gc_watch_news *news;
     struct confirmer confirmer;
+    struct outside outside;
+    bool native_saved, native_before; /* for SWEEPER_RESTORE */
     JNIEnv *jni;
     bool started;
     bool swept_for_old; /* the last sweep followed a collection of the whole heap */
@@ -53,6 +57,7 @@ struct sweeper *sweeper_new(struct sweeper_setup setup)
                                             .watch = setup.watch,
                                             .runner = sweeper->runner,
                                             .mode = setup.confirm};
+    sweeper->outside = (struct outside){.host = setup.host, .ledger = setup.ledger, .heap = &sweeper->news->heap};
     if (sweeper->runner)
         return sweeper;
     free(sweeper);
@@ -134,6 +139,8 @@ static void report_status(struct sweeper *sweeper)
     }};
     gc_watch_report(setup->watch, sweeper->status_ms, &status);
     sampler_report(setup->sampler, &status);
+    outside_report(&sweeper->outside, &status);
+    native_tune(status.gauges[WIRE_INTERVAL], status.gauges[WIRE_RATE] > 0);
     ledger_set_status(setup->ledger, &status);
 }
 
@@ -156,13 +163,15 @@ static void do_chores(struct sweeper *sweeper)
     ledger_make_room(setup->ledger, &objects);
     /* A runaway loop can fill the heap between two regular reports, and the last one is all that a post-mortem has. */
     bool heap_jumped = news->heap.used > sweeper->status_heap_used + news->heap.max / 64;
-    if (sweep || heap_jumped || now >= sweeper->status_ms + STATUS_EVERY_MS)
+    bool measured = outside_follow(&sweeper->outside, sweeper->jni);
+    if (sweep || heap_jumped || measured || now >= sweeper->status_ms + STATUS_EVERY_MS)
         report_status(sweeper);
 }
 
 static void reply(struct sweeper *sweeper, uint64_t connection, uint64_t id, const char *error)
 {
     catch_up(sweeper);
+    outside_catch_up(&sweeper->outside, sweeper->jni);
     report_status(sweeper);
     ledger_reply(sweeper->setup.ledger, connection, id, error);
 }
@@ -173,6 +182,7 @@ static void count_as_collection(struct sweeper *sweeper, const struct fates *fat
     ledger_put_answers_first(sweeper->setup.ledger);
     catch_up(sweeper);
     sweep_samples(sweeper, fates);
+    outside_sweep(&sweeper->outside, sweeper->jni, fates);
     report_status(sweeper);
 }
 
@@ -185,6 +195,23 @@ static void follow_census(struct sweeper *sweeper)
         if (end.cause == WIRE_CENSUS_ASKED)
             reply(sweeper, end.connection, end.id, end.error);
     }
+}
+
+static const char *start(struct sweeper *sweeper, const struct wire_command *command)
+{
+    if (command->native == WIRE_OFF)
+        native_stop(sweeper->jni);
+    const char *error = sampler_start(sweeper->setup.sampler, command->interval, command->rate);
+    report_status(sweeper); /* which gives the hooks the new interval */
+    return error || command->native != WIRE_ON ? error : native_start(sweeper->jni);
+}
+
+static void restore(struct sweeper *sweeper)
+{
+    if (sweeper->native_saved && !sweeper->native_before)
+        native_stop(sweeper->jni);
+    sweeper->native_saved = false;
+    sampler_restore(sweeper->setup.sampler);
 }
 
 /* Returns NULL, or why it failed. */
@@ -204,15 +231,17 @@ static const char *carry_out(struct sweeper *sweeper, const struct command_queue
         runner_cancel(sweeper->runner);
         return NULL;
     case WIRE_START:
-        return sampler_start(sweeper->setup.sampler, command->interval, command->rate);
+        return start(sweeper, command);
     case WIRE_STOP:
         sampler_stop(sweeper->setup.sampler);
         return NULL;
     case SWEEPER_SAVE:
         sampler_save(sweeper->setup.sampler);
+        sweeper->native_saved = true;
+        sweeper->native_before = native_is_on();
         return NULL;
     case SWEEPER_RESTORE:
-        sampler_restore(sweeper->setup.sampler);
+        restore(sweeper);
         return NULL;
     default:
         return "the agent in this JVM is too old for that; restart the JVM to load the installed one";
@@ -257,7 +286,8 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument)
             sweeper->jni = jni;
             sweeper->cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
             do_chores(sweeper);
-            confirmer_follow(&sweeper->confirmer, jni, sampler_is_on(sweeper->setup.sampler));
+            confirmer_follow(&sweeper->confirmer, jni, sampler_is_on(sweeper->setup.sampler),
+                             outside_collectable_bytes(&sweeper->outside));
             follow_census(sweeper);
             obey_commands(sweeper);
             pauses_seen = sweeper->news->pauses;
@@ -291,6 +321,7 @@ void sweeper_release(struct sweeper *sweeper, const struct agent_options *option
 {
     sweeper->setup.settle = options->settle;
     sweeper->confirmer.mode = options->confirm;
+    sweeper->native_saved = false;
     runner_set_percent(sweeper->runner, options->census);
     report_status(sweeper);
     pthread_mutex_unlock(&sweeper->busy);
@@ -325,6 +356,7 @@ void sweeper_finish(struct sweeper *sweeper, JNIEnv *jni, int timeout_ms)
     sweeper->jni = jni;
     g1_cycle_end(&sweeper->confirmer.cycle);
     catch_up(sweeper);
+    outside_sweep(&sweeper->outside, jni, NULL);
     report_status(sweeper);
     if (setup->settle) {
         ledger_set_open(setup->ledger, false);

@@ -76,7 +76,8 @@ static struct command *command_new(const struct request *request, int patience_s
 
 static void tell(const struct request *request, enum wire_verb verb, int patience_s, command_fn *obeyed)
 {
-    struct wire_command words = {.verb = verb, .interval = request->interval, .rate = request->rate};
+    struct wire_command words = {
+        .verb = verb, .interval = request->interval, .rate = request->rate, .native = request->native};
     struct command *command = command_new(request, patience_s, obeyed);
     command->prepares = verb == WIRE_SYNC;
     agent_rpc_command(request_rpc(request), words, patience_s, on_agent_done, command);

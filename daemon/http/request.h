@@ -27,7 +27,8 @@ struct request {
     struct jvm *jvm;        /* NULL for a request that is about all of them */
     bool by_id;             /* the query gave the JVM's id, and not its pid or name */
     int64_t interval, rate; /* -1 unless given */
-    uint64_t max_pause_ms;  /* 0 unless given */
+    enum wire_switch native;
+    uint64_t max_pause_ms; /* 0 unless given */
     bool pad, allocations;
     int seconds;
     struct {

@@ -47,7 +47,7 @@ static const struct route routes[] = {
     {"/v1/gc", ONE_JVM, commands_gc, {"jvm"}, NULL},
     {"/v1/census", ONE_JVM, commands_census, {"jvm", "max_pause"}, NULL},
     {"/v1/holders", ONE_JVM, commands_holders, {"jvm", "site", "app", "max_pause"}, NULL},
-    {"/v1/start", ONE_JVM, commands_start, {"jvm", "interval", "rate"}, NULL},
+    {"/v1/start", ONE_JVM, commands_start, {"jvm", "interval", "rate", "native"}, NULL},
     {"/v1/stop", ONE_JVM, commands_stop, {"jvm"}, NULL},
     {"/v1/reset", ONE_JVM, commands_reset, {"jvm"}, NULL},
     {0},
@@ -97,6 +97,10 @@ static const char *read_value(struct request *request, const char *name, const c
     } else if (strcmp(name, "max_pause") == 0) {
         if (!wire_parse_pause(text, &request->max_pause_ms))
             return WIRE_PAUSE_ALLOWED;
+    } else if (strcmp(name, "native") == 0) {
+        if (!wire_parse_count(text, 1, &value))
+            return "0 or 1";
+        request->native = value ? WIRE_ON : WIRE_OFF;
     } else if (strcmp(name, "pad") == 0) {
         if (!wire_parse_count(text, 1, &value))
             return "0 or 1";

@@ -16,6 +16,7 @@ struct metrics_jvm {
     char *identity, *labels, *info_labels;
     double start_time, report_time, sampling;
     double heap_used, heap_committed, heap_max, heap_after_collection, resident;
+    double parts[MEMORY_PARTS], direct_max, metaspace_max, memory_limit, memory_room, native;
     double live, live_error, young, allocated;
     double collections, old_collections, out_of_memory_errors;
     double gc_pauses, gc_paused, gc_pause_ratio;
@@ -46,6 +47,24 @@ static const struct column jvm_columns[] = {
     JVM("heap_max_bytes", heap_max, "The most that the heap can hold."),
     JVM("heap_after_collection_bytes", heap_after_collection, "The heap in use after the last collection."),
     JVM("resident_bytes", resident, "Resident memory of the JVM's process."),
+    JVM("heap_resident_bytes", parts[MEMORY_HEAP], "The part of the heap that is resident."),
+    JVM("direct_bytes", parts[MEMORY_DIRECT], "Direct buffers, also dead ones that wait for a collection."),
+    JVM("direct_max_bytes", direct_max, "The limit on direct buffers."),
+    JVM("mapped_bytes", parts[MEMORY_MAPPED], "What mapped buffers span."),
+    JVM("metaspace_bytes", parts[MEMORY_METASPACE], "Committed metaspace."),
+    JVM("metaspace_max_bytes", metaspace_max, "The limit on metaspace. Absent with none."),
+    JVM("classes", parts[MEMORY_CLASSES], "Loaded classes."),
+    JVM("class_loaders", parts[MEMORY_LOADERS], "Class loaders that have not been collected."),
+    JVM("code_cache_bytes", parts[MEMORY_CODE], "The resident part of the code cache."),
+    JVM("threads", parts[MEMORY_THREADS], "Threads of the process."),
+    JVM("stack_bytes", parts[MEMORY_STACKS], "The resident part of their stacks."),
+    JVM("malloc_bytes", parts[MEMORY_MALLOC], "Memory of malloc that is in use, besides direct buffers."),
+    JVM("malloc_free_bytes", parts[MEMORY_MALLOC_FREE], "Memory that has been freed, and that malloc keeps."),
+    JVM("files_resident_bytes", parts[MEMORY_FILES], "Resident pages of libraries and mapped files."),
+    JVM("unexplained_resident_bytes", parts[MEMORY_OTHER], "What all those parts leave of the resident memory."),
+    JVM("memory_limit_bytes", memory_limit, "The limit of the container. Absent with none."),
+    JVM("memory_room_bytes", memory_room, "What is left of that limit, with the cache that the kernel can drop."),
+    JVM("native_sampling", native, "1 while direct buffers and native memory are sampled."),
     JVM("live_bytes", live, "Estimated bytes that have survived a collection and were not found dead."),
     JVM("live_error_bytes", live_error, "Half the width of a 95% interval for the live bytes."),
     JVM("young_bytes", young, "Estimated bytes that no collection has examined yet."),
@@ -64,7 +83,7 @@ static const struct column jvm_columns[] = {
     JVM("agent_memory_bytes", agent_memory, "Memory of the agent."),
     JVM("confirmed_findings", leaks.confirmed_findings, "Leaks that are confirmed, shown or not."),
     JVM("growing_sites", leaks.growing_sites, "Sites that are growing, shown or not."),
-    JVM("growth_bytes_per_second", leaks.growth, "Estimated growth of all confirmed findings together."),
+    JVM("growth_bytes_per_second", leaks.growth, "Estimated growth of the heap in all confirmed findings together."),
     JVM("growth_error_bytes_per_second", leaks.growth_error, "Half the width of a 95% interval for that growth."),
     JVM("time_until_full_seconds", leaks.until_full, "Until the heap is full at that growth. Absent with no leak."),
     {{0}, 0},
@@ -76,6 +95,7 @@ static const struct column finding_columns[] = {
     ROW("finding_error_bytes", live_error, "Half the width of a 95% interval for the finding's bytes."),
     ROW("finding_growth_bytes_per_second", growth, "Estimated growth of the finding's bytes."),
     ROW("finding_growth_error_bytes_per_second", growth_error, "Half the width of a 95% interval for that growth."),
+    ROW("finding_time_until_limit_seconds", until_limit, "Until the first limit that it reaches. Absent with none."),
     {{0}, 0},
 };
 
@@ -122,6 +142,14 @@ static void take_facts(struct metrics_jvm *jvm, const struct jvm_info *facts)
     jvm->heap_max = known(facts->heap_max_bytes);
     jvm->heap_after_collection = known(facts->heap_after_collection_bytes);
     jvm->resident = known(facts->resident_bytes);
+    struct memory_parts parts = memory_parts_of(facts);
+    for (size_t i = 0; i < MEMORY_PARTS; i++)
+        jvm->parts[i] = facts->memory_ms > 0 ? (double)parts.of[i] : NAN;
+    jvm->direct_max = known(facts->direct_max_bytes);
+    jvm->metaspace_max = known(facts->metaspace_max_bytes);
+    jvm->memory_limit = known(facts->memory_limit_bytes);
+    jvm->memory_room = facts->memory_limit_bytes > 0 ? (double)facts->memory_room_bytes : NAN;
+    jvm->native = (double)facts->native;
     jvm->collections = (double)facts->collections;
     jvm->old_collections = (double)facts->old_collections;
     jvm->out_of_memory_errors = (double)facts->out_of_memory_errors;

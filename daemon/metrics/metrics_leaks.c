@@ -30,8 +30,8 @@ static char *labels_of_finding(const struct profile *profile, const struct findi
     struct census_path path = {0};
     if (finding->holder)
         path = census_path_to(census_latest(&profile->censuses), finding->holder, finding->holder, HOLDERS_FULL);
-    char *all = metrics_text_labels(labels, "kind", "heap", "site", site, "class", class_name, "holder",
-                                    finding->holder ? path.links.items[path.holder] : "", NULL);
+    char *all = metrics_text_labels(labels, "kind", finding_kind_key(finding->kind), "site", site, "class", class_name,
+                                    "holder", finding->holder ? path.links.items[path.holder] : "", NULL);
     string_list_clear(&path.links);
     return all;
 }
@@ -43,7 +43,10 @@ static void add_finding(struct metrics_rows *rows, const struct finding *finding
     while (row < rows->items + rows->count && strcmp(row->labels, labels) != 0)
         row++;
     if (row == rows->items + rows->count && rows->count < rows_max) {
-        rows->items[rows->count++] = (struct metrics_row){.labels = labels, .growing = finding->confirmed};
+        rows->items[rows->count++] =
+            (struct metrics_row){.labels = labels,
+                                 .growing = finding->confirmed,
+                                 .until_limit = finding->limit ? round(finding->full_in_ms / 1e3) : NAN};
     } else {
         free(labels);
         if (row == rows->items + rows->count || (row->growing > 0) != finding->confirmed)
@@ -77,7 +80,7 @@ static void promote_sites(struct leaks *leaks, const struct profile *profile)
     size_t front = 0;
     for (const struct finding *finding = leaks->findings.items;
          finding < leaks->findings.items + leaks->findings.confirmed; finding++) {
-        if (finding->origin == FINDING_NO_ORIGIN)
+        if (finding->origin == FINDING_NO_ORIGIN || finding->kind != FINDING_HEAP)
             continue;
         uint32_t site = site_index_of(&index, profile, finding->origin);
         size_t at = front;

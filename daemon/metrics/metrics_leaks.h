@@ -7,7 +7,7 @@
 /* A site or a finding. Sizes are bytes, times are seconds, and growth is bytes a second. NAN is what is unknown. */
 struct metrics_row {
     char *labels;
-    double live, live_error, growth, growth_error, growing, undecided;
+    double live, live_error, growth, growth_error, growing, undecided, until_limit;
 };
 
 struct metrics_rows {

@@ -5,9 +5,11 @@
 #include "profile/model/strays.h"
 #include "profile/util/memory.h"
 #include "profile/util/text.h"
+#include "wire/jdk_class.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define OUT_OF_PLACE "a record is out of place"
 #define UNDEFINED "an id is used before it is defined"
@@ -111,6 +113,44 @@ static const char *add_sample(struct feed *feed, const struct wire_sample *sent)
     return store_add(feed->store, &sample) ? NULL : "it tracks more samples than the daemon holds";
 }
 
+/* The agent knows only the JDK's usual direct buffers as such, and not those of Netty, or page-aligned ones. */
+static bool is_direct(const struct symtab *symtab, uint32_t id)
+{
+    struct symtab_stack stack = symtab_stack(symtab, id);
+    for (uint32_t i = 0; i < stack.depth; i++) {
+        const char *name = symtab_string(symtab, symtab_frame(symtab, stack.frames[i])->class_name);
+        if (strcmp(name, "java.nio.DirectByteBuffer") == 0)
+            return true;
+        if (!wire_is_jdk_class(name))
+            return strstr(name, "netty.util.internal.");
+    }
+    return false;
+}
+
+static const char *add_outside(struct feed *feed, const struct wire_outside *sent)
+{
+    struct profile *profile = feed->store->profile;
+    uint32_t stack = 0, name = 0;
+    if (!idmap_get(&feed->maps.stacks, sent->stack, &stack) || !idmap_get(&feed->maps.strings, sent->name, &name))
+        return UNDEFINED;
+    if (sent->kind >= WIRE_KINDS)
+        return NULL;
+    enum wire_kind kind = sent->kind == WIRE_KIND_NATIVE && is_direct(&profile->symtab, stack)
+                              ? WIRE_KIND_DIRECT
+                              : (enum wire_kind)sent->kind;
+    struct heap_sample sample = {
+        .number = sent->number,
+        .size = sent->size,
+        .birth_ms = since_1970(feed, sent->time_ms),
+        .origin = profile_add_origin(profile, stack, kind == WIRE_KIND_THREADS ? profile_pool_of(profile, name) : name),
+        .length = -1,
+        .weight = sent->weight,
+        .live_weight = sent->weight,
+    };
+    return store_add_outside(feed->store, kind, &sample) ? NULL
+                                                         : "its samples outside the heap are too many, or out of order";
+}
+
 static const char *note_out_of_memory(struct feed *feed, const struct wire_out_of_memory *error)
 {
     static const char class_name[] = "(failed allocation)";
@@ -206,7 +246,7 @@ static bool is_in_place(const struct feed *feed, enum wire_type type)
     if (type == WIRE_REPLAY_END)
         return feed->store->replaying;
     if (type == WIRE_DEATHS || type == WIRE_REWEIGH || type == WIRE_EXAMINED || type == WIRE_OUT_OF_MEMORY ||
-        type == WIRE_UNREACHED)
+        type == WIRE_UNREACHED || type == WIRE_OUTSIDE || type == WIRE_OUTSIDE_DEATHS)
         return feed->begun && !feed->store->replaying;
     return feed->begun || type == WIRE_REPLAY_BEGIN;
 }
@@ -222,6 +262,12 @@ static const char *apply(struct feed *feed, const struct wire_record *record)
         return define_stack(feed, &record->stack);
     case WIRE_SAMPLE:
         return add_sample(feed, &record->sample);
+    case WIRE_OUTSIDE:
+        return add_outside(feed, &record->outside);
+    case WIRE_OUTSIDE_DEATHS:
+        for (size_t i = 0; i < record->deaths.count; i++)
+            outside_end(&feed->store->profile->outside, record->deaths.numbers[i]);
+        return NULL;
     case WIRE_OUT_OF_MEMORY:
         return note_out_of_memory(feed, &record->out_of_memory);
     case WIRE_UNREACHED:

@@ -3,6 +3,7 @@
 #include "profile/util/memory.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -161,6 +162,25 @@ static void note_heap(struct history_point *point, const struct jvm_info *facts)
     point->heap_used_bytes = facts->heap_used_bytes;
     point->heap_committed_bytes = facts->heap_committed_bytes;
     point->resident_bytes = facts->resident_bytes;
+    point->memory = memory_parts_of(facts);
+}
+
+/* Over the last hour, but without the JVM's start, in which everything grows. */
+static void note_grown_part(struct jvm_info *facts, const struct history *history)
+{
+    double life_ms = (double)(facts->time_ms - facts->start_ms);
+    double from_ms = (double)facts->time_ms - fmin(3600e3, life_ms * 3 / 4);
+    const struct history_point *from = history->points;
+    while (from + 1 < history->points + history->count && (double)from->memory.of[MEMORY_TIME] < from_ms)
+        from++;
+    struct memory_parts now = memory_parts_of(facts);
+    enum memory_part most = 0;
+    for (enum memory_part part = 0; part < MEMORY_RESIDENT_PARTS; part++)
+        most = now.of[part] - from->memory.of[part] > now.of[most] - from->memory.of[most] ? part : most;
+    bool grew = from->memory.of[MEMORY_TIME] > 0 && now.of[most] > from->memory.of[most];
+    snprintf(facts->grown_part, sizeof facts->grown_part, "%s", grew ? memory_parts_key(most) : "");
+    facts->grown_part_bytes = grew ? now.of[most] - from->memory.of[most] : 0;
+    facts->grown_since_ms = grew ? from->memory.of[MEMORY_TIME] : 0;
 }
 
 static struct history_point *last_point(struct history *history)
@@ -203,6 +223,8 @@ void history_recorder_tick(struct history_recorder *recorder, struct profile *pr
         take_point(recorder, profile, false);
     else if (facts->heap_used_bytes > last->heap_peak_bytes)
         last->heap_peak_bytes = facts->heap_used_bytes;
+    last_point(&profile->history)->memory = memory_parts_of(facts);
+    note_grown_part(&profile->facts, &profile->history);
 }
 
 void history_recorder_confirm(struct history_recorder *recorder, struct profile *profile)

@@ -48,11 +48,22 @@ static void renumber_map(struct symtab_copy *copy, struct idmap *map,
         map->values[i] = copy_one(copy, map->values[i]);
 }
 
+/* In the heap and outside it. */
+static struct estimate total_of(const struct profile *profile, uint32_t id)
+{
+    struct estimate total = profile->origins[id].allocated;
+    for (const struct outside_kind *kind = profile->outside.kinds; kind < profile->outside.kinds + WIRE_KINDS; kind++) {
+        if (id < kind->allocated_count)
+            estimate_merge(&total, &kind->allocated[id]);
+    }
+    return total;
+}
+
 static int largest_first(const void *left, const void *right, void *context)
 {
-    const struct heap_origin *origins = context;
-    double a = origins[*(const uint32_t *)left].allocated.bytes;
-    double b = origins[*(const uint32_t *)right].allocated.bytes;
+    const struct copy *copy = context;
+    double a = total_of(copy->from, *(const uint32_t *)left).bytes;
+    double b = total_of(copy->from, *(const uint32_t *)right).bytes;
     return (a < b) - (a > b);
 }
 
@@ -75,10 +86,10 @@ static uint64_t copy_totals(struct copy *copy, size_t room)
     uint32_t *ids = memory_new(from->origin_keys.count, sizeof *ids);
     size_t count = 0;
     for (uint32_t id = 0; id < from->origin_keys.count; id++) {
-        if (!copy->origins[id] && from->origins[id].allocated.samples > 0)
+        if (!copy->origins[id] && total_of(from, id).samples > 0)
             ids[count++] = id;
     }
-    qsort_r(ids, count, sizeof *ids, largest_first, from->origins);
+    qsort_r(ids, count, sizeof *ids, largest_first, copy);
 
     size_t full = prune_measure(copy->to) + room;
     uint64_t folded = 0;
@@ -92,7 +103,7 @@ static uint64_t copy_totals(struct copy *copy, size_t room)
     return folded;
 }
 
-/* Exchanges the strings, frames, stacks and origins, and nothing else. */
+/* Exchanges the strings, frames, stacks and origins, and what is outside the heap. */
 static void swap_tables(struct profile *a, struct profile *b)
 {
     const struct profile was = *a;
@@ -102,6 +113,7 @@ static void swap_tables(struct profile *a, struct profile *b)
         targets[i]->symtab = sources[i]->symtab;
         targets[i]->origin_keys = sources[i]->origin_keys;
         targets[i]->origins = sources[i]->origins;
+        targets[i]->outside = sources[i]->outside;
         targets[i]->origin_capacity = sources[i]->origin_capacity;
     }
 }
@@ -115,6 +127,10 @@ void prune_tables(struct profile *profile, struct heap_samples *replayed, struct
     renumber_deaths(&copy, &profile->frequent);
     for (int kind = 0; kind < PEAK_KINDS; kind++)
         renumber_peak_samples(&copy, profile->peaks[kind]);
+    for (const struct outside_kind *kind = profile->outside.kinds; kind < profile->outside.kinds + WIRE_KINDS; kind++) {
+        for (size_t i = 0; i < kind->samples.count; i++)
+            copy_origin(&copy, kind->samples.items[i].origin);
+    }
     renumber_map(&copy.symtab, &maps->strings, symtab_copy_string);
     renumber_map(&copy.symtab, &maps->frames, symtab_copy_frame);
     renumber_map(&copy.symtab, &maps->stacks, symtab_copy_stack);
@@ -122,6 +138,7 @@ void prune_tables(struct profile *profile, struct heap_samples *replayed, struct
     int64_t folded = (int64_t)copy_totals(&copy, room);
     for (int kind = 0; kind < PEAK_KINDS; kind++)
         renumber_peak_totals(&copy, profile->peaks[kind]);
+    copy_outside(&copy);
     threads_renumber(&profile->threads, copy.origins, copy.to->origin_keys.count);
     profile->facts.folded_samples += folded;
     profile->facts.stackless_samples = estimate_round((double)profile->facts.stackless_samples + (double)folded);

@@ -31,7 +31,7 @@ size_t store_measure(const struct store *store)
     return prune_measure(profile) + threads_measure(&profile->threads) + peak_measure(profile->peaks[PEAK_LIVE]) +
            peak_measure(profile->peaks[PEAK_BURST]) + history_recorder_measure(&store->recorder) +
            holders_measure(profile->holders) + census_measure_all(&profile->censuses) +
-           profile->history.capacity * sizeof *profile->history.points +
+           outside_measure(&profile->outside) + profile->history.capacity * sizeof *profile->history.points +
            (profile->samples.capacity + store->replayed.capacity) * sizeof(struct heap_sample) +
            (profile->recent.capacity + profile->frequent.capacity) * sizeof(struct heap_death);
 }
@@ -88,6 +88,22 @@ bool store_add(struct store *store, const struct heap_sample *sample)
         heap_samples_push(samples, sample);
     }
     count_once(store->profile, sample);
+    return true;
+}
+
+bool store_add_outside(struct store *store, enum wire_kind kind, const struct heap_sample *sample)
+{
+    struct outside_kind *own = &store->profile->outside.kinds[kind];
+    struct heap_samples *samples = &own->samples;
+    struct jvm_info *facts = &store->profile->facts;
+    if (samples->count >= WIRE_OUTSIDE_MAX ||
+        (samples->count > 0 && samples->items[samples->count - 1].number >= sample->number))
+        return false;
+    heap_samples_push(samples, sample);
+    if ((int64_t)sample->number > facts->last_outside_number) {
+        facts->last_outside_number = (int64_t)sample->number;
+        estimate_add(outside_total(own, sample->origin), sample->size, sample->weight);
+    }
     return true;
 }
 
@@ -174,6 +190,8 @@ void store_end_replay(struct store *store, uint64_t last_number)
     store_cancel_replay(store);
     skip_to(&store->profile->facts, last_number);
     end_absence(store);
+    for (size_t i = 0; i < WIRE_KINDS; i++)
+        store->profile->outside.kinds[i].samples.count = store->profile->outside.kinds[i].ended = 0;
 }
 
 void store_cancel_replay(struct store *store)
@@ -189,6 +207,7 @@ void store_reset(struct store *store)
     for (uint32_t i = 0; i < profile->origin_keys.count; i++)
         profile->origins[i].allocated = (struct estimate){0};
     threads_clear(&profile->threads);
+    outside_clear_totals(&profile->outside);
     garbage_clear(&store->garbage, profile);
     profile_clear_peaks(profile);
     profile->facts.dropped_samples = 0;
@@ -200,6 +219,7 @@ const struct profile *store_settle(struct store *store)
 {
     if (store->tombstones > 0)
         compact(store);
+    outside_settle(&store->profile->outside);
     strays_review(store->profile);
     garbage_settle(&store->garbage, store->profile);
     peak_watch_look(store->profile, &store->garbage);

@@ -45,6 +45,9 @@ void store_connect(struct store *store, int64_t now_ms);
 /* Numbers must rise, but for the first of a replay. Returns false, and changes nothing, when the store is full. */
 bool store_add(struct store *store, const struct heap_sample *sample);
 
+/* The same for one from outside the heap, which is also refused if its number does not rise. */
+bool store_add_outside(struct store *store, enum wire_kind kind, const struct heap_sample *sample);
+
 /* These two ignore a number that is not in the store. A live weight of 0 removes a sample without making it garbage. */
 void store_bury(struct store *store, uint64_t number, int64_t death_ms);
 void store_reweigh(struct store *store, uint64_t number, float live_weight);

@@ -55,6 +55,52 @@ tests:
               summary: Shop.tag:7 (byte[]) leaks, and the heap of Shop will be full in 10m 0s.
               action: heapsamplectl leaks a
 
+  - name: a leak outside the heap pages when it nears a limit, and is reported in the end if it has none
+    interval: 1m
+    input_series:
+      - series: heapsample_finding_confirmed{jvm_id="a", service_name="Shop", kind="direct", site="Shop.read:7"}
+        values: 1x130
+      - series: heapsample_finding_time_until_limit_seconds{jvm_id="a", service_name="Shop", kind="direct", site="Shop.read:7"}
+        values: 600x20 stale
+      - series: heapsample_jvm_time_until_full_seconds{jvm_id="a", service_name="Shop"}
+        values: 600x130
+      - series: heapsample_finding_confirmed{jvm_id="b", service_name="Feed", kind="direct", site="Feed.scratch:9"}
+        values: 0x130
+      - series: heapsample_finding_time_until_limit_seconds{jvm_id="b", service_name="Feed", kind="direct", site="Feed.scratch:9"}
+        values: 600x130
+    alert_rule_test:
+      - {eval_time: 15m, alertname: HeapLeakFillsHeap, exp_alerts: []}
+      - eval_time: 10m
+        alertname: LeakOutsideHeapReachesLimit
+        exp_alerts:
+          - exp_labels: {severity: page, jvm_id: a, service_name: Shop, kind: direct}
+            exp_annotations:
+              summary: Shop leaks outside its heap (direct), and reaches a limit in 10m 0s.
+              action: heapsamplectl leaks a
+      - eval_time: 2h
+        alertname: LeakOutsideHeap
+        exp_alerts:
+          - exp_labels: {severity: ticket, jvm_id: a, service_name: Shop, kind: direct}
+            exp_annotations:
+              summary: Shop has been leaking outside its heap (direct) for two hours.
+              action: heapsamplectl leaks a
+
+  - name: a container that stays nearly full pages
+    interval: 1m
+    input_series:
+      - series: heapsample_jvm_memory_room_bytes{jvm_id="a", service_name="Shop"}
+        values: 3x20
+      - series: heapsample_jvm_memory_limit_bytes{jvm_id="a", service_name="Shop"}
+        values: 100x20
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: ContainerNearlyFull
+        exp_alerts:
+          - exp_labels: {severity: page, jvm_id: a, service_name: Shop}
+            exp_annotations:
+              summary: The container of Shop has 3% of its memory left.
+              action: heapsamplectl status a
+
   - name: a heap that stays nearly full pages, and one that a collection empties does not
     interval: 1m
     input_series:

@@ -7,7 +7,8 @@ groups:
       # now another, and a census adds its holder, so neither of those may start the 10 minutes again.
       - alert: HeapLeakFillsHeap
         expr: >
-          (max without (kind, holder) (max_over_time(heapsample_finding_confirmed[8m])) == 1)
+          (max without (kind, holder) (
+            max_over_time(heapsample_finding_confirmed{kind!~"direct|native|classes|threads"}[8m])) == 1)
           * on (job, instance, jvm_id) group_left ()
           (heapsample_jvm_time_until_full_seconds < 6 * 3600)
         for: 10m
@@ -18,6 +19,38 @@ groups:
             {{ $labels.site }} ({{ $labels.class }}) leaks, and the heap of {{ $labels.service_name }} will be
             full in {{ $value | humanizeDuration }}.
           action: heapsamplectl leaks {{ $labels.jvm_id }}
+
+      - alert: LeakOutsideHeapReachesLimit
+        expr: >
+          min without (site, class, holder) (
+            heapsample_finding_time_until_limit_seconds{kind!="heap"} and heapsample_finding_confirmed == 1) < 6 * 3600
+        for: 10m
+        labels:
+          severity: page
+        annotations:
+          summary: >-
+            {{ $labels.service_name }} leaks outside its heap ({{ $labels.kind }}), and reaches a limit in
+            {{ $value | humanizeDuration }}.
+          action: heapsamplectl leaks {{ $labels.jvm_id }}
+
+      # With no container there may be no limit but the host's memory.
+      - alert: LeakOutsideHeap
+        expr: max without (site, class, holder) (heapsample_finding_confirmed{kind!="heap"}) == 1
+        for: 2h
+        labels:
+          severity: ticket
+        annotations:
+          summary: "{{ $labels.service_name }} has been leaking outside its heap ({{ $labels.kind }}) for two hours."
+          action: heapsamplectl leaks {{ $labels.jvm_id }}
+
+      - alert: ContainerNearlyFull
+        expr: heapsample_jvm_memory_room_bytes / heapsample_jvm_memory_limit_bytes < 0.05
+        for: 15m
+        labels:
+          severity: page
+        annotations:
+          summary: The container of {{ $labels.service_name }} has {{ $value | humanizePercentage }} of its memory left.
+          action: heapsamplectl status {{ $labels.jvm_id }}
 
       # Needs no verdict, so it also catches a heap that has filled too fast for one.
       - alert: HeapNearlyFull

@@ -7,15 +7,18 @@
 #include "profile/formats/pprof_rows.h"
 #include "profile/model/site.h"
 #include "profile/pprof.pb-c.h"
+#include "profile/query/kind.h"
 #include "profile/util/gzout.h"
 #include "profile/util/memory.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 enum {
     MAPPING_ID = 1,
+    ALL_KINDS = 3, /* the heap, direct and native memory */
     NS_PER_MS = 1000000,
     RESERVE = 16 * 1024, /* for the folded sample, the comments, and labels that a collector adds */
 };
@@ -23,6 +26,7 @@ enum {
 struct encoder {
     const struct profile *profile;
     bool limited;
+    size_t kinds, kind; /* those whose measures each sample has, the heap first; and the one that is being put */
     uint8_t *bytes;
     size_t size, capacity;
     struct intern strings, functions, locations;
@@ -95,8 +99,10 @@ static void put_sample(struct encoder *out, uint64_t *locations, size_t depth, i
     Pprof__Sample sample = PPROF__SAMPLE__INIT;
     sample.n_locations = depth;
     sample.locations = locations;
-    sample.n_values = PPROF_VALUES;
-    sample.values = values;
+    int64_t all[ALL_KINDS * PPROF_VALUES] = {0};
+    memcpy(all + out->kind * PPROF_VALUES, values, PPROF_VALUES * sizeof *values);
+    sample.n_values = out->kinds * PPROF_VALUES;
+    sample.values = all;
     sample.n_labels = label.text != 0;
     sample.labels = &labels;
     put(out, PART(.n_samples = 1, .samples = (Pprof__Sample *[]){&sample}));
@@ -137,8 +143,12 @@ static void put_measures(struct encoder *out, bool allocations)
 {
     static const char *const names[] = {"alloc_objects", "alloc_space", "inuse_objects", "inuse_space"};
     Pprof__Measure measure = PPROF__MEASURE__INIT;
-    for (int i = 0; i < PPROF_VALUES; i++) {
-        measure.name = string_id(out, names[i]);
+    for (size_t index = 0; index < out->kinds * PPROF_VALUES; index++) {
+        size_t i = index % PPROF_VALUES, kind = index / PPROF_VALUES;
+        char name[32];
+        snprintf(name, sizeof name, "%s%s%s", kind ? kind_key((enum wire_kind)(kind - 1)) : "", kind ? "_" : "",
+                 names[i]);
+        measure.name = string_id(out, name);
         measure.unit = string_id(out, i == PPROF_ALLOC_SPACE || i == PPROF_INUSE_SPACE ? "bytes" : "count");
         put(out, PART(.n_measures = 1, .measures = (Pprof__Measure *[]){&measure}));
     }
@@ -156,7 +166,9 @@ static int64_t nanoseconds(int64_t ms)
 /* An encoder that holds all but the samples. */
 static struct encoder start(const struct profile *profile, struct pprof_options options)
 {
+    bool has_others = kind_is_sampled(profile, WIRE_KIND_DIRECT) || kind_is_sampled(profile, WIRE_KIND_NATIVE);
     struct encoder out = {.profile = profile,
+                          .kinds = has_others && !options.for_collector && !options.before ? ALL_KINDS : 1,
                           .limited = options.for_collector,
                           .frame_locations = memory_new(profile->symtab.frames.count, sizeof(uint64_t))};
     const struct jvm_info *facts = &profile->facts;
@@ -214,6 +226,13 @@ int pprof_write(const struct profile *profile, int fd, struct pprof_options opti
     }
     if (kept < rows.count)
         put_folded(&out, rows.items + kept, rows.count - kept);
+    for (out.kind = 1; out.kind < out.kinds; out.kind++) {
+        struct profile *other = kind_profile(profile, (enum wire_kind)(out.kind - 1));
+        struct pprof_rows its = pprof_rows_of(other, NULL);
+        put_rows(&out, its.items, its.count);
+        free(its.items);
+        profile_free(other);
+    }
     struct gzout file = gzout_start(fd, GZOUT_FAST);
     gzout_put(&file, out.bytes, out.size);
     clear(&out);

@@ -78,14 +78,16 @@ static int most_urgent_first(const void *left, const void *right)
     const struct finding *a = left, *b = right;
     if (tier_of(a) != tier_of(b))
         return tier_of(a) - tier_of(b);
+    double a_ms = a->limit ? a->full_in_ms : INFINITY, b_ms = b->limit ? b->full_in_ms : INFINITY;
+    if (a_ms != b_ms)
+        return a_ms < b_ms ? -1 : 1;
     if (a->rate.bytes_per_hour != b->rate.bytes_per_hour)
         return a->rate.bytes_per_hour > b->rate.bytes_per_hour ? -1 : 1;
     return a->holder != b->holder ? (a->holder > b->holder ? 1 : -1)
                                   : (a->origin > b->origin) - (a->origin < b->origin);
 }
 
-/* The JDK's lists of finalizers and cleaners have an entry for each object that some other holder leaks. */
-static bool is_bookkeeping(const struct census *census, const struct finding *finding)
+bool findings_is_bookkeeping(const struct census *census, const struct finding *finding)
 {
     if (!finding->holder)
         return false;
@@ -107,7 +109,7 @@ static bool are_one(struct inquiry *inquiry, const struct finding *a, const stru
     if (a->origin == FINDING_NO_ORIGIN || b->origin == FINDING_NO_ORIGIN)
         return false;
     uint32_t first = profile->origins[a->origin].stack, second = profile->origins[b->origin].stack;
-    if (!a->holder || !b->holder || is_bookkeeping(census, a) || is_bookkeeping(census, b))
+    if (!a->holder || !b->holder || findings_is_bookkeeping(census, a) || findings_is_bookkeeping(census, b))
         return callers_are_related(callers, first, second);
     /* One line that fills a ThreadLocal in the threads of two pools, or the same field of two objects. */
     return census->nodes[a->holder].text == census->nodes[b->holder].text &&
@@ -116,7 +118,7 @@ static bool are_one(struct inquiry *inquiry, const struct finding *a, const stru
 
 static void join(const struct census *census, struct finding *finding, const struct finding *part)
 {
-    if (part->holder && (!finding->holder || is_bookkeeping(census, finding))) {
+    if (part->holder && (!finding->holder || findings_is_bookkeeping(census, finding))) {
         finding->holder = part->holder;
         finding->end = part->end;
     }
@@ -145,7 +147,27 @@ static void join_all(struct findings *findings, struct inquiry *inquiry)
         else
             items[findings->count++] = items[i];
     }
-    qsort(items, findings->count, sizeof *items, most_urgent_first);
+}
+
+void findings_sort(struct findings *findings)
+{
+    qsort(findings->items, findings->count, sizeof *findings->items, most_urgent_first);
+    findings->confirmed = findings->growing = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        findings->confirmed += tier_of(&findings->items[i]) == 0;
+        findings->growing += tier_of(&findings->items[i]) <= 1;
+    }
+}
+
+int64_t findings_sooner_census(int64_t one_ms, int64_t other_ms)
+{
+    return one_ms == 0 || other_ms == 0 ? 0 : one_ms > other_ms ? one_ms : other_ms;
+}
+
+const char *finding_kind_key(enum finding_kind kind)
+{
+    static const char *const keys[FINDING_KINDS] = {"heap", "direct", "native", "classes", "threads"};
+    return keys[kind];
 }
 
 struct findings findings_find(struct judge *judge, struct leaks_row *rows, size_t row_count, const bool *kept)
@@ -162,10 +184,7 @@ struct findings findings_find(struct judge *judge, struct leaks_row *rows, size_
         findings.items[findings.count++] = finding_of(&inquiry, id);
     }
     join_all(&findings, &inquiry);
-    for (size_t i = 0; i < findings.count; i++) {
-        findings.confirmed += tier_of(&findings.items[i]) == 0;
-        findings.growing += tier_of(&findings.items[i]) <= 1;
-    }
+    findings_sort(&findings);
     inquiry_close(&inquiry);
     return findings;
 }

@@ -2,7 +2,7 @@
 
 #include "profile/leaks/arrays.h"
 #include "profile/leaks/findings.h"
-#include "profile/leaks/off_heap.h"
+#include "profile/leaks/outside_findings.h"
 #include "profile/model/totals.h"
 #include "profile/util/memory.h"
 
@@ -137,6 +137,8 @@ static enum leaks_answer answer_of(const struct leaks *leaks, const struct judge
 {
     if (leaks->findings.confirmed > 0)
         return LEAKS_FOUND;
+    if (leaks->findings.growing > 0 && leaks->findings.items->kind != FINDING_HEAP)
+        return LEAKS_UNCONFIRMED;
     if (leaks->count == 0)
         return LEAKS_NO_SAMPLES;
     if (!judge->facts->sampling)
@@ -182,8 +184,10 @@ struct leaks leaks_judge(const struct profile *profile, struct leaks_options opt
     while (leaks.growing < leaks.count && leaks.rows[leaks.growing].verdict == LEAKS_GROWING)
         leaks.growing++;
     leaks.growth = findings_rate(&leaks.findings);
+    bool *kept = options.filter ? group_filter(profile, options.filter) : NULL;
+    outside_findings_add(&leaks, profile, kept);
+    free(kept);
     leaks.answer = answer_of(&leaks, &judge);
-    leaks.off_heap = off_heap_growth(&profile->history, leaks.from_ms);
     judge_close(&judge);
     return leaks;
 }

@@ -1,4 +1,4 @@
-/* Whether the heap leaks, and where: its findings, and a verdict for each site. docs/verdicts.md has the rules. */
+/* Whether the JVM leaks, and where: its findings, and a verdict for each site. docs/verdicts.md has the rules. */
 #ifndef PROFILE_LEAKS_LEAKS_H
 #define PROFILE_LEAKS_LEAKS_H
 
@@ -32,10 +32,11 @@ struct leaks {
     bool filtered;
     struct pressure pressure;
     int64_t from_ms, to_ms;        /* the window */
-    struct leaks_rate growth;      /* of the confirmed findings together */
+    struct leaks_rate growth;      /* of the heap, in the confirmed findings together */
     struct leaks_rate heap_growth; /* the same, whatever the filter */
     double full_in_ms;             /* from `to_ms` until the heap is full at that rate; negative when nothing grows */
-    struct leaks_rate off_heap;    /* how fast the process grows beyond its Java heap; 0 unless it clearly does */
+    struct leaks_rate off_heap;    /* of the confirmed findings outside the heap together */
+    double unsteady_direct_bytes;  /* what direct buffers have lately gained in too few steps for a finding, if much */
 };
 
 struct leaks leaks_judge(const struct profile *profile, struct leaks_options options);

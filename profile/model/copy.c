@@ -48,6 +48,23 @@ int64_t copy_failed_origin(struct copy *copy)
     return failed > 0 && failed <= copy->from->origin_keys.count ? 1 + copy_origin(copy, (uint32_t)failed - 1) : 0;
 }
 
+void copy_outside(struct copy *copy)
+{
+    for (size_t i = 0; i < WIRE_KINDS; i++) {
+        const struct outside_kind *from = &copy->from->outside.kinds[i];
+        struct outside_kind *to = &copy->to->outside.kinds[i];
+        for (size_t at = 0; at < from->samples.count; at++) {
+            struct heap_sample sample = from->samples.items[at];
+            copy_renumber(copy, &sample);
+            heap_samples_push(&to->samples, &sample);
+        }
+        for (uint32_t id = 0; id < from->allocated_count; id++) {
+            if (from->allocated[id].samples > 0)
+                estimate_merge(outside_total(to, copy_origin(copy, id)), &from->allocated[id]);
+        }
+    }
+}
+
 void copy_renumber(struct copy *copy, struct heap_sample *sample)
 {
     sample->origin = copy_origin(copy, sample->origin);

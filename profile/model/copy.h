@@ -24,6 +24,9 @@ uint32_t copy_origin_as(struct copy *copy, uint32_t id, uint32_t stack, uint32_t
 /* What `from` has as facts.out_of_memory_origin, for `to`. */
 int64_t copy_failed_origin(struct copy *copy);
 
+/* Adds the samples from outside the heap, and their totals. A sum of JVMs must number them again. */
+void copy_outside(struct copy *copy);
+
 /* Changes the sample's ids from those of `from` to those of `to`. */
 void copy_renumber(struct copy *copy, struct heap_sample *sample);
 

@@ -5,6 +5,8 @@
 #ifndef PROFILE_MODEL_HISTORY_H
 #define PROFILE_MODEL_HISTORY_H
 
+#include "profile/model/memory_parts.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -45,6 +47,7 @@ struct history_point {
     int64_t heap_used_bytes, heap_committed_bytes;
     int64_t heap_peak_bytes; /* the most that was in use since the previous point */
     int64_t resident_bytes;  /* of the process; 0 when unknown */
+    struct memory_parts memory;
     struct history_cell rest;
     struct history_cell cells[HISTORY_SITES]; /* in the order of history.sites */
 };

@@ -68,6 +68,7 @@ void jvm_info_take_gauges(struct jvm_info *facts, const uint64_t gauges[WIRE_GAU
     }
     /* The agent's clock starts when it is loaded, and it does not know what the daemon has pruned. */
     facts->time_ms += facts->start_ms;
+    facts->memory_ms += facts->memory_ms > 0 ? facts->start_ms : 0;
     facts->stackless_samples = estimate_round((double)facts->stackless_samples + (double)facts->folded_samples);
 }
 

@@ -64,6 +64,7 @@ enum {
     FACT(process_cpu_ns, NUMBER, "agent", SUM, NO_PEAK, WIRE_PROCESS_CPU_NS)                                           \
     FACT(agent_bytes, NUMBER, "agent", SUM, NO_PEAK, WIRE_AGENT_BYTES)                                                 \
     FACT(confirmations, NUMBER, "agent", SUM, NO_PEAK, WIRE_CONFIRMATIONS)                                             \
+    FACT(native, FLAG, "agent", MOST, NO_PEAK, WIRE_NATIVE)                                                            \
     FACT(heap_used_bytes, NUMBER, "totals", SUM, 2, WIRE_HEAP_USED)                                                    \
     FACT(heap_committed_bytes, NUMBER, "totals", SUM, 3, WIRE_HEAP_COMMITTED)                                          \
     FACT(heap_max_bytes, NUMBER, "totals", SUM, NO_PEAK, WIRE_HEAP_MAX)                                                \
@@ -79,6 +80,33 @@ enum {
     FACT(census_reached_bytes, NUMBER, NULL, OWN, NO_PEAK, NO_GAUGE)                                                   \
     /* Of the process; 0 when unknown. */                                                                              \
     FACT(resident_bytes, NUMBER, "totals", SUM, 5, WIRE_RESIDENT_BYTES)                                                \
+    /* The gauges outside the heap, as of their last reading; see enum wire_gauge. */                                  \
+    FACT(memory_ms, NUMBER, "totals", MOST, NO_PEAK, WIRE_MEMORY_MS)                                                   \
+    FACT(heap_resident_bytes, NUMBER, "totals", SUM, NO_PEAK, WIRE_HEAP_RESIDENT)                                      \
+    FACT(direct_bytes, NUMBER, "totals", SUM, NO_PEAK, WIRE_DIRECT)                                                    \
+    FACT(direct_max_bytes, NUMBER, "totals", SUM, NO_PEAK, WIRE_DIRECT_MAX)                                            \
+    FACT(mapped_bytes, NUMBER, "totals", SUM, NO_PEAK, WIRE_MAPPED)                                                    \
+    FACT(metaspace_bytes, NUMBER, "totals", SUM, NO_PEAK, WIRE_METASPACE)                                              \
+    FACT(metaspace_max_bytes, NUMBER, "totals", SUM, NO_PEAK, WIRE_METASPACE_MAX)                                      \
+    FACT(classes, NUMBER, "totals", SUM, NO_PEAK, WIRE_CLASSES)                                                        \
+    FACT(class_loaders, NUMBER, "totals", SUM, NO_PEAK, WIRE_LOADERS)                                                  \
+    FACT(code_cache_bytes, NUMBER, "totals", SUM, NO_PEAK, WIRE_CODE_CACHE)                                            \
+    FACT(thread_count, NUMBER, "totals", SUM, NO_PEAK, WIRE_THREADS)                                                   \
+    FACT(stack_bytes, NUMBER, "totals", SUM, NO_PEAK, WIRE_STACKS)                                                     \
+    FACT(malloc_bytes, NUMBER, "totals", SUM, NO_PEAK, WIRE_MALLOC)                                                    \
+    FACT(malloc_free_bytes, NUMBER, "totals", SUM, NO_PEAK, WIRE_MALLOC_FREE)                                          \
+    FACT(files_resident_bytes, NUMBER, "totals", SUM, NO_PEAK, WIRE_FILES)                                             \
+    FACT(unexplained_resident_bytes, NUMBER, "totals", SUM, NO_PEAK, WIRE_OTHER)                                       \
+    FACT(memory_limit_bytes, NUMBER, "totals", OWN, NO_PEAK, WIRE_MEMORY_LIMIT)                                        \
+    FACT(memory_room_bytes, NUMBER, "totals", OWN, NO_PEAK, WIRE_MEMORY_ROOM)                                          \
+    /* The key of the part of the resident size that has grown most of late, by how much, and since when. */           \
+    FACT(grown_part, TEXT, "totals", OWN, NO_PEAK, NO_GAUGE)                                                           \
+    FACT(grown_part_bytes, NUMBER, "totals", OWN, NO_PEAK, NO_GAUGE)                                                   \
+    FACT(grown_since_ms, NUMBER, "totals", OWN, NO_PEAK, NO_GAUGE)                                                     \
+    /* The highest number of a sample from outside the heap that is counted in the totals. */                          \
+    FACT(last_outside_number, NUMBER, NULL, OWN, NO_PEAK, NO_GAUGE)                                                    \
+    /* Empty, but in a profile that kind_profile has made. */                                                          \
+    FACT(kind, TEXT, NULL, SHARED, NO_PEAK, NO_GAUGE)                                                                  \
     /* Since the agent was loaded: their count, their total, and their share of the last ten seconds. */               \
     FACT(gc_pauses, NUMBER, "totals", SUM, NO_PEAK, WIRE_PAUSES)                                                       \
     FACT(gc_pause_ms, NUMBER, "totals", SUM, NO_PEAK, WIRE_PAUSED_MS)                                                  \

@@ -5,6 +5,8 @@
 double limits_heap_bytes(const struct profile *profile)
 {
     const struct jvm_info *facts = &profile->facts;
+    if (*facts->kind)
+        return 0;
     if (facts->peak_unexamined_bytes > 0)
         return (double)facts->heap_max_bytes;
     if (facts->settled || !jvm_info_has_live(facts))

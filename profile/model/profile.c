@@ -28,6 +28,7 @@ void profile_free(struct profile *profile)
     history_clear(&profile->history);
     profile_clear_peaks(profile);
     holders_free(profile->holders);
+    outside_clear(&profile->outside);
     census_free_all(&profile->censuses);
     free(profile);
 }

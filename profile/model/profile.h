@@ -9,6 +9,7 @@
 #include "profile/model/history.h"
 #include "profile/model/holders.h"
 #include "profile/model/jvm_info.h"
+#include "profile/model/outside.h"
 #include "profile/model/peak.h"
 #include "profile/model/site.h"
 #include "profile/model/threads.h"
@@ -36,6 +37,7 @@ struct profile {
     struct peak *peaks[PEAK_KINDS]; /* each may be NULL */
     struct holders *holders;        /* the last search for them, or NULL */
     struct censuses censuses;
+    struct outside outside;
     double least_live_sample; /* in a sum of JVMs, the least that one more live sample weighs; else 0 */
 };
 

@@ -1,6 +1,7 @@
 #include "profile/model/site.h"
 
 #include "wire/jdk_class.h"
+#include "wire/records.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -84,9 +85,27 @@ static bool is_library(const char *name)
     return false;
 }
 
+static bool is_native_code(const struct symtab *symtab, uint32_t frame)
+{
+    return strcmp(symtab_string(symtab, symtab_frame(symtab, frame)->signature), WIRE_NATIVE_SIGNATURE) == 0;
+}
+
+static bool is_runtime(const char *library)
+{
+    static const char *const starts[] = {"libc.",   "libc++",     "libjava.", "libjli.",
+                                         "libjvm.", "libpthread", "libstdc++"};
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++) {
+        if (strncmp(library, starts[i], strlen(starts[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
 enum site_code site_code_of(const struct symtab *symtab, uint32_t frame)
 {
     const char *name = symtab_string(symtab, symtab_frame(symtab, frame)->class_name);
+    if (is_native_code(symtab, frame))
+        return is_runtime(name) ? SITE_JDK : SITE_LIBRARY;
     return wire_is_jdk_class(name) ? SITE_JDK : is_library(name) ? SITE_LIBRARY : SITE_OWN;
 }
 
@@ -100,9 +119,13 @@ static uint32_t find_frame(const struct symtab *symtab, uint32_t stack, const ch
         if (site_is_in_app(text, app))
             return i;
     }
+    /* Native code and the method that it implements have no line, so the Java code that called them is named. */
     uint32_t found = 0;
+    while (found < frames.depth && is_native_code(symtab, frames.frames[found]))
+        found++;
+    found = found > 0 && found + 1 < frames.depth ? found + 1 : 0;
     enum site_code best = SITE_JDK;
-    for (uint32_t i = 0; i < frames.depth && best < wanted; i++) {
+    for (uint32_t i = found; i < frames.depth && best < wanted; i++) {
         enum site_code code = site_code_of(symtab, frames.frames[i]);
         found = code > best ? i : found;
         best = code > best ? code : best;

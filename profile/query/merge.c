@@ -150,6 +150,7 @@ bool merge_add(struct merge *merge, const struct profile *part, size_t *twin)
     add_totals(&copy);
     add_samples(merge, &copy);
     add_garbage(merge, &copy);
+    copy_outside(&copy);
     add_least_samples(&copy);
     struct jvm_info facts = part->facts;
     facts.out_of_memory_origin = copy_failed_origin(&copy);
@@ -174,6 +175,10 @@ static void number_samples(struct merge *merge)
         sample->birth_ms = jvm_info_aged_at(&sum->facts) - sample->birth_ms;
     }
     sum->facts.last_number = (int64_t)sum->samples.count;
+    for (struct outside_kind *kind = sum->outside.kinds; kind < sum->outside.kinds + WIRE_KINDS; kind++) {
+        for (size_t i = 0; i < kind->samples.count; i++)
+            kind->samples.items[i].number = i + 1;
+    }
 }
 
 static void spread_least_samples(struct profile *sum)

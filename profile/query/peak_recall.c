@@ -110,6 +110,7 @@ bool peak_recall(struct profile *profile)
         recall_bursts(profile, peak);
     recall_totals(profile, peak);
     history_clear(&profile->history);
+    outside_clear(&profile->outside);
     profile_clear_peaks(profile);
     return true;
 }

@@ -33,6 +33,7 @@ check_PROGRAMS += profile/test_merge
 check_PROGRAMS += profile/test_outfile
 check_PROGRAMS += profile/test_peak
 check_PROGRAMS += profile/test_pprof
+check_PROGRAMS += profile/test_rise
 check_PROGRAMS += profile/test_snapshot
 check_PROGRAMS += profile/test_symtab
 check_PROGRAMS += profile/test_util

@@ -188,7 +188,8 @@ void made_take(bool one_pass)
     enum wire_type last = WIRE_CENSUS_CLASS;
     struct heap heap = {
         LOW, made_address(made.object_count + 1), 4, made.roots, made.root_count, &made.labels, read_object, NULL};
-    struct census_job job = {&heap, made.bytes, made.samples, made.sample_count, one_pass, go_on, take_record, &last};
+    struct census_job job = {&heap, made.bytes,  made.samples, made.sample_count, one_pass, NULL,
+                             go_on, take_record, &last};
     census.outcome = census_take(&job, &census.end);
 }
 

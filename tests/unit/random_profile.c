@@ -272,6 +272,22 @@ static void add_censuses(uint64_t seed, struct profile *profile)
         census_keep(&profile->censuses, random_census(&seed, profile), 0);
 }
 
+static void add_outside(uint64_t seed, struct profile *profile)
+{
+    for (uint32_t number = 1, count = below(&seed, 12); number <= count; number++) {
+        struct outside_kind *kind = &profile->outside.kinds[below(&seed, WIRE_KINDS)];
+        struct heap_sample sample = {
+            .number = number, .origin = below(&seed, profile->origin_keys.count), .length = -1};
+        sample.size = 1 + below(&seed, 1 << 20);
+        sample.birth_ms = below(&seed, 1 << 30);
+        sample.weight = sample.live_weight = (float)(1 + below(&seed, 100));
+        heap_samples_push(&kind->samples, &sample);
+        estimate_add(outside_total(kind, sample.origin), sample.size, sample.weight);
+    }
+    for (size_t i = 0; i < profile->history.count * MEMORY_PARTS; i++)
+        profile->history.points[i / MEMORY_PARTS].memory.of[i % MEMORY_PARTS] = below(&seed, 1 << 30);
+}
+
 struct profile *random_profile(uint64_t *seed, uint32_t stacks, uint32_t samples)
 {
     struct profile *profile = profile_new();
@@ -301,5 +317,7 @@ struct profile *random_profile(uint64_t *seed, uint32_t stacks, uint32_t samples
         profile->peaks[kind] = below(seed, 3) > 0 ? random_peak(seed, profile) : NULL;
     profile->holders = random_holders(*seed, profile);
     add_censuses(~*seed, profile);
+    add_outside(*seed + 1, profile);
+    *profile->facts.kind = '\0';
     return profile;
 }

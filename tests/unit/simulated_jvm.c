@@ -214,6 +214,10 @@ struct store *simulate(struct simulation simulation)
             take_census(&jvm);
         touched = facts->heap_used_bytes > touched ? facts->heap_used_bytes : touched;
         facts->resident_bytes = touched + (int64_t)(50 * MEGABYTE + simulation.outside_rate * jvm.now_s);
+        facts->memory_ms = facts->time_ms;
+        facts->heap_resident_bytes = touched;
+        facts->malloc_bytes =
+            facts->resident_bytes - touched + touched / 10; /* a collector's tables grow with its heap */
         if (!simulation.late_daemon && is_due(ms, 0.5))
             history_recorder_tick(&jvm.store->recorder, jvm.store->profile);
     }

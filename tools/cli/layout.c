@@ -56,13 +56,13 @@ static size_t advance(const char **text)
 
 /*
  * The length, with its dot, of the package that `name` starts with, or 0. A frame keeps its class and method, and a
- * file's name (a JVM may be named after its jar) has no package.
+ * file's name (a library's, or the jar that a JVM is named after) has no package.
  */
 static size_t package_length(const char *name)
 {
     const char *dot = strchr(name, '.');
-    if (!dot || fnmatch("*.[jw]ar", name, 0) == 0 || *name < 'a' || *name > 'z' ||
-        (strchr(dot, ':') && !strchr(dot + 1, '.')))
+    if (!dot || fnmatch("*.[jw]ar", name, 0) == 0 || fnmatch("*.so", name, 0) == 0 || fnmatch("*.so.*", name, 0) == 0 ||
+        *name < 'a' || *name > 'z' || (strchr(dot, ':') && !strchr(dot + 1, '.')))
         return 0;
     return (size_t)(dot - name) + 1;
 }

@@ -26,6 +26,7 @@ enum option_id {
     OPTION_SINCE,
     OPTION_FAIL_ON_GROWTH,
     OPTION_SITES,
+    OPTION_KIND, /* its number is 0 for the heap, and else one more than an enum wire_kind */
     OPTION_SORT,
     OPTION_RECENT,
     OPTION_FREQUENT,
@@ -41,6 +42,8 @@ enum option_id {
     OPTION_WATCH,
     OPTION_INTERVAL,
     OPTION_RATE,
+    OPTION_NATIVE,
+    OPTION_NO_NATIVE,
     OPTION_JSON,
     OPTION_SOCKET_DIR,
     OPTION_VERSION,

@@ -1,5 +1,6 @@
 #include "tools/client/target.h"
 
+#include "profile/query/kind.h"
 #include "profile/query/merge.h"
 #include "profile/query/peak_recall.h"
 #include "profile/snapshot/snapshot_read.h"
@@ -184,4 +185,13 @@ int target_merged(const struct options *options, struct profile **sum, struct fl
     }
     *sum = merge_finish(merge);
     return status;
+}
+
+void target_take_kind(const struct options *options, struct profile **profile)
+{
+    if (options->number[OPTION_KIND] == 0)
+        return;
+    struct profile *whole = *profile;
+    *profile = kind_profile(whole, (enum wire_kind)(options->number[OPTION_KIND] - 1));
+    profile_free(whole);
 }

@@ -34,4 +34,7 @@ int target_summary(const struct options *options, struct summary **summary);
 /* Has the JVM do something, and gives its summary afterwards. `request` needs a route and a timeout. */
 int target_post(const struct options *options, struct request request, struct summary **summary);
 
+/* With --kind, replaces a profile with that of the kind. */
+void target_take_kind(const struct options *options, struct profile **profile);
+
 #endif

@@ -52,6 +52,7 @@ static int diagnose(const struct options *options)
         status = answer(profile, &watch, options);
     free(watch.census_refusal);
     free(watch.sampling_refusal);
+    free(watch.native_refusal);
     profile_free(profile);
     return status;
 }
@@ -62,11 +63,12 @@ const struct command cmd_diagnose = {
     .details = "Says what leaks, from which line, how fast, and which field holds it. Given a\n"
                "pid, it needs neither the agent nor a daemon. It samples the JVM's allocations\n"
                "while it watches, and takes up to four censuses, each with one short pause.\n"
-               "Where nothing grows, it shows what holds the heap.\n"
+               "Where memory outside the heap grows, it samples that too, unless --no-native\n"
+               "forbids it. Where nothing grows, it shows what holds the heap.\n"
                "\n"
                "Ctrl-C answers with what there is, and so does the JVM's death. Afterwards\n"
                "sampling is as it was. -o saves a snapshot, or a page if the name ends in .html.",
     .syntax = {OPERANDS_PID, TAKES(FOR) | TAKES(OUTPUT) | TAKES(FORCE) | TAKES(LONG_PAUSE) | TAKES(FAIL_ON_GROWTH) |
-                                 TAKES(APP) | TAKES_CLIENT},
+                                 TAKES(APP) | TAKES(NO_NATIVE) | TAKES_CLIENT},
     .run = diagnose,
 };

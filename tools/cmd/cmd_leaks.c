@@ -30,7 +30,7 @@ static int leaks(const struct options *options)
 
 const struct command cmd_leaks = {
     .name = "leaks",
-    .summary = "say whether the heap leaks, where and how fast",
+    .summary = "say what leaks, in the heap or outside it, where and how fast",
     .details = "Names each leak with its line, caller, holder, size and rate, from what the\n"
                "agent has sampled. Where the growth may still be garbage, it takes up to three\n"
                "censuses of a running JVM, each with one short pause; under ZGC it forces\n"

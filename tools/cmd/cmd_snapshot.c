@@ -105,6 +105,9 @@ static int snapshot(const struct options *options)
     if (format == FORMAT_HPROF && options->text[OPTION_SORT])
         return message_usage(
             "an HPROF file holds both live and allocated bytes; leave --sort out, or give --format pprof or collapsed");
+    if (format == FORMAT_HPROF && options->text[OPTION_KIND])
+        return message_usage(
+            "an HPROF file holds every kind of memory; leave --kind out, or give --format pprof or collapsed");
     struct job job = {.format = format,
                       .allocations = options->number[OPTION_SORT] == GROUP_ALLOCATED,
                       .gzip = save_is_gzip(destination)};
@@ -113,8 +116,10 @@ static int snapshot(const struct options *options)
     int status = save_check(destination);
     if (status == EXIT_DONE)
         status = target_profile(options, &profile);
-    if (status == EXIT_DONE)
+    if (status == EXIT_DONE) {
+        target_take_kind(options, &profile);
         status = save(&job, profile, destination, &saved);
+    }
     if (status == EXIT_DONE && options->text[OPTION_JSON])
         print_json(&job, &saved);
     else if (status == EXIT_DONE)
@@ -134,7 +139,7 @@ const struct command cmd_snapshot = {
                "--format pprof (.pb.gz) is for 'go tool pprof' and stores of profiles, and\n"
                "--format collapsed (.collapsed) for flame graph tools. In both, --sort chooses\n"
                "the bytes that are shown. With a snapshot file as TARGET, they convert it.",
-    .syntax = {OPERANDS_TARGET,
-               TAKES(OUTPUT) | TAKES(FORCE) | TAKES(FORMAT) | TAKES(GC) | TAKES(PEAK) | TAKES(SORT) | TAKES_CLIENT},
+    .syntax = {OPERANDS_TARGET, TAKES(OUTPUT) | TAKES(FORCE) | TAKES(FORMAT) | TAKES(GC) | TAKES(PEAK) | TAKES(KIND) |
+                                    TAKES(SORT) | TAKES_CLIENT},
     .run = snapshot,
 };

@@ -5,7 +5,7 @@
 #include "tools/cli/message.h"
 #include "tools/cli/units.h"
 #include "tools/client/confirm.h"
-#include "tools/launch/trial.h"
+#include "tools/cmd/diagnose_native.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -24,8 +24,10 @@ enum {
 
 struct watcher {
     const struct options *options;
+    const struct borrowed *borrowed;
     struct request request;
     struct diagnose_watch *watch;
+    struct diagnose_native native;
     struct profile *profile; /* as of the first census, until the end */
     struct profile *before;  /* as it was found, if we have started the sampling */
     int64_t begin_ms, length_ms;
@@ -86,6 +88,17 @@ static void hurry(struct watcher *watcher)
     watcher->watch->end = DIAGNOSE_HEAP_FULL;
 }
 
+/* The samples need some time of their own. */
+static void sample_native(struct watcher *watcher, const struct jvm_info *facts)
+{
+    if (watcher->options->text[OPTION_NO_NATIVE] || watcher->watch->sampling_refusal ||
+        !diagnose_native_begin(&watcher->native, watcher->borrowed, facts, &watcher->watch->native_refusal))
+        return;
+    int64_t needed_ms = elapsed_ms(watcher) + SHORTEST_MS;
+    if (!watcher->options->text[OPTION_FOR] && watcher->length_ms < needed_ms)
+        watcher->length_ms = needed_ms;
+}
+
 /* Returns whether collections have lost half of the room that there was at the last census. */
 static bool look(struct watcher *watcher)
 {
@@ -99,6 +112,8 @@ static bool look(struct watcher *watcher)
         const struct jvm_info *facts = &now->facts;
         if (pressure_of(facts, (double)(now->live.bytes + now->live.error)).heap_is_full)
             hurry(watcher);
+        if (diagnose_native_sees_growth(&watcher->native, facts))
+            sample_native(watcher, facts);
         watcher->used_bytes = watcher->used_bytes ? watcher->used_bytes : facts->heap_after_collection_bytes;
         fills = facts->heap_after_collection_bytes > (watcher->used_bytes + facts->heap_max_bytes) / 2;
         if (isatty(STDERR_FILENO))
@@ -187,7 +202,9 @@ static int examine(struct watcher *watcher)
     int status = fetch_profile(watcher);
     if (status != EXIT_DONE)
         return status;
-    if (knows_the_leak(watcher)) {
+    if (diagnose_native_lacks_line(watcher->profile))
+        sample_native(watcher, &watcher->profile->facts);
+    if (!watcher->native.begun && knows_the_leak(watcher)) {
         message("the agent has seen enough already");
         watcher->watch->end = DIAGNOSE_KNOWN;
         return EXIT_DONE;
@@ -203,8 +220,10 @@ static int examine(struct watcher *watcher)
 int diagnose_watch(const struct borrowed *borrowed, const struct options *options, struct profile **profile,
                    struct diagnose_watch *watch)
 {
-    struct watcher watcher = {
-        .options = options, .request = {.dir = borrowed->dir, .jvm = borrowed->jvm->facts.id}, .watch = watch};
+    struct watcher watcher = {.options = options,
+                              .borrowed = borrowed,
+                              .request = {.dir = borrowed->dir, .jvm = borrowed->jvm->facts.id},
+                              .watch = watch};
     struct trial trial = {0};
     int status = fetch_profile(&watcher);
     if (status == EXIT_DONE && !watcher.gone) {
@@ -219,6 +238,7 @@ int diagnose_watch(const struct borrowed *borrowed, const struct options *option
             status = examine(&watcher);
         }
     }
+    trial_end(&watcher.native.trial);
     trial_end(&trial);
     if (status == EXIT_DONE && !jvm_info_is_running(&watcher.profile->facts))
         watch->end = DIAGNOSE_JVM_ENDED;

@@ -11,6 +11,6 @@ int growth_check(const struct verdict *verdict, const struct options *options, b
     if (found > 0 && !quiet)
         message("--fail-on-growth: %zu %s confirmed", found, found == 1 ? "leak is" : "leaks are");
     else if (!quiet)
-        message("--fail-on-growth: the data could not settle whether the heap leaks");
+        message("--fail-on-growth: the data could not settle whether the JVM leaks");
     return found > 0 ? EXIT_FAILED : EXIT_UNSETTLED;
 }

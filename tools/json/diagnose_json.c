@@ -23,8 +23,9 @@ static json_t *watch_json(const struct diagnose_watch *watch)
         [DIAGNOSE_JVM_ENDED] = "jvm_ended", [DIAGNOSE_HEAP_FULL] = "heap_full",
         [DIAGNOSE_KNOWN] = "known",
     };
-    return json_pack("{s:I, s:s, s:s?, s:s?}", "from_ms", (json_int_t)watch->from_ms, "end", ends[watch->end],
-                     "census_refusal", watch->census_refusal, "sampling_refusal", watch->sampling_refusal);
+    return json_pack("{s:I, s:s, s:s?, s:s?, s:s?}", "from_ms", (json_int_t)watch->from_ms, "end", ends[watch->end],
+                     "census_refusal", watch->census_refusal, "sampling_refusal", watch->sampling_refusal,
+                     "native_refusal", watch->native_refusal);
 }
 
 json_t *diagnose_json(const struct diagnose_view *view, const char *file)

@@ -37,17 +37,33 @@ static void add_details(json_t *json, const struct finding_view *finding)
         json_object_set_new(json, "jvms", emit_count(finding->jvms));
 }
 
+static void add_outside(json_t *json, const struct finding *facts)
+{
+    static const char *const limits[] = {[FINDING_HEAP_LIMIT] = "heap",
+                                         [FINDING_DIRECT_LIMIT] = "direct",
+                                         [FINDING_METASPACE_LIMIT] = "metaspace",
+                                         [FINDING_CONTAINER_LIMIT] = "container"};
+    json_object_update_new(
+        json, json_pack("{s:s, s:o, s:o, s:o, s:b, s:s?, s:o, s:o}", "part", memory_parts_key(facts->part), "count",
+                        number_or_null(facts->count), "count_per_hour_error", number_or_null(facts->count_error),
+                        "heap_bytes_per_hour", number_or_null(facts->heap_bytes_per_hour), "line_is_uncertain",
+                        facts->pooled, "limit", limits[facts->limit], "limit_bytes", number_or_null(facts->limit_bytes),
+                        "full_in_ms", facts->limit ? emit_number(facts->full_in_ms) : json_null()));
+}
+
 json_t *findings_json_one(const struct finding_view *finding)
 {
     const struct finding *facts = &finding->facts;
     char *sentence = finding_words_sentence(finding);
-    json_t *json = json_pack("{s:s, s:b, s:s?, s:o, s:o, s:o, s:o, s:o, s:n, s:s}", "kind", "heap", "confirmed",
-                             facts->confirmed, "site", finding->site, "stack", list_or_null(&finding->stack), "holder",
-                             list_or_null(&finding->full_holder.links), "bytes", emit_number(facts->bytes),
-                             "bytes_per_hour", emit_number(facts->rate.bytes_per_hour), "bytes_per_hour_error",
-                             emit_number(facts->rate.error), "count_per_hour", "sentence", sentence);
+    json_t *json = json_pack(
+        "{s:s, s:b, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:s}", "kind", finding_kind_key(facts->kind), "confirmed",
+        facts->confirmed, "site", finding->site, "stack", list_or_null(&finding->stack), "holder",
+        list_or_null(&finding->full_holder.links), "bytes", emit_number(facts->bytes), "bytes_per_hour",
+        emit_number(facts->rate.bytes_per_hour), "bytes_per_hour_error", emit_number(facts->rate.error),
+        "count_per_hour", number_or_null(facts->count_per_hour), "sentence", sentence);
     free(sentence);
     add_details(json, finding);
+    add_outside(json, facts);
     return json;
 }
 

@@ -4,6 +4,7 @@
 #include "tools/json/emit.h"
 #include "tools/json/findings_json.h"
 #include "tools/json/subject_json.h"
+#include "tools/view/finding_words.h"
 
 #include <stdlib.h>
 
@@ -14,11 +15,24 @@ static json_t *with_rate(json_t *object, struct leaks_rate rate)
     return object;
 }
 
+static json_t *outside_json(const struct verdict *verdict)
+{
+    const struct finding_views *findings = &verdict->findings;
+    size_t first = 0;
+    while (first < findings->confirmed && findings->items[first].facts.kind == FINDING_HEAP)
+        first++;
+    if (first == findings->confirmed)
+        return NULL;
+    char *advice = finding_words_sentence(&findings->items[first]);
+    json_t *json = with_rate(json_pack("{s:s}", "advice", advice), verdict->leaks.off_heap);
+    free(advice);
+    return json;
+}
+
 json_t *leaks_json_verdict(const struct verdict *verdict, const char *sentence)
 {
     const struct leaks *leaks = &verdict->leaks;
-    json_t *outside =
-        verdict->outside ? with_rate(json_pack("{s:s}", "advice", verdict->outside), leaks->off_heap) : NULL;
+    json_t *outside = outside_json(verdict);
     json_t *json = json_pack("{s:s, s:s, s:{s:I, s:I}, s:o, s:o?, s:o?, s:s?}", "sentence", sentence, "answer",
                              verdict->answer, "window", "from_ms", (json_int_t)leaks->from_ms, "to_ms",
                              (json_int_t)leaks->to_ms, "growth", with_rate(json_object(), leaks->growth), "full_in_ms",

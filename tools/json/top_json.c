@@ -20,6 +20,7 @@ static json_t *threads_json(const struct top_view *view, const struct column *co
 json_t *top_json(const struct top_view *view, const char *file)
 {
     const struct ranking *ranking = &view->ranking;
+    const char *kind = ranking->profile->facts.kind;
     const struct interval *interval = ranking->grouping.interval;
     const struct column *rate = interval ? &column_rate : NULL;
     const struct column *const columns[] = {&column_samples, &column_live,   &column_young, &column_allocated,
@@ -31,8 +32,9 @@ json_t *top_json(const struct top_view *view, const char *file)
     else
         ranking_json_rows(rows, columns, ranking, (struct group_rows){ranking->rows.items, ranking->shown});
     return subject_json(&view->subject,
-                        json_pack("{s:o, s:s, s:o*, s:o*, s:o*, s:o*, s:o}", "totals", totals, "sort",
-                                  ranking_is_by_live(ranking) ? "live" : "alloc", "file", file ? emit_text(file) : NULL,
-                                  "interval_ms", interval ? json_integer(interval->ms) : NULL, "threads", threads,
-                                  "filter", ranking_json_filter(columns, ranking), "rows", rows));
+                        json_pack("{s:o, s:s, s:s, s:o*, s:o*, s:o*, s:o*, s:o}", "totals", totals, "kind",
+                                  *kind ? kind : "heap", "sort", ranking_is_by_live(ranking) ? "live" : "alloc", "file",
+                                  file ? emit_text(file) : NULL, "interval_ms",
+                                  interval ? json_integer(interval->ms) : NULL, "threads", threads, "filter",
+                                  ranking_json_filter(columns, ranking), "rows", rows));
 }

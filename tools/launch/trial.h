@@ -19,6 +19,10 @@ struct trial {
  */
 int trial_begin(struct trial *trial, const struct borrowed *borrowed, const struct jvm_info *facts, char **refusal);
 
+/* The same for native memory, in a JVM that is sampled. End this trial before the other. */
+int trial_begin_native(struct trial *trial, const struct borrowed *borrowed, const struct jvm_info *facts,
+                       char **refusal);
+
 /* Returns once the JVM is as it was, unless that waits for borrow_end. */
 void trial_end(struct trial *trial);
 

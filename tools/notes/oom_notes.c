@@ -3,6 +3,7 @@
 #include "profile/util/memory.h"
 #include "tools/cli/units.h"
 #include "tools/notes/alarm.h"
+#include "tools/notes/outside_notes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -49,7 +50,8 @@ static void explain_error(struct notes *notes, const struct jvm_info *facts, con
 void oom_notes_add(struct notes *notes, const struct summary *summary)
 {
     const struct jvm_info *facts = &summary->facts;
-    if (strcmp(facts->state, FACT_LOST) == 0 && !facts->peak && facts->heap_max_bytes > 0)
+    if (strcmp(facts->state, FACT_LOST) == 0 && !facts->peak && facts->heap_max_bytes > 0 &&
+        !outside_notes_of_kill(notes, facts))
         explain_loss(notes, (double)facts->heap_used_bytes, (double)facts->heap_max_bytes);
     if (facts->out_of_memory_errors > 0)
         explain_error(notes, facts, &summary->out_of_memory.stack);

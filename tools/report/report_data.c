@@ -90,7 +90,11 @@ static json_t *part_json(const struct fleet_part *part, const struct fleet_verdi
     static const struct words blank = {REPORT_FIGURES_BLANK};
     const struct leaks *leaks = &judged->verdict.leaks;
     bool grows = leaks->answer == LEAKS_FOUND;
-    struct words rate = grows ? report_figures_rate(leaks->growth, window_ms) : blank;
+    struct words rate =
+        grows ? report_figures_rate((struct leaks_rate){leaks->growth.bytes_per_hour + leaks->off_heap.bytes_per_hour,
+                                                        leaks->growth.error + leaks->off_heap.error},
+                                    window_ms)
+              : blank;
     struct words full_in = leaks->full_in_ms < 0 ? blank : units_duration(leaks->full_in_ms);
     struct words live = jvm_info_is_examined(&part->summary->facts) ? report_figures_total(part->summary->live) : blank;
     const char *calm = judged->verdict.settled ? "no growth" : "unknown";
@@ -195,5 +199,7 @@ json_t *report_data(const struct report_view *view)
     else
         json_object_set_new(data, "history",
                             report_history(view->profile, &view->verdict.leaks, view->history_from_ms));
+    if (view->kind != REPORT_VIEW_FLEET)
+        json_object_set_new(data, "memory", report_history_memory(view->profile, view->history_from_ms));
     return data;
 }

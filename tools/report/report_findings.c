@@ -2,6 +2,7 @@
 
 #include "tools/report/report_figures.h"
 #include "tools/view/finding_words.h"
+#include "tools/view/outside_words.h"
 #include "tools/view/ranking.h"
 
 #include <stdlib.h>
@@ -36,7 +37,10 @@ static json_t *finding_json(const struct finding_view *finding)
     json_decref(outer);
     if (finding->truncated)
         json_array_append_new(stack, json_string(RANKING_CUT));
-    return json_pack("{s:s, s:o, s:o, s:s*, s:s*, s:o, s:o, s:o, s:I}", "state", state, "title",
+    char *advice = outside_words_advice(finding);
+    return json_pack("{s:s, s:s, s:o*, s:s, s:o, s:o, s:s*, s:s*, s:o, s:o, s:o, s:I}", "kind",
+                     finding_kind_key(facts->kind), "verb", outside_words_verb(finding), "advice",
+                     advice ? take_text(advice) : NULL, "state", state, "title",
                      take_text(finding_words_title(finding)), "size", take_text(finding_words_size(finding)), "site",
                      finding->site, "class", finding->class_name, "stack", stack, "callers", callers_json(finding),
                      "holder", string_list_json(&finding->holder.links), "held_at", (json_int_t)finding->holder.holder);

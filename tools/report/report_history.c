@@ -64,6 +64,28 @@ static size_t next_largest(const struct chart *chart)
     return peak * VISIBLE_PARTS >= highest ? largest : HISTORY_SITES;
 }
 
+json_t *report_history_memory(const struct profile *profile, int64_t from_ms)
+{
+    const struct history *history = &profile->history;
+    json_t *points = json_array(), *series = json_array();
+    for (enum memory_part part = 0; part < MEMORY_RESIDENT_PARTS; part++)
+        json_array_append_new(series, json_pack("{s:s, s:[]}", "name", memory_parts_name(part), "bytes"));
+    for (size_t i = 0; i < history->count; i++) {
+        const struct history_point *point = &history->points[i];
+        const int64_t *of = point->memory.of;
+        if (point->time_ms < from_ms || of[MEMORY_TIME] == 0)
+            continue;
+        json_array_append_new(
+            points, json_pack("{s:I, s:I, s:I, s:I, s:I}", "time_ms", (json_int_t)point->time_ms, "resident_bytes",
+                              (json_int_t)point->resident_bytes, "classes", (json_int_t)of[MEMORY_CLASSES], "loaders",
+                              (json_int_t)of[MEMORY_LOADERS], "threads", (json_int_t)of[MEMORY_THREADS]));
+        for (size_t part = 0; part < MEMORY_RESIDENT_PARTS; part++)
+            json_array_append_new(json_object_get(json_array_get(series, part), "bytes"), json_integer(of[part]));
+    }
+    return json_pack("{s:o, s:o, s:I}", "points", points, "series", series, "limit_bytes",
+                     (json_int_t)profile->facts.memory_limit_bytes);
+}
+
 json_t *report_history(const struct profile *profile, const struct leaks *leaks, int64_t from_ms)
 {
     const struct history *history = &profile->history;

@@ -3,6 +3,7 @@
 #include "profile/model/limits.h"
 #include "profile/model/site.h"
 #include "profile/query/diff.h"
+#include "profile/query/kind.h"
 #include "profile/util/memory.h"
 #include "tools/view/ranking.h"
 #include "wire/jdk_class.h"
@@ -91,9 +92,29 @@ json_t *report_stacks_close(struct report_stacks *stacks)
 {
     intern_clear(&stacks->names);
     intern_clear(&stacks->paths);
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "names", stacks->names_json, "own", stacks->own_json,
+    return json_pack("{s:o*, s:o*, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "direct", stacks->outside[WIRE_KIND_DIRECT],
+                     "native", stacks->outside[WIRE_KIND_NATIVE], "names", stacks->names_json, "own", stacks->own_json,
                      "paths", stacks->paths_json, "live", stacks->leaves[METRIC_LIVE], "alloc",
                      stacks->leaves[METRIC_ALLOCATED], "raised", stacks->raised, "limits", stacks->limits);
+}
+
+/* Of its live bytes, or NULL if it has none. */
+static json_t *kind_leaves(struct report_stacks *stacks, const struct profile *whole, enum wire_kind kind)
+{
+    if (whole->outside.kinds[kind].samples.count == 0)
+        return NULL;
+    struct profile *profile = kind_profile(whole, kind);
+    struct group_rows rows = group_profile(profile, (struct group_options){.by = GROUP_BY_STACK});
+    json_t *leaves = json_array();
+    for (size_t i = 0; i < rows.count; i++) {
+        const struct group_row *row = &rows.items[i];
+        json_array_append_new(leaves,
+                              json_pack("{s:I, s:[o], s:[o]}", "path", report_stacks_path(stacks, profile, row->origin),
+                                        "sums", sum_json(&row->live), "allocated", sum_json(&row->allocated)));
+    }
+    free(rows.items);
+    profile_free(profile);
+    return leaves;
 }
 
 struct report_stacks report_stacks_open(const struct profile *profile)
@@ -110,6 +131,8 @@ struct report_stacks report_stacks_open(const struct profile *profile)
                                             "allocated", sum_json(&row->allocated)));
     }
     free(rows.items);
+    for (enum wire_kind kind = 0; kind <= WIRE_KIND_NATIVE; kind++)
+        stacks.outside[kind] = kind_leaves(&stacks, profile, kind);
     return stacks;
 }
 

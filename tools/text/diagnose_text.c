@@ -62,7 +62,8 @@ void diagnose_text_print(const struct diagnose_view *view, FILE *out)
 {
     const struct verdict *verdict = &view->leaks.verdict;
     const struct findings *findings = &verdict->leaks.findings;
-    bool with_census = view->census.census && !(findings->confirmed > 0 && findings->items->holder);
+    bool with_census = view->census.census &&
+                       !(findings->confirmed > 0 && (findings->items->holder || findings->items->kind != FINDING_HEAP));
     subject_text_heading(&view->leaks.subject, out);
     layout_paragraph(out, 0, "%s", verdict->sentence);
     findings_text_print(&verdict->findings, lines_left(view, with_census), out);

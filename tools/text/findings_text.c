@@ -4,6 +4,7 @@
 #include "tools/cli/layout.h"
 #include "tools/text/path_text.h"
 #include "tools/view/finding_words.h"
+#include "tools/view/outside_words.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -56,16 +57,26 @@ static char *fit_name(const char *name, size_t room)
     return layout_name(name, layout_measure(name) <= room ? LAYOUT_WHOLE : LAYOUT_BARE, room);
 }
 
+/* Outside the heap the way down is long, and says little: what the site called will do, or the native function. */
+static size_t telling_frame(const struct string_list *inner)
+{
+    size_t at = 0;
+    while (at + 1 < inner->count && (!strstr(inner->items[at], ".so") || strstr(inner->items[at], ".0x")))
+        at++;
+    return at;
+}
+
 /* The class, and on one line the way from the site down to the frame that allocates it. */
 static void print_allocation(const struct finding_view *finding, FILE *out)
 {
     size_t room = room_of(out);
     struct census_path way = {0};
     for (size_t i = finding->inner.count; i-- > 0;) {
-        if (i == 0 || !finding_view_is_glue(finding->inner.items[i]))
+        if (finding->facts.kind == FINDING_HEAP ? i == 0 || !finding_view_is_glue(finding->inner.items[i])
+                                                : i == telling_frame(&finding->inner))
             string_list_add(&way.links, layout_name(finding->inner.items[i], LAYOUT_BARE, room));
     }
-    print_label("allocates", out);
+    print_label(outside_words_verb(finding), out);
     char *class_name = way.links.count > 0 ? layout_name(finding->class_name, LAYOUT_BARE, room / 2)
                                            : fit_name(finding->class_name, room);
     fputs(class_name, out);
@@ -146,6 +157,10 @@ static void print_finding(const struct finding_view *finding, size_t number, siz
     if (finding->class_name)
         print_allocation(finding, out);
     print_callers(finding, callers, out);
+    char *advice = outside_words_advice(finding);
+    if (advice)
+        layout_paragraph(out, TEXT_COLUMN, "  %-*s%s", TEXT_COLUMN - 2, "note", advice);
+    free(advice);
     free(title);
     free(size);
 }
@@ -172,7 +187,8 @@ static size_t least_lines(const struct finding_view *finding)
 {
     return 1 + take_lines(finding_words_title(finding), strlen("1. ")) +
            take_lines(finding_words_size(finding), TEXT_COLUMN) + holder_lines(&finding->holder) +
-           (finding->class_name != NULL) + (finding_view_caller(finding) != NULL);
+           take_lines(outside_words_advice(finding), TEXT_COLUMN) + (finding->class_name != NULL) +
+           (finding_view_caller(finding) != NULL);
 }
 
 static void print_rest(const struct finding_views *findings, size_t shown, FILE *out)

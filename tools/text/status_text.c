@@ -3,6 +3,7 @@
 #include "tools/cli/layout.h"
 #include "tools/notes/alarm.h"
 #include "tools/notes/caveats.h"
+#include "tools/notes/outside_notes.h"
 #include "tools/text/subject_text.h"
 
 #include <inttypes.h>
@@ -51,11 +52,47 @@ static void print_heap(const struct summary *summary, FILE *out)
     LINE(out, "Allocated", "%s in %s", units_total(summary->allocated).text, since(facts, facts->totals_since_ms).text);
 }
 
+static struct words say_limit(int64_t bytes)
+{
+    return bytes > 0 ? units_words("limit %s", size(bytes).text) : (struct words){"no limit"};
+}
+
+/* What else is known of a part, in brackets. */
+static struct words say_details(const struct jvm_info *facts, enum memory_part part)
+{
+    if (part == MEMORY_DIRECT && facts->direct_max_bytes > 0)
+        return units_words(" (%s)", say_limit(facts->direct_max_bytes).text);
+    if (part == MEMORY_METASPACE)
+        return units_words(" (%s classes, %s loader%s; %s)", units_whole((uint64_t)facts->classes).text,
+                           units_whole((uint64_t)facts->class_loaders).text, facts->class_loaders == 1 ? "" : "s",
+                           say_limit(facts->metaspace_max_bytes).text);
+    if (part == MEMORY_STACKS)
+        return units_words(" (%s threads)", units_whole((uint64_t)facts->thread_count).text);
+    if (part == MEMORY_FILES && facts->mapped_bytes > 0)
+        return units_words(" (mapped buffers span %s)", size(facts->mapped_bytes).text);
+    return (struct words){""};
+}
+
+static void print_memory(const struct jvm_info *facts, FILE *out)
+{
+    if (facts->memory_ms == 0)
+        return;
+    struct words container = {""};
+    if (facts->memory_limit_bytes > 0)
+        container = units_words("; the container has %s left of %s", size(facts->memory_room_bytes).text,
+                                size(facts->memory_limit_bytes).text);
+    LINE(out, "Resident", "%s%s", size(facts->resident_bytes).text, container.text);
+    struct memory_parts parts = memory_parts_of(facts);
+    for (enum memory_part part = 0; part < MEMORY_RESIDENT_PARTS; part++)
+        layout_paragraph(out, 13, "%11s  %s%s", size(parts.of[part]).text, memory_parts_name(part),
+                         say_details(facts, part).text);
+}
+
 static void print_agent(const struct summary *summary, FILE *out)
 {
     const struct jvm_info *facts = &summary->facts;
-    LINE(out, "Sampling", "%s; interval %s, rate %" PRId64 ", depth %" PRId64, facts->sampling ? "on" : "stopped",
-         size(facts->interval).text, facts->rate, facts->depth);
+    LINE(out, "Sampling", "%s; interval %s, rate %" PRId64 ", depth %" PRId64 "%s", facts->sampling ? "on" : "stopped",
+         size(facts->interval).text, facts->rate, facts->depth, facts->native ? "; native memory too" : "");
     if (facts->jvm_interval < facts->interval)
         LINE(out, "", "oversampling: the JVM's own interval is %s", size(facts->jvm_interval).text);
     LINE(out, "Samples", "%" PRId64 " taken: %" PRId64 " live, %" PRId64 " young, %" PRId64 " collected",
@@ -77,9 +114,11 @@ void status_text_print(const struct subject *subject, FILE *out)
     subject_text_alarm(subject, out);
     print_jvm(&subject->summary->facts, out);
     print_heap(subject->summary, out);
+    print_memory(&subject->summary->facts, out);
     print_agent(subject->summary, out);
     struct notes notes = {0};
     subject_add_notes(&notes, subject);
+    outside_notes_of_parts(&notes, &subject->summary->facts);
     subject_text_notes(&notes, out);
     notes_clear(&notes);
 }

@@ -37,7 +37,7 @@ static struct columns columns_of(const struct ranking *ranking)
         {&column_share, .kind = TABLE_EXTRA},
         {&column_objects, .kind = kind_if(ranking->grouping.order != GROUP_LATELY, TABLE_EXTRA)},
         {&column_age, .kind = kind_if(collected, by_live ? TABLE_SECOND : TABLE_EXTRA)},
-        {&column_young, .kind = watched ? TABLE_EXTRA : TABLE_NUMBER},
+        {&column_young, .kind = kind_if(!*ranking->profile->facts.kind, watched ? TABLE_EXTRA : TABLE_NUMBER)},
         {other, .kind = kind_if(collected, watched && by_live ? TABLE_NUMBER : TABLE_SECOND)},
     }};
 }
@@ -123,7 +123,11 @@ void top_text_print(const struct top_view *view, FILE *out)
 {
     const struct ranking *ranking = &view->ranking;
     subject_text_heading(&view->subject, out);
-    if (view->subject.fleet)
+    const struct summary *summary = view->subject.summary;
+    if (*summary->facts.kind)
+        layout_paragraph(out, 2, "Of %s memory, %s is live; allocated %s", summary->facts.kind,
+                         units_total(summary->live).text, units_total(summary->allocated).text);
+    else if (view->subject.fleet)
         print_merged_totals(view->subject.summary, out);
     else
         print_totals(view->subject.summary, out);
@@ -139,7 +143,7 @@ void top_text_print(const struct top_view *view, FILE *out)
         print_threads(view, out);
     else
         ranking_text_table(ranking, columns_of(ranking).items, out);
-    if (group_samples(&ranking->whole) == 0)
+    if (group_samples(&ranking->whole) == 0 && (!*summary->facts.kind || summary->facts.native))
         layout_paragraph(out, 0, "No samples: one is taken for about every %s allocated.",
                          units_size((double)ranking->profile->facts.interval).text);
     subject_text_notes(&view->notes, out);

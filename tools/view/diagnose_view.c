@@ -64,7 +64,8 @@ static void reword(struct diagnose_view *view)
     } else if (!verdict->settled && leaks->findings.count == 0 && is_level(&view->change.diff)) {
         verdict->settled = true;
         verdict->answer = "none";
-        sentence = memory_format("Nothing in the heap has been growing in the last %s.",
+        sentence = memory_format("Nothing in the heap%s has been growing in the last %s.",
+                                 view->leaks.profile->facts.memory_ms > 0 && !verdict->outside ? " or outside it" : "",
                                  units_duration((double)(leaks->to_ms - view->watch->from_ms)).text);
     } else {
         return;
@@ -85,6 +86,8 @@ static void add_notes(struct diagnose_view *view)
                   units_time(facts->time_ms).text);
     if (running && watch->sampling_refusal)
         notes_add(&view->notes, "no line is known, since %s.", watch->sampling_refusal);
+    if (running && watch->native_refusal)
+        notes_add(&view->notes, "no line outside the heap is known, since %s.", watch->native_refusal);
     if (running && watch->census_refusal)
         notes_add(&view->notes, "%s, since %s.", census ? "the last census is missing" : "no holder is known",
                   watch->census_refusal);

@@ -18,8 +18,8 @@ enum diagnose_end {
 struct diagnose_watch {
     int64_t from_ms; /* by the JVM's clock; 0 if that had ended before */
     enum diagnose_end end;
-    char *census_refusal;   /* why the last census, or the collection in its place, failed; or NULL */
-    char *sampling_refusal; /* why sampling could not be started, or NULL */
+    char *census_refusal;                    /* why the last census, or the collection in its place, failed; or NULL */
+    char *sampling_refusal, *native_refusal; /* why sampling could not be started, or NULL */
 };
 
 struct diagnose_view {

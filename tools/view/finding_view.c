@@ -60,10 +60,17 @@ struct finding_views finding_view_open_all(const struct profile *profile, const 
         *finding = (struct finding_view){.facts = *facts,
                                          .window_ms = (double)(leaks->to_ms - leaks->from_ms),
                                          .now_ms = leaks->to_ms,
+                                         .pid = profile->facts.pid,
+                                         .native_is_on = profile->facts.native,
                                          .ended = !jvm_info_is_running(&profile->facts),
                                          .current = current};
         if (facts->origin != FINDING_NO_ORIGIN)
             name_frames(finding, profile, app);
+        if (facts->pooled) { /* its sample may be of the heap */
+            free(finding->class_name);
+            finding->class_name = memory_format("buffers of Netty's pool");
+            string_list_clear(&finding->inner);
+        }
         if (facts->holder) {
             finding->holder = census_path_to(census, facts->holder, facts->end, HOLDERS_BRIEF);
             finding->full_holder = census_path_to(census, facts->holder, facts->end, HOLDERS_FULL);

@@ -23,6 +23,9 @@ struct finding_view {
     double next_copy_bytes;    /* of an array */
     double failing_copy_bytes; /* the first that will not fit, if that is what fills the heap; else 0 */
 
+    int64_t pid;
+    bool native_is_on;
+
     double window_ms; /* the time that was judged, which chooses the unit of a rate */
     int64_t now_ms;   /* its end */
     bool ended;       /* the JVM no longer runs */

@@ -1,6 +1,7 @@
 #include "tools/view/finding_words.h"
 
 #include "profile/util/memory.h"
+#include "tools/view/outside_words.h"
 
 #include <stdlib.h>
 
@@ -22,12 +23,16 @@ const char *finding_words_kind(const struct finding_view *finding)
         [FINDING_PILE] = "Leak", [FINDING_BACKLOG] = "Backlog", [FINDING_ARRAY] = "Growing array"};
     if (finding->facts.stopped_ms)
         return "Stopped growth";
+    if (finding->facts.kind != FINDING_HEAP)
+        return outside_words_kind(finding);
     return finding->facts.confirmed ? shapes[finding->facts.shape] : "Unconfirmed growth";
 }
 
 char *finding_words_title(const struct finding_view *finding)
 {
     const char *kind = finding_words_kind(finding);
+    if (!finding->site && finding->facts.kind != FINDING_HEAP)
+        return memory_format("%s", kind);
     if (!finding->site)
         return memory_format("%s at a line that no sample shows", kind);
     return finding->file ? memory_format("%s at %s (%s)", kind, finding->site, finding->file)
@@ -80,6 +85,8 @@ static char *say_array(const struct finding_view *finding)
 char *finding_words_size(const struct finding_view *finding)
 {
     const struct finding *facts = &finding->facts;
+    if (facts->kind != FINDING_HEAP)
+        return outside_words_size(finding);
     if (facts->stopped_ms)
         return memory_format("%s; it grew by %s for %s, until %s", say_bytes(facts).text, say_pace(finding).text,
                              say_span(finding).text, say_stop(finding).text);
@@ -94,7 +101,9 @@ char *finding_words_size(const struct finding_view *finding)
 
 const char *finding_words_site(const struct finding_view *finding)
 {
-    return finding->site ? finding->site : "A line that no sample shows";
+    return finding->site                         ? finding->site
+           : finding->facts.kind == FINDING_HEAP ? "A line that no sample shows"
+                                                 : "The JVM";
 }
 
 const char *finding_words_holder(const struct finding_view *finding)
@@ -124,7 +133,7 @@ static char *say_deed(const struct finding_view *finding)
 char *finding_words_claim(const struct finding_view *finding)
 {
     const char *holder = finding_words_holder(finding);
-    char *deed = say_deed(finding);
+    char *deed = finding->facts.kind == FINDING_HEAP ? say_deed(finding) : outside_words_deed(finding);
     char *claim =
         memory_format("%s %s%s%s", finding_words_site(finding), deed, holder ? ", held by " : "", holder ? holder : "");
     free(deed);
@@ -137,11 +146,15 @@ char *finding_words_sentence(const struct finding_view *finding)
     const char *caller = finding_view_caller(finding);
     char *claim = finding_words_claim(finding);
     char *called = caller ? memory_format(" The line is called by %s.", caller) : memory_format("%s", "");
-    char *text = facts->stopped_ms
-                     ? memory_format("%s.%s", claim, called)
-                     : memory_format("%s. It has grown for %s, to %s%s.%s", claim, say_span(finding).text,
-                                     say_bytes(facts).text, facts->confirmed ? "" : ", which may be garbage", called);
+    char *text = facts->stopped_ms ? memory_format("%s.%s", claim, called)
+                                   : memory_format("%s. It has grown for %s, %s %s%s.%s", claim, say_span(finding).text,
+                                                   facts->kind == FINDING_HEAP ? "to" : "by", say_bytes(facts).text,
+                                                   facts->confirmed ? "" : ", which may be garbage", called);
+    char *advice = outside_words_advice(finding);
+    char *whole = memory_format("%s%s%s", text, advice ? " " : "", advice ? advice : "");
     free(claim);
     free(called);
-    return text;
+    free(text);
+    free(advice);
+    return whole;
 }

@@ -11,7 +11,7 @@ bool finding_words_is_clear(struct leaks_rate rate);
 /* " by 114 ± 11 MiB a minute", or nothing for a rate that is not clear. */
 struct words finding_words_by(struct leaks_rate rate, double window_ms);
 
-/* "Leak", "Backlog", "Growing array", "Unconfirmed growth" or "Stopped growth" */
+/* "Leak", "Backlog", "Growing array", "Unconfirmed growth", "Stopped growth", or as outside_words_kind */
 const char *finding_words_kind(const struct finding_view *finding);
 
 /* That, and where: "Leak at com.acme.Json.parse:88 (Json.java)" */

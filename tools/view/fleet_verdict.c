@@ -3,6 +3,7 @@
 #include "profile/util/memory.h"
 #include "tools/cli/units.h"
 #include "tools/view/finding_words.h"
+#include "tools/view/outside_words.h"
 #include "tools/view/subject.h"
 
 #include <inttypes.h>
@@ -42,6 +43,10 @@ static void add_site(struct fleet_verdict *verdict, struct verdict_site site, st
 static bool is_same_leak(const struct finding_view *a, const struct finding_view *b)
 {
     const struct census_path *first = &a->full_holder, *second = &b->full_holder;
+    if (a->facts.kind != b->facts.kind || a->facts.part != b->facts.part)
+        return false;
+    if (a->facts.kind != FINDING_HEAP && !a->site && !b->site && first->links.count + second->links.count == 0)
+        return true;
     if (first->links.count > 0 && second->links.count > 0)
         return strcmp(first->links.items[first->holder], second->links.items[second->holder]) == 0;
     const char *caller = finding_view_caller(a), *other = finding_view_caller(b);
@@ -83,6 +88,9 @@ static void add_findings(struct fleet_verdict *verdict, struct finding_views own
         sum->facts.rate.error = hypot(sum->facts.rate.error, finding->facts.rate.error);
         sum->facts.bytes += finding->facts.bytes;
         sum->facts.bytes_error = hypot(sum->facts.bytes_error, finding->facts.bytes_error);
+        sum->facts.count += finding->facts.count;
+        sum->facts.count_per_hour += finding->facts.count_per_hour;
+        sum->facts.count_error = hypot(sum->facts.count_error, finding->facts.count_error);
         sum->facts.exact &= finding->facts.exact;
         sum->window_ms = fmin(sum->window_ms, finding->window_ms);
         sum->ended &= finding->ended;
@@ -233,12 +241,15 @@ static char *say_growing(const struct fleet_verdict *verdict, const struct fleet
 {
     const struct finding_view *first = verdict->findings.items;
     const char *holder = finding_words_holder(first);
+    bool is_heap = first->facts.kind == FINDING_HEAP;
     char *full = say_full_first(verdict, fleet);
     struct words by = finding_words_by(first->facts.rate, first->window_ms), others = {""};
     if (verdict->findings.count > 1)
         others = units_words(" It is the fastest of %zu leaks.", verdict->findings.count);
-    char *text = memory_format("%s leaks in %zu of %zu JVMs%s%s%s%s%s.%s%s", finding_words_site(first), first->jvms,
-                               fleet->count, *by.text ? "," : "", by.text, *by.text && first->jvms > 1 ? " in all" : "",
+    char *text = memory_format("%s leaks %s%sin %zu of %zu JVMs%s%s%s%s%s.%s%s",
+                               first->site || is_heap ? finding_words_site(first) : "Something",
+                               is_heap ? "" : outside_words_what(first), is_heap ? "" : " ", first->jvms, fleet->count,
+                               *by.text ? "," : "", by.text, *by.text && first->jvms > 1 ? " in all" : "",
                                holder ? ", held by " : "", holder ? holder : "", others.text, full);
     free(full);
     return text;
@@ -262,6 +273,6 @@ char *fleet_verdict_sentence(const struct fleet_verdict *verdict, const struct f
     char *text = verdict->findings.count > 0
                      ? say_growing(verdict, fleet)
                      : with_count(memory_format("%s", ""), "Nothing is growing in the heaps of", settled, all);
-    text = with_count(text, "The process grows outside the Java heap in", outside, all);
+    text = with_count(text, "Direct buffers grow in steps in", outside, all);
     return with_count(text, "There is no verdict for", all - settled, all);
 }

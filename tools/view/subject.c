@@ -4,6 +4,7 @@
 #include "tools/notes/alarm.h"
 #include "tools/notes/caveats.h"
 #include "tools/notes/heap_gap_note.h"
+#include "tools/notes/outside_notes.h"
 
 #include <stdlib.h>
 
@@ -27,6 +28,10 @@ void subject_close(struct subject *subject)
 
 void subject_add_notes(struct notes *notes, const struct subject *subject)
 {
+    if (*subject->summary->facts.kind) {
+        outside_notes_of_kind(notes, subject->summary);
+        return;
+    }
     heap_gap_note_add(notes, subject->summary);
     if (subject->fleet)
         caveats_of_fleet(notes, subject->fleet, subject->summary);

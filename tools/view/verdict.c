@@ -46,7 +46,8 @@ bool verdict_may_be_refill(const struct verdict *verdict, const struct jvm_info 
     const struct findings *findings = &verdict->leaks.findings;
     for (const struct finding *at = findings->items; facts->attached && at < findings->items + findings->growing;
          at++) {
-        if (!at->exact && at->shape != FINDING_ARRAY && (!at->holder || findings->census_after_ms >= 0))
+        if (at->kind == FINDING_HEAP && !at->exact && at->shape != FINDING_ARRAY &&
+            (!at->holder || findings->census_after_ms >= 0))
             return true;
     }
     return false;

@@ -14,7 +14,7 @@ struct verdict {
     bool settled;       /* the data was enough for a yes or a no */
     const char *answer; /* as in JSON */
     char *sentence;     /* the answer, or why there is none and what would help */
-    char *outside;      /* where to look when the process grows outside its Java heap; NULL when it does not */
+    char *outside;      /* on growth outside the heap that is too unsteady for a finding, or NULL */
 };
 
 /* A row with its names in words, so that it outlasts its profile. */

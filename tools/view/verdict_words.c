@@ -3,6 +3,7 @@
 #include "profile/model/totals.h"
 #include "profile/util/memory.h"
 #include "tools/view/finding_words.h"
+#include "tools/view/outside_words.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -80,6 +81,12 @@ static char *say_found(const struct verdict_words_case *of)
     const struct finding_view *first = of->findings->items;
     size_t count = of->findings->confirmed;
     char *text = finding_words_claim(first);
+    bool all_of_heap = true;
+    for (size_t i = 0; i < count; i++)
+        all_of_heap &= first[i].facts.kind == FINDING_HEAP;
+    if (!all_of_heap)
+        return join(join(text, first->facts.kind == FINDING_HEAP ? say_outlook(of) : outside_words_outlook(first)),
+                    count > 1 ? memory_format(" It is the most urgent of %zu leaks.", count) : memory_format("%s", ""));
     if (count > 1)
         text = join(text, memory_format(". %s %zu leaks together %s%s", count == 2 ? "The" : "All", count,
                                         first->ended ? "grew" : "grow",
@@ -111,15 +118,15 @@ static char *say_elsewhere(const struct verdict_words_case *of)
 {
     if (grows_unseen(of->leaks))
         return join(memory_format(", but the heap grows outside the filter"), say_outlook(of));
-    if (of->leaks->off_heap.bytes_per_hour <= 0)
-        return memory_format(".");
-    return memory_format(", but the process grows outside the Java heap%s.",
-                         finding_words_by(of->leaks->off_heap, window_ms(of->leaks)).text);
+    return memory_format(".");
 }
 
 static char *say_none(const struct verdict_words_case *of)
 {
-    const char *nothing = of->leaks->filtered ? "Nothing that matches the filter" : "Nothing in the heap";
+    const char *nothing = of->leaks->filtered ? "Nothing that matches the filter"
+                          : of->profile->facts.memory_ms > 0 && of->leaks->unsteady_direct_bytes == 0
+                              ? "Nothing in the heap or outside it"
+                              : "Nothing in the heap";
     if (of->findings->count == 0)
         return join(join(memory_format("%s has been growing in the last %s", nothing,
                                        units_duration(window_ms(of->leaks)).text),
@@ -217,7 +224,10 @@ static char *say_doubt(const struct verdict_words_case *of)
     else
         return memory_format(
             "No verdict: until the old generation is collected, garbage there can't be told from a leak");
-    char *text = memory_format("No verdict: %s, but that may be garbage in the old generation", claim);
+    char *text = memory_format("No verdict: %s, but that may be garbage %s", claim,
+                               of->findings->growing > 0 && of->findings->items->facts.kind != FINDING_HEAP
+                                   ? "that waits for a collection"
+                                   : "in the old generation");
     free(claim);
     return text;
 }
@@ -270,15 +280,11 @@ char *verdict_words_answer(const struct verdict_words_case *of)
 
 char *verdict_words_outside(const struct verdict_words_case *of)
 {
-    const struct jvm_info *facts = &of->profile->facts;
-    if (of->leaks->off_heap.bytes_per_hour <= 0)
+    if (of->leaks->unsteady_direct_bytes == 0)
         return NULL;
-    struct words pid = jvm_info_is_running(facts) ? units_words("%" PRId64, facts->pid) : (struct words){"PID"};
-    return memory_format(
-        "The process grows outside the Java heap%s, where no sample can see it. Look at direct buffers "
-        "('heapsamplectl top --filter DirectByteBuffer' shows who holds them), at metaspace ('jcmd %s VM.metaspace') "
-        "and at the number of threads ('jcmd %s Thread.print'). In a JVM started with "
-        "-XX:NativeMemoryTracking=summary, 'jcmd %s VM.native_memory' accounts for all three. What it does not "
-        "explain is malloc in native code, such as an Inflater that is never closed.",
-        finding_words_by(of->leaks->off_heap, window_ms(of->leaks)).text, pid.text, pid.text, pid.text);
+    return join(
+        memory_format("Direct buffers have gained %s in the last %s, in too few steps to tell a leak from a pool "
+                      "that fills",
+                      units_size(of->leaks->unsteady_direct_bytes).text, units_duration(window_ms(of->leaks) / 2).text),
+        advise_watching(of, true));
 }

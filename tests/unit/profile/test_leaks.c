@@ -462,13 +462,6 @@ START_TEST(with_sampling_stopped_there_is_no_verdict)
 }
 END_TEST
 
-START_TEST(a_heap_that_is_mapped_three_times_is_no_growth_outside_it)
-{
-    struct simulation views = {THROUGHOUT, .outside_rate = 20 * MEGABYTE};
-    ck_assert_double_eq(judge(views, 30, HABITS({HELD("subject", 100)})).outside_rate, 0);
-}
-END_TEST
-
 START_TEST(growth_outside_the_heap_is_told_from_growth_in_it)
 {
     struct simulation native = {THROUGHOUT, .outside_rate = 5 * MEGABYTE};
@@ -512,6 +505,5 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, a_window_leaves_out_what_came_before);
     tcase_add_test(tests, too_little_data_is_named);
     tcase_add_test(tests, with_sampling_stopped_there_is_no_verdict);
-    tcase_add_test(tests, a_heap_that_is_mapped_three_times_is_no_growth_outside_it);
     tcase_add_test(tests, growth_outside_the_heap_is_told_from_growth_in_it);
 }

@@ -130,9 +130,19 @@ static void expect_same_history(const struct history *a, const struct history *b
         EXPECT(p->confirmed == q->confirmed && p->resident_bytes == q->resident_bytes && same_cell(&p->rest, &q->rest));
         EXPECT(p->heap_used_bytes == q->heap_used_bytes && p->heap_committed_bytes == q->heap_committed_bytes &&
                p->heap_peak_bytes == q->heap_peak_bytes);
+        EXPECT(memcmp(&p->memory, &q->memory, sizeof p->memory) == 0);
         for (size_t site = 0; site < HISTORY_SITES; site++)
             EXPECT(same_cell(&p->cells[site], &q->cells[site]));
     }
+}
+
+static void expect_same_kind(struct pair pair, const struct outside_kind *a, const struct outside_kind *b)
+{
+    EXPECT(a->samples.count == b->samples.count && a->allocated_count == b->allocated_count);
+    for (size_t i = 0; i < a->samples.count; i++)
+        EXPECT(same_sample(pair, &a->samples.items[i], &b->samples.items[i]));
+    for (size_t i = 0; i < a->allocated_count; i++)
+        EXPECT(same_estimate(&a->allocated[i], &b->allocated[i]));
 }
 
 static void expect_same_deaths(struct pair pair, const struct heap_deaths *a, const struct heap_deaths *b)
@@ -244,6 +254,8 @@ static void expect_file_holds(int fd, struct profile *a)
     for (size_t i = 0; i < a->samples.count; i++)
         EXPECT(same_sample(pair, &a->samples.items[i], &b->samples.items[i]));
     expect_same_history(&a->history, &b->history);
+    for (size_t i = 0; i < WIRE_KINDS; i++)
+        expect_same_kind(pair, &a->outside.kinds[i], &b->outside.kinds[i]);
     expect_same_holders(a->holders, b->holders);
     EXPECT(a->censuses.count == b->censuses.count);
     for (size_t i = 0; i < a->censuses.count; i++)
@@ -336,6 +348,7 @@ START_TEST(padding_takes_a_small_file_just_over_a_mebibyte)
 START_TEST(unknown_statics_are_ignored_and_absent_ones_are_empty)
 {
     struct profile *profile = small_profile();
+    estimate_add(&profile->collected, 16, 2);
     int fd = written(profile, (struct snapshot_options){0});
     replace(fd, "fact_pid", "fact_new");
     replace(fd, "fact_os_name", "fact_unknown");

@@ -210,7 +210,7 @@ START_TEST(growth_that_has_stopped_is_no_finding_and_says_when)
 {
     play((struct simulation){
         .seconds = 90, .census_s = {90}, .habits = HABITS({POLL, .rate = 4 * MEGABYTE, .until_s = 30})});
-    EXPECT("Nothing in the heap is growing now. Sim.parse:1 stopped growing 60 s ago, at 114 MiB");
+    EXPECT("Nothing in the heap or outside it is growing now. Sim.parse:1 stopped growing 60 s ago, at 114 MiB");
     ck_assert_uint_eq(json_array_size(json_object_get(json, "findings")), 0);
     ck_assert_str_eq(json_string_value(first_of("stopped_findings", "site")), "Sim.parse:1");
     render(VERDICT_SAVED);
@@ -245,12 +245,12 @@ START_TEST(a_rate_has_the_unit_of_its_window_and_stands_in_a_sentence_only_well_
     ck_assert_str_eq(finding_words_by((struct leaks_rate){hourly, hourly / 5}, 7200e3).text,
                      " by 3.5 ± 0.7 GiB an hour");
     ck_assert_str_eq(finding_words_by((struct leaks_rate){hourly, hourly * 0.7}, 300e3).text, "");
-    struct finding_view faint = {.facts = {true, .rate = {87 << 20, 432 << 20}}, .window_ms = 7200e3};
+    struct finding_view faint = {.facts = {.confirmed = true, .rate = {87 << 20, 432 << 20}}, .window_ms = 7200e3};
     char *claim = finding_words_claim(&faint);
     ck_assert_str_eq(claim, "A line that no sample shows leaks at a rate that is not yet clear");
     free(claim);
     watch(HABITS({POLL, .rate = 4 * MEGABYTE, .life_s = 2}));
-    EXPECT("Nothing in the heap has been growing in the last 65 s.");
+    EXPECT("Nothing in the heap or outside it has been growing in the last 65 s.");
 }
 END_TEST
 

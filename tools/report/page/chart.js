@@ -1,11 +1,11 @@
-// The heap over time: live bytes stacked by site, the heap in use, and the collections of the old generation.
+// Bytes over time: stacked layers, a line for their whole, and marks.
 import {byId, element, shape, swatch} from './dom.js';
-import {nameOf} from './rows.js';
-import {digest, follow, listOf, toggle} from './state.js';
+import {follow, listOf, toggle} from './state.js';
 import {hideTooltip, showTooltip} from './tooltip.js';
 import {estimateText, sizeText, timeText} from './units.js';
 
 const MARGIN = {left: 60, right: 8, top: 10, bottom: 24};
+const HIDDEN = 'chart.hide';
 const DAY_S = 86400;
 const TIME_STEPS_S = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, DAY_S,
   2 * DAY_S, 7 * DAY_S, 14 * DAY_S];
@@ -27,26 +27,32 @@ function timeTicks(from, to, most) {
 
 /** @param {{id: string}} part */
 function isShown({id}) {
-  return !listOf('chart.hide').includes(id);
+  return !listOf(HIDDEN).includes(id);
 }
 
+/**
+ * @typedef {object} Drawing
+ * @property {string} id of the drawing
+ * @property {string} legend the id of that
+ * @property {{time_ms: number, line: number, confirmed?: boolean, remark: string}[]} points
+ * @property {{id: string, name: string}} line
+ * @property {{id: string, colour: string, name: () => Node | string, bytes: number[], errors?: number[]}[]} layers
+ */
+
 class Chart {
-  /** @param {Timeline} timeline */
-  constructor({points, series}) {
+  /** @param {Drawing} drawing */
+  constructor({id, legend, points, line, layers}) {
     this.points = points;
-    this.svg = byId('chart');
-    this.layers = series.map((one, i) => {
-      const rest = i === series.length - 1;
-      const name = () => rest ? 'other sites' : nameOf(one);
-      return {...one, id: digest(one.site, one.class), colour: rest ? '--rest' : `--series-${i}`, name};
-    });
-    this.used = {id: 'used'};
+    this.svg = byId(id);
+    this.legend = byId(legend);
+    this.layers = layers;
+    this.used = line;
     this.cursor = shape('path', {class: 'cursor'});
     this.from = points[0].time_ms;
     this.to = points[points.length - 1].time_ms;
     this.width = this.height = 0;
     this.layers.forEach(layer => this.addToLegend(layer, swatch(layer.colour), layer.name()));
-    this.addToLegend(this.used, element('span', 'swatch line'), 'heap in use');
+    this.addToLegend(line, element('span', 'swatch line'), line.name);
     this.svg.onpointermove = event => this.point(event);
     this.svg.onpointerleave = hideTooltip;
   }
@@ -57,9 +63,9 @@ class Chart {
    */
   addToLegend(part, ...label) {
     const button = element('button', '', ...label);
-    button.onclick = () => toggle('chart.hide', part.id);
-    follow(['chart.hide'], () => button.setAttribute('aria-pressed', String(isShown(part))));
-    byId('legend').append(button);
+    button.onclick = () => toggle(HIDDEN, part.id);
+    follow([HIDDEN], () => button.setAttribute('aria-pressed', String(isShown(part))));
+    this.legend.append(button);
   }
 
   /** @param {number} ms */
@@ -94,7 +100,7 @@ class Chart {
     const edges = [this.points.map(() => 0)];
     layers.forEach((layer, below) => edges.push(layer.bytes.map((bytes, i) => edges[below][i] + bytes)));
     const top = edges[layers.length];
-    const used = isShown(this.used) ? this.points.map(point => point.heap_used_bytes) : [];
+    const used = isShown(this.used) ? this.points.map(point => point.line) : [];
     const y = this.drawAxes(Math.max(...top, ...used));
     const line = (/** @type {number[]} */ values) =>
       values.map((bytes, i) => `${this.x(this.points[i].time_ms)},${y(bytes)}`);
@@ -116,25 +122,21 @@ class Chart {
     const layers = this.layers.filter(layer => isShown(layer) && layer.bytes[at] > 0).reverse();
     showTooltip(event, [
       element('strong', '', timeText(point.time_ms)),
-      `${sizeText(point.heap_used_bytes)} in use${point.confirmed ? '; the old generation was just collected' : ''}`,
-      ...layers.map(layer =>
-        element('span', '', swatch(layer.colour), `${estimateText(layer.bytes[at], layer.errors[at])} `, layer.name())),
+      point.remark,
+      ...layers.map(({colour, bytes, errors, name}) => element('span', '', swatch(colour),
+        `${errors ? estimateText(bytes[at], errors[at]) : sizeText(bytes[at])} `, name())),
     ], this.svg, () => this.cursor.removeAttribute('d'));
   }
 }
 
-/** @param {Timeline} timeline */
-export function showChart(timeline) {
-  const {points} = timeline, caption = byId('history-caption');
-  if (points.length < 2 || points[0].time_ms === points[points.length - 1].time_ms) {
-    caption.textContent = 'There is too little history to draw.';
-    byId('chart').remove();
-    return;
-  }
-  caption.textContent = 'Live bytes by site. ' + (points.some(point => point.confirmed)
-    ? 'Circles mark collections of the old generation; between them, the bytes may include its garbage.'
-    : 'The old generation was not collected in this time, so the bytes may include its garbage.');
-  const chart = new Chart(timeline);
-  follow(['chart.hide'], () => chart.draw());
+/** @param {{time_ms: number}[]} points */
+export function canBeDrawn(points) {
+  return points.length > 1 && points[0].time_ms < points[points.length - 1].time_ms;
+}
+
+/** @param {Drawing} drawing */
+export function showChart(drawing) {
+  const chart = new Chart(drawing);
+  follow([HIDDEN], () => chart.draw());
   addEventListener('resize', () => chart.draw());
 }

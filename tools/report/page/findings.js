@@ -9,6 +9,11 @@ import {countText} from './units.js';
 
 const FIRST_FINDINGS = 5, FIRST_CALLERS = 3;
 
+/** @param {Finding} finding */
+function verbOf({verb}) {
+  return verb[0].toUpperCase() + verb.slice(1);
+}
+
 /**
  * For a ticket or a chat, where nothing else of the page is.
  * @param {Finding} finding
@@ -16,7 +21,8 @@ const FIRST_FINDINGS = 5, FIRST_CALLERS = 3;
 function findingText(finding) {
   const {title, size, holder, site, stack} = finding;
   return `${title}\nSize: ${size}\n${holder.length ? `Held by: ${holder.join(' -> ')}\n` : ''}` +
-    (site ? `Allocates: ${stackText({class: finding.class, stack})}` : '');
+    (finding.advice ? `Note: ${finding.advice}\n` : '') +
+    (site ? `${verbOf(finding)}: ${stackText({class: finding.class, stack})}` : '');
 }
 
 /**
@@ -37,13 +43,15 @@ function findingCard(finding, flame) {
   const maker = stack.length && stack[0] !== site ? [' in ', code(stack[0])] : [];
   const facts = element('dl', '', ...fact('Size', [size]),
     ...fact('Held by', holder.length ? [code(...linksOf(holder, finding.held_at))] : []),
-    ...fact('Allocates', finding.class ? [code(finding.class), ...maker] : []),
-    ...fact('Called by', callers.slice(0, FIRST_CALLERS).map(caller => element('div', '', code(caller)))));
+    ...fact(verbOf(finding), finding.class ? [code(finding.class), ...maker] : []),
+    ...fact('Called by', callers.slice(0, FIRST_CALLERS).map(caller => element('div', '', code(caller)))),
+    ...fact('Note', finding.advice ? [finding.advice] : []));
   const whole = () => fold(digest(title, ...holder), `Whole stack, ${countText(stack.length, 'frame')}`,
     () => stackOf(finding));
   return element('article', 'finding', element('h3', state, title), facts, site ? whole() : '',
     element('div', 'controls', copyButton('Copy finding', () => findingText(finding)),
-      site && flame ? flame.frameFinder(site) : ''));
+      site && flame && finding.kind !== 'classes' && finding.kind !== 'threads'
+        ? flame.frameFinder(site, finding.kind === 'heap' ? 'live' : finding.kind) : ''));
 }
 
 /**

@@ -13,6 +13,8 @@ import {Zoom} from './zoom.js';
 const FRAME_KEY = {'--frame-own': 'application', '--frame-jdk': 'JDK', '--frame-class': 'allocated class'};
 const CHANGE_KEY = {'--frame-grew': 'grew', '--frame-shrank': 'shrank', '--frame-jdk': 'within the error'};
 const TREE_SETTINGS = ['flame.view', 'flame.inverted', 'flame.lines', 'flame.site', 'flame.class'];
+/** @type {View[]} */
+const OUTSIDE = ['direct', 'native'];
 const NO_ZOOM = {'flame.zoom': ''}, NO_SITE = {'flame.site': '', 'flame.class': ''};
 
 export class Flame {
@@ -23,10 +25,12 @@ export class Flame {
    */
   constructor(stacks, metrics, rows) {
     this.stacks = stacks;
-    this.metrics = metrics;
+    /** @type {View[]} */
+    this.metrics = [...metrics, ...OUTSIDE.filter(kind => stacks[kind])];
+    OUTSIDE.filter(kind => !stacks[kind]).forEach(kind => byId(`flame-${kind}`).remove());
     this.rows = rows;
     this.compares = stacks.raised.length > 1;
-    choice('flame', metrics, NO_ZOOM);
+    choice('flame', this.metrics, NO_ZOOM);
     this.isInverted = checkbox('flame.inverted', false, NO_ZOOM);
     // Lines move between builds.
     this.hasLines = checkbox('flame.lines', !this.compares, NO_ZOOM);
@@ -73,7 +77,7 @@ export class Flame {
     const matches = found.length ? ` · Matches: ${this.describe(found)}` : ' · No frame matches';
     byId('flame-status').textContent = focus.bytes > 0
       ? `${forest.names[focus.name]}: ${this.describe(focus.leaves)}${this.search.empty ? '' : matches}`
-      : `No samples are ${forest.metric === 'live' ? 'live' : 'in the totals'}.`;
+      : `No samples are ${forest.metric === 'alloc' ? 'in the totals' : 'live'}.`;
   }
 
   /** Makes the tree, of one site's stacks if the settings name one. */
@@ -126,10 +130,11 @@ export class Flame {
   /**
    * A button that searches for a frame among all stacks, whatever it allocates.
    * @param {string} frame
+   * @param {View} view
    */
-  frameFinder(frame) {
+  frameFinder(frame, view) {
     const name = this.stacks.names.indexOf(frame);
-    return this.button(frame, path => this.stacks.paths[path].includes(name), NO_SITE, 'live');
+    return this.button(frame, path => this.stacks.paths[path].includes(name), NO_SITE, view);
   }
 
   /**
@@ -141,7 +146,7 @@ export class Flame {
   button(frame, isWanted, settings, wanted) {
     const button = element('button', '', 'Find in the flame graph');
     const metrics = this.metrics.filter(metric =>
-      this.stacks[metric].some(leaf => bytesOf(leaf) > 0 && isWanted(leaf.path)));
+      (this.stacks[metric] || []).some(leaf => bytesOf(leaf) > 0 && isWanted(leaf.path)));
     button.disabled = !metrics.length;
     button.onclick = () => {
       const metric = metrics.find(one => one === (wanted || this.forest.metric)) || metrics[0];
@@ -167,7 +172,7 @@ export class Flame {
 
   /** @param {Leaf[]} leaves */
   describe(leaves) {
-    const sums = this.forest.measure(leaves), metric = this.forest.metric === 'live' ? 'live' : 'allocated';
+    const sums = this.forest.measure(leaves), metric = this.forest.metric === 'alloc' ? 'allocated' : 'live';
     const sizes = `${sums.map(sum => estimateText(sum.bytes, sum.error, sum.samples)).join(' → ')} ${metric}`;
     if (!this.compares) {
       return `${sizes} (${shareText(sums[0].bytes, this.forest.whole)})`;

@@ -1,8 +1,8 @@
 // Reads the page's data, and fills in its parts.
 import {showCensus, showGrowth} from './census.js';
-import {showChart} from './chart.js';
 import {byId} from './dom.js';
 import {Flame} from './flame.js';
+import {showHeapHistory, showMemoryHistory} from './history.js';
 import {showHolders} from './holders.js';
 import {showParts} from './fleet.js';
 import {showGarbage, showSites} from './sites.js';
@@ -50,10 +50,11 @@ function showPage(data) {
   showSummary(data, flame);
   const graphs = [flame, data.census && showCensus(data.census)];
   if (data.history) {
-    showChart(data.history);
+    showHeapHistory(data.history);
   } else {
     byId('history').remove();
   }
+  showMemoryHistory(data.memory);
   if (data.holders) {
     showHolders(data.holders);
   }

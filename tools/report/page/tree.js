@@ -75,7 +75,7 @@ export function methodOf(frame) {
 export class Forest {
   /**
    * @param {Stacks} stacks
-   * @param {{metric: Metric, inverted: boolean, lines: boolean, only?: Set<number>}} view `only` has paths
+   * @param {{metric: View, inverted: boolean, lines: boolean, only?: Set<number>}} view `only` has paths
    */
   constructor(stacks, {metric, inverted, lines, only}) {
     this.stacks = stacks;
@@ -91,7 +91,7 @@ export class Forest {
       ids.set(name, id);
       return id;
     });
-    const leaves = stacks[metric].filter(leaf => !only || only.has(leaf.path));
+    const leaves = (stacks[metric] || []).filter(leaf => !only || only.has(leaf.path));
     const sumOf = (/** @type {Leaf[]} */ some) => some.reduce((sum, leaf) => sum + bytesOf(leaf), 0);
     this.whole = sumOf(stacks[metric]);
     /** @type {Branch} */

@@ -32,6 +32,7 @@
 /** @typedef {{columns: Column[], rows: Row[]}} TableData */
 
 /** @typedef {'live' | 'alloc'} Metric */
+/** @typedef {Metric | 'direct' | 'native'} View of the flame graph; the last two are live bytes outside the heap */
 
 /** @typedef {{label: string, text: string, frames: string[]}} Note */
 
@@ -54,6 +55,8 @@
  * @property {number[][]} paths indexes of `names`: the outermost frame first, and the class last
  * @property {Leaf[]} live
  * @property {Leaf[]} alloc
+ * @property {Leaf[]} [direct]
+ * @property {Leaf[]} [native]
  * @property {Sum[]} raised by subject: the least that one more live sample weighs; see profile_raised
  * @property {Limits[]} limits by subject
  */
@@ -73,6 +76,9 @@
 
 /**
  * @typedef {object} Finding
+ * @property {'heap' | 'direct' | 'native' | 'classes' | 'threads'} kind
+ * @property {string} verb what its line does, such as "allocates"
+ * @property {string} [advice]
  * @property {'growing' | 'unknown' | 'stopped'} state
  * @property {string} title
  * @property {string} size with its rate
@@ -111,6 +117,13 @@
  */
 
 /** @typedef {{site: string, class: string, bytes: number[], errors: number[]}} Series */
+
+/**
+ * @typedef {object} MemoryTimeline
+ * @property {{time_ms: number, resident_bytes: number, classes: number, loaders: number, threads: number}[]} points
+ * @property {{name: string, bytes: number[]}[]} series the parts of the resident size
+ * @property {number} limit_bytes the container's, or 0
+ */
 
 /**
  * @typedef {object} Timeline
@@ -173,6 +186,7 @@
  * @property {Record<string, TableData>} [sites] by live bytes; of two subjects, the changes by each metric
  * @property {Record<string, TableData>} [garbage] of one subject: the frequent and the recent
  * @property {Timeline} [history] of one JVM
+ * @property {MemoryTimeline} [memory] likewise
  * @property {Holders} [holders] the last search, if there was one
  * @property {Census} [census] the last of one JVM
  * @property {Growth} [growth] by holder, if the old and the new each have a census
