@@ -1,6 +1,6 @@
 SUBDIRS = unit bench
 
-EXTRA_DIST = fixtures fuzz jvm readers tally.py webapp workloads
+EXTRA_DIST = fixtures fuzz jvm netty readers tally.py webapp workloads
 CLEANFILES = scenarios.xml
 
 # Debian's, which is the one that sees python3-pytest.

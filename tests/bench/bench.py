@@ -7,6 +7,7 @@ import accuracy
 import census
 import collector
 import footprint
+import native
 import overhead
 import page
 import scale
@@ -15,7 +16,7 @@ from rig import Rig
 PARTS = {"overhead": overhead.report, "collector": collector.report, "bias": accuracy.report_bias,
          "rivals": accuracy.report_rivals, "intervals": accuracy.report_intervals, "footprint": footprint.report,
          "scale": scale.report, "page": page.report, "census": census.report,
-         "census-scale": census.report_scale}
+         "census-scale": census.report_scale, "native": native.report}
 
 
 def main():

@@ -16,7 +16,8 @@ import pytest
 import jdks
 
 pytest.register_assert_rewrite("control", "harness", "manual", "metrics", "readers")
-import harness  # noqa: E402 (these must follow the line above)
+import cgroups  # noqa: E402 (these must follow the line above)
+import harness  # noqa: E402
 import readers  # noqa: E402
 
 
@@ -153,6 +154,20 @@ def cleanups(socket_dir):
     """Ends what a test started, last first, and fails the test if any of it did not end well."""
     with ExitStack() as stack:
         yield stack
+
+
+@pytest.fixture
+def cgroup(cleanups):
+    """A cgroups.Cgroup of the test's own. Name it before the JVMs that go into it."""
+    group = cgroups.Cgroup(f"heapsample-test-{os.getpid()}")
+    try:
+        group.path.mkdir()
+    except OSError as error:
+        pytest.skip(f"can't make a cgroup: {error}")
+    cleanups.callback(group.path.rmdir)
+    if not group.limit.exists():
+        pytest.skip("the memory controller is not delegated to the test's cgroup")
+    return group
 
 
 @pytest.fixture

@@ -218,40 +218,6 @@ def test_many_threads_in_compiled_code_are_stopped_only_once(product, profiled_j
     assert pauses.read_text().count("HeapWalk") == 1 and "DeoptimizeFrame" not in pauses.read_text()
 
 
-class Cgroup:
-    """A memory cgroup of version 1 or 2 below the test's own, so the limits above it still hold."""
-
-    def __init__(self, name):
-        groups = dict(line.split(":", 2)[1:] for line in Path("/proc/self/cgroup").read_text().splitlines())
-        self.old = "memory" in groups
-        own = "/memory" + groups["memory"] if self.old else groups[""]
-        self.path = Path("/sys/fs/cgroup" + own, name)
-        self.limit = self.path / ("memory.limit_in_bytes" if self.old else "memory.max")
-
-    def leave_room(self, mib):
-        used = int((self.path / ("memory.usage_in_bytes" if self.old else "memory.current")).read_text())
-        self.limit.write_text(str(used + mib * MIB))
-
-    @property
-    def times_at_limit(self):
-        if self.old:
-            return int((self.path / "memory.failcnt").read_text())
-        return int(re.search(r"^max (\d+)", (self.path / "memory.events").read_text(), re.MULTILINE)[1])
-
-
-@pytest.fixture
-def cgroup(cleanups):
-    group = Cgroup(f"heapsample-test-{os.getpid()}")
-    try:
-        group.path.mkdir()
-    except OSError as error:
-        pytest.skip(f"can't make a cgroup: {error}")
-    cleanups.callback(group.path.rmdir)
-    if not group.limit.exists():
-        pytest.skip("the memory controller is not delegated to the test's cgroup")
-    return group
-
-
 def test_under_a_real_limit_the_census_fits_declines_or_quits_in_time(product, cgroup, profiled_jvm):
     jvm = profiled_jvm("Bystander", flags=["-Xmx600m"])
     (cgroup.path / "cgroup.procs").write_text(str(jvm.pid))

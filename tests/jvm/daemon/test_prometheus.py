@@ -117,7 +117,8 @@ def test_prometheus_discovers_two_jvms_and_finds_the_leaking_site(product, port,
 
     product.run(tool("promtool"), "check", "metrics", input=scrape(port))
     written = {name for name in prometheus.api("label/__name__/values") if name.startswith("heapsample_")}
-    written |= set(re.findall(r"# TYPE (heapsample_daemon_jvm_\w+)", scrape(port)))  # test_alerts.py has their series
+    # These need an event or a container. test_alerts.py and test_gauges.py have their series.
+    written |= set(re.findall(r"# TYPE (heapsample_(?:daemon_jvm|jvm_memory)_\w+)", scrape(port)))
     assert set(re.findall(r"heapsample_\w+", (example / "heapsample.rules.yml").read_text())) <= written
     described = manual.text()
     assert [name for name in written if f"`{name.removeprefix('heapsample_')}`" not in described] == []

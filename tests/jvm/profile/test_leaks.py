@@ -258,9 +258,10 @@ def growth_outside_the_heap_is_called_that(stage):
     stage.start("direct trickle collect", flags=[*SERIAL, "-Xms64m", "-Xmx64m", "-XX:MaxDirectMemorySize=1g"])
     view = stage.leaks_at(40)
     assert growing(view) == set()
-    assert view["outside_heap"]["bytes_per_hour"] == pytest.approx(4e6 * 3600, rel=0.5)
-    text = stage.ctl("leaks").stdout
-    assert "outside the Java heap" in text and "direct buffers" in text and f"jcmd {stage.jvm.pid} " in text
+    assert view["outside_heap"]["bytes_per_hour"] == pytest.approx(4e6 * 3600, rel=0.3)
+    text = " ".join(stage.ctl("leaks").stdout.split())
+    assert "of direct memory" in text and "MaxDirectMemorySize of 1.0 GiB" in text
+    assert f"'heapsamplectl diagnose {stage.jvm.pid}' gives the line" in text
 
 
 @scenario
