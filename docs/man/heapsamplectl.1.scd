@@ -29,7 +29,8 @@ to fork it. The option *--gc* forces a full GC.
 	Watch any JVM for a minute, or *--for* _TIME_, and say what leaks, from which
 	line, how fast and which field holds it. It needs neither the agent nor a
 	daemon, answers with what it has on Ctrl-C, and leaves sampling as it was.
-	*-o* _FILE_ saves a snapshot, or a page if the name ends in _.html_.
+	Where memory outside the heap grows it samples that too, unless *--no-native*
+	is given. *-o* _FILE_ saves a snapshot, or a page if the name ends in _.html_.
 
 *run*
 	Profile a program from start to end. It needs no running daemon. It takes
@@ -91,7 +92,9 @@ to fork it. The option *--gc* forces a full GC.
 
 *start*, *stop*, *reset*
 	Resume or retune sampling; pause it; clear the allocation totals, the
-	garbage and the peak.
+	garbage and the peak. *start --native* also samples direct buffers and native
+	memory, which *top --kind direct* and *top --kind native* then show, and
+	*start --no-native* ends that.
 
 *agent-path*
 	Print the path for *java -agentpath:*.
@@ -104,6 +107,9 @@ _deploy.md_ lists them all.
 *census=*_PERCENT_
 	Take a census when an old collection leaves the heap fuller than that, so
 	that the post-mortem of an OutOfMemoryError names the holder. Off by default.
+
+*native*
+	Sample direct buffers and native memory from the start.
 
 *confirm=false*
 	Never confirm growth unasked. By default, where growth would fill the heap
@@ -120,7 +126,7 @@ _deploy.md_ lists them all.
 # EXIT STATUS
 
 0 when done, 1 on failure, 2 for wrong usage. *run* exits as its program did.
-With *--fail-on-growth*, *leaks* and *run* turn a 0 into 1 when a leak is confirmed,
+With *--fail-on-growth*, *diagnose*, *leaks* and *run* turn a 0 into 1 when a leak is confirmed,
 and into 3 when the data can't tell.
 
 With *--fail-over*, *diff* exits with 1 when the total grew by more than the limit,
