@@ -22,9 +22,9 @@ struct hooks_setup {
 };
 
 /* Finds the real functions, the first time. Returns the table for got_switch. */
-const struct got_hook *hooks_open(struct hooks_setup setup, size_t *count);
+const struct got_hook *hooks_open(struct hooks_setup given, size_t *count);
 
-void hooks_set_interval(uint64_t interval);
+void hooks_set_interval(uint64_t bytes);
 
 /* Until the next call with NULL, the thread's hit is put there, and not taken. */
 void hooks_defer(struct hooks_hit *place);

@@ -64,7 +64,7 @@ void native_frames_read(struct ledger *ledger, uintptr_t caller, struct native_f
     if (unwinder.backtrace)
         unwinder.backtrace(take_frame, &trace);
     *frames = (struct native_frames){0};
-    struct library library = {0};
+    struct library library = {.path = ""};
     for (size_t i = 0; i < trace.depth; i++) {
         uintptr_t call = trace.addresses[i] - 1;
         if (!library_segment(&library, PT_LOAD, call) && !library_at(call, &library))

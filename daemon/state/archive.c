@@ -101,6 +101,10 @@ static uint64_t fingerprint(const struct jvm *jvm)
     struct jvm_info facts = *jvm->facts;
     facts.time_ms = facts.heap_used_bytes = facts.agent_cpu_ns = facts.process_cpu_ns = facts.agent_bytes = 0;
     facts.resident_bytes >>= 24; /* it wavers, and only growth is worth a checkpoint */
+    facts.memory_ms = facts.heap_resident_bytes = facts.code_cache_bytes = facts.stack_bytes = facts.malloc_bytes = 0;
+    facts.malloc_free_bytes = facts.files_resident_bytes = facts.unexplained_resident_bytes = facts.thread_count = 0;
+    facts.memory_room_bytes = facts.grown_part_bytes = facts.grown_since_ms = 0;
+    memset(facts.grown_part, 0, sizeof facts.grown_part);
     return XXH3_64bits(&facts, sizeof facts);
 }
 

@@ -108,7 +108,7 @@ struct evidence_of_part {
 static struct rise rise_that_lasts(const struct evidence_of_part *of, const struct rise_series *counts)
 {
     struct rise rise = rise_of_counts(counts, of->least);
-    if (rise.amount == 0 || of->readings.count == 0 || of->now_ms - rise.to_ms < LEAKS_KEPT_MS)
+    if (counts->count == 0 || rise.amount == 0 || of->readings.count == 0 || of->now_ms - rise.to_ms < LEAKS_KEPT_MS)
         return rise;
     double since = rise_value_at(&of->readings, of->now_ms) - counts->items[counts->count - 1].value;
     return since >= rise.per_ms * (of->now_ms - rise.to_ms) / 2 ? rise : (struct rise){0};

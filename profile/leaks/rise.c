@@ -112,7 +112,8 @@ struct rise rise_of_gauge(const struct rise_series *series, double least)
     struct rise_series floor = floor_of(series);
     double end_ms = series->items[series->count - 1].ms, all_ms = end_ms - series->items->ms;
     double shortest_ms = fmax(LEAKS_SPAN_MIN_MS, fmin(all_ms / 3, SHORTEST_MAX_MS));
-    for (double span_ms = all_ms; rise.amount == 0 && span_ms >= shortest_ms; span_ms *= 0.85) {
+    for (int shorter = 0; rise.amount == 0 && all_ms * pow(0.85, shorter) >= shortest_ms; shorter++) {
+        double span_ms = all_ms * pow(0.85, shorter);
         /* The last readings have had no time to fall again. */
         const struct rise_point *to = &floor.items[index_at(&floor, end_ms - span_ms / 16)];
         rise = rise_between(&floor, &floor.items[index_at(&floor, end_ms - span_ms)], to, least);

@@ -14,7 +14,7 @@ PARTS = ["heap_resident_bytes", "direct_bytes", "metaspace_bytes", "code_cache_b
 
 def fresh_totals(product):
     asked_ms = product.json("status")["totals"]["memory_ms"]
-    return wait_for(lambda: (totals := product.json("status")["totals"])["memory_ms"] > asked_ms and totals, "a reading")
+    return wait_for(lambda: (now := product.json("status")["totals"])["memory_ms"] > asked_ms and now, "a reading")
 
 
 def test_the_parts_agree_with_native_memory_tracking(product, profiled_jvm, jni_library, jdk):
@@ -78,7 +78,7 @@ def test_memory_that_was_freed_and_not_given_back_is_called_that(product, profil
     ("metaspace", "-XX:MaxMetaspaceSize=24m", "Metaspace", "keepLoaders"),
     ("threads", "-Xlog:disable", "native thread", "keepThreads"),
 ])
-def test_an_out_of_memory_error_outside_the_heap_leaves_a_snapshot(product, profiled_jvm, jdk, what, flag, message, site):
+def test_an_out_of_memory_error_outside_leaves_a_snapshot(product, profiled_jvm, jdk, what, flag, message, site):
     jvm = profiled_jvm("Natives", jdk=jdk, flags=[flag, harness.UNCHECKED])
     jvm.ask("in-advance")
     assert product.json("status")["totals"]["out_of_memory_errors"] == 0

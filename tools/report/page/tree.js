@@ -93,7 +93,7 @@ export class Forest {
     });
     const leaves = (stacks[metric] || []).filter(leaf => !only || only.has(leaf.path));
     const sumOf = (/** @type {Leaf[]} */ some) => some.reduce((sum, leaf) => sum + bytesOf(leaf), 0);
-    this.whole = sumOf(stacks[metric]);
+    this.whole = sumOf(stacks[metric] || []);
     /** @type {Branch} */
     this.root = {name: 0, source: -1, isClass: false, depth: 0, leaves, bytes: sumOf(leaves)};
   }
