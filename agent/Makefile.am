@@ -8,6 +8,7 @@ libagent_la_SOURCES = \
 	base/names.c base/names.h \
 	base/process.c base/process.h \
 	base/wakeup.c base/wakeup.h \
+	base/yielding_lock.c base/yielding_lock.h \
 	confirm/schedule.c confirm/schedule.h \
 	ledger/dictionary.c ledger/dictionary.h \
 	ledger/ledger.c ledger/ledger.h \

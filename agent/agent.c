@@ -340,9 +340,18 @@ static bool make_parts(struct agent *agent)
     return agent->sweeper != NULL;
 }
 
+static int is_openj9(struct dl_phdr_info *library, size_t size, void *unused)
+{
+    return strstr(library->dlpi_name, "/libj9vm") != NULL;
+}
+
 /* Says why it failed. */
 static bool open_jvmti(struct agent *agent, JavaVM *vm)
 {
+    if (dl_iterate_phdr(is_openj9, NULL)) {
+        say("this JVM is OpenJ9, and the agent needs HotSpot; it runs without the agent");
+        return false;
+    }
     uint64_t load_ms = clock_ms();
     agent->vm = vm;
     agent->id = chance_seed();

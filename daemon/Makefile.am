@@ -9,9 +9,11 @@ libdaemon_la_SOURCES = \
 	base/access.c base/access.h \
 	base/clocks.c base/clocks.h \
 	base/folder.c base/folder.h \
+	base/group_watch.c base/group_watch.h \
 	base/health.c base/health.h \
 	base/log.c base/log.h \
 	base/throttle.c base/throttle.h \
+	base/worker.c base/worker.h \
 	conf/address.c conf/address.h \
 	conf/conf.c conf/conf.h \
 	conf/conf_file.c conf/conf_file.h \
@@ -55,7 +57,7 @@ libdaemon_la_SOURCES = \
 	store/history_recorder.c store/history_recorder.h \
 	store/store.c store/store.h
 libdaemon_la_LIBADD = $(top_builddir)/profile/libprofile.la $(LIBEVENT_LIBS) $(JANSSON_LIBS) -lm
-libdaemon_la_LIBADD += $(INIH_LIBS) $(SYSTEMD_LIBS) -lresolv
+libdaemon_la_LIBADD += $(INIH_LIBS) $(SYSTEMD_LIBS) -lresolv -lpthread
 
 bin_PROGRAMS = heapsampled
 heapsampled_SOURCES = main.c

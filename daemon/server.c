@@ -1,6 +1,7 @@
 #include "daemon/server.h"
 
 #include "daemon/agents/sessions.h"
+#include "daemon/base/group_watch.h"
 #include "daemon/base/health.h"
 #include "daemon/base/log.h"
 #include "daemon/http/http_server.h"
@@ -45,6 +46,7 @@ static void on_reload_signal(int number, short what, void *context)
     service_reloading();
     conf_load_again(reloading->conf, reloading->source);
     reloading->registry->limits.garbage = reloading->conf->garbage;
+    group_watch_refresh();
     service_ready();
 }
 
@@ -79,6 +81,7 @@ static bool serve(struct event_base *base, struct reloading *reloading, const st
         sockets_abandon(&sockets);
         return false;
     }
+    group_watch_start(base, conf->group);
     struct sessions *sessions = sessions_new(sockets.agents, &registry, archive);
     struct http_server *control = http_server_new(sockets.control, &registry, sessions, false);
     struct http_server *port = sockets.port ? http_server_new(sockets.port, &registry, sessions, true) : NULL;
@@ -102,6 +105,7 @@ static bool serve(struct event_base *base, struct reloading *reloading, const st
     http_server_free(control);
     if (port)
         http_server_free(port);
+    group_watch_stop();
     registry_clear(&registry);
     sockets_remove(&sockets);
     return stopped;

@@ -70,12 +70,17 @@ static uint8_t *put_stack(uint8_t *at, const struct wire_stack *stack)
     return at;
 }
 
+struct wire_delta wire_delta_after(const struct wire_sample *sample)
+{
+    return (struct wire_delta){sample->number, sample->time_ms, sample->collections};
+}
+
 static uint8_t *put_sample(uint8_t *at, struct wire_delta *previous, const struct wire_sample *sample)
 {
     at = put_varint(at, sample->number - previous->number);
     at = put_signed(at, (int64_t)(sample->time_ms - previous->time_ms));
     at = put_signed(at, (int64_t)(sample->collections - previous->collections));
-    *previous = (struct wire_delta){sample->number, sample->time_ms, sample->collections};
+    *previous = wire_delta_after(sample);
     at = put_varint(at, sample->stack);
     at = put_varint(at, sample->class_name);
     at = put_varint(at, sample->thread);

@@ -11,6 +11,9 @@
  */
 void wire_encode(struct wire_buffer *out, struct wire_delta *previous, const struct wire_record *record);
 
+/* The stream's state once this sample is in it. */
+struct wire_delta wire_delta_after(const struct wire_sample *sample);
+
 /* A view of a C string, cut to WIRE_TEXT_MAX between two characters. NULL is empty. */
 struct wire_text wire_text_of(const char *string);
 

@@ -241,6 +241,8 @@ const char *gc_watch_force(struct gc_watch *watch, JNIEnv *jni)
             return NULL;
         }
     }
+    if (hotspot_is_on("UseShenandoahGC") && hotspot_is_on("DisableExplicitGC"))
+        return "Shenandoah does not collect when asked under -XX:+DisableExplicitGC; a census needs no collection";
     return "the JVM did not collect when asked; its collector may be Epsilon, or native code may be holding it off";
 }
 

@@ -12,6 +12,7 @@
 enum {
     SLOTS = 1 << 17,
     FRAME_PARTS = 4,
+    PAUSE_EVERY = 128,
     ENTRY_OVERHEAD = 40, /* malloc's header, the slot and a share of the hash buckets */
 };
 
@@ -42,6 +43,11 @@ struct dictionary {
     struct entry *slots[SLOTS];
     uint32_t reuses[SLOTS];
     uint64_t frame_ids[WIRE_DEPTH_MAX]; /* room to encode a stack in */
+    struct {
+        const struct entry *first[KINDS];
+        size_t counts[KINDS];
+        uint64_t frame_ids[WIRE_DEPTH_MAX];
+    } marked; /* for the replay */
 };
 
 struct dictionary *dictionary_new(size_t limit_bytes, struct wire_buffer *out)
@@ -88,10 +94,10 @@ uint64_t dictionary_find(const struct dictionary *dictionary, enum wire_type typ
     return find(dictionary, type == WIRE_FRAME ? FRAMES : STACKS, &key, sizeof key);
 }
 
-static void encode(struct dictionary *dictionary, enum kind kind, const struct entry *entry, struct wire_buffer *out)
+static void encode(const struct dictionary *dictionary, enum kind kind, const struct entry *entry, uint64_t *parts,
+                   struct wire_buffer *out)
 {
     uint64_t id = dictionary_id(dictionary, entry->slot);
-    uint64_t *parts = dictionary->frame_ids;
     for (size_t i = 0; i < entry->part_count; i++)
         parts[i] = dictionary_id(dictionary, entry->parts[i]);
     struct wire_record record = {.type = WIRE_STRING + kind};
@@ -132,7 +138,7 @@ static uint64_t define(struct dictionary *dictionary, enum kind kind, const void
         entry->parts[i] = dictionary_hold(dictionary, parts[i]);
     dictionary->slots[entry->slot] = entry;
     dictionary->bytes += size + ENTRY_OVERHEAD;
-    encode(dictionary, kind, entry, dictionary->out);
+    encode(dictionary, kind, entry, dictionary->frame_ids, dictionary->out);
     return dictionary_id(dictionary, entry->slot);
 }
 
@@ -209,24 +215,39 @@ static void forget_one(struct dictionary *dictionary, enum kind kind, struct ent
     free(entry);
 }
 
-void dictionary_forget(struct dictionary *dictionary)
+void dictionary_forget(struct dictionary *dictionary, void (*pause)(void *context), void *context)
 {
+    size_t seen = 0;
     for (int kind = STACKS; kind >= STRINGS; kind--) {
         struct entry *entry = NULL;
         struct entry *next = NULL;
         HASH_ITER (hh, dictionary->tables[kind], entry, next) {
             if (entry->holders == 0)
                 forget_one(dictionary, kind, entry);
+            if (++seen % PAUSE_EVERY == 0)
+                pause(context);
         }
     }
     dictionary->cursor = 1;
 }
 
+void dictionary_mark(struct dictionary *dictionary)
+{
+    for (int kind = STRINGS; kind < KINDS; kind++) {
+        dictionary->marked.first[kind] = dictionary->tables[kind];
+        dictionary->marked.counts[kind] = HASH_COUNT(dictionary->tables[kind]);
+    }
+}
+
+/* The link of the last entry is never read: another thread may be setting it. */
 void dictionary_replay(struct dictionary *dictionary, struct wire_buffer *out)
 {
     for (int kind = STRINGS; kind < KINDS; kind++) {
-        for (const struct entry *entry = dictionary->tables[kind]; entry; entry = entry->hh.next)
-            encode(dictionary, kind, entry, out);
+        const struct entry *entry = NULL;
+        for (size_t i = 0; i < dictionary->marked.counts[kind]; i++) {
+            entry = entry ? entry->hh.next : dictionary->marked.first[kind];
+            encode(dictionary, kind, entry, dictionary->marked.frame_ids, out);
+        }
     }
 }
 

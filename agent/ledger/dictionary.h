@@ -45,10 +45,13 @@ uint32_t dictionary_hold(struct dictionary *dictionary, uint64_t id);
 void dictionary_release(struct dictionary *dictionary, uint32_t slot);
 uint64_t dictionary_id(const struct dictionary *dictionary, uint32_t slot);
 
-/* Forgets all that is not held, or part of something held. */
-void dictionary_forget(struct dictionary *dictionary);
+/* Forgets all that is not held, or part of something held. It calls `pause` often, and then others may add and hold. */
+void dictionary_forget(struct dictionary *dictionary, void (*pause)(void *context), void *context);
 
-/* Encodes every definition, parts before the whole. */
+/* Notes what is defined now. */
+void dictionary_mark(struct dictionary *dictionary);
+
+/* Encodes what was defined at the mark, parts before the whole. Others may add and hold meanwhile, but not forget. */
 void dictionary_replay(struct dictionary *dictionary, struct wire_buffer *out);
 
 size_t dictionary_bytes(const struct dictionary *dictionary);

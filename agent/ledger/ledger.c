@@ -1,6 +1,7 @@
 #include "agent/ledger/ledger.h"
 
 #include "agent/base/chance.h"
+#include "agent/base/yielding_lock.h"
 #include "agent/ledger/lingering.h"
 #include "wire/encode.h"
 
@@ -13,11 +14,14 @@ enum {
     SEND_EARLY_BYTES = 64 * 1024,
     REPLIES_BYTES = 4 << 20,
     OUT_OF_MEMORY_EVERY_MS = 100,
+    YIELD_EVERY = 2048, /* samples, in a pass over all */
 };
 
 struct ledger {
     struct ledger_setup setup;
-    pthread_mutex_t lock;
+    struct yielding_lock lock;
+    pthread_mutex_t
+        removing; /* taken first, by the sweeper to remove or move, and by the sender to read for a replay */
     _Atomic uint64_t next_number;
     bool open;
     uint64_t random;
@@ -84,7 +88,8 @@ struct ledger *ledger_new(struct ledger_setup setup)
     if (!ledger)
         return NULL;
     ledger->setup = setup;
-    pthread_mutex_init(&ledger->lock, NULL);
+    yielding_lock_init(&ledger->lock);
+    pthread_mutex_init(&ledger->removing, NULL);
     ledger->next_number = 1;
     ledger->random = setup.seed;
     ledger->outbox = (struct wire_buffer){.limit = setup.outbox_bytes, .overflowed = true};
@@ -112,7 +117,7 @@ void ledger_free(struct ledger *ledger)
 
 static void lock(struct ledger *ledger)
 {
-    pthread_mutex_lock(&ledger->lock);
+    yielding_lock_take(&ledger->lock);
 }
 
 /* Needs the lock. */
@@ -130,11 +135,35 @@ static void unlock(struct ledger *ledger)
     ledger->sweeper_woken |= sweep;
     sweep |= ledger->arrived;
     ledger->arrived = false;
-    pthread_mutex_unlock(&ledger->lock);
+    yielding_lock_leave(&ledger->lock);
     if (send)
         wakeup_send(&ledger->setup.sender);
     if (sweep)
         wakeup_send(&ledger->setup.sweeper);
+}
+
+static void lock_to_remove(struct ledger *ledger)
+{
+    pthread_mutex_lock(&ledger->removing);
+    lock(ledger);
+}
+
+static void unlock_removed(struct ledger *ledger)
+{
+    unlock(ledger);
+    pthread_mutex_unlock(&ledger->removing);
+}
+
+/* For the sweeper's long passes, which must bear that samples and definitions are added meanwhile. */
+static void give_way(void *ledger)
+{
+    yielding_lock_yield(&((struct ledger *)ledger)->lock);
+}
+
+static void give_way_at(struct ledger *ledger, size_t step)
+{
+    if (step % YIELD_EVERY == YIELD_EVERY - 1)
+        give_way(ledger);
 }
 
 /* Needs the lock. */
@@ -277,8 +306,10 @@ bool ledger_count_out_of_memory(struct ledger *ledger, uint64_t time_ms)
     return due;
 }
 
+/* The status goes first, and tells the daemon how long ago the error was. */
 static void encode_out_of_memory(const struct ledger *ledger, struct wire_buffer *out)
 {
+    wire_encode(out, NULL, &(struct wire_record){WIRE_STATUS, .status = ledger->status});
     struct wire_out_of_memory error = {ledger->out_of_memory.count, ledger->out_of_memory.time_ms,
                                        dictionary_id(ledger->dictionary, ledger->out_of_memory.stack),
                                        wire_text_of(ledger->out_of_memory.message)};
@@ -293,7 +324,6 @@ void ledger_report_out_of_memory(struct ledger *ledger, struct dictionary_key st
         dictionary_hold(ledger->dictionary, dictionary_find(ledger->dictionary, WIRE_STACK, stack));
     snprintf(ledger->out_of_memory.message, sizeof ledger->out_of_memory.message, "%s", message ? message : "");
     /* In its place in the stream, before the deaths of whatever the program lets go of next. */
-    queue(ledger, &(struct wire_record){WIRE_STATUS, .status = ledger->status});
     encode_out_of_memory(ledger, &ledger->outbox);
     unlock(ledger);
     wakeup_send(&ledger->setup.sender);
@@ -310,9 +340,9 @@ void ledger_set_open(struct ledger *ledger, bool open)
 
 bool ledger_set_track(struct ledger *ledger, size_t track)
 {
-    lock(ledger);
+    lock_to_remove(ledger);
     bool made = make_tables(ledger, track > ledger->count ? track : ledger->count);
-    unlock(ledger);
+    unlock_removed(ledger);
     return made;
 }
 
@@ -375,6 +405,7 @@ static void queue_changes(struct ledger *ledger, size_t changes, struct wire_rec
         else
             model.reweigh = (struct wire_reweigh){count, ledger->batch, ledger->new_weights + first};
         queue(ledger, &model);
+        give_way(ledger);
     }
 }
 
@@ -382,14 +413,14 @@ void ledger_report_unreached(struct ledger *ledger, const bool *unreached, uint6
 {
     struct wire_record record = {.type = WIRE_UNREACHED, .deaths.time_ms = now_ms};
     size_t count = 0;
-    lock(ledger);
+    lock_to_remove(ledger);
     for (size_t i = 0; i < ledger->count; i++) {
         if (unreached[i])
             ledger->changed[count++] = (uint32_t)i;
     }
     queue_changes(ledger, count, record);
     queue(ledger, &record);
-    unlock(ledger);
+    unlock_removed(ledger);
 }
 
 static void stop_lingering(struct ledger *ledger, struct tracked *sample)
@@ -402,10 +433,13 @@ static void stop_lingering(struct ledger *ledger, struct tracked *sample)
 /* Sets the new live weights, and removes the samples that get 0. Returns how many objects it put in `released`. */
 static size_t apply_changes(struct ledger *ledger, size_t changes)
 {
-    for (size_t i = 0; i < changes; i++)
+    for (size_t i = 0; i < changes; i++) {
+        give_way_at(ledger, i);
         ledger->samples[ledger->changed[i]].live_weight = ledger->new_weights[i];
+    }
     size_t released = 0;
     for (size_t i = changes > 0 ? ledger->changed[0] : ledger->count; i < ledger->count; i++) {
+        give_way_at(ledger, i);
         struct tracked *sample = &ledger->samples[i];
         if (sample->live_weight > 0) {
             ledger->samples[i - released] = *sample;
@@ -432,6 +466,7 @@ static void review_lingering(struct ledger *ledger, size_t changes, uint64_t con
 {
     lingering_restart(&ledger->lingering);
     for (size_t i = 0, change = 0; i < ledger->count; i++) {
+        give_way_at(ledger, i);
         struct tracked *sample = &ledger->samples[i];
         bool dead = change < changes && ledger->changed[change] == i;
         change += dead;
@@ -453,7 +488,7 @@ void ledger_sweep(struct ledger *ledger, const struct ledger_objects *objects, u
             ledger->new_weights[changes++] = 0;
         }
     }
-    lock(ledger);
+    lock_to_remove(ledger);
     if (examined.old.collections != ledger->examined.old.collections ||
         examined.census.time_ms != ledger->examined.census.time_ms)
         review_lingering(ledger, changes, examined.old.below);
@@ -461,7 +496,7 @@ void ledger_sweep(struct ledger *ledger, const struct ledger_objects *objects, u
     size_t released = apply_changes(ledger, changes);
     ledger->examined = examined;
     queue(ledger, &(struct wire_record){.type = WIRE_EXAMINED, .examined = examined});
-    unlock(ledger);
+    unlock_removed(ledger);
     let_go(ledger, objects, released);
 }
 
@@ -472,9 +507,9 @@ void ledger_sweep_outsiders(struct ledger *ledger, const struct outsiders_judge 
     uint64_t random = (uint64_t)(chance_draw(&ledger->random) * 0x1p63);
     unlock(ledger);
     outsiders_judge(&ledger->outsiders, count, judge, random);
-    lock(ledger);
+    lock_to_remove(ledger);
     ledger->replay_due |= outsiders_remove(&ledger->outsiders, count, now_ms);
-    unlock(ledger);
+    unlock_removed(ledger);
 }
 
 bool ledger_has_many_outsiders(struct ledger *ledger)
@@ -488,9 +523,10 @@ bool ledger_has_many_outsiders(struct ledger *ledger)
 void ledger_ration(struct ledger *ledger, const struct ledger_objects *objects, uint64_t heap_used, uint64_t heap_max)
 {
     size_t changes = 0;
-    lock(ledger);
+    lock_to_remove(ledger);
     bool due = lingering_see_heap(&ledger->lingering, heap_used, heap_max) && ledger->lingering.tracked > 0;
     for (size_t i = 0; due && i < ledger->count; i++) {
+        give_way_at(ledger, i);
         const struct tracked *sample = &ledger->samples[i];
         double weight = sample->lingers ? sample->weight / lingering_chance(&ledger->lingering, sample->stack) : 0;
         if (weight > 2 * sample->live_weight) { /* less is not worth the noise */
@@ -501,7 +537,7 @@ void ledger_ration(struct ledger *ledger, const struct ledger_objects *objects, 
     }
     queue_changes(ledger, changes, (struct wire_record){.type = WIRE_REWEIGH});
     size_t released = apply_changes(ledger, changes);
-    unlock(ledger);
+    unlock_removed(ledger);
     let_go(ledger, objects, released);
 }
 
@@ -524,25 +560,25 @@ static void evict(struct ledger *ledger, const struct ledger_objects *objects)
             ledger->new_weights[changes++] = weight;
         }
     }
-    lock(ledger);
+    lock_to_remove(ledger);
     queue_changes(ledger, changes, (struct wire_record){.type = WIRE_REWEIGH});
     size_t released = apply_changes(ledger, changes);
     ledger->evicted += released;
-    unlock(ledger);
+    unlock_removed(ledger);
     let_go(ledger, objects, released);
 }
 
 /* Forgets unused definitions if the dictionary is over so many eighths full. Returns whether it is still crowded. */
 static bool forget_if_over(struct ledger *ledger, size_t eighths)
 {
-    lock(ledger);
+    lock_to_remove(ledger);
     bool over = is_dictionary_over(ledger, eighths);
     if (over) {
-        dictionary_forget(ledger->dictionary);
+        dictionary_forget(ledger->dictionary, give_way, ledger);
         ledger->replay_due = true; /* which lets the daemon forget them too */
     }
     bool crowded = over && is_dictionary_over(ledger, 6);
-    unlock(ledger);
+    unlock_removed(ledger);
     return crowded;
 }
 
@@ -628,31 +664,54 @@ uint64_t ledger_restart_stream(struct ledger *ledger)
     return connection;
 }
 
-static void replay(struct ledger *ledger, struct wire_buffer *batch)
+static struct wire_record record_of(const struct ledger *ledger, const struct tracked *sample)
 {
-    wire_encode(batch, &ledger->previous, &(struct wire_record){.type = WIRE_REPLAY_BEGIN});
-    dictionary_replay(ledger->dictionary, batch);
-    struct wire_record record = {.type = WIRE_SAMPLE};
-    for (const struct tracked *sample = ledger->samples; sample < ledger->samples + ledger->count; sample++) {
-        record.sample = (struct wire_sample){
-            .number = sample->number,
-            .time_ms = sample->time_ms,
-            .collections = sample->collections,
-            .stack = dictionary_id(ledger->dictionary, sample->stack),
-            .class_name = dictionary_id(ledger->dictionary, sample->class_name),
-            .thread = dictionary_id(ledger->dictionary, sample->thread),
-            .size = sample->size,
-            .length = sample->length,
-            .weight = sample->weight,
-            .live_weight = sample->live_weight,
-        };
-        wire_encode(batch, &ledger->previous, &record);
+    struct wire_sample sent = {
+        .number = sample->number,
+        .time_ms = sample->time_ms,
+        .collections = sample->collections,
+        .stack = dictionary_id(ledger->dictionary, sample->stack),
+        .class_name = dictionary_id(ledger->dictionary, sample->class_name),
+        .thread = dictionary_id(ledger->dictionary, sample->thread),
+        .size = sample->size,
+        .length = sample->length,
+        .weight = sample->weight,
+        .live_weight = sample->live_weight,
+    };
+    return (struct wire_record){WIRE_SAMPLE, .sample = sent};
+}
+
+/* The extent of a replay. What is added after it goes to the outbox, as ever. */
+struct replay {
+    size_t samples, outsiders;
+    struct wire_record end;
+};
+
+/* Needs the lock. The outbox goes on from the replay's last sample, before that is encoded. */
+static struct replay mark_replay(struct ledger *ledger)
+{
+    dictionary_mark(ledger->dictionary);
+    ledger->previous = (struct wire_delta){0};
+    if (ledger->count > 0) {
+        struct wire_record last = record_of(ledger, &ledger->samples[ledger->count - 1]);
+        ledger->previous = wire_delta_after(&last.sample);
     }
-    record = (struct wire_record){WIRE_REPLAY_END, .replay_end = {ledger->next_number - 1, ledger->examined}};
-    wire_encode(batch, NULL, &record);
-    outsiders_replay(&ledger->outsiders, batch);
-    if (ledger->out_of_memory.count > 0)
-        encode_out_of_memory(ledger, batch);
+    struct wire_record end = {WIRE_REPLAY_END, .replay_end = {ledger->next_number - 1, ledger->examined}};
+    return (struct replay){ledger->count, ledger->outsiders.count, end};
+}
+
+/* Needs `removing`, and not the lock. */
+static void encode_replay(struct ledger *ledger, const struct replay *replay, struct wire_buffer *batch)
+{
+    struct wire_delta previous = {0};
+    wire_encode(batch, &previous, &(struct wire_record){.type = WIRE_REPLAY_BEGIN});
+    dictionary_replay(ledger->dictionary, batch);
+    for (size_t i = 0; i < replay->samples; i++) {
+        struct wire_record record = record_of(ledger, &ledger->samples[i]);
+        wire_encode(batch, &previous, &record);
+    }
+    wire_encode(batch, NULL, &replay->end);
+    outsiders_replay(&ledger->outsiders, replay->outsiders, batch);
 }
 
 bool ledger_take(struct ledger *ledger, struct wire_buffer *batch)
@@ -661,20 +720,37 @@ bool ledger_take(struct ledger *ledger, struct wire_buffer *batch)
         wire_buffer_release(batch); /* a replay made it large */
     struct wire_buffer empty = {
         .bytes = batch->bytes, .capacity = batch->capacity, .limit = ledger->setup.outbox_bytes};
+    struct wire_buffer news = {.limit = SIZE_MAX / 2};
+    struct replay replay = {0};
     lock(ledger);
+    bool must_replay = ledger->outbox.overflowed || ledger->replay_due;
+    if (must_replay) {
+        unlock(ledger);
+        lock_to_remove(ledger);
+        replay = mark_replay(ledger);
+        if (ledger->out_of_memory.count > 0)
+            encode_out_of_memory(ledger, &news);
+    }
+    if (ledger->status_due)
+        wire_encode(&news, NULL, &(struct wire_record){WIRE_STATUS, .status = ledger->status});
     *batch = ledger->outbox;
     ledger->outbox = empty;
+    struct wire_buffer replies = ledger->replies;
+    ledger->replies = (struct wire_buffer){.limit = replies.limit};
     ledger->connected = true;
-    bool must_replay = batch->overflowed || ledger->replay_due;
-    batch->overflowed = false;
-    batch->limit = SIZE_MAX / 2; /* what follows is bounded by the tables that it comes from */
-    if (must_replay)
-        replay(ledger, batch);
-    if (ledger->status_due)
-        wire_encode(batch, NULL, &(struct wire_record){WIRE_STATUS, .status = ledger->status});
-    wire_buffer_append(batch, ledger->replies.bytes, ledger->replies.length);
-    wire_buffer_release(&ledger->replies);
     ledger->replay_due = ledger->status_due = ledger->sender_woken = false;
     unlock(ledger);
-    return !batch->overflowed;
+
+    batch->overflowed = false;
+    batch->limit = SIZE_MAX / 2; /* what follows is bounded by the tables that it comes from */
+    if (must_replay) {
+        encode_replay(ledger, &replay, batch);
+        pthread_mutex_unlock(&ledger->removing);
+    }
+    wire_buffer_append(batch, news.bytes, news.length);
+    wire_buffer_append(batch, replies.bytes, replies.length);
+    bool whole = !batch->overflowed && !news.overflowed;
+    wire_buffer_release(&news);
+    wire_buffer_release(&replies);
+    return whole;
 }

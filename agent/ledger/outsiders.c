@@ -118,8 +118,8 @@ bool outsiders_remove(struct outsiders *outsiders, size_t count, uint64_t now_ms
     return reweighed;
 }
 
-void outsiders_replay(const struct outsiders *outsiders, struct wire_buffer *out)
+void outsiders_replay(const struct outsiders *outsiders, size_t count, struct wire_buffer *out)
 {
-    for (size_t i = 0; i < outsiders->count; i++)
+    for (size_t i = 0; i < count; i++)
         encode(outsiders, &outsiders->items[i], out);
 }

@@ -50,6 +50,6 @@ void outsiders_judge(struct outsiders *outsiders, size_t count, const struct out
 /* With the lock: carries that out. Returns whether weights have changed, which only a replay tells. */
 bool outsiders_remove(struct outsiders *outsiders, size_t count, uint64_t now_ms);
 
-void outsiders_replay(const struct outsiders *outsiders, struct wire_buffer *out);
+void outsiders_replay(const struct outsiders *outsiders, size_t count, struct wire_buffer *out);
 
 #endif

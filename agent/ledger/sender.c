@@ -20,6 +20,8 @@
 enum {
     SEND_EVERY_MS = 50, /* what a killed JVM can take with it */
     CONNECT_EVERY_MS = 500,
+    REFUSED_WITHIN_MS = 250, /* a daemon that closes a connection so soon does not want it */
+    DOUBLINGS_MAX = 5,
     INBOX_BYTES = 16 * 1024,
 };
 
@@ -46,6 +48,7 @@ struct sender {
     int socket; /* -1 while there is no connection */
     bool visiting;
     uint64_t connection, next_attempt_ms;
+    unsigned refusals; /* in a row */
     struct wire_buffer batch;
     size_t sent; /* of the batch */
     uint8_t inbox[INBOX_BYTES];
@@ -80,19 +83,30 @@ static void disconnect(struct sender *sender)
     sender->connection = ledger_restart_stream(sender->setup.ledger);
 }
 
+/* Each try costs a replay, so the wait doubles with each refusal. */
+static void back_off(struct sender *sender)
+{
+    sender->next_attempt_ms = clock_ms() + ((uint64_t)CONNECT_EVERY_MS << sender->refusals);
+    sender->refusals += sender->refusals < DOUBLINGS_MAX;
+}
+
 static void try_to_connect(struct sender *sender, const struct sockaddr_un *address)
 {
     sender->next_attempt_ms = clock_ms() + CONNECT_EVERY_MS;
     sender->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (sender->socket < 0)
         return;
+    bool listens = connect(sender->socket, (const struct sockaddr *)address, sizeof *address) == 0;
     /* A new socket has room for the greeting. */
     bool greeted =
-        connect(sender->socket, (const struct sockaddr *)address, sizeof *address) == 0 &&
-        peer_is_trusted(sender->socket, *address) &&
+        listens && peer_is_trusted(sender->socket, *address) &&
         send(sender->socket, sender->hello.bytes, sender->hello.length, MSG_NOSIGNAL) == (ssize_t)sender->hello.length;
     if (!greeted || !ledger_take(sender->setup.ledger, &sender->batch))
         disconnect(sender);
+    if (!listens)
+        sender->refusals = 0;
+    else if (!greeted)
+        back_off(sender);
 }
 
 static enum wire_visit_answer visit(struct sender *sender, struct errand *errand)
@@ -219,8 +233,14 @@ static void *run(void *argument)
         if (sender->socket < 0 && (atomic_load(&sender->finishing) || clock_ms() >= sender->next_attempt_ms))
             try_to_connect(sender, &sender->setup.address);
         if (sender->socket >= 0) {
+            uint64_t since_ms = clock_ms();
             serve(sender);
+            bool refused = !sender->visiting && clock_ms() - since_ms < REFUSED_WITHIN_MS;
             disconnect(sender);
+            if (refused)
+                back_off(sender);
+            else
+                sender->refusals = 0;
         }
         if (atomic_load(&sender->finishing))
             return NULL;

@@ -4,6 +4,7 @@
 #include "daemon/base/health.h"
 #include "daemon/base/log.h"
 #include "daemon/base/throttle.h"
+#include "daemon/base/worker.h"
 #include "daemon/store/feed.h"
 #include "profile/util/memory.h"
 #include "wire/decode.h"
@@ -28,11 +29,22 @@ struct sessions {
     struct evconnlistener *listener;
     struct registry *registry;
     struct archive *archive;
+    struct worker *reader; /* of checkpoints */
     struct session *list;
     struct throttle lines;   /* by reason */
     struct throttle returns; /* by agent id: the lines about reconnections */
     struct throttle barred;  /* by agent id: those that were dropped for their size */
     struct wire_lists lists;
+};
+
+/* The reading of a returning JVM's file. */
+struct fetch {
+    struct session *session; /* NULL once that is closed */
+    struct jvm *jvm;         /* held */
+    uint64_t ended;          /* the JVM's, when it began */
+    const char *dir;
+    char id[FACT_TEXT_SIZE];
+    struct statefile_fetched result;
 };
 
 /* One agent's connection. */
@@ -46,6 +58,7 @@ struct session {
     struct wire_decoder decoder;
     struct jvm *jvm;       /* NULL before the greeting */
     struct agent_rpc *rpc; /* likewise */
+    struct fetch *fetch;   /* it is not read meanwhile, and its greeting stays in its input */
     struct feed feed;
     size_t checked_bytes; /* its size when its user's share was last checked */
     bool said_goodbye, barred;
@@ -100,6 +113,8 @@ static void close_session(struct sessions *all, struct session *session)
 {
     stop_waiting(session, "its connection was closed while the incident waited for its turn");
     log_end(session);
+    if (session->fetch)
+        session->fetch->session = NULL;
     if (session->fault)
         health_count(session->barred ? HEALTH_AGENT_REFUSED : HEALTH_AGENT_DROPPED);
     DL_DELETE(all->list, session); /* first, since those who waited for its agent may ask for it again */
@@ -132,6 +147,47 @@ static void retire(struct sessions *all, const struct jvm *jvm)
     close_session(all, old);
 }
 
+static void fetch_file(void *context)
+{
+    struct fetch *fetch = context;
+    fetch->result = statefile_fetch(fetch->dir, fetch->id);
+}
+
+/* Another connection may have brought the JVM back meanwhile. */
+static void on_fetched(void *context)
+{
+    struct fetch *fetch = context;
+    struct jvm *jvm = fetch->jvm;
+    jvm->holds--;
+    if (fetch->session && !jvm->store && jvm->ended == fetch->ended && !jvm->fetched.path)
+        jvm->fetched = fetch->result;
+    else
+        statefile_discard(&fetch->result);
+    if (fetch->session) {
+        fetch->session->fetch = NULL;
+        resume(fetch->session);
+    }
+    free(fetch);
+}
+
+/* Returns whether the greeting must wait, since the JVM's store is in a file. */
+static bool begin_fetch(struct session *session, const struct wire_hello *hello)
+{
+    struct sessions *all = session->all;
+    struct jvm *jvm = registry_recognize(all->registry, hello->id, session->peer.uid);
+    if (!jvm || jvm->store || jvm->fetched.path || hello->version != WIRE_VERSION ||
+        throttle_remembers(&all->barred, session->peer.uid, hello->id))
+        return false;
+    struct fetch *fetch = session->fetch = memory_new(1, sizeof *fetch);
+    *fetch = (struct fetch){.session = session, .jvm = jvm, .ended = jvm->ended, .dir = all->registry->conf->state_dir};
+    memcpy(fetch->id, jvm->facts->id, FACT_TEXT_SIZE);
+    jvm->holds++;
+    event_del(session->readable);
+    event_del(session->deadline);
+    worker_run(all->reader, fetch_file, on_fetched, fetch);
+    return true;
+}
+
 static const char *greet(struct session *session, const struct wire_hello *hello)
 {
     if (hello->version != WIRE_VERSION)
@@ -143,7 +199,7 @@ static const char *greet(struct session *session, const struct wire_hello *hello
     if (known)
         retire(session->all, known);
     struct jvm *jvm = registry_arrive(session->all->registry, hello, &session->peer);
-    if (known && !jvm->file.checkpoint)
+    if (jvm == known && !jvm->file.checkpoint)
         archive_save(session->all->archive, jvm); /* a checkpoint replaces its post-mortem */
     session->rpc =
         agent_rpc_new(session->all->archive, jvm, evconnlistener_get_base(session->all->listener), session->fd);
@@ -170,7 +226,7 @@ static const char *take_out_of_memory(struct session *session, const struct wire
     bool due = jvm->incident_ms == 0 || now_ms - jvm->incident_ms >= (int64_t)registry->conf->out_of_memory_interval_ms;
     if (fault || !due || jvm->facts->out_of_memory_errors <= known)
         return fault;
-    if (now_ms - jvm->facts->out_of_memory_ms >= LATE_MS) {
+    if (jvm->facts->time_ms - jvm->facts->out_of_memory_ms >= LATE_MS) { /* both by the agent's clock */
         archive_drop_incident(session->all->archive, jvm,
                               "the daemon heard of it over a minute late, when the heap had moved on");
         return NULL;
@@ -228,6 +284,8 @@ static bool take_records(struct session *session)
             set_deadline(session, at > 0);
             return true;
         }
+        if (result == WIRE_DECODED && !session->jvm && begin_fetch(session, &record.hello))
+            return true;
         at += used;
         if (result == WIRE_INVALID)
             session->fault = session->decoder.error;
@@ -256,6 +314,8 @@ static bool receive(struct session *session)
     if (size <= 0)
         return size < 0 && (errno == EAGAIN || errno == EINTR);
     session->input.length += (size_t)size;
+    if (session->jvm)
+        session->jvm->facts->heard_ms = clocks_wall_ms();
     return take_records(session);
 }
 
@@ -344,7 +404,7 @@ static void on_accept(struct evconnlistener *listener, int fd, struct sockaddr *
     const char *refusal = known ? refusal_for(all, peer.uid) : "the kernel does not tell whose it is";
     if (refusal) {
         health_count(HEALTH_AGENT_REFUSED);
-        /* An agent that is refused comes back twice a second. */
+        /* An agent that is refused keeps coming back. */
         warn(all, &peer, "refused", refusal, 1);
         close(fd);
     } else {
@@ -358,6 +418,7 @@ struct sessions *sessions_new(struct evconnlistener *listener, struct registry *
     sessions->listener = listener;
     sessions->registry = registry;
     sessions->archive = archive;
+    sessions->reader = worker_new(evconnlistener_get_base(listener));
     evconnlistener_set_cb(listener, on_accept, sessions);
     return sessions;
 }
@@ -390,5 +451,6 @@ void sessions_free(struct sessions *sessions)
     evconnlistener_free(sessions->listener);
     while (sessions->list)
         close_session(sessions, sessions->list);
+    worker_free(sessions->reader);
     free(sessions);
 }

@@ -1,9 +1,9 @@
 #include "daemon/base/access.h"
 
+#include "daemon/base/group_watch.h"
 #include "profile/util/memory.h"
 
 #include <errno.h>
-#include <grp.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -26,8 +26,8 @@ static bool has_supplementary(int fd, gid_t wanted)
 
 static bool is_member(int fd, const struct ucred *peer, const char *name)
 {
-    const struct group *group = getgrnam(name);
-    return group && (group->gr_gid == peer->gid || has_supplementary(fd, group->gr_gid));
+    gid_t id = 0;
+    return group_watch_id(name, &id) && (id == peer->gid || has_supplementary(fd, id));
 }
 
 bool access_of_peer(int fd, const char *group, struct access *access)

@@ -36,6 +36,7 @@ struct http_server *http_server_new(struct evconnlistener *listener, struct regi
         .registry = registry,
         .sessions = sessions,
         .pool = fork_pool_new(base, registry, CHILDREN),
+        .brief_pool = port ? NULL : fork_pool_new(base, registry, CHILDREN),
         .connections = connections_new(control->http, registry->conf, port ? listener : NULL),
     };
     evhttp_set_max_headers_size(control->http, REQUEST_BYTES_MAX);
@@ -48,6 +49,8 @@ void http_server_free(struct http_server *control)
 {
     request_end_waits(&control->host);
     fork_pool_free(control->host.pool);
+    if (control->host.brief_pool)
+        fork_pool_free(control->host.brief_pool);
     evhttp_free(control->http);
     connections_free(control->host.connections);
     free(control);

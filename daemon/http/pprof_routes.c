@@ -23,7 +23,8 @@ static int write_pprof(const struct request *request, struct fork_pool_output ou
         if (!before)
             return EIO;
     }
-    struct pprof_options options = {.allocations = request->allocations, .for_collector = true, .before = before};
+    struct pprof_options options = {
+        .allocations = request->allocations, .for_collector = true, .no_classes = !request->classes, .before = before};
     int error = pprof_write(output.profile, output.fd, options);
     profile_free(before);
     return error;

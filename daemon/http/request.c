@@ -11,7 +11,9 @@
 #include <utlist.h>
 
 enum {
-    REFRESH_PATIENCE_S = 1
+    REFRESH_PATIENCE_S = 1,
+    LOOP_ROWS_MAX = 50000, /* samples and origins that the loop sums up itself, in a few milliseconds */
+    ROWS_PER_JVM = 500,    /* what making its JSON costs as much as */
 };
 
 /* A request, with what it is to do when an agent or a child is done. */
@@ -142,7 +144,8 @@ static void submit(struct errand *errand)
     const struct request *request = &errand->request;
     struct fork_pool_order order = {
         .jvm = request->jvm, .no_profile = errand->make != NULL, .input = errand->making.input, .write = write_errand};
-    if (fork_pool_submit(request->host->pool, order, on_written, errand))
+    const struct request_host *host = request->host;
+    if (fork_pool_submit(errand->make && host->brief_pool ? host->brief_pool : host->pool, order, on_written, errand))
         return;
     reply_error(request->http, HTTP_SERVUNAVAIL, "the daemon has too many snapshots to write; try again shortly");
     end_export(errand);
@@ -153,9 +156,21 @@ void request_export(const struct request *request, struct request_making making)
     submit(keep((struct errand){.request = *request, .making = making}));
 }
 
+static bool is_much_work(const struct request *request)
+{
+    size_t rows = 0;
+    for (const struct jvm *jvm = request->host->registry->jvms; jvm; jvm = jvm->next) {
+        if (request->jvm && jvm != request->jvm)
+            continue;
+        const struct profile *profile = jvm->store ? jvm->store->profile : NULL;
+        rows += ROWS_PER_JVM + (profile ? profile->samples.count + profile->origin_keys.count : 0);
+    }
+    return rows > LOOP_ROWS_MAX;
+}
+
 void request_answer_json(const struct request *request, request_json_fn *make)
 {
-    if (request->host->port)
+    if (request->host->port || is_much_work(request))
         submit(keep((struct errand){.request = *request, .make = make, .making = {.type = REPLY_JSON}}));
     else
         reply_json(request->http, HTTP_OK, make(request));

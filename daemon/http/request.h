@@ -15,6 +15,7 @@ struct request_host {
     struct registry *registry;
     const struct sessions *sessions;
     struct fork_pool *pool;
+    struct fork_pool *brief_pool; /* for summaries, which must not wait behind snapshots */
     struct connections *connections;
     struct request_wait *waits;
 };
@@ -29,7 +30,7 @@ struct request {
     int64_t interval, rate; /* -1 unless given */
     enum wire_switch native;
     uint64_t max_pause_ms; /* 0 unless given */
-    bool pad, allocations;
+    bool pad, allocations, classes;
     int seconds;
     struct {
         int fd; /* a snapshot, or 0 */

@@ -27,13 +27,13 @@ struct route {
     const char *path;
     unsigned flags;
     request_fn *answer;
-    const char *parameters[6]; /* ends with NULL */
+    const char *parameters[7]; /* ends with NULL */
     const char *summary;       /* for the index */
 };
 
 static request_fn answer_index;
 
-#define PPROF_PARAMETERS "jvm", "seconds", "gc", "debug", "timeout"
+#define PPROF_PARAMETERS "jvm", "seconds", "classes", "gc", "debug", "timeout"
 
 static const struct route routes[] = {
     {"/", READS, answer_index, {NULL}, "this list"},
@@ -105,6 +105,10 @@ static const char *read_value(struct request *request, const char *name, const c
         if (!wire_parse_count(text, 1, &value))
             return "0 or 1";
         request->pad = value;
+    } else if (strcmp(name, "classes") == 0) {
+        if (!wire_parse_count(text, 1, &value))
+            return "0 or 1";
+        request->classes = value;
     } else if (strcmp(name, "seconds") == 0) {
         _Static_assert(CONNECTIONS_WAIT_MAX_S == 600, "the message names the limit");
         if (!read_seconds(text, &value) || value == 0)

@@ -99,7 +99,8 @@ static void on_saved(void *context, const char *failure, int fd)
 static uint64_t fingerprint(const struct jvm *jvm)
 {
     struct jvm_info facts = *jvm->facts;
-    facts.time_ms = facts.heap_used_bytes = facts.agent_cpu_ns = facts.process_cpu_ns = facts.agent_bytes = 0;
+    facts.heard_ms = facts.time_ms = facts.heap_used_bytes = facts.agent_cpu_ns = facts.process_cpu_ns =
+        facts.agent_bytes = 0;
     facts.resident_bytes >>= 24; /* it wavers, and only growth is worth a checkpoint */
     facts.memory_ms = facts.heap_resident_bytes = facts.code_cache_bytes = facts.stack_bytes = facts.malloc_bytes = 0;
     facts.malloc_free_bytes = facts.files_resident_bytes = facts.unexplained_resident_bytes = facts.thread_count = 0;
@@ -151,7 +152,7 @@ static void on_tick(int fd, short what, void *context)
     struct archive *archive = context;
     uint64_t interval_ms = archive->registry->conf->checkpoint_interval_ms;
     int64_t now_ms = clocks_now_ms();
-    if (interval_ms <= TICK_MS || (uint64_t)llabs(now_ms - archive->checkpoint_ms) >= interval_ms) {
+    if (interval_ms <= TICK_MS || (uint64_t)(now_ms - archive->checkpoint_ms) >= interval_ms) {
         archive->checkpoint_ms = now_ms;
         mark_changed(archive);
     }
@@ -273,6 +274,7 @@ struct archive *archive_open(struct registry *registry, struct event_base *base)
     int lock = statedir_lock(registry->conf->state_dir);
     if (lock < 0)
         return NULL;
+    statedir_take_back(registry->conf->state_dir);
     statedir_scan(registry->conf->state_dir, on_found, registry);
     DL_SORT(registry->jvms, oldest_first);
     for (struct jvm *jvm = registry->jvms; jvm; jvm = jvm->next)

@@ -45,6 +45,12 @@ static void close_all_but(int one, int other)
     closefrom(last > STDERR_FILENO ? last + 1 : STDERR_FILENO + 1);
 }
 
+/* A child's status is an errno, moved up by one: EXIT_FAILURE is memory_exhausted's. */
+static _Noreturn void leave(int error)
+{
+    _exit(error ? error + EXIT_FAILURE : 0);
+}
+
 static _Noreturn void run_child(const struct fork_pool *pool, const struct job *job)
 {
     signal(SIGTERM, SIG_DFL);
@@ -55,13 +61,13 @@ static _Noreturn void run_child(const struct fork_pool *pool, const struct job *
     struct fork_pool_output output = {.fd = job->fd, .input = job->order.input};
     const struct jvm *jvm = job->order.jvm;
     if (jvm && !job->order.no_profile) {
-        output.profile = jvm->store ? jvm->store->profile : registry_read(pool->registry, jvm);
+        output.profile = jvm->store ? store_conclude(jvm->store) : registry_read(pool->registry, jvm);
         if (!output.profile)
-            _exit(EIO);
+            leave(EIO);
         int64_t forced = jvm->forced_collections;
         output.options.gc_forced = forced > 0 && forced == output.profile->facts.collections;
     }
-    _exit(job->work ? job->work(job->context, output.profile, output.options) : job->order.write(job->context, output));
+    leave(job->work ? job->work(job->context, output.profile, output.options) : job->order.write(job->context, output));
 }
 
 static void finish(struct fork_pool *pool, struct job *job, const char *failure)
@@ -83,8 +89,6 @@ static void finish(struct fork_pool *pool, struct job *job, const char *failure)
 
 static void start(struct fork_pool *pool, struct job *job)
 {
-    if (job->order.jvm && job->order.jvm->store)
-        store_settle(job->order.jvm->store);
     if (!job->work)
         job->fd = memfd_create("snapshot", MFD_CLOEXEC);
     job->child = !job->work && job->fd < 0 ? -1 : fork();
@@ -105,13 +109,12 @@ static void start_waiting(struct fork_pool *pool)
     }
 }
 
-/* A child exits with an errno, but for the 1 of memory_exhausted. */
 static const char *failure_of(int status)
 {
     if (WIFSIGNALED(status))
         return strsignal(WTERMSIG(status));
     int code = WEXITSTATUS(status);
-    return code == 0 ? NULL : strerror(code == EXIT_FAILURE ? ENOMEM : code);
+    return code == 0 ? NULL : strerror(code == EXIT_FAILURE ? ENOMEM : code - EXIT_FAILURE);
 }
 
 static void reap(struct fork_pool *pool, int flags)

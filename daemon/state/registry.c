@@ -12,10 +12,12 @@
 
 struct jvm *registry_recognize(const struct registry *registry, uint64_t agent_id, uid_t uid)
 {
-    struct jvm *jvm = registry->jvms;
-    while (jvm && (jvm->agent_id != agent_id || jvm->facts->uid != uid || *jvm->facts->incident_of))
-        jvm = jvm->next;
-    return jvm;
+    struct jvm *latest = NULL;
+    for (struct jvm *jvm = registry->jvms; jvm; jvm = jvm->next) {
+        if (jvm->agent_id == agent_id && jvm->facts->uid == uid && !*jvm->facts->incident_of)
+            latest = jvm;
+    }
+    return latest;
 }
 
 struct jvm *registry_find(const struct registry *registry, const char *id)
@@ -26,11 +28,16 @@ struct jvm *registry_find(const struct registry *registry, const char *id)
     return jvm;
 }
 
+static bool has_file(const struct registry *registry, const char *id)
+{
+    return statefile_find(registry->conf->state_dir, id).saved_ms != 0;
+}
+
 void registry_free_id(const struct registry *registry, uint32_t wanted, char id[FACT_TEXT_SIZE])
 {
     do {
         snprintf(id, FACT_TEXT_SIZE, "%08" PRIx32, wanted++);
-    } while (registry_find(registry, id));
+    } while (registry_find(registry, id) || has_file(registry, id));
 }
 
 static void free_contents(struct jvm *jvm)
@@ -38,6 +45,7 @@ static void free_contents(struct jvm *jvm)
     if (jvm->store)
         store_free(jvm->store);
     summary_free(jvm->summary);
+    statefile_discard(&jvm->fetched);
     jvm->store = NULL;
     jvm->summary = NULL;
 }
@@ -53,7 +61,7 @@ void registry_forget(struct registry *registry, struct jvm *jvm)
 static bool take_file(const struct registry *registry, struct jvm *jvm, const char *id)
 {
     const char *dir = registry->conf->state_dir;
-    struct summary *summary = statefile_find(dir, id).saved_ms ? statefile_summary(dir, id) : NULL;
+    struct summary *summary = has_file(registry, id) ? statefile_summary(dir, id) : NULL;
     if (!summary)
         return false;
     jvm->file = statefile_find(dir, id);
@@ -101,11 +109,20 @@ struct profile *registry_read(const struct registry *registry, const struct jvm 
     return profile;
 }
 
-/* For a JVM that is new or shelved. One whose file is damaged starts afresh, under its old id. */
-static void give_store(const struct registry *registry, struct jvm *jvm, const struct wire_hello *hello)
+/*
+ * For a JVM that is new or shelved. One whose file is damaged starts afresh, under its old id. Returns false if the
+ * file can't be read for another reason, since the next checkpoint would replace it.
+ */
+static bool give_store(const struct registry *registry, struct jvm *jvm, const struct wire_hello *hello)
 {
+    struct profile *saved = NULL;
+    if (jvm->fetched.path)
+        saved = statefile_accept(registry->conf->state_dir, jvm->facts->id, &jvm->fetched);
+    else if (jvm->facts)
+        saved = registry_read(registry, jvm);
+    if (jvm->facts && !saved && has_file(registry, jvm->facts->id))
+        return false;
     struct store *store = store_new(registry->limits, hello->id);
-    struct profile *saved = jvm->facts ? registry_read(registry, jvm) : NULL;
     if (saved)
         store_restore(store, saved);
     struct jvm_info *facts = &store->profile->facts;
@@ -120,6 +137,7 @@ static void give_store(const struct registry *registry, struct jvm *jvm, const s
     jvm->agent_id = hello->id;
     jvm->store = store;
     jvm->facts = facts;
+    return true;
 }
 
 static struct jvm *add(struct registry *registry, const struct wire_hello *hello)
@@ -133,10 +151,8 @@ static struct jvm *add(struct registry *registry, const struct wire_hello *hello
 struct jvm *registry_arrive(struct registry *registry, const struct wire_hello *hello, const struct ucred *peer)
 {
     struct jvm *jvm = registry_recognize(registry, hello->id, peer->uid);
-    if (!jvm)
+    if (!jvm || (!jvm->store && !give_store(registry, jvm, hello)))
         jvm = add(registry, hello);
-    else if (!jvm->store)
-        give_store(registry, jvm, hello);
     store_connect(jvm->store, clocks_now_ms());
     feed_name(jvm->facts, hello); /* an attach may name an agent that a census has loaded */
     jvm->facts->pid = peer->pid;

@@ -26,7 +26,8 @@ struct jvm {
         bool refused;     /* the last came too soon */
     } confirming_censuses, other_censuses;
     struct statefile file;
-    uint64_t saved_print; /* tells whether it has changed since it was saved */
+    struct statefile_fetched fetched; /* of a shelved one: if set, registry_arrive takes this and reads no file */
+    uint64_t saved_print;             /* tells whether it has changed since it was saved */
     bool save_due, saving, save_failed;
 };
 
@@ -38,10 +39,13 @@ struct registry {
     uint64_t endings;
 };
 
-/* The JVM with this agent id and user, or NULL. */
+/* The latest JVM with this agent id and user, or NULL. */
 struct jvm *registry_recognize(const struct registry *registry, uint64_t agent_id, uid_t uid);
 
-/* Marks the JVM as running. One that is new is added, and one that is shelved gets its store back from its file. */
+/*
+ * Marks the JVM as running. One that is new is added, and one that is shelved gets its store back from its file. If
+ * that is whole but can't be read now, it stays as an ended JVM, and the running one is added under a new id.
+ */
 struct jvm *registry_arrive(struct registry *registry, const struct wire_hello *hello, const struct ucred *peer);
 
 /* `state` is FACT_EXITED or FACT_LOST. */
@@ -62,7 +66,7 @@ bool registry_load(struct registry *registry, const char *id);
 /* Frees an ended JVM's store, and lets its file stand for it. Returns false, and changes nothing, without a file. */
 bool registry_shelve(const struct registry *registry, struct jvm *jvm);
 
-/* Writes the first id from `wanted` on that no JVM has. */
+/* Writes the first id from `wanted` on that no JVM and no file has. */
 void registry_free_id(const struct registry *registry, uint32_t wanted, char id[FACT_TEXT_SIZE]);
 
 /* Frees a JVM that has ended and that nothing holds. Its files stay. */

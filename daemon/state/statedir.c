@@ -3,6 +3,7 @@
 #include "daemon/base/folder.h"
 #include "daemon/base/health.h"
 #include "daemon/base/log.h"
+#include "profile/snapshot/snapshot_read.h"
 #include "profile/util/memory.h"
 
 #include <dirent.h>
@@ -71,6 +72,38 @@ void statedir_set_aside(const char *dir, const char *path, const char *why)
     else
         log_line(LOG_LEVEL_WARNING, "%s: %s; it can't be set aside: %s", path, why, strerror(errno));
     free(aside);
+    free(folder);
+}
+
+static bool is_whole(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    char *error = NULL;
+    struct profile *profile = snapshot_read(fd, &error);
+    bool whole = profile != NULL;
+    close(fd);
+    free(error);
+    profile_free(profile);
+    return whole;
+}
+
+void statedir_take_back(const char *dir)
+{
+    char *folder = memory_format("%s/" DAMAGED, dir);
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, NULL);
+    for (int i = 0; i < count; i++) {
+        char *aside = memory_format("%s/%s", folder, entries[i]->d_name);
+        char *path = memory_format("%s/%s", dir, entries[i]->d_name);
+        if (access(path, F_OK) != 0 && is_whole(aside) && rename(aside, path) == 0)
+            log_line(LOG_LEVEL_INFO, "%s is whole; it is taken back as %s", aside, path);
+        free(aside);
+        free(path);
+        free(entries[i]);
+    }
+    free((void *)entries);
     free(folder);
 }
 

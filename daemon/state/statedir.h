@@ -14,6 +14,9 @@ void statedir_scan(const char *dir, void (*found)(void *context, const char *id)
 /* Moves a file among the damaged ones, and says so. */
 void statedir_set_aside(const char *dir, const char *path, const char *why);
 
+/* Moves back the files among the damaged ones that this release can read, where their names are free. */
+void statedir_take_back(const char *dir);
+
 /* Removes the damaged files that are older than `oldest_ms`, and those that do not fit in `room` bytes. */
 void statedir_trim_damaged(const char *dir, int64_t oldest_ms, uint64_t room);
 

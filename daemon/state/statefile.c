@@ -1,5 +1,6 @@
 #include "daemon/state/statefile.h"
 
+#include "daemon/base/clocks.h"
 #include "daemon/base/log.h"
 #include "daemon/state/statedir.h"
 #include "profile/util/memory.h"
@@ -62,7 +63,8 @@ struct statefile statefile_find(const char *dir, const char *id)
         return (struct statefile){0};
     bool checkpoint = !plain.st_mode || statedir_time_ms(&packed) > statedir_time_ms(&plain);
     off_t bytes = plain.st_size + packed.st_size + status_of(dir, id, SUMMARY).st_size;
-    return (struct statefile){checkpoint, (uint64_t)bytes, statedir_time_ms(checkpoint ? &packed : &plain)};
+    int64_t age_ms = clocks_wall_ms() - statedir_time_ms(checkpoint ? &packed : &plain);
+    return (struct statefile){checkpoint, (uint64_t)bytes, clocks_now_ms() - age_ms};
 }
 
 static json_t *stamp_of(const char *dir, const char *id)
@@ -111,32 +113,49 @@ int statefile_write(const char *dir, const struct profile *profile, struct snaps
     return 0;
 }
 
-static struct profile *read_path(const char *dir, const char *id, const char *path)
+struct statefile_fetched statefile_fetch(const char *dir, const char *id)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct statefile_fetched fetched = {.path = path_of(dir, id, statefile_find(dir, id).checkpoint)};
+    int fd = open(fetched.path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
-        log_line(LOG_LEVEL_WARNING, "can't open %s: %s", path, strerror(errno));
-        return NULL;
+        fetched.open_errno = errno;
+        return fetched;
     }
-    char *error = NULL;
-    struct profile *profile = snapshot_read(fd, &error);
+    fetched.profile = snapshot_read_judging(fd, &fetched.error, &fetched.damaged);
     close(fd);
+    return fetched;
+}
+
+void statefile_discard(struct statefile_fetched *fetched)
+{
+    profile_free(fetched->profile);
+    free(fetched->path);
+    free(fetched->error);
+    *fetched = (struct statefile_fetched){0};
+}
+
+struct profile *statefile_accept(const char *dir, const char *id, struct statefile_fetched *fetched)
+{
+    struct profile *profile = fetched->profile;
     if (profile) {
         snprintf(profile->facts.id, FACT_TEXT_SIZE, "%s", id);
-    } else {
-        statedir_set_aside(dir, path, error);
+    } else if (fetched->open_errno) {
+        log_line(LOG_LEVEL_WARNING, "can't open %s: %s", fetched->path, strerror(fetched->open_errno));
+    } else if (fetched->damaged) {
+        statedir_set_aside(dir, fetched->path, fetched->error);
         remove_one(dir, id, SUMMARY);
+    } else {
+        log_line(LOG_LEVEL_WARNING, "%s: %s; it is left as it is", fetched->path, fetched->error);
     }
-    free(error);
+    fetched->profile = NULL;
+    statefile_discard(fetched);
     return profile;
 }
 
 struct profile *statefile_read(const char *dir, const char *id)
 {
-    char *path = path_of(dir, id, statefile_find(dir, id).checkpoint);
-    struct profile *profile = read_path(dir, id, path);
-    free(path);
-    return profile;
+    struct statefile_fetched fetched = statefile_fetch(dir, id);
+    return statefile_accept(dir, id, &fetched);
 }
 
 /* A file counts only if it would be written the same now: it is of this snapshot, and no figure is missing. */

@@ -12,8 +12,8 @@
 /* A snapshot in the folder. All zero for none. */
 struct statefile {
     bool checkpoint;
-    uint64_t bytes; /* with its summary */
-    int64_t saved_ms;
+    uint64_t bytes;   /* with its summary */
+    int64_t saved_ms; /* by clocks_now_ms */
 };
 
 /* The newer one, should a killed daemon have left both kinds. */
@@ -22,8 +22,20 @@ struct statefile statefile_find(const char *dir, const char *id);
 /* Replaces the JVM's files; gzip makes a checkpoint. Returns 0, or an errno and leaves them as they were. */
 int statefile_write(const char *dir, const struct profile *profile, struct snapshot_options options);
 
-/* Sets a damaged snapshot aside. Says why when it returns NULL. */
+/* Sets a damaged snapshot aside, and leaves any other where it is. Says why when it returns NULL. */
 struct profile *statefile_read(const char *dir, const char *id);
+
+/* statefile_read in two steps. The first takes the time, changes nothing, and may run on any thread. */
+struct statefile_fetched {
+    char *path; /* NULL once it is accepted or discarded */
+    struct profile *profile;
+    int open_errno;
+    char *error;
+    bool damaged;
+};
+struct statefile_fetched statefile_fetch(const char *dir, const char *id);
+struct profile *statefile_accept(const char *dir, const char *id, struct statefile_fetched *fetched);
+void statefile_discard(struct statefile_fetched *fetched);
 
 /* A new summary. Reads the snapshot only when it must, and fails as statefile_read. */
 struct summary *statefile_summary(const char *dir, const char *id);

@@ -146,7 +146,7 @@ bool census_intake_is_telling(const struct census_intake *intake, const struct s
 int64_t census_intake_keep(struct census_intake *intake, struct store *store, const struct holders_draw *draw)
 {
     struct profile *profile = store->profile;
-    store_settle(store);
+    store_conclude(store);
     if (draw) {
         holders_free(profile->holders);
         profile->holders = holders_chains_make(draw, profile, intake->census, &intake->places);

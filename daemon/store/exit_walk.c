@@ -76,7 +76,7 @@ static void keep_young(struct store *store, struct heap_samples *young)
 void exit_walk_settle(struct store *store, const uint64_t *unreached, size_t count, int64_t time_ms)
 {
     struct profile *profile = store->profile;
-    const struct heap_samples *samples = &store_settle(store)->samples;
+    const struct heap_samples *samples = &store_conclude(store)->samples;
     bool *is_unreached = memory_new(samples->count, sizeof *is_unreached);
     for (size_t i = 0; i < count; i++) {
         size_t at = heap_samples_below(samples, unreached[i]);

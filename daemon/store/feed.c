@@ -210,16 +210,24 @@ static void look_for_peak(struct store *store)
 }
 
 /* Those three read every sample, and a record of a few bytes asks for them. So their cost is rationed. */
-static void scan(struct feed *feed, void (*read_all)(struct store *store))
+static bool scan(struct feed *feed, void (*read_all)(struct store *store))
 {
     int64_t now_ns = clocks_ns(CLOCK_MONOTONIC);
     if (feed->scans_paid_ns > now_ns + SCAN_CREDIT_NS)
-        return;
+        return false;
     int64_t start_ns = clocks_ns(CLOCK_THREAD_CPUTIME_ID);
     strays_review(feed->store->profile);
     read_all(feed->store);
     int64_t cost_ns = clocks_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
     feed->scans_paid_ns = (feed->scans_paid_ns > now_ns ? feed->scans_paid_ns : now_ns) + SCAN_REST * cost_ns;
+    return true;
+}
+
+/* A confirmed point may be the only one for hours, so one that can't be afforded now goes before every other scan. */
+static void confirm_if_owed(struct feed *feed)
+{
+    if (feed->owes_confirmation && scan(feed, confirm_history))
+        feed->owes_confirmation = false;
 }
 
 static void note_sweep(struct feed *feed, const struct wire_examined *examined)
@@ -227,8 +235,8 @@ static void note_sweep(struct feed *feed, const struct wire_examined *examined)
     const struct jvm_info *facts = &feed->store->profile->facts;
     int64_t old_collections = facts->old_collections, census_ms = facts->census_ms;
     set_examined(feed, examined);
-    if (facts->old_collections > old_collections || facts->census_ms > census_ms)
-        scan(feed, confirm_history);
+    feed->owes_confirmation |= facts->old_collections > old_collections || facts->census_ms > census_ms;
+    confirm_if_owed(feed);
 }
 
 static void begin_replay(struct feed *feed)
@@ -292,6 +300,8 @@ static const char *apply(struct feed *feed, const struct wire_record *record)
         return NULL;
     case WIRE_STATUS:
         jvm_info_take_gauges(&feed->store->profile->facts, record->status.gauges);
+        if (!feed->store->replaying)
+            confirm_if_owed(feed);
         scan(feed, tick_history);
         return NULL;
     default:
@@ -332,4 +342,6 @@ void feed_close(struct feed *feed)
     free(feed->unreached.numbers);
     feed->unreached = (struct feed){0}.unreached;
     store_cancel_replay(feed->store);
+    if (feed->owes_confirmation)
+        confirm_history(feed->store);
 }

@@ -19,9 +19,10 @@ struct feed {
     struct {
         uint64_t *numbers;
         size_t count, capacity;
-    } unreached;           /* so far */
-    int64_t scans_paid_ns; /* by the monotonic clock, when the time spent on history and peaks has been made up for */
-    bool begun;            /* a replay has begun */
+    } unreached;            /* so far */
+    int64_t scans_paid_ns;  /* by the monotonic clock, when the time spent on history and peaks has been made up for */
+    bool owes_confirmation; /* the history lacks the point of the last old collection or census */
+    bool begun;             /* a replay has begun */
 };
 
 /* Fills in the facts of a JVM that is new to the daemon. */

@@ -222,6 +222,12 @@ const struct profile *store_settle(struct store *store)
     outside_settle(&store->profile->outside);
     strays_review(store->profile);
     garbage_settle(&store->garbage, store->profile);
+    return store->profile;
+}
+
+struct profile *store_conclude(struct store *store)
+{
+    store_settle(store);
     peak_watch_look(store->profile, &store->garbage);
     return store->profile;
 }

@@ -61,8 +61,11 @@ void store_cancel_replay(struct store *store);
 /* Clears the totals, the garbage, the peaks and the statistics. Samples, history, holders and censuses stay. */
 void store_reset(struct store *store);
 
-/* The profile as profile.h describes it, until the store next changes. */
+/* The profile as profile.h describes it, until the store next changes. Reading it so changes no later answer. */
 const struct profile *store_settle(struct store *store);
+
+/* The same, but the present moment may become the peak. So a reader calls it only on its own copy of the store. */
+struct profile *store_conclude(struct store *store);
 
 /* Prunes the profile's tables once they have grown by the store's limit. All ids then change, in `maps` too. */
 void store_prune_if_due(struct store *store, struct idmaps *maps);

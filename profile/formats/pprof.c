@@ -15,6 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <xxhash.h>
 
 enum {
     MAPPING_ID = 1,
@@ -25,7 +26,7 @@ enum {
 
 struct encoder {
     const struct profile *profile;
-    bool limited;
+    bool limited, no_classes;
     size_t kinds, kind; /* those whose measures each sample has, the heap first; and the one that is being put */
     uint8_t *bytes;
     size_t size, capacity;
@@ -62,6 +63,13 @@ static uint64_t function_id(struct encoder *out, const char *name, const char *f
     return function.id;
 }
 
+/* Alloy tells stacks apart by address alone, from one export to the next. Some readers take it as signed. */
+static uint64_t address_of(const char *name, const char *file, int64_t line)
+{
+    uint64_t hash = XXH3_64bits_withSeed(file, strlen(file), (uint64_t)line);
+    return XXH3_64bits_withSeed(name, strlen(name), hash) >> 1 | 1;
+}
+
 static uint64_t location_id(struct encoder *out, const char *name, const char *file, int32_t number)
 {
     Pprof__Line line = PPROF__LINE__INIT, *lines = &line;
@@ -72,6 +80,7 @@ static uint64_t location_id(struct encoder *out, const char *name, const char *f
     Pprof__Location location = PPROF__LOCATION__INIT;
     location.id = (uint64_t)intern_add(&out->locations, key, sizeof key) + 1;
     location.mapping = MAPPING_ID;
+    location.address = address_of(name, file, line.number);
     location.n_lines = 1;
     location.lines = &lines;
     if (location.id > known)
@@ -95,7 +104,7 @@ static void put_sample(struct encoder *out, uint64_t *locations, size_t depth, i
 {
     Pprof__Label label = PPROF__LABEL__INIT, *labels = &label;
     label.key = string_id(out, "class");
-    label.text = string_id(out, class_name);
+    label.text = out->no_classes ? 0 : string_id(out, class_name);
     Pprof__Sample sample = PPROF__SAMPLE__INIT;
     sample.n_locations = depth;
     sample.locations = locations;
@@ -169,6 +178,7 @@ static struct encoder start(const struct profile *profile, struct pprof_options 
     bool has_others = kind_is_sampled(profile, WIRE_KIND_DIRECT) || kind_is_sampled(profile, WIRE_KIND_NATIVE);
     struct encoder out = {.profile = profile,
                           .kinds = has_others && !options.for_collector && !options.before ? ALL_KINDS : 1,
+                          .no_classes = options.no_classes,
                           .limited = options.for_collector,
                           .frame_locations = memory_new(profile->symtab.frames.count, sizeof(uint64_t))};
     const struct jvm_info *facts = &profile->facts;
@@ -179,6 +189,8 @@ static struct encoder start(const struct profile *profile, struct pprof_options 
     mapping.file = string_id(&out, *facts->name ? facts->name : "java");
     mapping.has_functions = mapping.has_files = mapping.has_lines = mapping.has_inlined_frames = true;
     int64_t since_ms = options.before ? options.before->facts.time_ms : facts->totals_since_ms;
+    if (options.for_collector && !options.before)
+        since_ms = facts->time_ms; /* Parca takes a profile with a duration for a delta */
     put(&out, PART(.n_mappings = 1, .mappings = (Pprof__Mapping *[]){&mapping}, .time_ns = nanoseconds(facts->time_ms),
                    .duration_ns = nanoseconds(facts->time_ms - since_ms)));
     put_comment(&out, "Estimated from samples; 'heapsamplectl top' gives the errors.");

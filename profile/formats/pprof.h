@@ -6,7 +6,7 @@
 
 /* Pyroscope's defaults. It refuses a profile over the first two, and drops the innermost frames of a deeper stack. */
 enum {
-    PPROF_BYTES_MAX = 4 << 20, /* before compression */
+    PPROF_BYTES_MAX = 2 << 20, /* its burst, before compression */
     PPROF_SAMPLES_MAX = 16000,
     PPROF_DEPTH_MAX = 1000,
 };
@@ -16,6 +16,7 @@ enum {
 struct pprof_options {
     bool allocations;             /* the default sample type is alloc_space, and not inuse_space */
     bool for_collector;           /* stay under the limits; else every stack and frame is written */
+    bool no_classes;              /* leave out the label, each value of which is a series to a collector */
     const struct profile *before; /* unless NULL, every value is the change since this profile of the same JVM */
 };
 

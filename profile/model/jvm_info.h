@@ -102,6 +102,7 @@ enum {
     /* The key of the part of the resident size that has grown most of late, by how much, and since when. */           \
     FACT(grown_part, TEXT, "totals", OWN, NO_PEAK, NO_GAUGE)                                                           \
     FACT(grown_part_bytes, NUMBER, "totals", OWN, NO_PEAK, NO_GAUGE)                                                   \
+    FACT(heard_ms, NUMBER, NULL, OWN, NO_PEAK, NO_GAUGE) /* the last report, by the host's clock as it then stood */   \
     FACT(grown_since_ms, NUMBER, "totals", OWN, NO_PEAK, NO_GAUGE)                                                     \
     /* The highest number of a sample from outside the heap that is counted in the totals. */                          \
     FACT(last_outside_number, NUMBER, NULL, OWN, NO_PEAK, NO_GAUGE)                                                    \

@@ -196,8 +196,23 @@ static char *explain(const struct reading *reading, bool has_records)
     return memory_format("cut short after %" PRIu64 " bytes; copy it again, or take a new snapshot", offset);
 }
 
+/* Whether no release, on no machine, would read the file. */
+static bool is_damaged(const struct reading *reading, bool has_records)
+{
+    enum hprof_status status = hprof_reader_status(reading->in.reader);
+    if (status == HPROF_UNREADABLE || status == HPROF_TOO_LARGE || status == HPROF_OTHER_DIALECT)
+        return false;
+    return reading->version == SNAPSHOT_VERSION || (reading->version == 0 && (status != HPROF_OK || !has_records));
+}
+
 struct profile *snapshot_read(int fd, char **error)
 {
+    return snapshot_read_judging(fd, error, &(bool){false});
+}
+
+struct profile *snapshot_read_judging(int fd, char **error, bool *damaged)
+{
+    *damaged = false;
     struct hprof_reader *reader = hprof_reader_new(fd);
     if (!reader) {
         *error = memory_format("cannot be read: %s", strerror(errno));
@@ -214,6 +229,7 @@ struct profile *snapshot_read(int fd, char **error)
 
     if (!reading.complete) {
         *error = explain(&reading, has_records);
+        *damaged = is_damaged(&reading, has_records);
         profile_free(profile);
         profile = NULL;
     }

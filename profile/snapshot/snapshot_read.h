@@ -11,4 +11,7 @@
  */
 struct profile *snapshot_read(int fd, char **error);
 
+/* The same, and tells a file that is damaged from one that a later try or a later release may read. */
+struct profile *snapshot_read_judging(int fd, char **error, bool *damaged);
+
 #endif

@@ -1,5 +1,5 @@
 EXTRA_DIST = accuracy.py bench.py census.py collector.py figures.py footprint.py memory.jfc native.py overhead.py \
-	page.py profilers.py rig.py scale.py
+	page.py profilers.py rig.py scale.py stalls.py
 
 # -rpath makes libtool build a shared library, although these are never installed.
 EXTRA_LTLIBRARIES = baseline.la
@@ -9,15 +9,16 @@ baseline_la_CFLAGS = $(AM_CFLAGS) -Wno-unused-parameter
 baseline_la_LDFLAGS = -module -avoid-version -shared -rpath $(abs_builddir)
 baseline_la_LIBADD = -lm
 
-EXTRA_PROGRAMS = load
+EXTRA_PROGRAMS = load waits
 load_SOURCES = load.c puppet.c puppet.h
 load_LDADD = $(top_builddir)/wire/libwire.la
+waits_LDADD = $(top_builddir)/agent/libagent.la $(top_builddir)/wire/libwire.la -lm
 
 CLEANFILES = $(EXTRA_LTLIBRARIES) $(EXTRA_PROGRAMS)
 
 # `make bench BENCH_FLAGS='overhead --jdk 25 --only Deep'` runs a part.
 .PHONY: bench
-bench: baseline.la load$(EXEEXT)
+bench: baseline.la load$(EXEEXT) waits$(EXEEXT)
 	$(MAKE) $(AM_MAKEFLAGS) -s -C .. stage
 	PYTHONPATH='$(abs_srcdir)/../jvm/support' /usr/bin/python3 -B $(srcdir)/bench.py \
 		--prefix '$(abs_top_builddir)/stage$(prefix)' --baseline '$(abs_builddir)/.libs/baseline.so' \

@@ -2,6 +2,8 @@
  * `load DIR JVMS STACKS` simulates JVMs for the daemon in DIR. It prints "ready", and answers each line of its input:
  *
  *     allocate COUNT SURVIVAL   each JVM takes COUNT samples, of which one in SURVIVAL lives on
+ *     leave                     all close their connections
+ *     return                    all connect again at once
  *     watch                     starts to send a sample a millisecond, and to time the daemon's reading of each
  *     stall                     stops that, and gives the longest time in microseconds
  */
@@ -29,6 +31,7 @@ struct load {
     struct puppet puppets[JVMS_MAX];
     struct pollfd fds[JVMS_MAX + 1]; /* the puppets', and then the input */
     size_t count;
+    const char *dir;
     bool watching;
     int64_t stall_us;
 };
@@ -64,6 +67,26 @@ static void allocate(struct load *load, uint64_t count, uint64_t survival)
         wait_until_read(&load->puppets[i]);
 }
 
+static void leave(struct load *load)
+{
+    for (size_t i = 0; i < load->count; i++) {
+        close(load->puppets[i].fd);
+        load->fds[i].fd = -1;
+    }
+}
+
+static void come_back(struct load *load)
+{
+    for (size_t i = 0; i < load->count; i++) {
+        puppet_greet(&load->puppets[i], load->dir);
+        load->fds[i].fd = load->puppets[i].fd;
+    }
+    for (size_t i = 0; i < load->count; i++)
+        puppet_replay(&load->puppets[i]);
+    for (size_t i = 0; i < load->count; i++)
+        wait_until_read(&load->puppets[i]);
+}
+
 /* Returns false at the end of the input. A line is sent only once the last is answered, so stdio hides none. */
 static bool obey(struct load *load)
 {
@@ -74,6 +97,10 @@ static bool obey(struct load *load)
     if (strcmp(verb, "allocate") == 0) {
         uint64_t count = number(strtok(NULL, " \n"), UINT32_MAX);
         allocate(load, count, number(strtok(NULL, " \n"), UINT32_MAX));
+    } else if (strcmp(verb, "leave") == 0) {
+        leave(load);
+    } else if (strcmp(verb, "return") == 0) {
+        come_back(load);
     } else if (strcmp(verb, "watch") != 0 && strcmp(verb, "stall") != 0) {
         errx(EXIT_FAILURE, "no command %s", verb);
     }
@@ -106,6 +133,7 @@ int main(int argc, char **argv)
     static struct load load;
     if (argc != 4)
         errx(EXIT_FAILURE, "usage: load DIR JVMS STACKS");
+    load.dir = argv[1];
     load.count = number(argv[2], JVMS_MAX);
     for (size_t i = 0; i < load.count; i++) {
         puppet_start(&load.puppets[i], argv[1], number(argv[3], UINT32_MAX));

@@ -109,29 +109,41 @@ static void define_program(struct puppet *puppet)
     }
 }
 
-void puppet_start(struct puppet *puppet, const char *dir, uint64_t stacks)
+void puppet_greet(struct puppet *puppet, const char *dir)
 {
-    *puppet = (struct puppet){.fd = socket(AF_UNIX, SOCK_STREAM, 0),
-                              .stacks = stacks,
-                              .start_ms = (uint64_t)time(NULL) * 1000,
-                              .seed = {1},
-                              .out.limit = BUFFER_LIMIT,
-                              .in.limit = BUFFER_LIMIT};
+    puppet->fd = socket(AF_UNIX, SOCK_STREAM, 0);
     struct sockaddr_un address;
     if (puppet->fd < 0 || !wire_socket_address(&address, dir, WIRE_AGENT_SOCKET) ||
         connect(puppet->fd, (struct sockaddr *)&address, sizeof address) != 0)
         err(EXIT_FAILURE, "can't connect to the daemon in %s", dir);
     struct wire_hello hello = {.version = WIRE_VERSION,
+                               .id = puppet->id,
                                .start_ms = puppet->start_ms,
                                .name = wire_text_of("Puppet"),
                                .java_version = wire_text_of("17")};
-    if (getrandom(&hello.id, sizeof hello.id, 0) != sizeof hello.id)
-        err(EXIT_FAILURE, "can't draw an id");
     put(puppet, &(struct wire_record){.type = WIRE_HELLO, .hello = hello});
+    flush(puppet);
+}
+
+void puppet_replay(struct puppet *puppet)
+{
     put(puppet, &(struct wire_record){.type = WIRE_REPLAY_BEGIN});
     define_program(puppet);
-    put(puppet, &(struct wire_record){.type = WIRE_REPLAY_END});
+    put(puppet, &(struct wire_record){.type = WIRE_REPLAY_END, .replay_end.last_number = puppet->taken});
     flush(puppet);
+}
+
+void puppet_start(struct puppet *puppet, const char *dir, uint64_t stacks)
+{
+    *puppet = (struct puppet){.stacks = stacks,
+                              .start_ms = (uint64_t)time(NULL) * 1000,
+                              .seed = {1},
+                              .out.limit = BUFFER_LIMIT,
+                              .in.limit = BUFFER_LIMIT};
+    if (getrandom(&puppet->id, sizeof puppet->id, 0) != sizeof puppet->id)
+        err(EXIT_FAILURE, "can't draw an id");
+    puppet_greet(puppet, dir);
+    puppet_replay(puppet);
 }
 
 /* Survivors go round the stacks, so that each has its share. The others fall on any stack. */

@@ -7,7 +7,7 @@
 
 struct puppet {
     int fd;
-    uint64_t stacks, start_ms;
+    uint64_t id, stacks, start_ms;
     uint64_t taken, kept, collections;
     unsigned short seed[3];
     struct wire_delta previous;
@@ -16,6 +16,10 @@ struct puppet {
 
 /* Connects, greets, and defines the stacks. */
 void puppet_start(struct puppet *puppet, const char *dir, uint64_t stacks);
+
+/* The two steps of a return, once `fd` is closed. The replay has the stacks, and no sample. */
+void puppet_greet(struct puppet *puppet, const char *dir);
+void puppet_replay(struct puppet *puppet);
 
 /* Sends at most WIRE_BATCH_MAX samples, and then a collection that one in `survival` survives. */
 void puppet_allocate(struct puppet *puppet, uint64_t count, uint64_t survival);

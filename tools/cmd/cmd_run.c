@@ -195,13 +195,37 @@ static int report_incidents(const struct options *options, const char *dir, cons
     return status;
 }
 
+/* The flag of the command, or of Java's variables, that makes a JVM write a CDS archive, or NULL. */
+static const char *archive_flag(const struct options *options)
+{
+    static const char *const flags[] = {"-XX:ArchiveClassesAtExit", "-XX:+AutoCreateSharedArchive", "-Xshare:dump",
+                                        "-XX:+RecordDynamicDumpInfo"};
+    static const char *const variables[] = {"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "JAVA_OPTS"};
+    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) {
+        for (size_t word = 0; options->command[word]; word++) {
+            if (strstr(options->command[word], flags[i]))
+                return flags[i];
+        }
+        for (size_t j = 0; j < sizeof variables / sizeof *variables; j++) {
+            const char *value = getenv(variables[j]);
+            if (value && strstr(value, flags[i]))
+                return flags[i];
+        }
+    }
+    return NULL;
+}
+
 static int report(const struct options *options, const char *dir, struct destination destination, int command_status)
 {
     struct client_list list;
     if (list_when_settled(dir, command_status != 0, &list) != EXIT_DONE)
         return message_failed("the private daemon is gone, and the profile with it");
     struct client_entries jvms = list.jvms;
-    if (jvms.count == 0 && command_status != 0)
+    if (jvms.count == 0 && command_status != 0 && archive_flag(options))
+        message("no JVM connected, so there is no snapshot; a JVM that writes a CDS archive does not start with an "
+                "agent. Leave out %s, or start the JVM yourself and use 'heapsamplectl diagnose PID'",
+                archive_flag(options));
+    else if (jvms.count == 0 && command_status != 0)
         message("no JVM connected, so there is no snapshot; '%s' ended with status %d before one did",
                 options->command[0], command_status);
     else if (jvms.count == 0)

@@ -59,7 +59,7 @@ static void add_moment(struct notes *notes, const struct summary *summary)
 {
     const struct jvm_info *facts = &summary->facts;
     const struct caveat *incident = &caveats[CAVEAT_INCIDENT];
-    double silent_ms = (double)time(NULL) * 1000 - (double)facts->time_ms;
+    double silent_ms = (double)time(NULL) * 1000 - (double)(facts->heard_ms ? facts->heard_ms : facts->time_ms);
     struct words reported = units_time(facts->time_ms);
     if (holds(CAVEAT_PEAK, summary))
         notes_add(notes, "%s, of %s: %s were live.", caveats[CAVEAT_PEAK].fact, reported.text,

@@ -135,3 +135,25 @@ def test_beside_another_sampling_agent_it_says_so_and_waits(product, profiled_jv
     assert "another agent" in product.ctl("start", status=1).stderr
     status = product.json("status")
     assert (status["agent"]["sampling"], status["totals"]["samples"]) == (False, 0)
+
+
+def test_on_openj9_it_says_so_and_stays_out(product, daemon, start_jvm, monkeypatch):
+    """OpenJ9 is known by its library, which an empty one stands in for."""
+    product.run("cc", "-shared", "-x", "c", "/dev/null", "-o", "libj9vm29.so")
+    with monkeypatch.context() as patch:
+        patch.setenv("LD_PRELOAD", str(product.cwd / "libj9vm29.so"))
+        jvm = start_jvm("Sites")
+    assert jvm.ask("churn", 16) == "ok"
+    assert "this JVM is OpenJ9" in jvm.stderr
+    assert product.json("list")["jvms"] == []
+
+
+def test_a_collection_that_shenandoah_ignores_is_blamed_on_its_flag(product, profiled_jvm):
+    jdk = require_jdk(25)
+    profiled_jvm("Sites", jdk=jdk, flags=[*collector_flags(jdk, "Shenandoah"), "-XX:+DisableExplicitGC"])
+    assert "-XX:+DisableExplicitGC" in product.ctl("top", "--gc", status=1).stderr
+
+
+def test_run_explains_a_jvm_that_writes_a_class_archive(product, java_command):
+    command = java_command("Sites", jdk=require_jdk(21), flags=["-XX:ArchiveClassesAtExit=app.jsa"])
+    assert "Leave out -XX:ArchiveClassesAtExit" in product.ctl("run", *command, input="", status=1).stderr

@@ -1,4 +1,6 @@
 """What is left of an OutOfMemoryError that the JVM survives, and what the views say of a JVM that is lost."""
+from pathlib import Path
+
 import pytest
 
 from harness import MIB, line_of, total_at, wait_for
@@ -17,6 +19,27 @@ def test_a_survived_error_saves_one_snapshot_with_the_full_heap_and_the_failed_s
     assert top["out_of_memory"]["stack"][0] == site
     text = product.ctl("top", incident["id"]).stdout
     assert "OutOfMemoryError (Java heap space)" in text and f"  {site}\n" in text
+
+
+@pytest.mark.parametrize("step_s", [-7200, 7200])
+def test_each_error_has_its_incident_after_the_wall_clock_steps(product, start_daemon, start_jvm, monkeypatch, step_s):
+    library, step = product.cwd / "stepping_clock.so", product.cwd / "step"
+    product.run("cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("stepping_clock.c"))
+    settings = product.cwd / "often.conf"
+    settings.write_text("[daemon]\nout_of_memory_interval = 1ms\n")
+    monkeypatch.setenv("LD_PRELOAD", str(library))
+    monkeypatch.setenv("CLOCK_STEP", str(step))
+    start_daemon("--config", settings)
+    jvm = start_jvm("Ordeal", flags=["-Xmx64m"])
+    wait_for(lambda: product.json("list")["jvms"], "the agent")
+    jvm.ask("exhaust")
+    wait_for(lambda: product.json("list")["incidents"], "the first incident")
+    product.json("top", "--gc")
+    before = len(product.json("list")["incidents"])
+    step.symlink_to(str(step_s))
+    jvm.ask("exhaust")
+    wait_for(lambda: len(product.json("list")["incidents"]) > before, "an incident after the step")
+    assert " ago." not in product.ctl("top").stdout
 
 
 @pytest.mark.quick

@@ -1,9 +1,12 @@
 """A daemon that starts again goes on from its checkpoints, and counts nothing twice."""
+import gzip
 import signal
+import socket
+import time
 
 import pytest
 
-from harness import MIB, rows_at, total_at, wait_for
+from harness import MIB, PATIENCE, rows_at, total_at, wait_for
 
 DENSE = "interval=16k,rate=0"
 
@@ -112,6 +115,52 @@ def test_a_damaged_checkpoint_is_set_aside(product, daemon, start_daemon, profil
     assert (daemon.state_dir / "damaged" / checkpoint.name).read_bytes() == damaged
     running(product)
     assert total_at(product.json("top"), "Sites.keep", "live_bytes") == total_at(before, "Sites.keep", "live_bytes")
+
+
+def test_a_checkpoint_of_a_newer_format_is_left_alone_and_comes_back(product, daemon, start_daemon, profiled_jvm):
+    jvm = profiled_jvm("Sites", agent=DENSE)
+    jvm.ask("keep", 16)
+    before = product.json("top", "--gc")
+    daemon.stop()
+    checkpoint = checkpoint_of(daemon, before)
+    original = checkpoint.read_bytes()
+    newer = gzip.compress(gzip.decompress(original).replace(b"snapshot, format 1", b"snapshot, format 9", 1))
+    checkpoint.write_bytes(newer)
+    older_release = start_daemon()
+    assert running(product)["jvm"]["id"] != before["jvm"]["id"]
+    jvm.finish()
+    older_release.stop()
+    assert "newer format" in older_release.log and "set aside" not in older_release.log
+    assert checkpoint.read_bytes() == newer
+
+    checkpoint.write_bytes(original)
+    start_daemon()
+    kept = product.json("top", before["jvm"]["id"])
+    assert total_at(kept, "Sites.keep", "live_bytes") == total_at(before, "Sites.keep", "live_bytes")
+
+
+def test_a_whole_file_among_the_damaged_ones_is_taken_back(product, daemon, start_daemon, profiled_jvm):
+    jvm = profiled_jvm("Sites")
+    jvm_id = product.json("status")["jvm"]["id"]
+    jvm.finish()
+    daemon.stop()
+    (daemon.state_dir / "damaged").mkdir()
+    (daemon.state_dir / f"{jvm_id}.hprof").rename(daemon.state_dir / "damaged" / f"{jvm_id}.hprof")
+    start_daemon()
+    assert product.json("status", jvm_id)["jvm"]["state"] == "exited"
+
+
+def test_a_refused_agent_waits_twice_as_long_each_time(product, start_jvm):
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(str(product.dir / "agent.sock"))
+        listener.listen()
+        listener.settimeout(PATIENCE)
+        start_jvm("Sites")
+        times = []
+        while len(times) < 2 or times[-1] - times[-2] < 1.9:
+            assert len(times) < 10, "it does not back off"
+            listener.accept()[0].close()
+            times.append(time.monotonic())
 
 
 def test_a_second_daemon_on_the_state_folder_refuses(product, daemon):

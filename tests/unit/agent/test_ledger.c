@@ -3,6 +3,8 @@
 #include "tests/unit/unit.h"
 #include "wire/decode.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +26,7 @@ static struct reader {
 static struct ledger *ledger;
 static bool dead[NUMBERS];
 static char objects[NUMBERS];
-static size_t held; /* objects that the ledger owns */
+static _Atomic size_t held; /* objects that the ledger owns */
 
 static void define(uint64_t id)
 {
@@ -148,6 +150,14 @@ static uint64_t allocate(uint64_t place)
     return number;
 }
 
+static void *allocate_all(void *done)
+{
+    for (uint64_t i = 1; i < NUMBERS - 1; i++)
+        allocate(i % 5000);
+    *(atomic_bool *)done = true;
+    return NULL;
+}
+
 static void collect(void)
 {
     uint64_t next = ledger_next_number(ledger);
@@ -167,6 +177,38 @@ START_TEST(no_sample_from_a_time_on_is_numbered_under_that_time_s_number)
     ck_assert_uint_eq(ledger_number_at(ledger, 11), 2);
     ck_assert_uint_eq(ledger_number_at(ledger, 31), 3);
     ck_assert_uint_eq(ledger_number_at(ledger, 41), 6);
+}
+END_TEST
+
+static void *collect_until(void *done)
+{
+    while (!*(atomic_bool *)done)
+        collect();
+    return NULL;
+}
+
+START_TEST(replays_and_sweeps_beside_an_allocating_thread_lose_nothing)
+{
+    open_ledger(NUMBERS, 8 << 20, 8 << 20);
+    for (size_t i = 0; i < NUMBERS; i++)
+        dead[i] = i % 3 == 0;
+    atomic_bool done = false;
+    pthread_t allocator, sweeper;
+    pthread_create(&allocator, NULL, allocate_all, &done);
+    pthread_create(&sweeper, NULL, collect_until, &done);
+    while (!done) {
+        ledger_restart_stream(ledger);
+        drain();
+        drain();
+    }
+    pthread_join(allocator, NULL);
+    pthread_join(sweeper, NULL);
+    collect();
+    drain();
+    for (size_t i = 1; i < NUMBERS - 1; i++) {
+        if ((reader.live_weights[i] > 0) == dead[i])
+            ck_abort_msg("the reader is wrong about sample %zu", i);
+    }
 }
 END_TEST
 
@@ -363,6 +405,7 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, no_sample_from_a_time_on_is_numbered_under_that_time_s_number);
     tcase_add_test(tests, lingering_churn_is_let_go_and_the_rest_stands_for_it);
     tcase_add_test(tests, a_lingering_leak_keeps_enough_samples_for_a_margin);
+    tcase_add_test(tests, replays_and_sweeps_beside_an_allocating_thread_lose_nothing);
     tcase_add_test(tests, a_sample_waits_for_its_definitions);
     tcase_add_test(tests, a_closed_ledger_takes_no_sample);
     tcase_add_test(tests, deaths_reach_the_reader_without_a_replay);

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct registry registry;
+static const struct conf conf = {.state_dir = "/nonexistent"};
+static struct registry registry = {.conf = &conf};
 
 static struct jvm *arrive(uint64_t id, const char *name, pid_t pid, uid_t uid)
 {

@@ -84,7 +84,7 @@ static void churn(int collections)
 
 static void expect_peak(const char *first, int first_mib, int live_mib, int unexamined_mib)
 {
-    store_settle(feed.store);
+    store_conclude(feed.store);
     ck_assert(peak_recall(profile));
     struct group_rows rows = group_profile(profile, (struct group_options){0});
     ck_assert_str_eq(class_of(rows.items[0].origin), first);
@@ -115,6 +115,43 @@ START_TEST(a_spike_that_is_over_comes_back_with_the_figures_of_its_time)
     ck_assert_double_eq(totals_of(profile).allocated.bytes / MIB, 6250);
     ck_assert_double_eq(profile->collected.bytes / MIB, 6000);
     ck_assert_str_eq(class_of(profile->recent.items[0].sample.origin), "churn");
+}
+END_TEST
+
+static size_t confirmed_points(void)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < profile->history.count; i++)
+        count += profile->history.points[i].confirmed;
+    return count;
+}
+
+START_TEST(reading_the_store_makes_no_peak)
+{
+    allocate("cache", 50);
+    churn(2);
+    allocate("spike", 200);
+    store_settle(feed.store);
+    ck_assert_ptr_null(profile->peaks[PEAK_BURST]);
+    store_conclude(feed.store);
+    ck_assert_ptr_nonnull(profile->peaks[PEAK_BURST]);
+}
+END_TEST
+
+START_TEST(a_confirmed_point_that_could_not_be_afforded_comes_later)
+{
+    allocate("cache", 50);
+    churn(1);
+    feed.scans_paid_ns = INT64_MAX / 2;
+    struct wire_examined examined = {.below = 3000, .collections = 2, .time_ms = 2000};
+    examined.old.collections = 1;
+    examined.old.below = 3000;
+    examined.old.time_ms = 2000;
+    apply((struct wire_record){WIRE_EXAMINED, .examined = examined});
+    ck_assert_uint_eq(confirmed_points(), 0);
+    feed.scans_paid_ns = 0;
+    apply((struct wire_record){WIRE_STATUS, .status = {{[WIRE_TIME_MS] = 3000}}});
+    ck_assert_uint_eq(confirmed_points(), 1);
 }
 END_TEST
 
@@ -209,6 +246,8 @@ END_TEST
 void unit_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_test(tests, reading_the_store_makes_no_peak);
+    tcase_add_test(tests, a_confirmed_point_that_could_not_be_afforded_comes_later);
     tcase_add_test(tests, a_spike_that_is_over_comes_back_with_the_figures_of_its_time);
     tcase_add_loop_test(tests, a_spike_between_two_collections_is_told_from_churn, 0, 3);
     tcase_add_test(tests, a_spike_that_a_collection_saw_only_in_part_is_whole);

@@ -21,8 +21,8 @@ static char *contents_of(int fd, bool gzipped, size_t *size)
 {
     ck_assert_int_eq(lseek(fd, 0, SEEK_SET), 0);
     gzFile file = gzdopen(fd, "rb");
-    char *bytes = memory_new(4, PPROF_BYTES_MAX);
-    *size = gzfread(bytes, 1, 4 * PPROF_BYTES_MAX - 1, file);
+    char *bytes = memory_new(16, 1 << 20);
+    *size = gzfread(bytes, 1, (16 << 20) - 1, file);
     ck_assert_int_eq(gzdirect(file), !gzipped);
     ck_assert_int_eq(gzclose(file), Z_OK);
     return bytes;
@@ -39,7 +39,8 @@ static Pprof__Profile *round_trip(const struct profile *profile, struct pprof_op
     free(bytes);
     if (!options.for_collector)
         return read;
-    ck_assert_uint_le(size, 4 << 20);
+    ck_assert_uint_le(size, 2 << 20);
+    ck_assert_int_eq(read->duration_ns > 0, options.before != NULL); /* or Parca takes it for a delta */
     ck_assert_uint_le(read->n_samples, 16000);
     for (size_t i = 0; i < read->n_samples; i++)
         ck_assert(read->samples[i]->n_locations >= 1 && read->samples[i]->n_locations <= 1000);
@@ -126,8 +127,8 @@ START_TEST(only_for_a_collector_the_smallest_stacks_are_folded_and_the_totals_st
         uint32_t stacks, depth, name_length;
         int64_t folded_least, folded_most;
     } cases[] = {
-        {15999, 1, 8, 0, 0},         {16000, 1, 8, 2, 2},      {50000, 3, 8, 34002, 34002},
-        {8000, 2, 1000, 3900, 4100}, {4000, 1500, 8, 1, 3000},
+        {15999, 1, 8, 0, 0},         {16000, 1, 8, 2, 2},         {50000, 3, 8, 34002, 34002},
+        {8000, 2, 1000, 5950, 6150}, {4000, 1500, 8, 2800, 3100},
     };
     struct profile *profile = profile_new();
     uint32_t frames[1500];
@@ -140,6 +141,7 @@ START_TEST(only_for_a_collector_the_smallest_stacks_are_folded_and_the_totals_st
         free(method);
     }
     allocate_in(profile, "small but live", 16, true);
+    profile->facts.time_ms = 1000;
     Pprof__Profile *read = round_trip(profile, (struct pprof_options){0});
     ck_assert_uint_eq(read->n_samples, cases[_i].stacks + 1);
     ck_assert_uint_eq(read->samples[1]->n_locations, cases[_i].depth);
@@ -190,6 +192,43 @@ START_TEST(a_difference_matches_stacks_by_content_through_pruning_and_resets)
 }
 END_TEST
 
+static uint64_t address_at(const Pprof__Profile *read, const char *name)
+{
+    for (size_t i = 0; i < read->n_samples; i++) {
+        if (strcmp(name_at(read, i, 0), name) == 0)
+            return read->locations[read->samples[i]->locations[0] - 1]->address;
+    }
+    return 0;
+}
+
+/* Alloy's delta step knows a stack by its addresses. */
+START_TEST(each_location_has_its_own_address_and_keeps_it)
+{
+    struct profile *first = profile_new(), *second = profile_new();
+    for (int32_t i = 0; i < 400; i++) {
+        uint32_t only = frame(first, i % 2 ? "odd" : "even", i / 2);
+        allocate(first, (struct symtab_stack){.frames = &only, .depth = 1}, 1000, true);
+    }
+    allocate_in(first, "both", 10, true);
+    allocate_in(second, "both", 10, true);
+    Pprof__Profile *one = round_trip(first, (struct pprof_options){0});
+    Pprof__Profile *other = round_trip(second, (struct pprof_options){0});
+    ck_assert_uint_eq(one->n_locations, 401);
+    for (size_t i = 0; i < one->n_locations; i++) {
+        for (size_t j = 0; j < i; j++) {
+            if (one->locations[i]->address == one->locations[j]->address)
+                ck_abort_msg("two locations share an address");
+        }
+    }
+    ck_assert_uint_ne(address_at(one, "A.both"), 0);
+    ck_assert_uint_eq(address_at(one, "A.both"), address_at(other, "A.both"));
+    pprof__profile__free_unpacked(one, NULL);
+    pprof__profile__free_unpacked(other, NULL);
+    profile_free(first);
+    profile_free(second);
+}
+END_TEST
+
 START_TEST(collapsed_lines_are_merged_and_no_name_breaks_one)
 {
     struct profile *profile = profile_new();
@@ -223,6 +262,7 @@ END_TEST
 
 void unit_tests(TCase *tests)
 {
+    tcase_add_test(tests, each_location_has_its_own_address_and_keeps_it);
     tcase_add_loop_test(tests, random_profiles_keep_their_totals, 0, 20);
     tcase_add_loop_test(tests, only_for_a_collector_the_smallest_stacks_are_folded_and_the_totals_stay, 0, 5);
     tcase_add_loop_test(tests, a_difference_matches_stacks_by_content_through_pruning_and_resets, 0, 2);
