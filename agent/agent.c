@@ -25,6 +25,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -187,7 +188,7 @@ static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 /* With a full heap the launcher can't make the thread that destroys the JVM, and just returns from its main. */
 __attribute__((destructor)) static void on_exit_without_vm_death(void)
 {
-    if (the_agent.sender && !the_agent.shutdown.begun && gettid() == the_agent.pid)
+    if (the_agent.sender && !the_agent.shutdown.begun && syscall(SYS_gettid) == the_agent.pid)
         sender_finish(the_agent.sender, LAST_SEND_MS);
 }
 

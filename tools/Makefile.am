@@ -37,6 +37,7 @@ heapsamplectl_SOURCES = \
 	launch/attachable.c launch/attachable.h \
 	launch/borrow.c launch/borrow.h \
 	launch/child.c launch/child.h \
+	launch/container.c launch/container.h \
 	launch/installed.c launch/installed.h \
 	launch/jattach.c launch/jattach.h \
 	launch/private_daemon.c launch/private_daemon.h \

@@ -3,14 +3,18 @@
 #include "agent/base/clock.h"
 
 #include <math.h>
-#include <sys/random.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #include <xxhash.h>
+
+enum {
+    NO_WAIT = 1 /* GRND_NONBLOCK; glibc 2.17 has neither that nor getrandom */
+};
 
 uint64_t chance_seed(void)
 {
     uint64_t seed = 0;
-    if (getrandom(&seed, sizeof seed, GRND_NONBLOCK) == sizeof seed)
+    if (syscall(SYS_getrandom, &seed, sizeof seed, NO_WAIT) == sizeof seed)
         return seed;
     seed = clock_ns(CLOCK_REALTIME);
     return XXH3_64bits_withSeed(&seed, sizeof seed, (uint64_t)getpid());

@@ -5,6 +5,7 @@
 #include "tools/client/client.h"
 #include "tools/json/emit.h"
 #include "tools/launch/attachable.h"
+#include "tools/launch/container.h"
 #include "tools/launch/installed.h"
 #include "tools/launch/jattach.h"
 #include "tools/launch/process.h"
@@ -24,13 +25,14 @@ static char *folder_for_jvm(int pid, const char *dir)
     if (!real)
         message("there is no folder %s; start heapsampled first, or give the whole path", dir);
     else if (!found)
-        message("pid %d can't see the socket folder %s in its mount namespace; bind that folder in", pid, real);
+        found = container_lend_socket(pid, real);
     free(real);
     return found;
 }
 
-static int load(int pid, const char *library, const char *given, const char *dir)
+static int load(const struct attachable *jvm, const char *library, const char *given, const char *dir)
 {
+    int pid = jvm->process.pid;
     char *folder = folder_for_jvm(pid, dir);
     if (!folder)
         return EXIT_FAILED;
@@ -39,7 +41,7 @@ static int load(int pid, const char *library, const char *given, const char *dir
                                      : agent_options_check(all, NULL);
     int answer = 0;
     if (status == EXIT_DONE)
-        status = jattach_load(pid, library, all, &answer);
+        status = container_load(jvm, library, all, &answer);
     if (status == EXIT_DONE)
         status = jattach_explain(pid, answer);
     free(all);
@@ -77,7 +79,7 @@ static int attach_with(const struct options *options, int pid, const char *given
     struct attachable found;
     int status = library ? attachable_check(pid, library, ATTACHABLE_TO_SAMPLE, &found) : EXIT_FAILED;
     if (status == EXIT_DONE)
-        status = load(pid, library, given, dir);
+        status = load(&found, library, given, dir);
     free(library);
     return status == EXIT_DONE ? report(options, dir, pid) : status;
 }

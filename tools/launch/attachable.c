@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,7 +27,8 @@ enum {
 
 struct mapped {
     int pid;
-    char *counters;             /* our path to its hsperfdata file, or NULL */
+    struct attachable *found;
+    char *counters;             /* what it calls its hsperfdata file, or NULL */
     const char *library;        /* ours */
     char other_agent[PATH_MAX]; /* the path of one that is not, or "" */
     bool libjvm, our_agent, openj9, rt_jar;
@@ -43,6 +45,11 @@ static void note_agent(struct mapped *mapped, char *path)
     char *mark = strstr(path, DELETED);
     if (mark)
         *mark = '\0';
+    if (mark && fnmatch("*/heapsample-[!/][!/][!/][!/][!/][!/]/libheapsample.so", path, 0) == 0) {
+        snprintf(mapped->found->copy, sizeof mapped->found->copy, "%s", path);
+        mapped->our_agent = true;
+        return;
+    }
     char *real = realpath(mapped->library, NULL), *ours = process_path(mapped->pid, mapped->library),
          *theirs = process_path(mapped->pid, path);
     struct stat a, b;
@@ -66,7 +73,8 @@ static void note_mapping(char *line, void *context)
     mapped->libjvm |= strcmp(name, "libjvm.so") == 0 || strcmp(name, "libjvm.so (deleted)") == 0;
     /* Writable, since a JVM that monitors others maps their counters too. */
     if (!mapped->counters && strstr(path, "/hsperfdata_") && strstr(line, " rw-s "))
-        mapped->counters = process_path(mapped->pid, path);
+        mapped->counters = memory_format("%s", path);
+    mapped->found->musl |= strstr(name, "ld-musl-") == name;
     mapped->openj9 |= strstr(name, "libj9vm") == name;
     mapped->rt_jar |= strcmp(name, "rt.jar") == 0;
     if (strstr(name, "libheapsample.so") == name)
@@ -77,9 +85,7 @@ static void note_mapping(char *line, void *context)
 static void read_counter(const struct mapped *mapped, const char *name, char value[VALUE_SIZE])
 {
     *value = '\0';
-    const char *path = mapped->counters;
-    struct stat file;
-    int fd = path && stat(path, &file) == 0 && S_ISREG(file.st_mode) ? open(path, O_RDONLY | O_NONBLOCK) : -1;
+    int fd = mapped->counters ? process_open_file(mapped->pid, mapped->counters) : -1;
     if (fd < 0)
         return;
     char counters[COUNTERS_SIZE + 1] = "";
@@ -149,16 +155,6 @@ static bool has_attach_socket(const struct process *process)
     return there;
 }
 
-static int check_library(int pid, const char *library)
-{
-    char *path = process_path(pid, library);
-    bool seen = access(path, F_OK) == 0;
-    free(path);
-    return seen ? EXIT_DONE
-                : message_failed("pid %d can't see %s in its mount namespace; bind that file in at the same path", pid,
-                                 library);
-}
-
 static int check_jvm(struct attachable *found, const struct mapped *mapped, enum attachable_purpose purpose)
 {
     const struct process *process = &found->process;
@@ -196,7 +192,7 @@ static int check_jvm(struct attachable *found, const struct mapped *mapped, enum
         return message_failed("pid %d would not survive the SIGQUIT that starts an attach; if it is still starting, "
                               "try again, and if it runs with -Xrs, %s",
                               pid, advice);
-    return check_library(pid, mapped->library);
+    return EXIT_DONE;
 }
 
 int attachable_check(int pid, const char *library, enum attachable_purpose purpose, struct attachable *found)
@@ -209,12 +205,12 @@ int attachable_check(int pid, const char *library, enum attachable_purpose purpo
     if (geteuid() != 0 && geteuid() != process.uid)
         return message_failed("pid %d belongs to another user (uid %u); attach as that user, or with sudo", pid,
                               process.uid);
-    struct mapped mapped = {.pid = pid, .library = library};
+    *found = (struct attachable){.process = process};
+    struct mapped mapped = {.pid = pid, .found = found, .library = library};
     if (!process_each(pid, "maps", '\n', note_mapping, &mapped))
         return message_failed("can't tell whether pid %d is a JVM: /proc/%d/maps: %s; attach as its user and group, or "
                               "as root with CAP_SYS_PTRACE",
                               pid, pid, strerror(errno));
-    found->process = process;
     int status = check_jvm(found, &mapped, purpose);
     free(mapped.counters);
     return status;

@@ -4,6 +4,8 @@
 
 #include "tools/launch/process.h"
 
+#include <limits.h>
+
 #define ATTACHABLE_LOADED "pid %d has the agent already; 'heapsamplectl start' changes its interval and rate"
 
 enum attachable_purpose {
@@ -13,7 +15,8 @@ enum attachable_purpose {
 
 struct attachable {
     struct process process;
-    bool has_agent;
+    bool has_agent, musl;
+    char copy[PATH_MAX]; /* the name under which it has loaded a copy from container_load, or "" */
 };
 
 /* Sends no signal. Returns an exit status, and has said why unless that is 0. */

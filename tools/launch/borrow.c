@@ -5,6 +5,7 @@
 #include "tools/cli/message.h"
 #include "tools/client/client.h"
 #include "tools/launch/attachable.h"
+#include "tools/launch/container.h"
 #include "tools/launch/installed.h"
 #include "tools/launch/jattach.h"
 #include "tools/launch/process.h"
@@ -123,9 +124,9 @@ static int follow_answer(struct borrowed *borrowed, const struct process *proces
 }
 
 /* Only the agent knows whether it has a daemon, so a private one is made ready in any case. */
-static int invite(struct borrowed *borrowed, const struct process *process, const char *library, const char *dir,
-                  bool has_agent)
+static int invite(struct borrowed *borrowed, const struct attachable *found, const char *library, const char *dir)
 {
+    const struct process *process = &found->process;
     const struct private_folder *folder = &borrowed->daemon.folder;
     private_daemon_stop_on_signals(&borrowed->daemon);
     if (!private_daemon_start(&borrowed->daemon, process->pid))
@@ -138,9 +139,9 @@ static int invite(struct borrowed *borrowed, const struct process *process, cons
     int answer = 0;
     int status =
         private_folder_share(folder, process->uid, (const char *[]){WIRE_AGENT_SOCKET, WIRE_VISIT_HOME_FILE, NULL})
-            ? jattach_load(process->pid, library, options, &answer)
+            ? container_load(found, library, options, &answer)
             : EXIT_FAILED;
-    if (status == EXIT_DONE && !has_agent && answer >= 0 && answer != WIRE_VISIT_BUSY)
+    if (status == EXIT_DONE && !found->has_agent && answer >= 0 && answer != WIRE_VISIT_BUSY)
         message("loaded the agent into pid %d; it stays there, and does not sample once this command ends",
                 process->pid);
     if (status == EXIT_DONE)
@@ -157,7 +158,7 @@ static int reach(struct borrowed *borrowed, const char *dir, int pid)
     char *library = installed_agent();
     int status = library ? attachable_check(pid, library, ATTACHABLE_TO_VISIT, &found) : EXIT_FAILED;
     if (status == EXIT_DONE)
-        status = invite(borrowed, &found.process, library, dir, found.has_agent);
+        status = invite(borrowed, &found, library, dir);
     free(library);
     return status == EXIT_DONE ? client_await_jvm(borrowed->dir, pid, &borrowed->jvm) : status;
 }

@@ -57,7 +57,7 @@ static int read_answer(int pid, char *output, int *answer)
         char clean[OUTPUT_SIZE];
         text_clean(clean, sizeof clean, output, strlen(output));
         return message_failed("pid %d did not load the agent; see that the JVM's user can read the library, built for "
-                              "its C library. jattach said: %s",
+                              "its C library, as by scripts/portable-agent. jattach said: %s",
                               pid, clean);
     }
     *answer = (int)strtol(returned + strlen(mark), NULL, 10);

@@ -18,6 +18,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -104,8 +105,16 @@ static bool make_in(struct private_folder *folder, int parent, const char *paren
     return made;
 }
 
+/* False with errno set. */
+static bool allows_code(int folder)
+{
+    struct statvfs mount;
+    errno = EACCES;
+    return fstatvfs(folder, &mount) == 0 && !(mount.f_flag & ST_NOEXEC);
+}
+
 /* Returns 0, or the errno of the first place that was tried. */
-static int make_somewhere(struct private_folder *folder, int pid)
+static int make_somewhere(struct private_folder *folder, int pid, bool for_code)
 {
     /* The agent's options can't hold a comma, and JAVA_TOOL_OPTIONS can't hold every quote. */
     const char *places[] = {pid ? NULL : getenv("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
@@ -115,7 +124,7 @@ static int make_somewhere(struct private_folder *folder, int pid)
         if (!place || *place != '/' || strlen(place) > LONGEST_PARENT || strpbrk(place, ",'\""))
             continue;
         int parent = pid ? process_open_folder(pid, place) : open(place, O_PATH | O_DIRECTORY | O_CLOEXEC);
-        if ((parent < 0 || !make_in(folder, parent, place)) && !error)
+        if ((parent < 0 || (for_code && !allows_code(parent)) || !make_in(folder, parent, place)) && !error)
             error = errno;
         if (parent >= 0)
             close(parent);
@@ -123,23 +132,43 @@ static int make_somewhere(struct private_folder *folder, int pid)
     return folder->jvm_path ? 0 : error;
 }
 
-bool private_folder_make(struct private_folder *folder, int pid)
+static bool make(struct private_folder *folder, int pid, bool for_code)
 {
     sigset_t all, before;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &before);
     *folder = (struct private_folder){0};
-    int error = make_somewhere(folder, pid);
+    int error = make_somewhere(folder, pid, for_code);
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (!error)
         folder->path = pid ? memory_format("/proc/self/fd/%d", folder->fd) : memory_format("%s", folder->jvm_path);
+    else if (for_code)
+        message("pid %d can't see the agent's library, and has no place for a copy: /tmp, /var/tmp and /dev/shm are "
+                "read-only, noexec or links (%s); mount a tmpfs with 'exec' at /tmp or /var/tmp",
+                pid, strerror(error));
     else if (pid)
-        message("can't make a folder in the /tmp of pid %d: %s; it must be writable and not a link, or else start "
-                "heapsampled and use 'heapsamplectl attach'",
+        message("can't make a folder in the /tmp of pid %d: %s; it must be writable and not a link, so mount a "
+                "tmpfs there, or else start heapsampled and use 'heapsamplectl attach'",
                 pid, strerror(error));
     else
         message("can't make a temporary folder: %s; set TMPDIR to a short path that you can write to", strerror(error));
     return !error;
+}
+
+bool private_folder_make(struct private_folder *folder, int pid)
+{
+    return make(folder, pid, false);
+}
+
+bool private_folder_make_for_code(struct private_folder *folder, int pid)
+{
+    return make(folder, pid, true);
+}
+
+void private_folder_keep(struct private_folder *folder)
+{
+    kill(folder->janitor, SIGKILL);
+    private_folder_remove(folder);
 }
 
 static bool give(int folder, const char *name, uid_t uid)

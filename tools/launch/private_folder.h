@@ -16,6 +16,12 @@ struct private_folder {
 /* Makes it where the process `pid` sees it, or for 0, where our own children do. Says why if it returns false. */
 bool private_folder_make(struct private_folder *folder, int pid);
 
+/* The same, in a place from which a library can be loaded. */
+bool private_folder_make_for_code(struct private_folder *folder, int pid);
+
+/* Lets it outlast us. */
+void private_folder_keep(struct private_folder *folder);
+
 /* Lets that user reach these files in it, and no others. The list ends with NULL. Says why if it returns false. */
 bool private_folder_share(const struct private_folder *folder, uid_t uid, const char *const *names);
 

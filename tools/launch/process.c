@@ -108,6 +108,21 @@ int process_open_folder(int pid, const char *folder)
     return fd;
 }
 
+int process_open_file(int pid, const char *path)
+{
+    const char *name = strrchr(path, '/') + 1;
+    char *parent = memory_format("%.*s", (int)(name - path), path);
+    int folder = process_open_folder(pid, parent);
+    free(parent);
+    if (folder < 0)
+        return -1;
+    struct stat file;
+    bool regular = fstatat(folder, name, &file, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(file.st_mode);
+    int fd = regular ? openat(folder, name, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC) : -1;
+    close(folder);
+    return fd;
+}
+
 struct search {
     const char *name;
     bool found;

@@ -30,6 +30,9 @@ char *process_find_folder(int pid, const char *folder);
  */
 int process_open_folder(int pid, const char *folder);
 
+/* Opens a regular file for reading in the same way. -1 if there is none. */
+int process_open_file(int pid, const char *path);
+
 bool process_has_thread(int pid, const char *name);
 
 /* Whether HotSpot runs in it. */

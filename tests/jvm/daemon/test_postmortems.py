@@ -8,7 +8,7 @@ import pytest
 
 from control import listed
 from harness import MIB, end, total_at, wait_for
-from records import DEATHS, GOODBYE, HELLO, OUT_OF_MEMORY, greeting, record, replay, sample, varint
+from records import DEATHS, GOODBYE, HELLO, OUT_OF_MEMORY, STATUS, greeting, record, replay, sample, varint
 from settings import configured
 
 DENSE = "interval=16k,rate=0"
@@ -163,7 +163,8 @@ def test_twenty_errors_at_one_time_each_get_their_incident_with_the_heap_of_that
 
 
 def test_an_error_that_is_told_too_late_for_an_incident_is_logged_and_counted(port, send):
-    send(greeting(1) + replay() + record(OUT_OF_MEMORY, 1, 0, 0, "Java heap space") + record(GOODBYE))
+    a_minute_later = record(STATUS, 61_000)
+    send(greeting(1) + replay() + a_minute_later + record(OUT_OF_MEMORY, 1, 0, 0, "Java heap space") + record(GOODBYE))
     wait_for(lambda: listed(port.daemon, "state") == ["exited"], "the goodbye")
     (line,) = port.daemon.warnings
     assert "saved no incident" in line and "id 00000001" in line and "late" in line

@@ -181,8 +181,7 @@ def test_a_jvm_in_its_own_namespaces_is_listed_under_its_host_pid(product, daemo
     assert total_at(product.json("top", pid), "Sites.churn", "alloc_bytes") > 0
 
 
-def test_what_a_namespace_hides_is_named(product, daemon, contained_jvm):
-    _, pid = contained_jvm(f"mount -t tmpfs none {product.dir}")
-    assert f"can't see the socket folder {product.dir}" in refusal(product, pid)
-    _, pid = contained_jvm(f"mount -t tmpfs none {Path(product.agent).parent}")
-    assert f"can't see {product.agent}" in refusal(product, pid)
+def test_what_a_namespace_hides_is_brought_in(product, daemon, contained_jvm):
+    for hidden in (product.dir, Path(product.agent).parent):
+        _, pid = contained_jvm(f"mount -t tmpfs none {hidden}")
+        assert product.json("attach", pid)["jvm"]["pid"] == pid
