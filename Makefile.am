@@ -51,6 +51,6 @@ installcheck-local:
 	JAVA_HOME='$(JDK)' $(srcdir)/scripts/check-install '$(DESTDIR)$(bindir)'
 endif
 
-.PHONY: bench
-bench: all
-	$(MAKE) $(AM_MAKEFLAGS) -C tests/bench bench
+.PHONY: bench soak
+bench soak: all
+	$(MAKE) $(AM_MAKEFLAGS) -C tests/bench $@

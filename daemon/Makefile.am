@@ -8,6 +8,7 @@ libdaemon_la_SOURCES = \
 	agents/sessions.c agents/sessions.h \
 	base/access.c base/access.h \
 	base/clocks.c base/clocks.h \
+	base/container.c base/container.h \
 	base/folder.c base/folder.h \
 	base/group_watch.c base/group_watch.h \
 	base/health.c base/health.h \

@@ -109,6 +109,10 @@ static void get_hello(struct cursor *in, struct wire_hello *hello)
                                  &hello->os_name, &hello->os_version,   &hello->os_arch};
     for (size_t i = 0; i < sizeof texts / sizeof texts[0]; i++)
         *texts[i] = get_text(in);
+    if (in->at < in->end) {
+        hello->pod = get_text(in);
+        hello->pod_namespace = get_text(in);
+    }
 }
 
 static void get_frame(struct cursor *in, struct wire_frame *frame)

@@ -43,8 +43,9 @@ static uint8_t *put_hello(uint8_t *at, const struct wire_hello *hello)
     at = put_varint(at, hello->id);
     at = put_varint(at, hello->start_ms);
     at = put_varint(at, hello->attached);
-    const struct wire_text texts[] = {hello->name,    hello->java_version, hello->java_vendor, hello->vm_name,
-                                      hello->os_name, hello->os_version,   hello->os_arch};
+    const struct wire_text texts[] = {hello->name,    hello->java_version, hello->java_vendor,
+                                      hello->vm_name, hello->os_name,      hello->os_version,
+                                      hello->os_arch, hello->pod,          hello->pod_namespace};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         at = put_text(at, texts[i]);
     return at;
@@ -244,7 +245,7 @@ static size_t variable_size(const struct wire_record *record)
 {
     switch (record->type) {
     case WIRE_HELLO:
-        return (size_t)8 * WIRE_TEXT_MAX;
+        return (size_t)10 * WIRE_TEXT_MAX;
     case WIRE_STRING:
         return record->string.text.length;
     case WIRE_STACK:

@@ -78,6 +78,7 @@ struct wire_hello {
     uint64_t start_ms; /* when the agent was loaded, since 1970; all other times count from here */
     bool attached;     /* loaded into a running JVM, so earlier objects are unseen */
     struct wire_text name, java_version, java_vendor, vm_name, os_name, os_version, os_arch;
+    struct wire_text pod, pod_namespace; /* in Kubernetes; the record may end before them */
 };
 
 struct wire_string {

@@ -3,6 +3,28 @@
 #include "agent/base/jni_util.h"
 #include "wire/encode.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A pod's host name is its own name, unless its spec sets one. The two variables are the usual ones to pass them in. */
+static void name_pod(struct wire_hello *hello, char room[NAMES_SIZE])
+{
+    if (!getenv("KUBERNETES_SERVICE_HOST"))
+        return;
+    const char *pod = getenv("POD_NAME"), *space = getenv("POD_NAMESPACE");
+    FILE *file = space ? NULL : fopen("/var/run/secrets/kubernetes.io/serviceaccount/namespace", "re");
+    if (file) {
+        if (fgets(room, NAMES_SIZE, file)) {
+            room[strcspn(room, "\n")] = '\0';
+            space = room;
+        }
+        fclose(file);
+    }
+    hello->pod = wire_text_of(pod ? pod : getenv("HOSTNAME"));
+    hello->pod_namespace = wire_text_of(space);
+}
+
 struct wire_buffer greeting_encode(JNIEnv *jni, struct wire_hello hello)
 {
     const struct {
@@ -22,6 +44,9 @@ struct wire_buffer greeting_encode(JNIEnv *jni, struct wire_hello hello)
                   jni_util_property(jni, "java.class.path", class_path));
     if (hello.name.length == 0)
         hello.name = wire_text_of(program);
+
+    char pod_namespace[NAMES_SIZE];
+    name_pod(&hello, pod_namespace);
 
     struct wire_buffer greeting = {.limit = WIRE_BODY_MAX};
     wire_encode(&greeting, NULL, &(struct wire_record){WIRE_HELLO, .hello = hello});

@@ -1,6 +1,7 @@
 #include "daemon/agents/sessions.h"
 
 #include "daemon/base/clocks.h"
+#include "daemon/base/container.h"
 #include "daemon/base/health.h"
 #include "daemon/base/log.h"
 #include "daemon/base/throttle.h"
@@ -199,6 +200,7 @@ static const char *greet(struct session *session, const struct wire_hello *hello
     if (known)
         retire(session->all, known);
     struct jvm *jvm = registry_arrive(session->all->registry, hello, &session->peer);
+    container_id_of(session->peer.pid, jvm->facts->container_id);
     if (jvm == known && !jvm->file.checkpoint)
         archive_save(session->all->archive, jvm); /* a checkpoint replaces its post-mortem */
     session->rpc =

@@ -130,6 +130,15 @@ static void take_labels(struct metrics_jvm *jvm, const struct jvm_info *facts, b
     jvm->labels = metrics_text_labels(named ? jvm->identity : "", NULL);
     jvm->info_labels = metrics_text_labels(jvm->labels, "uid", uid, "java_version", facts->java_version, "java_vendor",
                                            facts->java_vendor, "attached", facts->attached ? "true" : "false", NULL);
+    const char *const places[][2] = {
+        {"container_id", facts->container_id}, {"jvm_pod", facts->pod}, {"jvm_namespace", facts->pod_namespace}};
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        if (!*places[i][1])
+            continue;
+        char *more = metrics_text_labels(jvm->info_labels, places[i][0], places[i][1], NULL);
+        free(jvm->info_labels);
+        jvm->info_labels = more;
+    }
 }
 
 static void take_facts(struct metrics_jvm *jvm, const struct jvm_info *facts)

@@ -39,6 +39,8 @@ void feed_greet(struct jvm_info *facts, const struct wire_hello *hello)
     set_text(facts->os_name, hello->os_name);
     set_text(facts->os_version, hello->os_version);
     set_text(facts->os_arch, hello->os_arch);
+    set_text(facts->pod, hello->pod);
+    set_text(facts->pod_namespace, hello->pod_namespace);
     facts->attached = hello->attached;
     facts->start_ms = (int64_t)hello->start_ms;
     facts->time_ms = facts->start_ms;

@@ -46,6 +46,10 @@ enum {
     FACT(os_name, TEXT, "jvm", SHARED, NO_PEAK, NO_GAUGE)                                                              \
     FACT(os_version, TEXT, "jvm", SHARED, NO_PEAK, NO_GAUGE)                                                           \
     FACT(os_arch, TEXT, "jvm", SHARED, NO_PEAK, NO_GAUGE)                                                              \
+    /* Each is empty where it is not known. */                                                                         \
+    FACT(container_id, TEXT, "jvm", OWN, NO_PEAK, NO_GAUGE)                                                            \
+    FACT(pod, TEXT, "jvm", OWN, NO_PEAK, NO_GAUGE)                                                                     \
+    FACT(pod_namespace, TEXT, "jvm", SHARED, NO_PEAK, NO_GAUGE)                                                        \
     FACT(uid, NUMBER, "jvm", SHARED, NO_PEAK, NO_GAUGE)                                                                \
     /* Whether the agent was loaded into a running JVM, when it was loaded, and when it last reported. */              \
     FACT(attached, FLAG, "jvm", MOST, NO_PEAK, NO_GAUGE)                                                               \

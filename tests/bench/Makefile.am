@@ -1,5 +1,5 @@
 EXTRA_DIST = accuracy.py bench.py census.py collector.py figures.py footprint.py memory.jfc native.py overhead.py \
-	page.py profilers.py rig.py scale.py stalls.py
+	page.py profilers.py rig.py scale.py soak.py stalls.py
 
 # -rpath makes libtool build a shared library, although these are never installed.
 EXTRA_LTLIBRARIES = baseline.la
@@ -23,3 +23,11 @@ bench: baseline.la load$(EXEEXT) waits$(EXEEXT)
 	PYTHONPATH='$(abs_srcdir)/../jvm/support' /usr/bin/python3 -B $(srcdir)/bench.py \
 		--prefix '$(abs_top_builddir)/stage$(prefix)' --baseline '$(abs_builddir)/.libs/baseline.so' \
 		--load '$(abs_builddir)/load$(EXEEXT)' $(BENCH_FLAGS)
+
+# `make soak SOAK_MINUTES=1440` runs for a day.
+SOAK_MINUTES = 60
+.PHONY: soak
+soak:
+	$(MAKE) $(AM_MAKEFLAGS) -s -C .. stage
+	PYTHONPATH='$(abs_srcdir)/../jvm/support' /usr/bin/python3 -B $(srcdir)/soak.py \
+		--prefix '$(abs_top_builddir)/stage$(prefix)' --minutes '$(SOAK_MINUTES)'

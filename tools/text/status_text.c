@@ -4,9 +4,11 @@
 #include "tools/notes/alarm.h"
 #include "tools/notes/caveats.h"
 #include "tools/notes/outside_notes.h"
+#include "tools/text/list_text.h"
 #include "tools/text/subject_text.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #define LINE(out, label, format, ...) layout_paragraph(out, 13, "%-13s" format, label, __VA_ARGS__)
 
@@ -24,6 +26,10 @@ static struct words since(const struct jvm_info *facts, int64_t ms)
 static void print_jvm(const struct jvm_info *facts, FILE *out)
 {
     LINE(out, "JVM", "%s, pid %" PRId64 ", id %s", facts->name, facts->pid, facts->id);
+    char *place = list_text_place(facts);
+    if (place)
+        LINE(out, "In", "%s", place);
+    free(place);
     LINE(out, "State", "%s; watched for %s, last report at %s", facts->state, since(facts, facts->start_ms).text,
          units_time(facts->time_ms).text);
     LINE(out, "Java", "%s, %s (%s)", facts->java_version, facts->vm_name, facts->java_vendor);

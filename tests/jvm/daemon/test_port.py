@@ -228,3 +228,12 @@ def test_the_drop_in_is_valid_and_opens_only_the_network(product):
     drop_in.write_text(example.read_text().replace("#LoadCredential", "LoadCredential"))
     assert "heapsampled" not in product.run(tool("systemd-analyze"), "verify", service).stderr
     assert exposed() - before - {"IPAddressDeny="} == {"PrivateNetwork=", "RestrictAddressFamilies=~AF_(INET|INET6)"}
+
+
+def test_a_profile_has_no_label_for_a_collector_to_make_series_of_unless_asked(product, port, start_jvm, pprof):
+    jvm = start_jvm("Sites")
+    port.wait_for_jvms(jvm)
+    jvm.ask("churn", 64)
+    for query, labelled in (("", False), ("?classes=1", True)):
+        (product.cwd / "allocs.pb.gz").write_bytes(port.get("/debug/pprof/allocs" + query))
+        assert ("class:[byte[]]" in pprof("-raw", "allocs.pb.gz")) == labelled

@@ -89,6 +89,32 @@ def test_with_no_place_for_code_it_says_what_to_mount_and_follows_no_link(produc
     assert jvm.ask("churn", 1) == "ok"
 
 
+def test_the_pod_is_in_the_list_the_metrics_and_the_post_mortem(product, start_port, start_jvm, monkeypatch):
+    port = start_port()
+    for name, value in (("KUBERNETES_SERVICE_HOST", "unused"), ("HOSTNAME", 'shop-"7"'), ("POD_NAMESPACE", "sales")):
+        monkeypatch.setenv(name, value)
+    monkeypatch.delenv("POD_NAME", raising=False)
+    jvm = start_jvm("Sites")
+    port.wait_for_jvms(jvm)
+    assert 'pod sales/shop-"7"' in product.ctl("list").stdout
+    assert rb'jvm_pod="shop-\"7\"",jvm_namespace="sales"' in port.get("/metrics")
+    jvm.finish()
+    port.daemon.stop()
+    (post_mortem,) = port.daemon.state_dir.glob("*.hprof")
+    assert 'pod sales/shop-"7"' in product.ctl("status", post_mortem).stdout
+
+
+def test_the_agent_builds_for_arm64_and_loads_under_qemu(product, builds_alone):
+    compiler = require(shutil.which("aarch64-linux-gnu-gcc"), "install the Debian package gcc-aarch64-linux-gnu")
+    qemu = require(shutil.which("qemu-aarch64"), "install the Debian package qemu-user")
+    product.run(CHECKOUT / "configure", "--host=aarch64-linux-gnu", "--enable-agent-only", "--enable-werror",
+                "CFLAGS=-O0")
+    subprocess.run(["make", "-s"], cwd=product.cwd, check=True)
+    product.run(compiler, CHECKOUT / "tests" / "jvm" / "native" / "musl_host.c", "-o", "host")
+    result = product.run(qemu, "-L", "/usr/aarch64-linux-gnu", "host", "agent/.libs/libheapsample.so", "colour=red")
+    assert "unknown option 'colour'" in result.stderr and result.stdout == "-6\n"
+
+
 @pytest.fixture
 def builds_alone(monkeypatch):
     for name in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "DESTDIR"):

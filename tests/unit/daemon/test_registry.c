@@ -1,5 +1,6 @@
 #include "tests/unit/unit.h"
 
+#include "daemon/base/container.h"
 #include "daemon/http/target.h"
 #include "daemon/state/registry.h"
 #include "wire/encode.h"
@@ -34,6 +35,26 @@ static void assert_refused(const char *target, bool as_ambiguous, const char *wo
     ck_assert_msg(strstr(error, words), "%s", error);
     free(error);
 }
+
+#define ID "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
+
+START_TEST(a_container_is_known_by_its_cgroup)
+{
+    static const char *const cases[][2] = {
+        {"0::/system.slice/docker-" ID ".scope\n", ID},
+        {"4:memory:/docker/" ID "\n0::/\n", ID},
+        {"0::/kubepods.slice/kubepods-pod2c48913c_b29f_11e7_9350_020968147796.slice/cri-containerd-" ID ".scope\n", ID},
+        {"0::/machine.slice/libpod-" ID ".scope/container\n", ID},
+        {"0::/system.slice/shop.service\n", ""},
+        {"0::/" ID "0\n", ""},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char id[CONTAINER_ID_SIZE];
+        container_id_in(cases[i][0], id);
+        ck_assert_str_eq(id, cases[i][1]);
+    }
+}
+END_TEST
 
 START_TEST(a_jvm_is_chosen_by_pid_name_simple_name_or_id)
 {
@@ -80,6 +101,7 @@ END_TEST
 
 void unit_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_container_is_known_by_its_cgroup);
     tcase_add_test(tests, a_jvm_is_chosen_by_pid_name_simple_name_or_id);
     tcase_add_test(tests, a_running_jvm_wins_and_then_the_last_to_end);
     tcase_add_test(tests, only_the_same_user_reconnects_under_an_id);
