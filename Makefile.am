@@ -9,7 +9,7 @@ if TESTS_ENABLED
 SUBDIRS += tests
 endif
 
-EXTRA_DIST = .ci .clang-format .clang-tidy .flake8 .gitignore LICENSE docs examples scripts
+EXTRA_DIST = .ci .clang-format .clang-tidy .flake8 .gitignore LICENSE deploy docs examples scripts
 EXTRA_DIST += debian/.gitignore debian/changelog debian/control debian/copyright
 EXTRA_DIST += debian/postinst debian/postrm debian/rules debian/source
 AM_DISTCHECK_CONFIGURE_FLAGS = --disable-scenarios --with-jdk='$(JDK)'
