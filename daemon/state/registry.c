@@ -109,41 +109,45 @@ struct profile *registry_read(const struct registry *registry, const struct jvm 
     return profile;
 }
 
-/*
- * For a JVM that is new or shelved. One whose file is damaged starts afresh, under its old id. Returns false if the
- * file can't be read for another reason, since the next checkpoint would replace it.
- */
-static bool give_store(const struct registry *registry, struct jvm *jvm, const struct wire_hello *hello)
+/* Takes `saved`, which may be NULL. */
+static void give_store(const struct registry *registry, struct jvm *jvm, const char id[FACT_TEXT_SIZE],
+                       struct profile *saved, const struct wire_hello *hello)
 {
-    struct profile *saved = NULL;
-    if (jvm->fetched.path)
-        saved = statefile_accept(registry->conf->state_dir, jvm->facts->id, &jvm->fetched);
-    else if (jvm->facts)
-        saved = registry_read(registry, jvm);
-    if (jvm->facts && !saved && has_file(registry, jvm->facts->id))
-        return false;
     struct store *store = store_new(registry->limits, hello->id);
     if (saved)
         store_restore(store, saved);
     struct jvm_info *facts = &store->profile->facts;
     if (!saved)
         feed_greet(facts, hello);
-    if (jvm->facts)
-        memcpy(facts->id, jvm->facts->id, FACT_TEXT_SIZE);
-    else
-        registry_free_id(registry, (uint32_t)hello->id, facts->id);
+    memcpy(facts->id, id, FACT_TEXT_SIZE);
     snprintf(facts->agent_id, FACT_TEXT_SIZE, "%" PRIx64, hello->id);
     free_contents(jvm);
     jvm->agent_id = hello->id;
     jvm->store = store;
     jvm->facts = facts;
+}
+
+/*
+ * A JVM whose file is damaged starts afresh, under its old id. Returns false if the file can't be read for another
+ * reason, since the next checkpoint would replace it.
+ */
+static bool unshelve(const struct registry *registry, struct jvm *jvm, const struct wire_hello *hello)
+{
+    const char *id = jvm->facts->id;
+    struct profile *saved = jvm->fetched.path ? statefile_accept(registry->conf->state_dir, id, &jvm->fetched)
+                                              : registry_read(registry, jvm);
+    if (!saved && has_file(registry, id))
+        return false;
+    give_store(registry, jvm, id, saved, hello);
     return true;
 }
 
 static struct jvm *add(struct registry *registry, const struct wire_hello *hello)
 {
     struct jvm *jvm = memory_new(1, sizeof *jvm);
-    give_store(registry, jvm, hello);
+    char id[FACT_TEXT_SIZE] = "";
+    registry_free_id(registry, (uint32_t)hello->id, id);
+    give_store(registry, jvm, id, NULL, hello);
     DL_APPEND(registry->jvms, jvm);
     return jvm;
 }
@@ -151,7 +155,7 @@ static struct jvm *add(struct registry *registry, const struct wire_hello *hello
 struct jvm *registry_arrive(struct registry *registry, const struct wire_hello *hello, const struct ucred *peer)
 {
     struct jvm *jvm = registry_recognize(registry, hello->id, peer->uid);
-    if (!jvm || (!jvm->store && !give_store(registry, jvm, hello)))
+    if (!jvm || (!jvm->store && !unshelve(registry, jvm, hello)))
         jvm = add(registry, hello);
     store_connect(jvm->store, clocks_now_ms());
     feed_name(jvm->facts, hello); /* an attach may name an agent that a census has loaded */
