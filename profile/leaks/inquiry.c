@@ -192,13 +192,12 @@ static bool was_as_high(struct inquiry *inquiry, const struct inquiry_case *foun
     return false;
 }
 
-/* Whether it has no object from the first third of its growth, or gets them much faster than it grows. */
+/* Whether it loses objects, and has none from the first third of its growth, or gets them much faster than it grows. */
 static bool drains(const struct trend *trend, const struct growth *growth)
 {
     double third_ms = growth->since_ms + (trend->end.time_ms - growth->since_ms) / 3;
-    return trend_born_by(trend, INFINITY) >= BACKLOG_SAMPLES &&
-           ((!keeps_all(trend) && trend_born_by(trend, third_ms) == 0) ||
-            trend->end.live.bytes > 2 * growth->per_ms * trend->end.age_ms);
+    return trend_born_by(trend, INFINITY) >= BACKLOG_SAMPLES && !keeps_all(trend) &&
+           (trend_born_by(trend, third_ms) == 0 || trend->end.live.bytes > 2 * growth->per_ms * trend->end.age_ms);
 }
 
 /* Samples of objects that come and go are noisy. Where they leave a rise open, the last censuses can rule it out. */

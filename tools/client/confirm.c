@@ -12,6 +12,7 @@ enum {
     ROUNDS_MAX = 3,
     NEVER = -1,
     COLLECTIONS_APART_MS = 5000, /* so that the first and the third can show a queue's rise */
+    LOOK_AGAIN_MS = 3000,
     BUSY_POLL_MS = 250,
     BUSY_WAIT_MS = 30000,
 };
@@ -53,6 +54,9 @@ static int64_t census_due_ms(const struct profile *profile, const struct leaks *
     int64_t after_ms = leaks->findings.census_after_ms;
     if (taken == 0 && (after_ms == 0 || is_open(leaks->answer)))
         return 0;
+    /* The exact bytes of two censuses can tell what the noise of the samples leaves open. */
+    if (taken == 1 && after_ms < 0 && leaks->answer == LEAKS_TOO_FEW)
+        after_ms = LOOK_AGAIN_MS;
     /* A pause that --max-pause has accepted is not repeated. */
     if (after_ms <= 0 || !latest || !latest->totals.forked)
         return NEVER;
