@@ -127,7 +127,7 @@ static uint32_t suspect_of_row(struct inquiry *inquiry, const struct leaks_row *
 {
     const struct profile *profile = inquiry->suspects.profile;
     double *bytes = memory_new(inquiry->suspects.count, sizeof *bytes), all = 0;
-    double late_ms = (double)(row->since_ms + profile->facts.old_collection_ms) / 2;
+    double late_ms = ((double)row->since_ms + (double)profile->facts.old_collection_ms) / 2;
     uint32_t site = site_of(inquiry, row->sums.origin), best = SUSPECTS_NONE;
     for (size_t i = 0; i < profile->samples.count; i++) {
         const struct heap_sample *sample = &profile->samples.items[i];
@@ -192,12 +192,13 @@ static bool was_as_high(struct inquiry *inquiry, const struct inquiry_case *foun
     return false;
 }
 
-/* Whether it loses objects, and has none from the first third of its growth, or gets them much faster than it grows. */
+/* Whether it has no object from the first third of its growth, or gets them much faster than it grows. */
 static bool drains(const struct trend *trend, const struct growth *growth)
 {
     double third_ms = growth->since_ms + (trend->end.time_ms - growth->since_ms) / 3;
-    return trend_born_by(trend, INFINITY) >= BACKLOG_SAMPLES && !keeps_all(trend) &&
-           (trend_born_by(trend, third_ms) == 0 || trend->end.live.bytes > 2 * growth->per_ms * trend->end.age_ms);
+    return trend_born_by(trend, INFINITY) >= BACKLOG_SAMPLES &&
+           ((!keeps_all(trend) && trend_born_by(trend, third_ms) == 0) ||
+            trend->end.live.bytes > 2 * growth->per_ms * trend->end.age_ms);
 }
 
 /* Samples of objects that come and go are noisy. Where they leave a rise open, the last censuses can rule it out. */
@@ -240,7 +241,9 @@ static void judge_by_censuses(struct inquiry *inquiry, size_t id)
         found->stopped_ms = 0;
         found->growth = line;
     }
-    found->drains = found->grows && drains(&trend, &found->growth);
+    /* A leak slows down as the heap fills, and then seems to hold too much for its rate. */
+    bool squeezed = inquiry->judge->full_ms > 0 && keeps_all(&trend);
+    found->drains = found->grows && !squeezed && drains(&trend, &found->growth);
     if (!found->grows && !keeps_all(&trend) && turns_over_level(inquiry, found, &series)) {
         struct leaks_row *row = inquiry->row_of[site_of(inquiry, found->main_row->sums.origin)];
         row->verdict = LEAKS_PLATEAU;

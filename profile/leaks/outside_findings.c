@@ -274,7 +274,7 @@ static void apply_limits(struct search *search, const struct leaks *leaks)
 /* A pool that grows by large chunks may show too few of them for a verdict. */
 static void note_unsteady(struct leaks *leaks, const struct profile *profile, enum memory_part part)
 {
-    double change = part_growth_change(profile, part, (double)(leaks->from_ms + leaks->to_ms) / 2);
+    double change = part_growth_change(profile, part, ((double)leaks->from_ms + (double)leaks->to_ms) / 2);
     const struct census *census = census_latest(&profile->censuses);
     bool is_held = census && (double)census->totals.direct_bytes >= 0.9 * (double)profile->facts.direct_bytes;
     if (is_held && change >= UNSTEADY_BYTES && part_growth_change(profile, part, (double)leaks->from_ms) >= 2 * change)

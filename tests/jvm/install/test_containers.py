@@ -32,17 +32,16 @@ exec setpriv --reuid={uid} --regid={uid} --clear-groups unshare --user --map-roo
 
 
 @pytest.fixture
-def container(product, default_jdk, java_command, cleanups):
+def container(product, default_jdk, workloads, cleanups):
     """container(mounts) returns the JVM, and its pid on the host."""
     spaces = ["unshare", "--pid", "--mount", "--net", "--ipc", "--fork", "--kill-child"]
     if os.geteuid() != 0 or subprocess.run([*spaces, "unshare", "--user", "true"], capture_output=True).returncode:
         pytest.skip("this user may not make these namespaces")
 
     def start(mounts="mount -t tmpfs none tmp"):
-        command = [str(word) for word in java_command("Sites")]
         root = product.cwd / "root"
         root.mkdir()
-        settings = [f"ROOT={root}", f"JDK={default_jdk.home}", f"CLASSES={command[command.index('-cp') + 1].split(':')[0]}"]
+        settings = [f"ROOT={root}", f"JDK={default_jdk.home}", f"CLASSES={workloads}"]
         script = IMAGE.format(mounts=mounts, uid=STRANGER)
         jvm = harness.Jvm(["env", *settings, *spaces, "sh", "-ec", script], "/", product.cwd / "container.stderr")
         cleanups.callback(jvm.finish)
@@ -52,7 +51,8 @@ def container(product, default_jdk, java_command, cleanups):
 
 
 def left_in(pid):
-    return [path.name for folder in ("tmp", "var/tmp") for path in Path(f"/proc/{pid}/root", folder).glob("heapsample*/*")]
+    return [path.name for folder in ("tmp", "var/tmp")
+            for path in Path(f"/proc/{pid}/root", folder).glob("heapsample*/*")]
 
 
 def test_census_and_diagnose_need_nothing_in_the_container_and_leave_nothing(product, container):
@@ -137,8 +137,9 @@ def test_the_portable_agent_samples_in_a_jvm_on_glibc_2_17(product, daemon, java
     java = shutil.copy(jdk.tool("java"), home / "bin")
     patchelf = require(shutil.which("patchelf"), "no patchelf: install the Debian package patchelf")
     product.run(patchelf, "--set-interpreter", SYSROOT / "lib64" / "ld-2.17.so", java)
-    arguments = java_command("Sites", jdk=jdk, flags=[f"-agentpath:{library}=interval=16k,rate=0,dir={product.dir}"])[1:]
-    jvm = harness.Jvm(["env", f"LD_LIBRARY_PATH={SYSROOT}/lib64", java, *arguments], product.cwd, product.cwd / "stderr")
+    flag = f"-agentpath:{library}=interval=16k,rate=0,dir={product.dir}"
+    command = ["env", f"LD_LIBRARY_PATH={SYSROOT}/lib64", java, *java_command("Sites", jdk=jdk, flags=[flag])[1:]]
+    jvm = harness.Jvm(command, product.cwd, product.cwd / "stderr")
     cleanups.callback(jvm.finish)
     assert jvm.read_line() == "ready"
     assert "libc-2.17.so" in Path(f"/proc/{jvm.pid}/maps").read_text()

@@ -41,8 +41,8 @@ export function showMemoryHistory(timeline) {
     return;
   }
   const {points, series, limit_bytes: limit} = timeline;
-  byId('memory-caption').textContent = 'Memory that was allocated and never touched is not resident, so the parts can ' +
-    `add up to more.${limit ? ` The container's limit is ${sizeText(limit)}.` : ''}`;
+  byId('memory-caption').textContent = 'Memory that was allocated and never touched is not resident, so the parts ' +
+    `can add up to more.${limit ? ` The container's limit is ${sizeText(limit)}.` : ''}`;
   showChart({
     id: 'memory-chart', legend: 'memory-legend', line: {id: 'resident', name: 'resident'},
     points: points.map(({time_ms, resident_bytes: line, classes, loaders, threads}) => ({
