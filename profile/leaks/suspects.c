@@ -15,6 +15,7 @@ struct tally {
     double bytes, late_bytes, dead_bytes;
     uint32_t holder; /* of its newest sample that has one */
     uint32_t stack;
+    bool has_samples; /* which may be of no bytes */
 };
 
 static double bytes_of(const struct heap_sample *sample)
@@ -38,6 +39,7 @@ static struct tally *tally_origins(const struct profile *profile, const struct c
         const struct heap_sample *sample = &profile->samples.items[nth];
         struct tally *origin = &origins[sample->origin];
         double birth_ms = (double)sample->birth_ms;
+        origin->has_samples = true;
         origin->bytes += bytes_of(sample);
         origin->late_bytes += birth_ms > (from_ms + end_ms) / 2 && birth_ms < end_ms ? bytes_of(sample) : 0;
         uint32_t holder = placed_holder(holders, sample->number);
@@ -64,7 +66,7 @@ static uint32_t *join_callers(struct suspects *suspects, const struct tally *ori
     uint32_t *caller_of = memory_new(count, sizeof *caller_of), *joined = memory_new(count, sizeof *joined);
     struct tally *callers = memory_new(count, sizeof *callers);
     for (uint32_t id = 0; id < count; id++) {
-        if (origins[id].bytes == 0 || origins[id].holder)
+        if (!origins[id].has_samples || origins[id].holder)
             continue;
         struct tally *caller = &callers[caller_of[id] = callers_of(&suspects->callers, profile->origins[id].stack, 0)];
         caller->stack = profile->origins[id].stack;
