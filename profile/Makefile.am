@@ -26,6 +26,7 @@ libprofile_la_SOURCES = \
 	leaks/heap_floor.c leaks/heap_floor.h \
 	leaks/inquiry.c leaks/inquiry.h \
 	leaks/judge.c leaks/judge.h \
+	leaks/conclusion.h \
 	leaks/leaks.c leaks/leaks.h \
 	leaks/leaks_row.c leaks/leaks_row.h \
 	leaks/outside_findings.c leaks/outside_findings.h \

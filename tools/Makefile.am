@@ -105,15 +105,15 @@ libtools_la_SOURCES = \
 	view/diff_limit.c view/diff_limit.h \
 	view/diff_view.c view/diff_view.h \
 	view/finding_view.c view/finding_view.h \
-	view/finding_words.c view/finding_words.h \
+	view/words/finding_words.c view/words/finding_words.h \
 	view/fleet_verdict.c view/fleet_verdict.h \
 	view/holders_view.c view/holders_view.h \
 	view/leaks_view.c view/leaks_view.h \
-	view/outside_words.c view/outside_words.h \
+	view/words/outside_words.c view/words/outside_words.h \
 	view/ranking.c view/ranking.h \
 	view/subject.c view/subject.h \
 	view/verdict.c view/verdict.h \
-	view/verdict_words.c view/verdict_words.h
+	view/words/verdict_words.c view/words/verdict_words.h
 libtools_la_LIBADD = $(UNISTRING_LIBS)
 
 # The report's page, in order, and the modules that main.js imports.

@@ -2,7 +2,7 @@
 #ifndef PROFILE_LEAKS_OUTSIDE_FINDINGS_H
 #define PROFILE_LEAKS_OUTSIDE_FINDINGS_H
 
-#include "profile/leaks/leaks.h"
+#include "profile/leaks/conclusion.h"
 
 /*
  * Adds them to those of the heap, and lets each take in the heap's growth that is part of the same leak. `kept` is

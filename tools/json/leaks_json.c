@@ -4,7 +4,7 @@
 #include "tools/json/emit.h"
 #include "tools/json/findings_json.h"
 #include "tools/json/subject_json.h"
-#include "tools/view/finding_words.h"
+#include "tools/view/words/finding_words.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 #include "tools/report/report_findings.h"
 
 #include "tools/report/report_figures.h"
-#include "tools/view/finding_words.h"
-#include "tools/view/outside_words.h"
 #include "tools/view/ranking.h"
+#include "tools/view/words/finding_words.h"
+#include "tools/view/words/outside_words.h"
 
 #include <stdlib.h>
 

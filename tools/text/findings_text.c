@@ -3,8 +3,8 @@
 #include "profile/util/memory.h"
 #include "tools/cli/layout.h"
 #include "tools/text/path_text.h"
-#include "tools/view/finding_words.h"
-#include "tools/view/outside_words.h"
+#include "tools/view/words/finding_words.h"
+#include "tools/view/words/outside_words.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 
 #include "profile/util/memory.h"
 #include "tools/cli/units.h"
-#include "tools/view/finding_words.h"
-#include "tools/view/outside_words.h"
 #include "tools/view/subject.h"
+#include "tools/view/words/finding_words.h"
+#include "tools/view/words/outside_words.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -5,7 +5,7 @@
 #include "profile/leaks/leaks.h"
 #include "tools/cli/options.h"
 #include "tools/notes/notes.h"
-#include "tools/view/verdict_words.h"
+#include "tools/view/words/verdict_words.h"
 
 /* It points into no profile, but its rows have the origins of one. */
 struct verdict {

@@ -5,8 +5,8 @@
 #include "tools/json/leaks_json.h"
 #include "tools/text/findings_text.h"
 #include "tools/text/leaks_text.h"
-#include "tools/view/finding_words.h"
 #include "tools/view/fleet_verdict.h"
+#include "tools/view/words/finding_words.h"
 
 #include <stdlib.h>
 #include <string.h>

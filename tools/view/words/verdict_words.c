@@ -1,9 +1,9 @@
-#include "tools/view/verdict_words.h"
+#include "tools/view/words/verdict_words.h"
 
 #include "profile/model/totals.h"
 #include "profile/util/memory.h"
-#include "tools/view/finding_words.h"
-#include "tools/view/outside_words.h"
+#include "tools/view/words/finding_words.h"
+#include "tools/view/words/outside_words.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "tools/view/outside_words.h"
+#include "tools/view/words/outside_words.h"
 
 #include "profile/util/memory.h"
 #include "tools/cli/units.h"

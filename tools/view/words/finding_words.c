@@ -1,7 +1,7 @@
-#include "tools/view/finding_words.h"
+#include "tools/view/words/finding_words.h"
 
 #include "profile/util/memory.h"
-#include "tools/view/outside_words.h"
+#include "tools/view/words/outside_words.h"
 
 #include <stdlib.h>
 

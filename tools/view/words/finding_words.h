@@ -1,6 +1,6 @@
 /* What is said about a finding, in a terminal, in JSON and on the page. Each `char *` is a new string. */
-#ifndef TOOLS_VIEW_FINDING_WORDS_H
-#define TOOLS_VIEW_FINDING_WORDS_H
+#ifndef TOOLS_VIEW_WORDS_FINDING_WORDS_H
+#define TOOLS_VIEW_WORDS_FINDING_WORDS_H
 
 #include "tools/cli/units.h"
 #include "tools/view/finding_view.h"

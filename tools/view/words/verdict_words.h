@@ -1,6 +1,6 @@
 /* The sentences of a verdict: the answer, or why there is none and the one command that would give it. */
-#ifndef TOOLS_VIEW_VERDICT_WORDS_H
-#define TOOLS_VIEW_VERDICT_WORDS_H
+#ifndef TOOLS_VIEW_WORDS_VERDICT_WORDS_H
+#define TOOLS_VIEW_WORDS_VERDICT_WORDS_H
 
 #include "tools/view/finding_view.h"
 

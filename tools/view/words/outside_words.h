@@ -1,6 +1,6 @@
 /* What finding_words.h says of a finding outside the heap. Each `char *` is a new string. */
-#ifndef TOOLS_VIEW_OUTSIDE_WORDS_H
-#define TOOLS_VIEW_OUTSIDE_WORDS_H
+#ifndef TOOLS_VIEW_WORDS_OUTSIDE_WORDS_H
+#define TOOLS_VIEW_WORDS_OUTSIDE_WORDS_H
 
 #include "tools/view/finding_view.h"
 
